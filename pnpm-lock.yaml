@@ -38,15 +38,21 @@ importers:
       '@photostructure/sqlite':
         specifier: ~1.2.1
         version: 1.2.1
+      '@standard-schema/spec':
+        specifier: ^1.1.0
+        version: 1.1.0
       '@stepgate/core':
         specifier: workspace:^
         version: link:../../packages/core
       '@stepgate/template':
         specifier: workspace:^
         version: link:../../packages/template
-      yaml:
-        specifier: ^2.9.1
-        version: 2.9.1
+      '@stepgate/yaml-file':
+        specifier: workspace:^
+        version: link:../../packages/yaml-file
+      re2js:
+        specifier: ^2.10.0
+        version: 2.10.0
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -74,6 +80,22 @@ importers:
         version: 3.2.4
 
   packages/test-support: {}
+
+  packages/yaml-file:
+    dependencies:
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
+    devDependencies:
+      '@stepgate/core':
+        specifier: workspace:*
+        version: link:../core
+      '@stepgate/test-support':
+        specifier: workspace:*
+        version: link:../test-support
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
 
 packages:
 
@@ -933,6 +955,10 @@ packages:
   pure-rand@8.4.2:
     resolution: {integrity: sha512-vvuOGgcuPJAirlHvuQw1TrOiw7ptaIXXmIbNuiNOY6lNGJJH49PQ1Kj4nd783nPdQhQdicgOjVI2yI/9BD6/Ng==}
 
+  re2js@2.10.0:
+    resolution: {integrity: sha512-/P6FNnLbHjXJMRF1dPoZoVTyHvFcuVhbDpzml9DPMlbeErYlZ18GueAaG9GhYhAm/9AN7i7Y6crmDrLX0DeJ4Q==}
+    engines: {node: '>=20.0.0'}
+
   readdirp@4.1.2:
     resolution: {integrity: sha512-GDhwkLfywWL2s6vEjyhri+eXmfH6j1L7JE27WhqLeYzoh/A3DBaYGEj2H/HFZCn/kMfim73FXxEJTw06WtxQwg==}
     engines: {node: '>= 14.18.0'}
@@ -1708,6 +1734,8 @@ snapshots:
       source-map-js: 1.3.0
 
   pure-rand@8.4.2: {}
+
+  re2js@2.10.0: {}
 
   readdirp@4.1.2: {}
 

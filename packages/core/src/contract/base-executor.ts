@@ -1,0 +1,69 @@
+import type { StandardSchemaV1 } from "@standard-schema/spec";
+import type { NotificationChannel } from "./channel.js";
+import type { ExecutionContext } from "./context.js";
+import type { Problem, StepDescription } from "./description.js";
+import type { AgentDetail, AgentSummary, BackgroundService, ExecutorHost, HealthFinding } from "./host.js";
+import type { LLMOutput } from "./output.js";
+import type { Wait, WaitAnswer, WaitDecision } from "./wait.js";
+
+/** The version of this contract, which a package states as `stepgate.contract` in its package.json. */
+export const CONTRACT_VERSION = 1;
+
+// A global symbol, because an engine and an executor may each have their own copy of this package.
+const EXECUTOR_BRAND: symbol = Symbol.for("stepgate.executor");
+
+/** A step as its author wrote it, with `executor_config` checked and nothing rendered yet. */
+export interface StepConfig<Config = unknown> {
+  readonly name: string;
+  readonly executor_config: Config;
+  readonly prompt_template: string;
+  /** Per attempt, waiting included. */
+  readonly timeout_seconds?: number;
+}
+
+export abstract class BaseExecutor<Config = unknown> {
+  /** What a step names in `executor:`. */
+  abstract readonly name: string;
+  /** Checks `executor_config`. A zod schema is one. */
+  abstract readonly configSchema: StandardSchemaV1<unknown, Config>;
+  /** `configSchema` as JSON Schema, for editors and typo hints. Needed only if the schema cannot give its own. */
+  declare readonly configJsonSchema?: Readonly<Record<string, unknown>>;
+  /** Set it if `execute` acts only through the durable calls. After a crash it is then entered again without asking. */
+  declare readonly reentrant?: boolean;
+  /** Notification channels by name. List them as `stepgate.channels` in package.json too. */
+  declare readonly channels?: Readonly<Record<string, NotificationChannel>>;
+
+  constructor() {
+    Object.defineProperty(this, EXECUTOR_BRAND, { value: CONTRACT_VERSION });
+  }
+
+  abstract execute(step: StepConfig<Config>, context: ExecutionContext): Promise<LLMOutput>;
+
+  describe?(step: StepConfig<Config>): StepDescription;
+
+  /** Reads the executor's own files, before the first `describe` and on each reload. A bad file keeps its last good version. */
+  loadFiles?(): Promise<readonly Problem[]>;
+  /** Runs once, before the first step, notification, service or closed wait. */
+  start?(host: ExecutorHost): Promise<void>;
+  /** Releases everything that would keep the process alive. It may be called without `start`. */
+  close?(): Promise<void>;
+  /** Run by a long-lived engine, and by a one-shot command while it waits on this executor. */
+  services?(): readonly BackgroundService[];
+
+  /**
+   * Decides what an answer does to an open wait; without it the first answer settles the wait. It runs inside the
+   * transaction that stores the decision, so it must be pure.
+   */
+  answerWait?(wait: Wait, answer: WaitAnswer): WaitDecision;
+  /** Hears, at least once, that a wait was settled, expired or was cancelled. Its run need not be in memory. */
+  onWaitClosed?(wait: Wait): Promise<void>;
+
+  checkHealth?(signal: AbortSignal): Promise<readonly HealthFinding[]>;
+  listAgents?(signal: AbortSignal): Promise<readonly AgentSummary[]>;
+  /** Undefined for an agent that does not exist. */
+  getAgent?(name: string, signal: AbortSignal): Promise<AgentDetail | undefined>;
+}
+
+export function isExecutor(value: unknown): value is BaseExecutor {
+  return typeof value === "object" && value !== null && EXECUTOR_BRAND in value;
+}

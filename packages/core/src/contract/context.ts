@@ -1,0 +1,92 @@
+import type { EscapeMode, Variables } from "@stepgate/template";
+import type { PipelineEvent, RunStatus, Stage } from "./event.js";
+import type { Logger } from "./logger.js";
+import type { LLMOutput } from "./output.js";
+import type { WaitOutcome, WaitRequest } from "./wait.js";
+
+export interface RenderRequest {
+  /** Where the text will land. Default `"none"`. */
+  readonly escape?: EscapeMode;
+  /** Expands `${NAME}` in the author's text, and masks the value in records. Never set it for a prompt. */
+  readonly env?: boolean;
+}
+
+/** What steps and notification channels both get. */
+export interface RunContext {
+  readonly runId: string;
+  readonly team: string | null;
+  /** `testing` also when a run above this one is in testing. */
+  readonly stage: Stage;
+  /** The runs above this one, the parent first. */
+  readonly ancestors: readonly { readonly runId: string; readonly stage: Stage }[];
+  readonly event: PipelineEvent;
+  readonly variables: Variables;
+  /** Aborts on timeout or cancel. Stop the work, local and remote, and reject. */
+  readonly signal: AbortSignal;
+  /** Unique to this step of this run, and the same across crashes and retries. Safe in an HTTP header. */
+  readonly idempotencyKey: string;
+  /** From 1. A retry raises it; running again after a crash does not. */
+  readonly attempt: number;
+  readonly logger: Logger;
+  /** The most bytes that a reply or an output may have (`limits.output_bytes`). */
+  readonly maxOutputBytes: number;
+  render(template: string, request?: RenderRequest): string;
+  /** Renders every string in a tree. A string that is only `{{ x }}` keeps a list or an object as such. */
+  renderValue(value: unknown, request?: Pick<RenderRequest, "env">): unknown;
+}
+
+/**
+ * What `execute` gets.
+ *
+ * `once`, `waitFor` and `runPipeline` are durable. While a step only waits, its run leaves memory and the pending call
+ * never returns. On waking, `execute` is entered again from the top, and each call that has finished gives its
+ * remembered result at once. Keys are the executor's own, and need only be unique within the step.
+ */
+export interface ExecutionContext extends RunContext {
+  /** Shows a live agent event, and keeps it with the step. */
+  trace(event: TraceEvent): void;
+  /** Counts even if the step then fails. Each call's usage is added to the step's. */
+  report(report: StepReport): void;
+  /** Remembers the action's JSON result, across retries too. An action that throws, or is cut off by a crash, runs again. */
+  once<Result>(key: string, action: () => Result | Promise<Result>): Promise<Result>;
+  /** Waits for an outside answer. A retry keeps an answer that came, and asks again if none did. */
+  waitFor(key: string, request?: WaitRequest): Promise<WaitOutcome>;
+  /** Runs a child pipeline to its end. */
+  runPipeline(key: string, request: ChildRunRequest): Promise<ChildRunResult>;
+}
+
+/** The types in use are `llm_call`, `llm_retry`, `model_fallback`, `thinking`, `text`, `tool_call`, `tool_result` and `tool_denied`. */
+export interface TraceEvent {
+  readonly type: string;
+  /** The text of `thinking`, `text` and `tool_result`. */
+  readonly content?: unknown;
+  /** The tool of a `tool_*` event. */
+  readonly name?: string;
+  /** The arguments of a `tool_call`. */
+  readonly input?: unknown;
+  readonly [field: string]: unknown;
+}
+
+export interface StepReport {
+  readonly agent?: string;
+  readonly agentVersion?: string;
+  readonly model?: string;
+  readonly provider?: string;
+  readonly usage?: { readonly input_tokens?: number; readonly output_tokens?: number };
+  /** A reason to set the step's trust to 0 and trip its gate, whatever its confidence. */
+  readonly veto?: string;
+}
+
+export interface ChildRunRequest {
+  readonly pipeline: string;
+  /** Replaces these parts of the parent's event, which the child otherwise inherits. */
+  readonly event?: Partial<Omit<PipelineEvent, "pipeline" | "fingerprint">>;
+}
+
+export interface ChildRunResult {
+  readonly runId: string;
+  readonly status: RunStatus;
+  readonly reason: string | null;
+  /** The output of the last step that ran. Undefined if that step failed, or if none ran. */
+  readonly output: LLMOutput | undefined;
+}

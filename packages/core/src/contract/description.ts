@@ -1,0 +1,28 @@
+import type { Path } from "./json.js";
+
+/** What the loader can learn of a step before it runs. Paths start inside `executor_config`, or a channel's `config`. */
+export interface StepDescription {
+  readonly problems?: readonly StepProblem[];
+  /** The parts that are rendered; each may be a string or a tree of them. `prompt_template` is always checked. */
+  readonly templates?: readonly { readonly path: Path; readonly env?: boolean }[];
+  /** The pipelines that the step runs as children. */
+  readonly pipelines?: readonly { readonly path: Path; readonly name: string }[];
+}
+
+export interface StepProblem {
+  readonly severity: "error" | "warning";
+  readonly path: Path;
+  /** The cause and the fix. */
+  readonly message: string;
+}
+
+/** Something wrong in a file that a person wrote. */
+export interface Problem {
+  readonly severity: "error" | "warning";
+  readonly file: string;
+  /** From 1. */
+  readonly line: number;
+  readonly column: number;
+  readonly path: Path;
+  readonly message: string;
+}

@@ -1,0 +1,57 @@
+import type { Stage } from "./event.js";
+import type { JsonValue } from "./json.js";
+
+export interface WaitRequest {
+  /** What is being asked, for people. */
+  readonly message?: string;
+  /** Stored with the wait, for `answerWait` and `onWaitClosed`. */
+  readonly data?: JsonValue;
+  /**
+   * After this long the outcome is `expired`. If it is unset, or longer than the step's `timeout_seconds`, the step's
+   * deadline fails the step instead.
+   */
+  readonly timeoutSeconds?: number;
+  /** Tells the outside world, once the wait can be answered. Runs once; its result is kept as the wait's `receipt`. */
+  readonly announce?: (wait: Wait) => Promise<JsonValue | undefined>;
+}
+
+export type WaitOutcome = { readonly status: "settled"; readonly value: JsonValue } | { readonly status: "expired" };
+
+export interface Wait {
+  /** Unguessable, URL-safe and 32 characters long. Whoever holds it can offer an answer. */
+  readonly token: string;
+  readonly status: "open" | "settled" | "expired" | "cancelled";
+  readonly run_id: string;
+  readonly pipeline_name: string;
+  readonly team: string | null;
+  readonly stage: Stage;
+  readonly step: string;
+  readonly executor: string;
+  readonly message: string | null;
+  readonly data: JsonValue;
+  readonly receipt: JsonValue;
+  /** What it was settled with. */
+  readonly value: JsonValue;
+  readonly created_at: string;
+  readonly expires_at: string | null;
+  readonly closed_at: string | null;
+}
+
+export interface WaitAnswer {
+  readonly value: JsonValue;
+  /** A name from `auth.users`. Give it only for someone who has proved to be that user. */
+  readonly user?: string;
+  /** What to call someone who is not a known user. For the record only. */
+  readonly guest?: string;
+  /** The route that the answer took, such as `cli` or `web`. */
+  readonly via: string;
+}
+
+/** `data`, when given, replaces the wait's. `message` is for the person who answered. */
+export type WaitDecision =
+  | { readonly action: "settle"; readonly value: JsonValue; readonly data?: JsonValue; readonly message?: string }
+  | { readonly action: "keep" | "refuse"; readonly data?: JsonValue; readonly message: string };
+
+export type AnswerResult =
+  | { readonly outcome: "settled" | "kept" | "refused" | "closed"; readonly message: string; readonly wait: Wait }
+  | { readonly outcome: "unknown"; readonly message: string };

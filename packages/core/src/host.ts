@@ -1,0 +1,23 @@
+// For programs that load and run executors, as the engine does. Writing an executor needs none of it.
+export {
+  type CheckConfigOptions,
+  type ConfigCheck,
+  checkConfig,
+  describeProblems,
+  formatPath,
+} from "./config/check-config.js";
+export { valueAt } from "./config/explain-issue.js";
+export { type JsonSchema, jsonSchemaOf } from "./config/json-schema.js";
+export { setLongTimeout, untilAborted } from "./running/abort.js";
+export { checkOutput } from "./running/check-output.js";
+export {
+  type DataLimits,
+  DEFAULT_DATA_LIMITS,
+  isNestedDeeperThan,
+  isRecord,
+  toPlainData,
+} from "./running/plain-data.js";
+export { createRenderer, type Renderer } from "./running/renderer.js";
+export { SILENT_LOGGER } from "./running/run-step.js";
+export { Secrets } from "./running/secrets.js";
+export { timeoutError, toStepgateError } from "./running/to-error.js";

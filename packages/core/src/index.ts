@@ -1,0 +1,31 @@
+export { BaseExecutor, CONTRACT_VERSION, isExecutor, type StepConfig } from "./contract/base-executor.js";
+export type { Notification, NotificationChannel } from "./contract/channel.js";
+export type {
+  ChildRunRequest,
+  ChildRunResult,
+  ExecutionContext,
+  RenderRequest,
+  RunContext,
+  StepReport,
+  TraceEvent,
+} from "./contract/context.js";
+export type { Problem, StepDescription, StepProblem } from "./contract/description.js";
+export { type ErrorKind, isStepgateError, StepgateError, type StepgateErrorOptions } from "./contract/errors.js";
+export type { PipelineEvent, RunStatus, Stage } from "./contract/event.js";
+export type {
+  AgentDetail,
+  AgentSummary,
+  BackgroundService,
+  ExecutorClass,
+  ExecutorHost,
+  ExecutorSetup,
+  HealthFinding,
+  InstalledPackage,
+  User,
+} from "./contract/host.js";
+export type { JsonObject, JsonValue, Path } from "./contract/json.js";
+export type { Logger, LogLevel } from "./contract/logger.js";
+export type { LLMOutput } from "./contract/output.js";
+export type { AnswerResult, Wait, WaitAnswer, WaitDecision, WaitOutcome, WaitRequest } from "./contract/wait.js";
+export type { CheckedOutput } from "./running/check-output.js";
+export { type RunStepOptions, runStep, type StepInput } from "./running/run-step.js";

@@ -1,0 +1,27 @@
+import { compile, type RenderOptions, type Variables } from "@stepgate/template";
+import type { RunContext } from "../contract/context.js";
+import { isRecord } from "./plain-data.js";
+
+export type Renderer = Pick<RunContext, "render" | "renderValue">;
+
+/** `options.env` is used only by the calls that ask for it. */
+export function createRenderer(variables: Variables, options: Omit<RenderOptions, "escape">): Renderer {
+  const withoutEnv: RenderOptions = { ...options, env: undefined };
+
+  function renderTree(value: unknown, chosen: RenderOptions): unknown {
+    if (Array.isArray(value)) return value.map((item) => renderTree(item, chosen));
+    if (isRecord(value)) {
+      return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, renderTree(item, chosen)]));
+    }
+    if (typeof value !== "string") return value;
+    const template = compile(value);
+    const result = template.evaluate(variables, chosen);
+    return typeof result === "object" && result !== null ? result : template.render(variables, chosen);
+  }
+
+  return {
+    render: (template, request) =>
+      compile(template).render(variables, { ...(request?.env ? options : withoutEnv), escape: request?.escape }),
+    renderValue: (value, request) => renderTree(value, request?.env ? options : withoutEnv),
+  };
+}

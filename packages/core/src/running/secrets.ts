@@ -1,0 +1,84 @@
+import { StepgateError } from "../contract/errors.js";
+import type { Logger, LogLevel } from "../contract/logger.js";
+
+const MIN_SECRET_LENGTH = 8;
+const MASK = "***";
+/** A text that was cut to a size may end in the start of a secret. */
+const CUT_MARK = /(\.\.\.|…)$/;
+
+/** The values that came from `${NAME}`, and must not be stored or shown. */
+export class Secrets {
+  readonly #values = new Set<string>();
+  #forms: string[] = [];
+
+  add(value: string): void {
+    if (value.length < MIN_SECRET_LENGTH || this.#values.has(value)) return;
+    this.#values.add(value);
+    this.#forms = [...new Set([...this.#forms, ...spellings(value)])].sort((a, b) => b.length - a.length);
+  }
+
+  maskText(text: string): string {
+    if (text.length < MIN_SECRET_LENGTH) return text;
+    let masked = text;
+    for (const form of this.#forms) masked = masked.replaceAll(form, MASK);
+    for (const form of this.#forms) masked = maskCutEnd(masked, form);
+    return masked;
+  }
+
+  /** Masks every string in a tree of plain data, keys included. */
+  mask<Value>(value: Value): Value {
+    if (this.#forms.length === 0) return value;
+    if (typeof value === "string") return this.maskText(value) as Value;
+    if (typeof value !== "object" || value === null) return value;
+    if (Array.isArray(value)) return value.map((item) => this.mask(item)) as Value;
+    const entries = Object.entries(value).map(([key, item]) => [this.maskText(key), this.mask(item)]);
+    return Object.fromEntries(entries);
+  }
+
+  maskError(error: StepgateError): StepgateError {
+    const message = this.maskText(error.message);
+    const { code, kind, retryAfterSeconds } = error;
+    // A cause cannot be masked, so it is passed on only where there is no secret for it to hold.
+    const cause = this.#forms.length === 0 ? error.cause : undefined;
+    const rawResponse = this.mask(asData(error.rawResponse));
+    return new StepgateError(message, { code, kind, retryAfterSeconds, cause, rawResponse });
+  }
+
+  maskLogger(logger: Logger): Logger {
+    const at =
+      (level: LogLevel): Logger[LogLevel] =>
+      (message, fields) =>
+        fields
+          ? logger[level](this.maskText(String(message)), this.mask(asData(fields)) as Record<string, unknown>)
+          : logger[level](this.maskText(String(message)));
+    return { debug: at("debug"), info: at("info"), warn: at("warn"), error: at("error") };
+  }
+}
+
+function spellings(value: string): string[] {
+  const wellFormed = Buffer.from(value).toString();
+  const json = JSON.stringify(value).slice(1, -1);
+  const component = encodeURIComponent(wellFormed);
+  const strict = component.replace(/[!'()*]/g, (char) => `%${char.charCodeAt(0).toString(16).toUpperCase()}`);
+  const form = new URLSearchParams({ v: value }).toString().slice(2);
+  const all = [value, value.trim(), json, json.replaceAll("/", "\\/"), component, strict, form, encodeURI(wellFormed)];
+  return all.filter((spelling) => spelling.length >= MIN_SECRET_LENGTH);
+}
+
+function maskCutEnd(text: string, form: string): string {
+  // Cuts fall in long texts, and a short one such as an address may share a harmless start with a secret.
+  if (text.length < 200) return text;
+  const body = text.slice(-3).replace(CUT_MARK, "").length + text.length - 3;
+  const start = text.lastIndexOf(form.slice(0, MIN_SECRET_LENGTH));
+  if (start === -1 || !form.startsWith(text.slice(start, body))) return text;
+  return text.slice(0, start) + MASK + text.slice(body);
+}
+
+function asData(value: unknown): unknown {
+  if (value === undefined) return undefined;
+  try {
+    return JSON.parse(JSON.stringify(value, (_, item) => (item instanceof Error ? item.message : item)));
+  } catch {
+    return { unreadable: "The value is not plain data" };
+  }
+}

@@ -1,0 +1,113 @@
+import type { Path, Problem, StepProblem } from "@stepgate/core";
+import { type ConfigCheck, checkConfig, valueAt } from "@stepgate/core/host";
+import { type Document, isAlias, isMap, isNode, isScalar, isSeq, type LineCounter, type Node, type Pair } from "yaml";
+
+type Schema<Value> = Parameters<typeof checkConfig<Value>>[0];
+
+export interface ParsedText {
+  readonly text: string;
+  readonly document: Document;
+  readonly lines: LineCounter;
+}
+
+/** A line and a column inside a string value, both from 1. */
+export interface TextPosition {
+  readonly line?: number;
+  readonly column?: number;
+}
+
+interface Found {
+  readonly key?: Node;
+  readonly node?: Node;
+  readonly exact: boolean;
+}
+
+/** Data that a person wrote, which can point back at its own text and collects what is wrong with it. */
+export class YamlSource {
+  readonly problems: Problem[] = [];
+
+  /** Without `parsed`, as for data given in code, every problem is at line 1. `value` is undefined if unreadable. */
+  constructor(
+    readonly file: string,
+    readonly value: unknown,
+    private readonly parsed?: ParsedText,
+  ) {}
+
+  get text(): string | undefined {
+    return this.parsed?.text;
+  }
+
+  get hasErrors(): boolean {
+    return this.problems.some(({ severity }) => severity === "error");
+  }
+
+  /** Places a problem at its key, or at the nearest one above that exists. `inside` points into a string value. */
+  locate(problem: StepProblem, inside?: TextPosition): Problem {
+    const { line, col } = this.parsed?.lines.linePos(this.offsetOf(problem.path, inside)) ?? { line: 1, col: 1 };
+    return { ...problem, file: this.file, line, column: col };
+  }
+
+  report(problem: StepProblem, inside?: TextPosition): void {
+    this.problems.push(this.locate(problem, inside));
+  }
+
+  /** Checks the value at a path, and reports what the schema refuses. */
+  async check<Value>(
+    schema: Schema<Value>,
+    at: Path = [],
+    value: unknown = valueAt(this.value, at),
+  ): Promise<ConfigCheck<Value>> {
+    const checked = await checkConfig(schema, value, { sourceText: (path) => this.sourceText([...at, ...path]) });
+    for (const problem of checked.problems) this.report({ ...problem, path: [...at, ...problem.path] });
+    return checked;
+  }
+
+  /** A scalar as it was typed. */
+  sourceText(path: Path): string | undefined {
+    const { node, exact } = this.find(path);
+    return exact && isScalar(node) ? node.source : undefined;
+  }
+
+  private offsetOf(path: Path, inside?: TextPosition): number {
+    const { key, node, exact } = this.find(path);
+    const start = node?.range?.[0] ?? 0;
+    if (!exact || !inside || !isScalar(node)) return key?.range?.[0] ?? start;
+    // Quoting and folding change a string, so look for its line in the text instead of counting.
+    const typed = this.parsed?.text.slice(start, node.range?.[1]) ?? "";
+    const lines = String(node.value)
+      .split("\n")
+      .slice(0, inside.line ?? 1);
+    let offset = 0;
+    for (const [index, line] of lines.entries()) {
+      const found = typed.indexOf(line, offset);
+      if (found === -1) return start;
+      offset = index === lines.length - 1 ? found + (inside.column ?? 1) - 1 : found + line.length;
+    }
+    return start + offset;
+  }
+
+  private find(path: Path): Found {
+    let found: Found = { node: this.resolve(this.parsed?.document.contents), exact: true };
+    for (const part of path) {
+      const pair = this.pairIn(found.node, String(part));
+      const item = isSeq(found.node) ? this.resolve(found.node.items[Number(part)]) : undefined;
+      if (!pair && !item) return { ...found, exact: false };
+      found = { key: this.resolve(pair?.key), node: item ?? this.resolve(pair?.value), exact: true };
+    }
+    return found;
+  }
+
+  private pairIn(node: Node | undefined, name: string): Pair | undefined {
+    if (!isMap(node)) return undefined;
+    const own = node.items.findLast(({ key }) => isScalar(key) && String(key.value) === name);
+    if (own) return own;
+    const merged = node.items.filter(({ key }) => isScalar(key) && key.source === "<<");
+    const maps = merged.flatMap(({ value }) => (isSeq(value) ? value.items : [value]));
+    return maps.map((map) => this.pairIn(this.resolve(map), name)).find(Boolean);
+  }
+
+  private resolve(node: unknown): Node | undefined {
+    if (isAlias(node)) return this.parsed && node.resolve(this.parsed.document);
+    return isNode(node) ? node : undefined;
+  }
+}

@@ -1,0 +1,161 @@
+import type { BaseExecutor } from "../contract/base-executor.js";
+import type { ChildRunRequest, ChildRunResult, ExecutionContext } from "../contract/context.js";
+import { StepgateError } from "../contract/errors.js";
+import type { Wait, WaitAnswer, WaitOutcome, WaitRequest } from "../contract/wait.js";
+import { untilAborted } from "../running/abort.js";
+import { DEFAULT_DATA_LIMITS, toPlainData } from "../running/plain-data.js";
+import { BrokenRule } from "./findings.js";
+import type { WaitDesk } from "./wait-desk.js";
+
+export const DURABLE_CALLS = ["once", "waitFor", "runPipeline"] as const;
+export type DurableCall = (typeof DURABLE_CALLS)[number];
+
+/** How the world outside treats a step's waits and children. */
+export type World =
+  | { readonly kind: "answering"; readonly answers: WaitAnswer[]; readonly childRun: ChildRunResult }
+  | { readonly kind: "silent" | "failing" };
+
+/** Where an entry into `execute` is cut off: nowhere, when it only waits, or also after each `once` that finishes. */
+export type Cuts = "never" | "park" | "crash";
+
+export interface Entry {
+  readonly calls: Pick<ExecutionContext, DurableCall>;
+  /** Resolves when the entry has been cut off and what it waited for has come. */
+  readonly cut: Promise<void>;
+}
+
+const never = (): Promise<never> => new Promise(() => {});
+
+/** What one step has done durably, over all the times that it is entered. */
+export class StepJournal {
+  /** The keys under which something new was done. */
+  readonly keys: Record<DurableCall, Set<string>> = { once: new Set(), waitFor: new Set(), runPipeline: new Set() };
+  readonly childPipelines = new Set<string>();
+  readonly #results = new Map<string, Promise<unknown>>();
+  readonly #tokens = new Map<string, string>();
+  readonly #announced = new Set<string>();
+  readonly #endedChildren = new Set<string>();
+
+  constructor(
+    private readonly desk: WaitDesk,
+    private readonly world: World,
+    private readonly owner: Pick<Wait, "run_id" | "step" | "executor">,
+    private readonly signal: AbortSignal,
+  ) {}
+
+  enter(executor: BaseExecutor, cuts: Cuts): Entry {
+    let working = 0;
+    let isCut = false;
+    const awaited: (() => Promise<unknown>)[] = [];
+    let wake: (work: Promise<void>) => void;
+    const cut = new Promise<void>((resolve) => {
+      wake = resolve;
+    });
+    const cutIfIdle = (): void => {
+      if (isCut || working > 0 || awaited.length === 0) return;
+      isCut = true;
+      wake(inTurn(awaited));
+    };
+    const work = async <Result>(action: () => Promise<Result>): Promise<Result> => {
+      working++;
+      try {
+        return await action();
+      } finally {
+        working--;
+        setImmediate(cutIfIdle);
+      }
+    };
+    const park = <Result>(finish: () => Promise<Result>): Promise<Result> => {
+      if (cuts === "never") return untilAborted(finish(), this.signal);
+      awaited.push(finish);
+      setImmediate(cutIfIdle);
+      return never();
+    };
+
+    const once = async <Result>(key: string, action: () => Result | Promise<Result>): Promise<Result> => {
+      const isNew = !this.#results.has(key);
+      const result = await work(() => this.#remember(key, action));
+      if (isNew && cuts === "crash" && working === 0) return park(async () => result);
+      return result;
+    };
+    const waitFor = async (key: string, request: WaitRequest = {}): Promise<WaitOutcome> => {
+      const token = await work(() => this.#announce(key, request));
+      const finish = (): Promise<WaitOutcome> => this.#finishWait(executor, token);
+      return this.desk.get(token).status === "open" ? park(finish) : finish();
+    };
+    const runPipeline = async (key: string, request: ChildRunRequest): Promise<ChildRunResult> => {
+      this.signal.throwIfAborted();
+      this.keys.runPipeline.add(key);
+      this.childPipelines.add(request.pipeline);
+      const finish = (): Promise<ChildRunResult> => this.#finishChild(key, request);
+      return this.#endedChildren.has(key) ? finish() : park(finish);
+    };
+    return {
+      cut,
+      calls: {
+        once: (key, action) => (isCut ? never() : once(key, action)),
+        waitFor: (key, request) => (isCut ? never() : waitFor(key, request)),
+        runPipeline: (key, request) => (isCut ? never() : runPipeline(key, request)),
+      },
+    };
+  }
+
+  async cancelWaits(executor: BaseExecutor): Promise<void> {
+    for (const token of this.#tokens.values()) await this.desk.close(executor, token, "cancelled");
+  }
+
+  async #remember<Result>(key: string, action: () => Result | Promise<Result>): Promise<Result> {
+    if (!this.#results.has(key)) {
+      const result = (async (): Promise<unknown> => {
+        const value = await action();
+        this.keys.once.add(key);
+        return value === undefined ? value : toPlainData(value, `The result of once("${key}")`, DEFAULT_DATA_LIMITS);
+      })();
+      this.#results.set(key, result);
+      result.catch(() => this.#results.delete(key));
+    }
+    return structuredClone(await this.#results.get(key)) as Result;
+  }
+
+  async #announce(key: string, request: WaitRequest): Promise<string> {
+    this.signal.throwIfAborted();
+    const token = this.#tokens.get(key) ?? this.desk.open(request, this.owner).token;
+    this.#tokens.set(key, token);
+    this.keys.waitFor.add(key);
+    if (!this.#announced.has(key)) {
+      const receipt = toPlainData(await request.announce?.(this.desk.get(token)), "The receipt", DEFAULT_DATA_LIMITS);
+      this.desk.save({ ...this.desk.get(token), receipt });
+      this.#announced.add(key);
+    }
+    return token;
+  }
+
+  async #finishWait(executor: BaseExecutor, token: string): Promise<WaitOutcome> {
+    const { desk, world } = this;
+    if (world.kind === "silent") return never();
+    while (world.kind === "answering" && desk.get(token).status === "open") {
+      const answer = world.answers.shift();
+      if (!answer) break;
+      await desk.answer(executor, token, answer);
+    }
+    const { status, value, expires_at } = desk.get(token);
+    if (status === "settled") return { status, value };
+    await desk.close(executor, token, "expired");
+    if (expires_at !== null) return { status: "expired" };
+    if (world.kind === "failing") throw new StepgateError("The step timed out while it waited.", { code: "timeout" });
+    throw new BrokenRule("samples", "step waits with no timeout, and nothing in answers settles the wait.");
+  }
+
+  async #finishChild(key: string, { pipeline }: ChildRunRequest): Promise<ChildRunResult> {
+    if (this.world.kind === "silent") return never();
+    if (this.world.kind !== "answering") {
+      throw new StepgateError(`No pipeline named "${pipeline}" is loaded.`, { code: "unknown_pipeline" });
+    }
+    this.#endedChildren.add(key);
+    return structuredClone(this.world.childRun);
+  }
+}
+
+async function inTurn(actions: readonly (() => Promise<unknown>)[]): Promise<void> {
+  for (const action of actions) await action();
+}

@@ -47,6 +47,9 @@ importers:
       '@stepgate/template':
         specifier: workspace:^
         version: link:../../packages/template
+      '@stepgate/trust':
+        specifier: workspace:^
+        version: link:../../packages/trust
       '@stepgate/yaml-file':
         specifier: workspace:^
         version: link:../../packages/yaml-file
@@ -117,9 +120,6 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
     devDependencies:
-      '@opentelemetry/context-async-hooks':
-        specifier: ^2.0.0
-        version: 2.12.2(@opentelemetry/api@1.10.0)
       '@stepgate/core':
         specifier: workspace:*
         version: link:../core
@@ -245,6 +245,8 @@ importers:
         version: 3.2.4
 
   packages/test-support: {}
+
+  packages/trust: {}
 
   packages/yaml-file:
     dependencies:
@@ -508,12 +510,6 @@ packages:
   '@opentelemetry/api@1.10.0':
     resolution: {integrity: sha512-lMkyes8iHrG+mk6WH7X70MdCLI2RS0FwNBY1PyQ8UemaijE2m5mv5A0Niy3HtbYTFrgkUEQjFMXmSAk2hQDuPQ==}
     engines: {node: '>=8.0.0'}
-
-  '@opentelemetry/context-async-hooks@2.12.2':
-    resolution: {integrity: sha512-s0EC7I033EQTJVA3j0ZWZ7vTBMSsW0DR6XTjqg8+n85nKJ2FaIfQ8kJfL/D15NiHmJrc4EXck32mb/XW75SpXw==}
-    engines: {node: ^18.19.0 || >=20.6.0}
-    peerDependencies:
-      '@opentelemetry/api': '>=1.0.0 <1.10.0'
 
   '@oxc-project/types@0.163.0':
     resolution: {integrity: sha512-qhrnX/CaAe5hmDfzReWpZifJ7hJ7hfR4ChsDF355GjyoQAJjB2wXy5aFvJqpNCu1sEevUO45REl7JgtF1X+y8w==}
@@ -1505,10 +1501,6 @@ snapshots:
   '@noble/ed25519@3.2.0': {}
 
   '@opentelemetry/api@1.10.0': {}
-
-  '@opentelemetry/context-async-hooks@2.12.2(@opentelemetry/api@1.10.0)':
-    dependencies:
-      '@opentelemetry/api': 1.10.0
 
   '@oxc-project/types@0.163.0': {}
 

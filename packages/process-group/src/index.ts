@@ -1,0 +1,2 @@
+export { type ProcessGroup, type ProcessGroupOptions, startProcessGroup } from "./process-group.js";
+export { shellQuote } from "./shell-quote.js";

@@ -1,0 +1,37 @@
+import { execFile } from "node:child_process";
+import { constants, existsSync, openSync } from "node:fs";
+import { mkdtemp, rm } from "node:fs/promises";
+import { Socket } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { promisify } from "node:util";
+
+export interface OutputPipe {
+  readonly reader: Socket;
+  /** The descriptor to give to the child, and then to close. */
+  readonly writer: number;
+}
+
+/**
+ * Real pipes for stdout and stderr. Node's own are sockets, on which Linux fails `echo oops > /dev/stderr`.
+ * Undefined where they are not needed or cannot be made.
+ */
+export async function openOutputPipes(): Promise<[OutputPipe, OutputPipe] | undefined> {
+  const mkfifo = process.platform === "linux" ? ["/usr/bin/mkfifo", "/bin/mkfifo"].find(existsSync) : undefined;
+  if (!mkfifo) return undefined;
+  const folder = await mkdtemp(join(tmpdir(), "stepgate-pipes-")).catch(() => undefined);
+  if (!folder) return undefined;
+  try {
+    await promisify(execFile)(mkfifo, ["out", "err"], { cwd: folder, env: {} });
+    return [openPipe(join(folder, "out")), openPipe(join(folder, "err"))];
+  } catch {
+    return undefined;
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+function openPipe(path: string): OutputPipe {
+  const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
+  return { writer: openSync(path, constants.O_WRONLY), reader: new Socket({ fd, writable: false }) };
+}

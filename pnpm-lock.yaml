@@ -53,6 +53,9 @@ importers:
       '@stepgate/yaml-file':
         specifier: workspace:^
         version: link:../../packages/yaml-file
+      croner:
+        specifier: ^11.2.0
+        version: 11.2.0
       re2js:
         specifier: ^2.10.0
         version: 2.10.0
@@ -126,9 +129,6 @@ importers:
       '@stepgate/test-support':
         specifier: workspace:*
         version: link:../test-support
-      ws:
-        specifier: ^8.23.4
-        version: 8.23.4
 
   packages/executor-notify:
     dependencies:
@@ -167,9 +167,6 @@ importers:
       '@stepgate/test-support':
         specifier: workspace:*
         version: link:../test-support
-      ws:
-        specifier: ^8.23.4
-        version: 8.23.4
 
   packages/executor-pipeline:
     dependencies:
@@ -897,6 +894,10 @@ packages:
 
   convert-source-map@2.0.0:
     resolution: {integrity: sha512-Kvp459HrV2FEJ1CAsi1Ku+MY3kasH19TFykTz2xWmMeq6bk2NU3XXvfJ+Q61m0xktWwt+1HSYf3JZsTms3aRJg==}
+
+  croner@11.2.0:
+    resolution: {integrity: sha512-+Aq6/3KuXdJLKVS7sjykUMyqgfIOogCJwcaqhB/6QU/toTrOnEWNhr5EPblhms5Wx+rlOr63N9m7al6lQR0NrQ==}
+    engines: {node: '>=18.0'}
 
   debug@4.4.3:
     resolution: {integrity: sha512-RGwwWnwQvkVfavKVt22FGLw+xYSdzARwm0ru6DhTVA3umU5hZc28V3kO4stgYryrTlLpuvgI9GiijltAjNbcqA==}
@@ -1749,6 +1750,8 @@ snapshots:
   consola@3.4.2: {}
 
   convert-source-map@2.0.0: {}
+
+  croner@11.2.0: {}
 
   debug@4.4.3:
     dependencies:

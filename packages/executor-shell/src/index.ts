@@ -1,0 +1,3 @@
+export type { ShellSettings } from "./settings.js";
+export { ShellExecutor, ShellExecutor as default } from "./shell-executor.js";
+export type { ShellConfig } from "./step-config.js";

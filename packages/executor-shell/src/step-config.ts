@@ -1,0 +1,73 @@
+import { z } from "zod";
+import { badNameMessage, loadsCode, VARIABLE_NAME } from "./variable-names.js";
+
+export interface ResourceLimits {
+  readonly cpu_seconds: number;
+  readonly mem_bytes: number;
+  readonly file_bytes: number;
+}
+
+/** A shell step's `executor_config`, with its defaults. */
+export interface ShellConfig extends ResourceLimits {
+  readonly script: string;
+  readonly args: readonly string[];
+  readonly env: Readonly<Record<string, string>>;
+  readonly timeout_seconds: number;
+  readonly parse_json: boolean;
+}
+
+const MB = 1024 * 1024;
+
+// Listed in the schema only so that they are errors with a reason, and not unknown keys that have no effect.
+const commandText = z
+  .never({
+    error:
+      "A shell step cannot hold a command: it names a script that an operator has approved. Put the command in a file, have it added to security.shell_steps.allowed in config.yaml, and give its name as `script` and its inputs as `args`.",
+  })
+  .optional()
+  .describe("Not allowed. Name an approved script in `script`.");
+
+function refusal(name: string): string | undefined {
+  if (!VARIABLE_NAME.test(name)) return badNameMessage(name);
+  if (!loadsCode(name)) return undefined;
+  return `A pipeline may not set ${name}, because it can load code that the script's checksum does not cover. An operator can set it in the env of the script's entry in security.shell_steps.allowed.`;
+}
+
+export const configSchema: z.ZodType<ShellConfig> = z.object({
+  script: z.string().min(1).describe("A name from security.shell_steps.allowed."),
+  args: z.array(z.string()).default([]).describe("Templates. Each is passed as one literal argument."),
+  env: z
+    .record(z.string(), z.string())
+    .superRefine((env, context) => {
+      for (const name of Object.keys(env)) {
+        const message = refusal(name);
+        if (message) context.addIssue({ code: "custom", path: [name], message });
+      }
+    })
+    .default({})
+    .describe("The script's variables; it inherits none. Values are templates, in which ${NAME} expands."),
+  timeout_seconds: z
+    .number()
+    .positive()
+    .default(30)
+    .describe("After this long the script and its children are killed."),
+  cpu_seconds: z
+    .number()
+    .positive()
+    .max(2 ** 31)
+    .default(30)
+    .describe("CPU time for each process (RLIMIT_CPU)."),
+  mem_bytes: z
+    .int()
+    .positive()
+    .default(256 * MB)
+    .describe("Address space for each process (RLIMIT_AS)."),
+  file_bytes: z
+    .int()
+    .nonnegative()
+    .default(10 * MB)
+    .describe("The largest file that the script may write (RLIMIT_FSIZE)."),
+  parse_json: z.boolean().default(false).describe("Read stdout as a JSON object, and offer its fields to later steps."),
+  run: commandText,
+  command: commandText,
+});

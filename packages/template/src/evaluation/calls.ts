@@ -1,0 +1,137 @@
+// Everything that takes arguments: filters, tests, methods, functions and macros.
+import { didYouMean } from "../closest-name.js";
+import { quoted } from "../errors.js";
+import { type Builtin, NO_NAMED_ARGUMENTS } from "../library/builtin.js";
+import { GLOBALS } from "../library/globals.js";
+import { callMethod, callValue } from "../library/methods.js";
+import { findFilter, findTest } from "../library/registry.js";
+import { current, fail } from "../rendering.js";
+import {
+  type Argument,
+  type Call,
+  type Expression,
+  type FilterCall,
+  guardsItsTarget,
+  literalText,
+} from "../syntax/ast.js";
+import { iterate, lookUp } from "../values/access.js";
+import { toText } from "../values/printing.js";
+import { asString, asText, marked } from "../values/text.js";
+import {
+  isMapping,
+  mappingEntries,
+  type NamedArguments,
+  TemplateObject,
+  type Value,
+  wrongType,
+} from "../values/value.js";
+import { compileOperand, type Evaluate } from "./expressions.js";
+import type { Scope } from "./scope.js";
+
+type Arguments = readonly [positional: readonly Value[], named: NamedArguments];
+type Apply = (value: Value, scope: Scope) => Value;
+
+const NO_ARGUMENTS: Arguments = [[], NO_NAMED_ARGUMENTS];
+
+/** Which argument of a filter names a test. */
+const TEST_POSITIONS = new Map(Object.entries({ select: 0, reject: 0, selectattr: 1, rejectattr: 1 }));
+
+export function compileFiltered(node: Extract<Expression, { typename: "Filter" }>, guarded: boolean): Evaluate {
+  const target = compileOperand(node.target, guardsItsTarget(node));
+  const apply = compileFilter(node.filter, guarded);
+  if (joinsJsonValues(node.target, node.filter)) return (scope) => marked(toText(apply(target(scope), scope)), "json");
+  return (scope) => apply(target(scope), scope);
+}
+
+export function compileFilter(call: FilterCall, guarded = false): Apply {
+  const filter = findFilter(call.name, call);
+  const position = call.name === "map" ? 0 : TEST_POSITIONS.get(call.name);
+  const argument = position === undefined ? undefined : call.args[position];
+  const innerName = argument?.name === undefined ? literalText(argument?.value) : undefined;
+  if (innerName !== undefined) (call.name === "map" ? findFilter : findTest)(innerName, argument?.value);
+  // Only the compiler can see that `x | attr("a")` goes on to `default`.
+  if (guarded && call.name === "attr" && call.args.length === 1 && call.args[0]?.name === undefined) {
+    return applying(call, (value, [name = null]) => lookUp(value, asText(name), true));
+  }
+  return applying(call, filter);
+}
+
+export function compileTest(node: Extract<Expression, { typename: "Test" }>): Evaluate {
+  const target = compileOperand(node.target, guardsItsTarget(node));
+  const apply = applying(node.test, findTest(node.test.name, node.test));
+  return (scope) => apply(target(scope), scope);
+}
+
+/** `caller` makes the body of a `{% call %}` block. */
+export function compileCall(node: Call, caller?: Evaluate): Evaluate {
+  const { callee } = node;
+  const evaluateArguments = compileArguments(node.args);
+  const calling =
+    (receiver: Evaluate, invoke: Builtin): Evaluate =>
+    (scope) => {
+      const self = receiver(scope);
+      const [args, named] = evaluateArguments(scope);
+      current.place = node;
+      return invoke(self, args, caller ? new Map([...named, ["caller", caller(scope)]]) : named);
+    };
+  const method = callee.typename === "Lookup" ? literalText(callee.key) : undefined;
+  if (callee.typename === "Lookup" && method !== undefined) {
+    return calling(compileOperand(callee.target), (self, args, named) => callMethod(self, method, args, named));
+  }
+  if (callee.typename !== "Symbol") return calling(compileOperand(callee), callValue);
+  const name = callee.value;
+  const builtin = GLOBALS.get(name);
+  return calling(
+    (scope) => scope.find(name) ?? null,
+    (local, args, named) => {
+      if (local instanceof TemplateObject || (local !== null && !builtin)) return callValue(local, args, named);
+      return builtin ? builtin(args, named) : noFunction(name);
+    },
+  );
+}
+
+function noFunction(name: string): never {
+  const filter = new Map(Object.entries({ len: "length", str: "string", int: "int", float: "float" })).get(name);
+  const hint = filter ? ` Use the filter: value | ${filter}.` : didYouMean(name, GLOBALS.keys());
+  return fail("undefined", `There is no macro or function ${quoted(name)}.${hint}`);
+}
+
+function applying(call: FilterCall, builtin: Builtin): Apply {
+  const evaluateArguments = compileArguments(call.args);
+  return (value, scope) => {
+    const [args, named] = evaluateArguments(scope);
+    current.place = call;
+    return builtin(value, args, named);
+  };
+}
+
+function compileArguments(args: readonly Argument[]): (scope: Scope) => Arguments {
+  if (args.length === 0) return () => NO_ARGUMENTS;
+  const parts = args.map(({ name, value }) => ({ name, evaluate: compileOperand(value) }));
+  if (args.every(({ name }) => name === undefined)) {
+    return (scope) => [parts.map(({ evaluate }) => evaluate(scope)), NO_NAMED_ARGUMENTS];
+  }
+  return (scope) => {
+    const positional: Value[] = [];
+    const named = new Map<string, Value>();
+    for (const { name, evaluate } of parts) {
+      const value = evaluate(scope);
+      if (name === undefined) positional.push(value);
+      else if (name === "*") for (const item of iterate(value)) positional.push(item);
+      else if (name !== "**") named.set(name, value);
+      else if (isMapping(value)) for (const [key, item] of mappingEntries(value)) named.set(asString(key), item);
+      else wrongType('a dict after "**"', value);
+    }
+    return [positional, named];
+  };
+}
+
+/** `items | map("tojson") | join(", ")` is JSON, even when there are no items to show it. */
+function joinsJsonValues(target: Expression, { name, args }: FilterCall): boolean {
+  if (name !== "join" || args.length !== 1 || literalText(args[0]?.value)?.trim() !== ",") return false;
+  return (
+    target.typename === "Filter" &&
+    target.filter.name === "map" &&
+    literalText(target.filter.args[0]?.value) === "tojson"
+  );
+}

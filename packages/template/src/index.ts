@@ -1,0 +1,15 @@
+export { closestName } from "./closest-name.js";
+export { compile, compileCondition, render } from "./compile.js";
+export { expandEnv } from "./env.js";
+export { isTemplateError, TemplateError } from "./errors.js";
+export { parseLiteral } from "./parse-literal.js";
+export type {
+  Condition,
+  EscapeMode,
+  MissingValue,
+  Reference,
+  RenderOptions,
+  Template,
+  TemplateLimits,
+  Variables,
+} from "./types.js";

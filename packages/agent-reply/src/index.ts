@@ -1,0 +1,1 @@
+export { readAgentReply } from "./read-agent-reply.js";

@@ -1,0 +1,85 @@
+import {
+  type ExecutionContext,
+  type StepConfig,
+  type StepDescription,
+  StepgateError,
+  type StepProblem,
+} from "@stepgate/core";
+import { z } from "zod";
+
+const DEFAULT_TIMEOUT_SECONDS = 1200;
+const AGENT_VARIABLE = /\{\{\s*agent\s*\}\}/g;
+
+export const agentStepSchema = z.object({
+  agent: z
+    .string()
+    .regex(/^[^:{}]+$/, "Write the agent's name. It has no colon, and is not a template.")
+    .describe("The agent's name on the gateway."),
+  session_key: z
+    .string()
+    .optional()
+    .describe("A template for the conversation's key, which must start with agent:<agent>:. Default: one per step."),
+  model: z
+    .string()
+    .regex(/^[^{}]+$/, "Write the model as provider/name. It is not a template.")
+    .optional()
+    .describe("Replaces the agent's model for this step, as provider/name."),
+  thinking_level: z
+    .enum(["off", "minimal", "low", "medium", "high", "xhigh"])
+    .optional()
+    .describe("Replaces the agent's thinking level for this step."),
+  timeout_seconds: z
+    .number()
+    .positive()
+    .optional()
+    .describe(`The limit for one call. Default: the step's timeout_seconds, or else ${DEFAULT_TIMEOUT_SECONDS}.`),
+  trace_max_chars: z.int().positive().optional().describe("Where tool results are cut in the trace. Default 3000."),
+});
+
+export type AgentStep = z.infer<typeof agentStepSchema>;
+
+export function secondsAllowed({ executor_config, timeout_seconds }: StepConfig<AgentStep>): number {
+  const own = executor_config.timeout_seconds ?? timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS;
+  return Math.min(own, timeout_seconds ?? own);
+}
+
+export function renderSessionKey(step: StepConfig<AgentStep>, context: ExecutionContext): string {
+  const { agent, session_key } = step.executor_config;
+  const prefix = `agent:${agent}:`;
+  if (session_key === undefined) {
+    return `${prefix}pipeline:${context.variables.pipeline_run_id ?? context.runId}:${step.name}`;
+  }
+  const key = context.render(withAgent(session_key, agent));
+  if (key.startsWith(prefix)) return key;
+  throw new StepgateError(wrongPrefix(prefix, key), { code: "bad_session_key" });
+}
+
+/** `findSetupProblem` says why the executor is not ready for use, if it is not. */
+export function describeAgentStep(config: AgentStep, findSetupProblem: () => string | undefined): StepDescription {
+  const problems: StepProblem[] = [];
+  try {
+    const message = findSetupProblem();
+    if (message) problems.push({ severity: "warning", path: [], message });
+  } catch (error) {
+    // A setting whose `${NAME}` is unset throws when it is read.
+    problems.push({ severity: "warning", path: [], message: (error as Error).message });
+  }
+  if (config.session_key === undefined) return { problems };
+
+  const prefix = `agent:${config.agent}:`;
+  const template = withAgent(config.session_key, config.agent);
+  const [fixed = ""] = template.split(/\s*\{[{%#]/, 1);
+  if (!fixed.startsWith(prefix) && (fixed === template || !prefix.startsWith(fixed))) {
+    problems.push({ severity: "error", path: ["session_key"], message: wrongPrefix(prefix, config.session_key) });
+  }
+  return { problems, templates: [{ path: ["session_key"] }] };
+}
+
+/** The name is the author's own text and has no braces, so it cannot add template syntax. */
+function withAgent(template: string, agent: string): string {
+  return template.replace(AGENT_VARIABLE, () => agent);
+}
+
+function wrongPrefix(prefix: string, key: string): string {
+  return `session_key must start with "${prefix}", but it is ${JSON.stringify(key)}. Change it, or leave it out.`;
+}

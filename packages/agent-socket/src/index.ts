@@ -1,0 +1,6 @@
+export { type AgentStep, agentStepSchema, describeAgentStep, renderSessionKey, secondsAllowed } from "./agent-step.js";
+export { agentError, healthOf, splitModel } from "./explain.js";
+export { type Frame, lenient, type ResponseFrame } from "./frames.js";
+export { OpenCalls } from "./open-calls.js";
+export { RpcSocket } from "./rpc-socket.js";
+export { type Peer, type SocketSettings, showUrl, socketSettingsSchema, urlSchema } from "./settings.js";

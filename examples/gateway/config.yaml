@@ -1,0 +1,4 @@
+executors:
+  gateway:
+    url: ${GATEWAY_URL}
+    token: ${GATEWAY_TOKEN}

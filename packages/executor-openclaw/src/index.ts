@@ -1,0 +1,2 @@
+export { OpenClawExecutor, OpenClawExecutor as default } from "./openclaw-executor.js";
+export type { OpenClawSettings } from "./settings.js";

@@ -1,0 +1,33 @@
+import { homedir } from "node:os";
+import { join, resolve } from "node:path";
+import { type Peer, socketSettingsSchema, urlSchema } from "@stepgate/agent-socket";
+import { z } from "zod";
+
+export const SECTION = "executors.openclaw";
+const DEFAULT_URL = "ws://127.0.0.1:18789/rpc";
+const DEFAULT_FOLDERS = { identity_dir: "~/.openclaw/identity", state_dir: "~/.stepgate/openclaw" } as const;
+
+export const settingsSchema = z.object({
+  url: urlSchema("ws").optional().describe(`OpenClaw's WebSocket address. Default ${DEFAULT_URL}.`),
+  token: z.string().optional().describe("OpenClaw's gateway.auth.token, with which Stepgate pairs as a device."),
+  identity_dir: z
+    .string()
+    .optional()
+    .describe(`Holds an older OpenClaw's device.json and device-auth.json. Default ${DEFAULT_FOLDERS.identity_dir}.`),
+  state_dir: z
+    .string()
+    .optional()
+    .describe(`Where Stepgate keeps its own key and device token. Default ${DEFAULT_FOLDERS.state_dir}.`),
+  ...socketSettingsSchema.shape,
+});
+
+export type OpenClawSettings = z.infer<typeof settingsSchema>;
+
+export function peerOf(settings: OpenClawSettings): Peer {
+  return { label: "OpenClaw", section: SECTION, url: settings.url ?? DEFAULT_URL };
+}
+
+export function folderOf(settings: OpenClawSettings, key: keyof typeof DEFAULT_FOLDERS, base: string): string {
+  const path = settings[key] ?? DEFAULT_FOLDERS[key];
+  return /^~($|[\\/])/.test(path) ? join(homedir(), path.slice(1)) : resolve(base, path);
+}

@@ -1,5 +1,6 @@
 export { BaseExecutor, CONTRACT_VERSION, isExecutor, type StepConfig } from "./contract/base-executor.js";
 export type { Notification, NotificationChannel } from "./contract/channel.js";
+export type { Check, CheckResult, CheckType } from "./contract/check.js";
 export type {
   ChildRunRequest,
   ChildRunResult,

@@ -1,5 +1,6 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { NotificationChannel } from "./channel.js";
+import type { CheckType } from "./check.js";
 import type { ExecutionContext } from "./context.js";
 import type { Problem, StepDescription } from "./description.js";
 import type { AgentDetail, AgentSummary, BackgroundService, ExecutorHost, HealthFinding } from "./host.js";
@@ -32,6 +33,8 @@ export abstract class BaseExecutor<Config = unknown> {
   declare readonly reentrant?: boolean;
   /** Notification channels by name. List them as `stepgate.channels` in package.json too. */
   declare readonly channels?: Readonly<Record<string, NotificationChannel>>;
+  /** Types of deterministic check by name. List them as `stepgate.checks` in package.json too. */
+  declare readonly checks?: Readonly<Record<string, CheckType>>;
 
   constructor() {
     Object.defineProperty(this, EXECUTOR_BRAND, { value: CONTRACT_VERSION });

@@ -1,0 +1,132 @@
+import type { AnswerResult, BaseExecutor, Problem, Stage, Wait, WaitAnswer } from "@stepgate/core";
+import type { CalibrationBin, Outcome } from "@stepgate/trust";
+import type { RunFilter, WaitFilter, Workload } from "../backend/journal.js";
+import type { FeedbackRow, StoredLogEntry } from "../backend/rows.js";
+import type { Settings } from "../config/schema.js";
+import type { PipelineDefinition } from "../loading/definition.js";
+import type { EngineEvent } from "./events.js";
+import type { Payload, StartOptions, SubmitOptions, ValidateOptions } from "./options.js";
+import type { RunRecord, RunSummary } from "./records.js";
+
+/**
+ * Methods reject with a `StepgateError`. Its `code` is `not_found`, `bad_pipeline`, `bad_event`, `no_pipeline`,
+ * `conflict`, `queue_full`, `database` or `engine_closed`.
+ */
+export interface Engine {
+  /** The engine's own keys of the config, with defaults and absolute paths. */
+  readonly settings: Settings;
+  /** What was wrong in the config and the files when they were last loaded. */
+  readonly problems: readonly Problem[];
+
+  /** Starts a pipeline by name, and resolves when the run has ended, however it ended. */
+  run(pipeline: string, event?: Payload, options?: StartOptions): Promise<RunRecord>;
+  /** Resolves as soon as the run is stored. */
+  start(pipeline: string, event?: Payload, options?: StartOptions): Promise<StartedRun>;
+  /** Takes in an outside event: finds its pipeline, drops duplicates and acts on resolved alerts. One result for each event in it. */
+  submit(payload: unknown, options?: SubmitOptions): Promise<Submission[]>;
+  /** With `until: "waiting"` it also resolves once nothing can move without an outside answer. */
+  waitForRun(id: string, options?: { readonly until?: "ended" | "waiting" }): Promise<RunRecord>;
+  /** Ends the run and its children at once. A run that has already ended is left as it is. */
+  cancel(id: string, reason?: string): Promise<RunRecord>;
+  /** Takes up the run's tree where no live process owns it, and lets steps that were cut off run again. */
+  resume(id: string): Promise<RunRecord>;
+  /** Starts a new run with the same event, and the earlier steps' results. Each of those must have let the run go on. */
+  rerun(id: string, fromStep: string): Promise<RunRecord>;
+
+  getRun(id: string): Promise<RunRecord | undefined>;
+  listRuns(filter?: RunFilter): Promise<RunSummary[]>;
+  /** The pipeline as it was when the run started. */
+  getRunPipeline(id: string): Promise<PipelineDefinition | undefined>;
+  /** Agent traces, step logs and answers, the oldest first. `limit` defaults to 1000. */
+  getRunLog(id: string, options?: { readonly after?: number; readonly limit?: number }): Promise<StoredLogEntry[]>;
+  getArtifact(id: string, step: string, name: string): Promise<string | undefined>;
+  workload(stage?: Stage): Promise<Workload>;
+  /** Deletes the runs that ended before the time. Gives how many top-level ones went. */
+  prune(before: Date): Promise<number>;
+
+  /** Offers an answer to a wait. Its executor decides what the answer does. */
+  signal(token: string, answer: WaitAnswer): Promise<AnswerResult>;
+  getWait(token: string): Promise<Wait | undefined>;
+  /** The open ones, the oldest first. */
+  listWaits(filter?: WaitFilter): Promise<Wait[]>;
+
+  /** On the run, or on one of its steps. It replaces earlier feedback on the same. */
+  giveFeedback(id: string, feedback: FeedbackInput): Promise<FeedbackRow>;
+  getFeedback(id: string): Promise<FeedbackRow[]>;
+  /** Stated confidence against observed accuracy, for each step of the pipeline that has labels. */
+  getCalibration(pipeline: string): Promise<StepCalibration[]>;
+
+  /** Loads pipelines, library steps and executors' files again. A file with errors keeps its last good version. */
+  reload(): Promise<readonly Problem[]>;
+  /** Checks files, and changes nothing. */
+  validate(options?: ValidateOptions): Promise<Problem[]>;
+  /** Every pipeline file and text, in the order in which triggers are matched. */
+  listPipelines(): readonly PipelineInfo[];
+  listLibrarySteps(): readonly FileInfo[];
+  listExecutors(): readonly ExecutorInfo[];
+  /** Imports and configures it if need be. */
+  getExecutor(name: string): Promise<BaseExecutor>;
+  /** Takes out of a text every value that came from `${NAME}`. */
+  mask(text: string): string;
+
+  /** Gives the way to unsubscribe. */
+  subscribe(listener: (event: EngineEvent) => void): () => void;
+  /** Begins nothing new, and gives steps in progress `graceSeconds` (10) to finish. Unfinished runs stay in the database. */
+  close(options?: { readonly graceSeconds?: number }): Promise<void>;
+}
+
+export interface StartedRun extends RunRecord {
+  /** Whether this is an earlier run, which the event is a duplicate of. */
+  readonly duplicate: boolean;
+  /** The run whose `concurrency_key` it queues behind. */
+  readonly queued_behind: string | null;
+}
+
+export interface Submission {
+  readonly status: "accepted" | "deduplicated" | "skipped_testing" | "ignored" | "cancelled";
+  readonly run_id: string | null;
+  readonly pipeline: string | null;
+  readonly source: string;
+  readonly severity: string | null;
+  readonly summary: string | null;
+  readonly reason?: string;
+}
+
+export interface FeedbackInput {
+  readonly step?: string;
+  readonly outcome: Outcome;
+  readonly notes?: string;
+  readonly user?: string;
+}
+
+export interface StepCalibration {
+  readonly step: string;
+  /** Of the agent, model and prompt that were labelled last, which are the ones that calibration would use. */
+  readonly bins: readonly CalibrationBin[];
+  readonly n_min: number;
+}
+
+export interface FileInfo {
+  /** Undefined if the file is too broken to tell. */
+  readonly name: string | undefined;
+  readonly file: string;
+  /** As its author wrote it. */
+  readonly text: string | undefined;
+  readonly problems: readonly Problem[];
+}
+
+export interface PipelineInfo extends FileInfo {
+  /** The version in force: the last good one, if the file now has errors. */
+  readonly definition: PipelineDefinition | undefined;
+}
+
+export interface ExecutorInfo {
+  readonly name: string;
+  /** Null for one that was given in code. */
+  readonly package: string | null;
+  readonly version: string | null;
+  /** Whether the config has a section for it. */
+  readonly configured: boolean;
+  /** Whether a loaded pipeline names it. */
+  readonly used: boolean;
+}

@@ -1,0 +1,76 @@
+import type { BaseExecutor, JsonObject, Logger } from "@stepgate/core";
+import type { Backend } from "../backend/backend.js";
+import type { Clock } from "../backend/clock.js";
+import type { Tracer } from "./tracer.js";
+
+export interface EngineOptions {
+  /** The path of a config file, or its contents as an object. Default: no config. */
+  readonly config?: string | Readonly<Record<string, unknown>>;
+  /** The executors to use. Giving them turns off the search among installed packages. */
+  readonly executors?: readonly BaseExecutor[];
+  /** Pipelines as YAML texts or objects, besides those in `pipeline_config_dir`. They win over a file of the same name. */
+  readonly pipelines?: readonly (string | Readonly<Record<string, unknown>>)[];
+  /** More pipeline files, which win likewise. A child pipeline that nothing else defines is looked for beside them. */
+  readonly pipelineFiles?: readonly string[];
+  /** More projects whose dependencies are searched for executors, after the one that holds the config. */
+  readonly packageDirectories?: readonly string[];
+  /**
+   * `all`, the default, also takes up the runs that other processes left in the database. `own` advances only what this
+   * engine starts or resumes, and opens the database on first use.
+   */
+  readonly runs?: "all" | "own";
+  /** Default: no output. */
+  readonly logger?: Logger;
+  /** Where `${NAME}` is looked up. Default `process.env`. */
+  readonly env?: Readonly<Record<string, string | undefined>>;
+  readonly tracer?: Tracer;
+  /** Instead of the one that `database.url` names. The engine closes it. */
+  readonly backend?: Backend;
+  readonly clock?: Clock;
+}
+
+/** An event in the generic shape. */
+export interface GenericEvent {
+  readonly pipeline?: string;
+  /** Becomes the label `event`. */
+  readonly event?: string;
+  readonly source?: string;
+  readonly summary?: string;
+  readonly severity?: string;
+  readonly labels?: Readonly<Record<string, string | number | boolean>>;
+  /** A second event with this key is a duplicate while the first one's run is unfinished or recent. */
+  readonly idempotency_key?: string;
+  /** Becomes `metadata`. */
+  readonly data?: Readonly<Record<string, unknown>>;
+}
+
+export interface EventOptions {
+  /** The shape of the payload. Default `generic`. */
+  readonly source?: "generic" | "alertmanager";
+  /** Which of an Alertmanager group's alerts to run for. Default `most_severe`. */
+  readonly strategy?: "most_severe" | "common_labels" | "each";
+  /** Never taken from the payload. */
+  readonly team?: string;
+}
+
+export interface StartOptions extends EventOptions {
+  /** Starts the pipeline at most once for this key, however long ago that was: a schedule's slot, for one. */
+  readonly onceKey?: string;
+}
+
+export interface SubmitOptions extends EventOptions {
+  /** Lets the event start a pipeline that is in testing. */
+  readonly allowTesting?: boolean;
+}
+
+export type Payload = GenericEvent | Readonly<JsonObject>;
+
+export interface ValidateOptions {
+  /** Pipeline, library step or config files, and folders of them. Default: all that the config names. */
+  readonly paths?: readonly string[];
+  /**
+   * Texts to check as if they stood at these paths; null stands for a deleted file. They are held to the rules for
+   * authors who are not operators: no check that runs code, and only the variables in `security.allowed_env`.
+   */
+  readonly drafts?: Readonly<Record<string, string | null>>;
+}

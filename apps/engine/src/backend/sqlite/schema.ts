@@ -1,0 +1,148 @@
+import { StepgateError } from "@stepgate/core";
+import type { Connection } from "./driver.js";
+
+/** "Stpg" */
+const APPLICATION_ID = 0x53747067;
+
+/** The schema's version is the length of this list. A released entry never changes: append another. */
+const MIGRATIONS: readonly string[] = [
+  `
+  CREATE TABLE definitions (hash TEXT PRIMARY KEY, body TEXT NOT NULL);
+
+  CREATE TABLE pipeline_runs (
+    sequence INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    pipeline_name TEXT NOT NULL,
+    status TEXT NOT NULL,
+    owner TEXT,
+    epoch INTEGER NOT NULL,
+    wake_at INTEGER,
+    attendant TEXT,
+    cut_off_at INTEGER,
+    resumed INTEGER NOT NULL DEFAULT 0,
+    turn TEXT,
+    identity_key TEXT,
+    identity_mark TEXT,
+    source TEXT NOT NULL,
+    reason TEXT,
+    team TEXT,
+    stage TEXT NOT NULL,
+    parent_run_id TEXT,
+    parent_step TEXT,
+    origin TEXT,
+    ancestors TEXT NOT NULL,
+    rerun_of TEXT,
+    definition_hash TEXT NOT NULL,
+    triggered_at TEXT NOT NULL,
+    completed_at TEXT,
+    final_step TEXT,
+    total_tokens INTEGER NOT NULL DEFAULT 0,
+    total_cost_usd REAL,
+    normalised_context TEXT NOT NULL
+  );
+  CREATE INDEX runs_by_status ON pipeline_runs (status);
+  CREATE INDEX runs_by_pipeline ON pipeline_runs (pipeline_name);
+  CREATE INDEX runs_by_team ON pipeline_runs (team) WHERE team IS NOT NULL;
+  CREATE INDEX runs_by_parent ON pipeline_runs (parent_run_id, parent_step) WHERE parent_run_id IS NOT NULL;
+  CREATE INDEX runs_by_owner ON pipeline_runs (owner) WHERE owner IS NOT NULL;
+  CREATE INDEX runs_by_turn ON pipeline_runs (turn) WHERE turn IS NOT NULL;
+  CREATE INDEX runs_by_identity ON pipeline_runs (identity_key) WHERE identity_key IS NOT NULL;
+  CREATE INDEX runs_to_wake ON pipeline_runs (status = 'queued' AND parent_run_id IS NULL, wake_at) WHERE wake_at IS NOT NULL;
+
+  CREATE TABLE pipeline_steps (
+    run_id TEXT NOT NULL,
+    name TEXT NOT NULL,
+    position INTEGER NOT NULL,
+    branch INTEGER,
+    executor TEXT NOT NULL,
+    status TEXT NOT NULL,
+    started_at TEXT NOT NULL,
+    duration_ms INTEGER,
+    primary_confidence REAL,
+    effective_confidence REAL,
+    error TEXT,
+    model TEXT,
+    input_tokens INTEGER,
+    output_tokens INTEGER,
+    cost_usd REAL,
+    detail TEXT NOT NULL,
+    output TEXT,
+    UNIQUE (run_id, name)
+  );
+
+  CREATE TABLE memos (run_id TEXT NOT NULL, key TEXT NOT NULL, value TEXT NOT NULL, UNIQUE (run_id, key));
+  CREATE TABLE artifacts (run_id TEXT NOT NULL, step TEXT NOT NULL, name TEXT NOT NULL, text TEXT NOT NULL, UNIQUE (run_id, step, name));
+  CREATE TABLE notifications (run_id TEXT NOT NULL, sequence INTEGER NOT NULL, body TEXT NOT NULL, UNIQUE (run_id, sequence));
+  CREATE TABLE run_log (sequence INTEGER PRIMARY KEY, run_id TEXT NOT NULL, body TEXT NOT NULL);
+  CREATE INDEX log_by_run ON run_log (run_id);
+
+  CREATE TABLE waits (
+    token TEXT NOT NULL UNIQUE,
+    run_id TEXT NOT NULL,
+    step TEXT NOT NULL,
+    executor TEXT NOT NULL,
+    stage TEXT NOT NULL,
+    status TEXT NOT NULL,
+    expires_at TEXT,
+    closed_at TEXT,
+    announced INTEGER NOT NULL,
+    notice_at INTEGER,
+    data TEXT NOT NULL,
+    receipt TEXT NOT NULL,
+    value TEXT NOT NULL,
+    detail TEXT NOT NULL
+  );
+  CREATE INDEX waits_by_run ON waits (run_id, status);
+  CREATE INDEX open_waits ON waits (status) WHERE status = 'open';
+  CREATE INDEX waits_to_notice ON waits (notice_at) WHERE notice_at IS NOT NULL;
+
+  CREATE TABLE feedback (run_id TEXT NOT NULL, step TEXT NOT NULL, body TEXT NOT NULL, UNIQUE (run_id, step));
+  CREATE TABLE labels (
+    run_id TEXT NOT NULL,
+    step TEXT NOT NULL,
+    pipeline_name TEXT NOT NULL,
+    subject TEXT NOT NULL,
+    bucket TEXT NOT NULL,
+    confidence REAL NOT NULL,
+    label REAL NOT NULL,
+    rank INTEGER NOT NULL,
+    UNIQUE (run_id, step)
+  );
+  CREATE INDEX labels_by_bucket ON labels (bucket);
+  CREATE INDEX labels_by_pipeline ON labels (pipeline_name);
+
+  CREATE TABLE owners (id TEXT PRIMARY KEY, machine TEXT NOT NULL, pid INTEGER NOT NULL, started TEXT, heartbeat_at INTEGER NOT NULL);
+  CREATE TABLE locks (name TEXT PRIMARY KEY, owner TEXT NOT NULL);
+  `,
+];
+
+/** Brings a database to the current schema. One that is newer, or is not ours, is refused before anything is written. */
+export function migrate(connection: Connection, path: string): void {
+  const found = readVersion(connection, path);
+  connection.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL");
+  if (found === MIGRATIONS.length) return;
+  connection.exec("BEGIN IMMEDIATE");
+  // Another process may have migrated it meanwhile.
+  for (const migration of MIGRATIONS.slice(readVersion(connection, path))) connection.exec(migration);
+  connection.exec(`PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${MIGRATIONS.length}; COMMIT`);
+}
+
+function readVersion(connection: Connection, path: string): number {
+  const [{ application, version, tables }] = connection
+    .prepare(`SELECT application_id AS application, user_version AS version, (SELECT count(*) FROM sqlite_master) AS tables
+              FROM pragma_application_id, pragma_user_version`)
+    .all() as [{ application: number; version: number; tables: number }];
+  if (application !== APPLICATION_ID && (application !== 0 || version !== 0 || tables > 0)) {
+    throw new StepgateError(
+      `${path} is another program's database, and was left untouched. Point database.url at a new file.`,
+      { code: "database_foreign" },
+    );
+  }
+  if (version > MIGRATIONS.length) {
+    throw new StepgateError(
+      `${path} was written by a newer Stepgate (schema ${version}; this one reads up to ${MIGRATIONS.length}), and was left untouched. Upgrade Stepgate.`,
+      { code: "database_newer" },
+    );
+  }
+  return version;
+}

@@ -1,0 +1,63 @@
+import { homedir } from "node:os";
+import { dirname, resolve } from "node:path";
+import { type Problem, StepgateError } from "@stepgate/core";
+import { formatProblem, readYamlFile, YamlSource } from "@stepgate/yaml-file";
+import type { EngineOptions } from "../api/options.js";
+import { readSection } from "./read-section.js";
+import { configSchema, type Settings, withSections } from "./schema.js";
+import { Variables } from "./variables.js";
+
+export interface Config {
+  readonly source: YamlSource;
+  readonly file: string | undefined;
+  readonly directory: string;
+  readonly variables: Variables;
+}
+
+export async function openConfig({ config, env = process.env }: EngineOptions): Promise<Config> {
+  const file = typeof config === "string" ? resolve(config) : undefined;
+  const source = file ? await readYamlFile(file) : new YamlSource("config", config ?? {});
+  if (source.hasErrors) throw refusal("bad_config", source.problems);
+  return { source, file, directory: file ? dirname(file) : process.cwd(), variables: new Variables(env, source.value) };
+}
+
+/** `sections` are the dotted paths that installed packages read. */
+export async function readSettings(
+  { source, file, directory, variables }: Config,
+  sections: readonly string[],
+): Promise<Settings> {
+  const section = await readSection(source, [], withSections(configSchema, sections), variables);
+  if (!section.valid)
+    throw section.onlyUnset
+      ? new StepgateError(section.message, { code: "bad_config" })
+      : refusal("bad_config", source.problems);
+  const read = section.value as unknown as Settings;
+  // Key by key, because the packages' sections are in there too, and may hold values that throw.
+  const own = Object.fromEntries(
+    Object.keys(configSchema.shape)
+      .filter((key) => key !== "executors")
+      .map((key) => [key, read[key as keyof Settings]]),
+  );
+  return {
+    ...(own as unknown as Settings),
+    config_file: file,
+    config_directory: directory,
+    pipeline_config_dir: resolvePath(directory, read.pipeline_config_dir),
+    step_library_dir: resolvePath(directory, read.step_library_dir),
+  };
+}
+
+export function resolvePath(directory: string, path: string): string {
+  return resolve(directory, path.replace(/^~(?=$|[/\\])/, homedir()));
+}
+
+/** One error for all the errors among the problems, a line each. */
+export function refusal(code: string, problems: readonly Problem[]): StepgateError {
+  return new StepgateError(
+    problems
+      .filter(({ severity }) => severity === "error")
+      .map(formatProblem)
+      .join("\n"),
+    { code },
+  );
+}

@@ -1,0 +1,66 @@
+import { StepgateError } from "@stepgate/core";
+import { isRecord, Secrets, valueAt } from "@stepgate/core/host";
+
+const REFERENCE = /(?<!\$)\$\{([A-Za-z_]\w*)/g;
+
+/** The `${NAME}` variables anywhere in a tree. */
+export function findEnvNames(value: unknown): string[] {
+  return [...(JSON.stringify(value) ?? "").matchAll(REFERENCE)].map(([, name]) => name as string);
+}
+
+/** The environment variables: who may read which, and which values are masked. */
+export class Variables {
+  readonly secrets = new Secrets();
+  readonly #public: ReadonlySet<unknown>;
+  readonly #tokenNames: ReadonlySet<string>;
+  readonly #tokens = new Set<string>();
+  readonly #allowed: ReadonlySet<unknown> | undefined;
+
+  /** Takes the config as it was written, because these rules apply to reading the config too. */
+  constructor(
+    private readonly env: Readonly<Record<string, string | undefined>>,
+    config: unknown,
+  ) {
+    const list = (...path: string[]): unknown[] | undefined => {
+      const value = valueAt(config, path);
+      return Array.isArray(value) ? value : undefined;
+    };
+    const holders = [valueAt(config, ["auth"]), ...(list("auth", "teams") ?? []), ...(list("auth", "users") ?? [])];
+    const written = holders.flatMap((holder) =>
+      isRecord(holder) && holder.token != null ? [String(holder.token)] : [],
+    );
+    this.#tokenNames = new Set(findEnvNames(written));
+    for (const token of [...written, ...[...this.#tokenNames].map((name) => env[name])])
+      if (token) this.#tokens.add(token);
+    this.#public = new Set(list("security", "public_env"));
+    const allowed = list("security", "allowed_env");
+    this.#allowed = allowed && new Set(allowed);
+  }
+
+  /** For the operator's text. */
+  readonly forConfig = (name: string): string | undefined => {
+    const value = Object.hasOwn(this.env, name) ? this.env[name] : undefined;
+    if (value !== undefined && !this.#public.has(name)) this.secrets.add(value);
+    return value;
+  };
+
+  readonly forPipelines = (name: string): string | undefined => {
+    const refusal = this.refusal(name, false);
+    if (refusal) throw new StepgateError(refusal, { code: "env_forbidden" });
+    return this.forConfig(name);
+  };
+
+  /** Why a pipeline may not use the variable. A draft, which no operator wrote, may use only those that are listed. */
+  refusal(name: string, isDraft: boolean): string | undefined {
+    if (this.#tokenNames.has(name) || this.#tokens.has(this.env[name] ?? "")) {
+      return `\${${name}} holds one of the auth tokens, which no pipeline may use. Give the pipeline a secret of its own.`;
+    }
+    const allowed = this.#allowed?.has(name) ?? !isDraft;
+    return allowed ? undefined : `\${${name}} is not in security.allowed_env. An operator has to add it there.`;
+  }
+
+  /** Masks these variables' values from now on, so that masking does not depend on which step ran first. */
+  protect(names: readonly string[]): void {
+    for (const name of names) if (!this.refusal(name, false)) this.forConfig(name);
+  }
+}

@@ -1,0 +1,36 @@
+import { SILENT_LOGGER } from "@stepgate/core/host";
+import type { Engine } from "./api/engine.js";
+import type { EngineOptions } from "./api/options.js";
+import { openConfig, readSettings } from "./config/load-config.js";
+import { engineOver } from "./engine.js";
+import { findPackages } from "./executors/find-packages.js";
+import { Registry } from "./executors/registry.js";
+import { Catalog } from "./loading/catalog.js";
+import { Listeners } from "./runtime/listeners.js";
+
+/** Rejects if the config has errors. A pipeline with errors is left out, and is in the engine's `problems`. */
+export async function createEngine(options: EngineOptions = {}): Promise<Engine> {
+  const config = await openConfig(options);
+  const { variables } = config;
+  const logger = variables.secrets.maskLogger(options.logger ?? SILENT_LOGGER);
+  const directories = [config.directory, ...(options.packageDirectories ?? [])];
+  const registry = new Registry(config, options.executors ? [] : findPackages(directories), options.executors);
+  const settings = await readSettings(
+    config,
+    registry.names.flatMap((name) => registry.sectionsOf(name)),
+  );
+  const catalog = new Catalog(options, settings, config, {
+    registry,
+    variables,
+    limits: settings.limits,
+    hasPrices: settings.pricing.models.length > 0,
+  });
+  await catalog.load();
+
+  const listeners = new Listeners(logger);
+  return engineOver(
+    { options, settings, variables, registry, catalog, logger, emit: listeners.emit },
+    listeners,
+    directories,
+  );
+}

@@ -1,0 +1,134 @@
+import { StepgateError } from "@stepgate/core";
+import type { Engine, ExecutorInfo } from "./api/engine.js";
+import { toRunRecord, toRunSummary, toWait } from "./api/records.js";
+import { findPackages } from "./executors/find-packages.js";
+import { closeExecutors } from "./executors/running-parts.js";
+import { getCalibration, giveFeedback } from "./runtime/feedback.js";
+import type { Listeners } from "./runtime/listeners.js";
+import { openBackend } from "./runtime/open-backend.js";
+import { cancelRun, resumeRun, waitForRun } from "./runtime/operations.js";
+import { rerun } from "./runtime/rerun.js";
+import { type Loaded, Runtime } from "./runtime/runtime.js";
+import { startByName, submit } from "./runtime/starting.js";
+
+/** The public face of an engine: each method hands on to the part that does the work. */
+export async function engineOver(
+  loaded: Loaded,
+  listeners: Listeners,
+  packageDirectories: readonly string[],
+): Promise<Engine> {
+  const { options, settings, catalog, registry, variables, logger } = loaded;
+  const calls = new Set<Promise<unknown>>();
+  let opening: Promise<Runtime> | undefined;
+  let closing: Promise<void> | undefined;
+
+  async function open(): Promise<Runtime> {
+    const request = { url: options.backend ? "" : settings.database.url, sharesWork: options.runs !== "own", logger };
+    const packages =
+      options.executors && !/^(sqlite|$)/i.test(request.url) ? findPackages(packageDirectories) : registry.packages;
+    return new Runtime(loaded, options.backend ?? (await openBackend(request, settings.config_directory, packages)));
+  }
+
+  /** `close` waits for the calls in progress, so that none finds the database shut half-way. */
+  function using<Result>(work: (runtime: Runtime) => Promise<Result>): Promise<Result> {
+    if (closing) return Promise.reject(new StepgateError("The engine is closed.", { code: "engine_closed" }));
+    opening ??= open();
+    const call = opening.then(work);
+    const forget = (): boolean => calls.delete(call);
+    calls.add(call);
+    call.then(forget, forget);
+    return call;
+  }
+
+  async function close(graceSeconds: number): Promise<void> {
+    const runtime = await opening?.catch(() => undefined);
+    await runtime?.stop(graceSeconds * 1000);
+    await Promise.allSettled(calls);
+    await closeExecutors(registry, logger);
+    await (runtime?.journal ?? options.backend?.journal)?.close();
+  }
+
+  function listExecutors(): ExecutorInfo[] {
+    const used = new Set(catalog.pipelines.flatMap(({ definition }) => definition.executors));
+    return registry.names.map((name) => {
+      const { name: packageName = null, version = null } = registry.packageOf(name) ?? {};
+      return { name, package: packageName, version, configured: registry.isConfigured(name), used: used.has(name) };
+    });
+  }
+
+  if (options.runs !== "own") await using((runtime) => runtime.startExecutors());
+
+  return {
+    settings,
+    get problems() {
+      return catalog.problems;
+    },
+    run: (pipeline, event = {}, startOptions = {}) =>
+      using(async (runtime) => {
+        const { run, result } = await startByName(runtime, pipeline, event, startOptions);
+        return result.outcome === "duplicate"
+          ? waitForRun(runtime, result.by, false)
+          : waitForRun(runtime, run.id, false, result.outcome === "claimed");
+      }),
+    start: (pipeline, event = {}, startOptions = {}) =>
+      using(async (runtime) => {
+        const { run, result } = await startByName(runtime, pipeline, event, startOptions);
+        if (result.outcome === "duplicate")
+          return { ...(await runtime.requireRecord(result.by)), duplicate: true, queued_behind: null };
+        const record = toRunRecord({ ...run, status: result.outcome === "claimed" ? "running" : "queued" }, [], []);
+        return { ...record, duplicate: false, queued_behind: result.outcome === "blocked" ? result.by : null };
+      }),
+    submit: (payload, submitOptions = {}) => using((runtime) => submit(runtime, payload, submitOptions)),
+    waitForRun: (id, { until } = {}) => using((runtime) => waitForRun(runtime, id, until === "waiting")),
+    cancel: (id, reason = "The run was cancelled.") =>
+      using((runtime) => cancelRun(runtime, id, reason).then(() => runtime.requireRecord(id))),
+    resume: (id) => using((runtime) => resumeRun(runtime, id).then(() => runtime.requireRecord(id))),
+    rerun: (id, fromStep) => using(async (runtime) => runtime.requireRecord(await rerun(runtime, id, fromStep))),
+
+    getRun: (id) => using((runtime) => runtime.getRecord(id)),
+    listRuns: (filter = {}) => using(async ({ journal }) => (await journal.listRuns(filter)).map(toRunSummary)),
+    getRunPipeline: (id) =>
+      using(async ({ journal, definitions }) => {
+        const run = await journal.getRun(id);
+        return run && (await definitions.get(run.definition_hash)).definition;
+      }),
+    getRunLog: (id, { after = 0, limit = 1000 } = {}) => using(({ journal }) => journal.getLog(id, after, limit)),
+    getArtifact: (id, step, name) =>
+      using(async ({ journal }) => (await journal.getArtifacts(id, step, name))[0]?.text),
+    workload: (stage) => using(({ journal, services }) => journal.workload(stage, services.clock.now())),
+    prune: (before) =>
+      using(async ({ journal }) => {
+        let total = 0;
+        for (let count = -1; count !== 0 && !closing; total += count) count = await journal.prune(before.toISOString());
+        return total;
+      }),
+
+    signal: (token, answer) => using((runtime) => runtime.answer(token, answer)),
+    getWait: (token) => using(({ journal }) => journal.getWait(token).then((wait) => wait && toWait(wait))),
+    listWaits: (filter = {}) =>
+      using(async ({ journal, services }) => (await journal.listOpenWaits(filter, services.clock.now())).map(toWait)),
+
+    giveFeedback: (id, feedback) => using((runtime) => giveFeedback(runtime, id, feedback)),
+    getFeedback: (id) => using(({ journal }) => journal.getFeedback(id)),
+    getCalibration: (pipeline) => using((runtime) => getCalibration(runtime, pipeline)),
+
+    async reload() {
+      await catalog.load();
+      if (opening) await using((runtime) => runtime.startExecutors());
+      loaded.emit(() => ({ type: "reload" }));
+      return catalog.problems;
+    },
+    validate: (validateOptions = {}) => catalog.validate(validateOptions),
+    listPipelines: () => catalog.files,
+    listLibrarySteps: () => catalog.library,
+    listExecutors,
+    getExecutor: (name) => registry.get(name),
+    mask: (text) => variables.secrets.maskText(text),
+
+    subscribe: (listener) => listeners.subscribe(listener),
+    close({ graceSeconds = 10 } = {}) {
+      closing ??= close(graceSeconds);
+      return closing;
+    },
+  };
+}

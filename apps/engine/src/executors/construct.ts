@@ -1,0 +1,78 @@
+import {
+  type BaseExecutor,
+  CONTRACT_VERSION,
+  type ExecutorClass,
+  type ExecutorSetup,
+  type InstalledPackage,
+  isExecutor,
+  isStepgateError,
+  StepgateError,
+} from "@stepgate/core";
+import { toStepgateError } from "@stepgate/core/host";
+import { z } from "zod";
+import type { Config } from "../config/load-config.js";
+import { readSection } from "../config/read-section.js";
+
+const ANY_SETTINGS = z.looseObject({});
+
+/** Imports an executor's package and builds the executor from the config. An unset variable gives the code `env_unset`. */
+export async function construct(
+  name: string,
+  installed: InstalledPackage,
+  config: Config,
+  setup: ExecutorSetup,
+): Promise<BaseExecutor> {
+  const unusable = (why: string, cause?: unknown): StepgateError =>
+    new StepgateError(`The executor "${name}" of ${installed.name} cannot be used: ${why}`, {
+      code: isStepgateError(cause) && /env_unset$/.test(cause.code) ? "env_unset" : "bad_executor",
+      cause,
+    });
+  const { contract } = installed.manifest;
+  if (typeof contract !== "number")
+    throw unusable(`its package.json lacks stepgate.contract. Set it to ${CONTRACT_VERSION}.`);
+  if (contract > CONTRACT_VERSION)
+    throw unusable(`it needs contract ${contract}, and this engine has ${CONTRACT_VERSION}. Upgrade Stepgate.`);
+
+  const module = await installed.load().catch((cause: unknown) => {
+    throw unusable(
+      `importing it failed: ${toStepgateError(cause).message.split("\n")[0]}. Reinstall or rebuild it.`,
+      cause,
+    );
+  });
+  const Class = findClass(module.default, name);
+  if (!Class) throw unusable("its default export is not a class. Export a class that extends BaseExecutor.");
+
+  const sections: Record<string, unknown> = {};
+  const ownPath = `executors.${name}`;
+  for (const [path, schema] of Object.entries({ [ownPath]: ANY_SETTINGS, ...Class.configSections })) {
+    const section = await readSection(config.source, path.split("."), schema, config.variables);
+    if (!section.valid)
+      throw unusable(
+        section.message,
+        section.onlyUnset ? new StepgateError(section.message, { code: "env_unset" }) : undefined,
+      );
+    sections[path] = section.value;
+  }
+
+  let executor: unknown;
+  try {
+    executor = Class.fromConfig
+      ? Class.fromConfig(sections as never, setup)
+      : new Class((sections[ownPath] ?? {}) as never, setup);
+  } catch (thrown) {
+    const cause = toStepgateError(thrown);
+    throw unusable(config.variables.secrets.maskText(cause.message), cause);
+  }
+  if (!isExecutor(executor)) throw unusable("its class does not extend BaseExecutor from @stepgate/core.");
+  if (executor.name !== name)
+    throw unusable(`it calls itself "${executor.name}". Make its name and stepgate.executors in package.json agree.`);
+  return executor;
+}
+
+function findClass(exported: unknown, name: string): ExecutorClass | undefined {
+  if (typeof exported === "function") return exported as ExecutorClass;
+  if (typeof exported !== "object" || exported === null) return undefined;
+  // Compiled CommonJS has its default export one level down.
+  const inner: unknown = Reflect.get(exported, name) ?? Reflect.get(exported, "default");
+  return inner === exported ? undefined : findClass(inner, name);
+}

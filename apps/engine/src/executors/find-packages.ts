@@ -1,0 +1,75 @@
+import { readFileSync, realpathSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { pathToFileURL } from "node:url";
+import type { InstalledPackage } from "@stepgate/core";
+import { isRecord } from "@stepgate/core/host";
+
+type Manifest = Readonly<Record<string, unknown>>;
+
+const DEPENDENCY_FIELDS = ["dependencies", "optionalDependencies", "peerDependencies", "devDependencies"];
+
+/**
+ * The packages with a `stepgate` field among the dependencies of the projects that hold these folders, the earlier
+ * project's first. It reads package.json files and imports nothing.
+ */
+export function findPackages(directories: readonly string[]): InstalledPackage[] {
+  const found = new Map<string, InstalledPackage>();
+  for (const directory of directories) {
+    const project = firstManifest(ancestors(directory));
+    if (!project) continue;
+    const names = DEPENDENCY_FIELDS.flatMap((field) => Object.keys(Object(project.manifest[field])));
+    const folders = ancestors(project.directory);
+    const dependencies = names.flatMap(
+      (name) => firstManifest(folders.map((folder) => join(folder, "node_modules", name))) ?? [],
+    );
+    // The project itself counts, so that an executor's author can try it where it stands.
+    for (const { directory: root, manifest } of [project, ...dependencies]) {
+      const name = String(manifest.name ?? root);
+      if (!isRecord(manifest.stepgate) || found.has(name)) continue;
+      const load = (): Promise<Record<string, unknown>> => import(pathToFileURL(join(root, entryOf(manifest))).href);
+      found.set(name, { name, version: String(manifest.version ?? ""), manifest: manifest.stepgate, load });
+    }
+  }
+  return [...found.values()];
+}
+
+/** One of the lists in a package's `stepgate` field. */
+export function listedIn({ manifest }: InstalledPackage, key: string): string[] {
+  const list = manifest[key];
+  return Array.isArray(list) ? list.map(String) : [];
+}
+
+function ancestors(directory: string): string[] {
+  const parent = dirname(directory);
+  return parent === directory ? [directory] : [directory, ...ancestors(parent)];
+}
+
+function firstManifest(directories: readonly string[]): { directory: string; manifest: Manifest } | undefined {
+  for (const directory of directories) {
+    try {
+      const manifest: unknown = JSON.parse(
+        readFileSync(join(directory, "package.json"), "utf8").replace(/^\uFEFF/, ""),
+      );
+      if (isRecord(manifest)) return { directory: realpathSync(directory), manifest };
+    } catch {
+      // Not a package; try the next place.
+    }
+  }
+  return undefined;
+}
+
+/** Node cannot resolve an import as if from another folder, so the main entry is picked here by its rules. */
+function entryOf({ exports, main }: Manifest): string {
+  return (
+    pickTarget(isRecord(exports) && "." in exports ? exports["."] : exports) ??
+    (typeof main === "string" ? main.replace(/(?<!\.[cm]?js)$/, ".js") : "index.js")
+  );
+}
+
+function pickTarget(target: unknown): string | undefined {
+  if (typeof target === "string") return target;
+  if (Array.isArray(target)) return target.map(pickTarget).find(Boolean);
+  if (!isRecord(target)) return undefined;
+  const matching = Object.entries(target).filter(([condition]) => ["node", "import", "default"].includes(condition));
+  return pickTarget([...matching.map(([, inner]) => inner), target.require]);
+}

@@ -1,0 +1,144 @@
+import {
+  type BaseExecutor,
+  type CheckType,
+  type ExecutorSetup,
+  type InstalledPackage,
+  isExecutor,
+  type NotificationChannel,
+  type Problem,
+  StepgateError,
+} from "@stepgate/core";
+import { valueAt } from "@stepgate/core/host";
+import { closestName, expandEnv } from "@stepgate/template";
+import type { Config } from "../config/load-config.js";
+import { construct } from "./construct.js";
+import { listedIn } from "./find-packages.js";
+import { LOG_CHANNEL, logChannel } from "./log-channel.js";
+
+interface Entry {
+  readonly installed?: InstalledPackage;
+  readonly given?: BaseExecutor;
+  loading?: Promise<BaseExecutor>;
+  loaded?: BaseExecutor;
+  fileProblems?: readonly Problem[];
+}
+
+type Extra = "channels" | "checks";
+
+/** A channel or a check type, with the executor that it belongs to. */
+export interface Provided<Part> {
+  readonly part: Part;
+  readonly executor: BaseExecutor | undefined;
+}
+
+/** The executors by name. A package is imported when one of its executors is first asked for. */
+export class Registry {
+  readonly #entries = new Map<string, Entry>();
+  readonly #setup: ExecutorSetup;
+
+  constructor(
+    private readonly config: Config,
+    readonly packages: readonly InstalledPackage[],
+    given: readonly BaseExecutor[] = [],
+  ) {
+    this.#setup = {
+      configDirectory: config.directory,
+      packages,
+      expandEnv: (text) => expandEnv(text, config.variables.forConfig),
+    };
+    for (const [index, executor] of given.entries()) {
+      if (!isExecutor(executor))
+        throw new StepgateError(
+          `executors[${index}] is not an executor. Pass an instance of a class that extends BaseExecutor.`,
+          { code: "bad_config" },
+        );
+      if (this.has(executor.name))
+        throw new StepgateError(`Two executors are named "${executor.name}". Rename one.`, { code: "bad_config" });
+      this.#entries.set(executor.name, { given: executor, loaded: executor });
+    }
+    for (const installed of packages) {
+      for (const name of listedIn(installed, "executors")) if (!this.has(name)) this.#entries.set(name, { installed });
+    }
+  }
+
+  get names(): string[] {
+    return [...this.#entries.keys()].sort();
+  }
+
+  get loaded(): BaseExecutor[] {
+    return [...this.#entries.values()].flatMap(({ loaded }) => loaded ?? []);
+  }
+
+  get fileProblems(): Problem[] {
+    return [...this.#entries.values()].flatMap(({ fileProblems = [] }) => fileProblems);
+  }
+
+  has(name: string): boolean {
+    return this.#entries.has(name);
+  }
+
+  packageOf(name: string): InstalledPackage | undefined {
+    return this.#entries.get(name)?.installed;
+  }
+
+  /** The dotted paths of the config that an executor reads. */
+  sectionsOf(name: string): string[] {
+    const installed = this.packageOf(name);
+    return installed ? [`executors.${name}`, ...listedIn(installed, "sections")] : [];
+  }
+
+  isConfigured(name: string): boolean {
+    return this.sectionsOf(name).some((path) => valueAt(this.config.source.value, path.split(".")) != null);
+  }
+
+  get(name: string): Promise<BaseExecutor> {
+    const entry = this.#entries.get(name);
+    if (!entry) return Promise.reject(unknown("executor", name, this.names));
+    entry.loading ??= this.#load(name, entry);
+    return entry.loading;
+  }
+
+  async channel(name: string): Promise<Provided<NotificationChannel>> {
+    if (name === LOG_CHANNEL) return { part: logChannel, executor: undefined };
+    return this.#provided("channels", name, "notification channel", [LOG_CHANNEL]) as Promise<
+      Provided<NotificationChannel>
+    >;
+  }
+
+  check(type: string): Promise<Provided<CheckType>> {
+    return this.#provided("checks", type, "check type", []) as Promise<Provided<CheckType>>;
+  }
+
+  async reloadFiles(): Promise<void> {
+    for (const entry of this.#entries.values())
+      if (entry.loading && entry.loaded) entry.fileProblems = await entry.loaded.loadFiles?.();
+  }
+
+  async #load(name: string, entry: Entry): Promise<BaseExecutor> {
+    const executor =
+      entry.given ?? (await construct(name, entry.installed as InstalledPackage, this.config, this.#setup));
+    entry.loaded = executor;
+    entry.fileProblems = await executor.loadFiles?.();
+    return executor;
+  }
+
+  async #provided(extra: Extra, name: string, what: string, builtIn: string[]): Promise<Provided<unknown>> {
+    const offers = [...this.#entries].map(([owner, { installed, given }]) => ({
+      owner,
+      names: installed ? listedIn(installed, extra) : Object.keys(given?.[extra] ?? {}),
+    }));
+    for (const { owner } of offers.filter(({ names }) => names.includes(name))) {
+      const executor = await this.get(owner);
+      const part = executor[extra]?.[name];
+      if (part) return { part, executor };
+    }
+    throw unknown(what, name, [...new Set([...builtIn, ...offers.flatMap(({ names }) => names)])]);
+  }
+}
+
+function unknown(what: string, name: string, installed: readonly string[]): StepgateError {
+  const meant = closestName(name, [...installed]);
+  const fix = meant ? `Did you mean "${meant}"?` : "Install the package that has it.";
+  const list = installed.length > 0 ? `Installed: ${installed.join(", ")}.` : "None is installed.";
+  return new StepgateError(`Unknown ${what} "${name}". ${fix} ${list}`, { code: "not_found" });
+}

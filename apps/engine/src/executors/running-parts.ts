@@ -1,0 +1,89 @@
+import type { StandardSchemaV1 } from "@standard-schema/spec";
+import {
+  type BaseExecutor,
+  type CheckType,
+  type ExecutorHost,
+  type Logger,
+  type NotificationChannel,
+  StepgateError,
+} from "@stepgate/core";
+import { checkConfig, describeProblems, toStepgateError } from "@stepgate/core/host";
+import type { Parts, Prepared } from "../interpreter/services.js";
+import type { CheckDefinition, ExecutorUse } from "../loading/definition.js";
+import type { Provided, Registry } from "./registry.js";
+
+/** Starts each executor once, on first use, and checks each stored config once. */
+export class RunningParts implements Parts {
+  readonly #started = new Map<BaseExecutor, Promise<void>>();
+  readonly #prepared = new WeakMap<object, Promise<Prepared<unknown>>>();
+
+  constructor(
+    private readonly registry: Registry,
+    private readonly hostFor: (executor: string) => ExecutorHost,
+  ) {}
+
+  executor(use: ExecutorUse): Promise<Prepared<BaseExecutor>> {
+    return this.#prepare(use, use.executor_config, async () => {
+      const executor = await this.registry.get(use.executor);
+      return { part: executor, executor };
+    });
+  }
+
+  check(check: CheckDefinition): Promise<Prepared<CheckType>> {
+    return this.#prepare(check, check.config, () => this.registry.check(check.type));
+  }
+
+  channel(name: string, config: object): Promise<Prepared<NotificationChannel>> {
+    return this.#prepare(config, config, () => this.registry.channel(name));
+  }
+
+  async started(name: string): Promise<BaseExecutor> {
+    const executor = await this.registry.get(name);
+    await this.#start(executor);
+    return executor;
+  }
+
+  #prepare<Part extends { configSchema: StandardSchemaV1 }>(
+    key: object,
+    written: object,
+    find: () => Promise<Provided<Part>>,
+  ): Promise<Prepared<Part>> {
+    let prepared = this.#prepared.get(key);
+    if (!prepared) {
+      prepared = (async (): Promise<Prepared<Part>> => {
+        const { part, executor } = await find();
+        // A run keeps its definition, which an executor of a later version may no longer accept.
+        const checked = await checkConfig(part.configSchema, structuredClone(written));
+        if (!checked.valid)
+          throw new StepgateError(describeProblems(checked.problems, ["executor_config"]), { code: "bad_config" });
+        if (executor) await this.#start(executor);
+        return { part, config: checked.value, executor: executor as BaseExecutor };
+      })();
+      this.#prepared.set(key, prepared);
+      prepared.catch(() => this.#prepared.delete(key));
+    }
+    return prepared as Promise<Prepared<Part>>;
+  }
+
+  #start(executor: BaseExecutor): Promise<void> {
+    let starting = this.#started.get(executor);
+    if (!starting) {
+      starting = (async (): Promise<void> => executor.start?.(this.hostFor(executor.name)))();
+      this.#started.set(executor, starting);
+      // The next use tries again.
+      starting.catch(() => this.#started.delete(executor));
+    }
+    return starting;
+  }
+}
+
+export async function closeExecutors(registry: Registry, logger: Logger): Promise<void> {
+  const close = async (executor: BaseExecutor): Promise<void> => {
+    try {
+      await executor.close?.();
+    } catch (error) {
+      logger.warn(`The executor "${executor.name}" did not close cleanly: ${toStepgateError(error).message}`);
+    }
+  };
+  await Promise.all(registry.loaded.map(close));
+}

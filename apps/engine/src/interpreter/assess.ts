@@ -1,0 +1,108 @@
+import type { CheckedOutput } from "@stepgate/core";
+import type { Variables } from "@stepgate/template";
+import { type CheckSignal, effectiveConfidence, type TrustSignals } from "@stepgate/trust";
+import type { StepDefinition } from "../loading/definition.js";
+import { runCheck } from "./checks.js";
+import { calibrate, isVerified, judge, verify } from "./reviews.js";
+import { flatten } from "./scope.js";
+import { type Answer, ask, remember } from "./step-calls.js";
+import type { StepRun } from "./step-run.js";
+
+export interface Assessment {
+  readonly output: CheckedOutput;
+  readonly signals: TrustSignals;
+}
+
+interface Round {
+  readonly answer: Answer;
+  readonly signals: TrustSignals;
+  readonly locals: Variables | undefined;
+}
+
+/** Gets the step's output and every signal that bears on trusting it. Throws if the step fails. */
+export async function assess(
+  step: StepRun,
+  definition: StepDefinition,
+  locals: Variables | undefined,
+): Promise<Assessment> {
+  const { verifier, grounding, calibration, loop_until, checks } = definition;
+  if (!verifier && !grounding && !calibration && !loop_until && checks.length === 0) {
+    const { output, veto } = await askPrimary(step, definition, "", locals);
+    return { output, signals: { confidence: output.confidence, veto } };
+  }
+
+  const last = await runRounds(step, definition, locals);
+  const { answer } = last;
+  let { signals } = last;
+  if (calibration) {
+    signals = {
+      ...signals,
+      calibration: await remember(step, "calibration", () =>
+        calibrate(step, definition, effectiveConfidence(last.signals)),
+      ),
+    };
+  }
+  if (grounding)
+    signals = {
+      ...signals,
+      grounding: await remember(step, "grounding", () => judge(step, grounding, answer, last.locals)),
+    };
+  if (checks.length === 0) return { output: answer.output, signals };
+
+  const withOwnOutput = {
+    ...last.locals,
+    steps: step.session.scope.stepsWith([definition.name, step.name], answer.output),
+  };
+  const results: CheckSignal[] = [];
+  for (const [index, check] of checks.entries()) {
+    const id = `check-${index + 1}`;
+    const { veto, ...result } = await remember(step, id, () => runCheck(step, id, check, withOwnOutput));
+    results.push(result);
+    signals = { ...signals, veto: signals.veto ?? veto };
+  }
+  return { output: answer.output, signals: { ...signals, checks: results } };
+}
+
+async function runRounds(step: StepRun, definition: StepDefinition, outer: Variables | undefined): Promise<Round> {
+  const { verifier, loop_until } = definition;
+  let prior: Round | undefined;
+  for (let iteration = 1; ; iteration += 1) {
+    const locals = loop_until ? { ...outer, loop: loopVariables(iteration, loop_until.max_iterations, prior) } : outer;
+    const suffix = iteration === 1 ? "" : `-${iteration}`;
+    const id = suffix && `round${suffix}`;
+    const answer = await remember(step, id, () => askPrimary(step, definition, id, locals));
+    if (loop_until) step.note({ rounds: Math.max(iteration, step.row.rounds ?? 0) });
+
+    let signals: TrustSignals = { confidence: answer.output.confidence, veto: answer.veto };
+    if (verifier && answer.veto === undefined && isVerified(verifier, signals.confidence)) {
+      const verifierId = `verifier${suffix}`;
+      const { veto, ...signal } = await remember(step, verifierId, () =>
+        verify(step, verifierId, definition, verifier, answer, locals),
+      );
+      signals = { ...signals, verifier: signal, veto };
+    }
+    prior = { answer, signals, locals };
+    if (!loop_until || signals.veto !== undefined) return prior;
+    if (iteration >= loop_until.max_iterations || effectiveConfidence(signals) >= loop_until.confidence) return prior;
+  }
+}
+
+function loopVariables(iteration: number, max_iterations: number, prior: Round | undefined): Variables {
+  return {
+    iteration,
+    max_iterations,
+    prior_confidence: prior ? effectiveConfidence(prior.signals) : null,
+    prior_output: prior ? flatten(prior.answer.output) : null,
+  };
+}
+
+function askPrimary(
+  step: StepRun,
+  definition: StepDefinition,
+  id: string,
+  locals: Variables | undefined,
+): Promise<Answer> {
+  const { prompt_template: promptTemplate, retry, verifier, grounding } = definition;
+  const transcriptChars = Math.max(verifier?.max_trace_chars ?? 0, grounding?.max_trace_chars ?? 0);
+  return ask(step, { id, use: definition, promptTemplate, locals, retry, primary: { transcriptChars } });
+}

@@ -1,0 +1,59 @@
+import type { CheckResult } from "@stepgate/core";
+import { compileCondition, type MissingValue, type Variables } from "@stepgate/template";
+import type { CheckSignal } from "@stepgate/trust";
+import type { CheckDefinition } from "../loading/definition.js";
+import { makeCall } from "./call.js";
+import { templateLimits } from "./run-context.js";
+import { describeBreak, prepared } from "./step-calls.js";
+import type { StepRun } from "./step-run.js";
+
+/** A check that breaks, times out or cannot be evaluated has failed. `veto` is set if it reported one. */
+export async function runCheck(
+  step: StepRun,
+  id: string,
+  check: CheckDefinition,
+  locals: Variables,
+): Promise<CheckSignal & { veto?: string }> {
+  const { name, type, timeout_seconds } = check;
+  const { parts, variables } = step.session.services;
+  let outcome: Pick<CheckSignal, "passed" | "detail"> & { veto?: string };
+  try {
+    const { part, config, executor } = await prepared(step, parts.check(check));
+    const result = await makeCall<CheckResult>(step, {
+      id,
+      executor: executor.name,
+      reentrant: part.reentrant === true,
+      timeoutSeconds: timeout_seconds,
+      locals,
+      invoke: (context) => part.run({ name, config, timeout_seconds }, context),
+    });
+    if (result.error) throw result.error;
+    const { veto, value } = result;
+    outcome = veto === undefined ? applyExpect(step, check, value, locals) : { passed: false, detail: veto, veto };
+  } catch (thrown) {
+    outcome = { passed: false, detail: describeBreak(thrown) };
+  }
+  return { name, type, ...outcome, detail: variables.secrets.maskText(String(outcome.detail)).slice(0, 1000) };
+}
+
+function applyExpect(
+  step: StepRun,
+  { expect }: CheckDefinition,
+  result: CheckResult,
+  locals: Variables,
+): Pick<CheckSignal, "passed" | "detail"> {
+  const { passed, conclusive, detail, observed } = result;
+  if (expect === undefined || (conclusive && !passed)) return { passed: passed === true, detail };
+  const { scope, services } = step.session;
+  const holds = compileCondition(expect).test(scope.variablesFor(step.name, { ...locals, ...observed }), {
+    limits: templateLimits(services),
+    onMissing: refuseMissing,
+  });
+  return { passed: holds, detail: `${expect.trim()} is ${holds}. ${detail}` };
+}
+
+/** Otherwise `response.body.state != "down"` would pass on a reply with no state. */
+function refuseMissing({ key, guarded }: MissingValue): void {
+  if (!guarded)
+    throw new Error(`"expect" reads "${key}", which is not there. Guard the read with "is defined" or "default".`);
+}

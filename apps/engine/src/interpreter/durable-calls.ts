@@ -1,0 +1,221 @@
+import { randomBytes } from "node:crypto";
+import {
+  type ChildRunRequest,
+  type ChildRunResult,
+  type JsonValue,
+  type LLMOutput,
+  StepgateError,
+  type WaitOutcome,
+  type WaitRequest,
+} from "@stepgate/core";
+import { toPlainData } from "@stepgate/core/host";
+import { toWait } from "../api/records.js";
+import { afterSeconds, earliest, isoTime } from "../backend/clock.js";
+import { type CallState, type ChildRow, isFinal, type Origin, type WaitRow } from "../backend/rows.js";
+import { readableOutput } from "./scope.js";
+import type { Session } from "./session.js";
+import type { StepRun } from "./step-run.js";
+import { never } from "./strands.js";
+
+/** How the durable calls steer the entry into `execute` that they serve. */
+export interface EntryControl {
+  readonly isOver: boolean;
+  /** Keeps the entry from parking until the work settles. */
+  hold<Result>(work: Promise<Result>): Promise<Result>;
+  /** Marks the entry as waiting for a wait or a child. */
+  block(id: string): Promise<never>;
+  timeOut(): Promise<never>;
+}
+
+export interface CallSetting {
+  readonly step: StepRun;
+  readonly state: CallState;
+  readonly executor: string;
+  readonly timeoutSeconds: number | undefined;
+}
+
+/** `once`, `waitFor` and `runPipeline`. Past the deadline they give what is remembered, and begin nothing. */
+export class DurableCalls {
+  readonly #session: Session;
+  readonly #inProgress = new Map<string, Promise<unknown>>();
+  #insideOnce = false;
+
+  constructor(
+    private readonly setting: CallSetting,
+    private readonly entry: EntryControl,
+  ) {
+    this.#session = setting.step.session;
+  }
+
+  async once<Result>(key: string, action: () => Result | Promise<Result>): Promise<Result> {
+    const memoKey = JSON.stringify([this.setting.step.name, this.setting.state.id, key]);
+    const { history } = this.#session;
+    if (!history.memos.has(memoKey)) {
+      if (this.entry.isOver || this.#isLate()) return this.entry.timeOut();
+      await this.#share(memoKey, async () => {
+        const result = await this.#act(action);
+        // A list tells a remembered undefined from null. It is kept even if the attempt has timed out meanwhile.
+        const value = result === undefined ? [] : [this.#storable(result, `The result of once("${key}")`)];
+        this.#session.write({ kind: "memo", key: memoKey, value });
+        await this.#session.saved();
+      });
+    }
+    return structuredClone((history.memos.get(memoKey) as JsonValue[])[0]) as Result;
+  }
+
+  async waitFor(key: string, request: WaitRequest = {}): Promise<WaitOutcome> {
+    const origin = this.#origin(key, "waitFor");
+    if (this.entry.isOver) return never();
+    const { history, services } = this.#session;
+    const earlier = history.waits.find(origin);
+    const usable = earlier?.status === "settled" || earlier?.origin.attempt === origin.attempt ? earlier : undefined;
+    if (!usable && this.#isLate()) return this.entry.timeOut();
+    if (!usable || (usable.status === "open" && !usable.announced)) {
+      await this.#share(`wait ${key}`, () => this.#announce(usable ?? this.#openWait(origin, request), request));
+    }
+    const wait = history.waits.find(origin) as WaitRow;
+    if (wait.status === "settled") return { status: "settled", value: structuredClone(wait.value) };
+    if (wait.status !== "open")
+      return this.#expiresByItself(wait, request) ? { status: "expired" } : this.entry.timeOut();
+    services.listenFor(wait.executor);
+    return this.entry.block(wait.token);
+  }
+
+  async runPipeline(key: string, request: ChildRunRequest): Promise<ChildRunResult> {
+    const origin = this.#origin(key, "runPipeline");
+    if (this.entry.isOver) return never();
+    const { history, services, run, definition } = this.#session;
+    const earlier = history.children.find(origin);
+    // A retry keeps a child that reached a verdict, so it can neither repeat that work nor get round a "no".
+    const spent =
+      earlier?.origin.attempt !== origin.attempt && (earlier?.status === "failed" || earlier?.status === "cancelled");
+    if (!earlier || spent) {
+      if (this.#isLate()) return this.entry.timeOut();
+      const overrides = this.#storable(request.event ?? {}, "The child's event") as object;
+      const event = {
+        ...run.normalised_context,
+        source: "sub-pipeline",
+        ...overrides,
+        pipeline: request.pipeline,
+        fingerprint: null,
+      };
+      this.#session.write({
+        kind: "child",
+        child: services.newChild(request.pipeline, event, run, definition, origin),
+      });
+    }
+    const child = history.children.find(origin) as ChildRow;
+    if (!isFinal(child.status)) return this.#isLate() ? this.entry.timeOut() : this.entry.block(child.id);
+    if (Date.parse(child.completed_at ?? "") > (this.setting.state.deadline ?? Number.POSITIVE_INFINITY))
+      return this.entry.timeOut();
+    return {
+      runId: child.id,
+      status: child.status,
+      reason: child.reason,
+      output: await this.entry.hold(this.#finalOutput(child)),
+    };
+  }
+
+  #act<Result>(action: () => Result): Result {
+    this.#insideOnce = true;
+    try {
+      return action();
+    } finally {
+      this.#insideOnce = false;
+    }
+  }
+
+  #origin(key: string, call: string): Origin {
+    if (this.#insideOnce)
+      throw new StepgateError(`${call} was called inside once, where a step cannot park. Call it before or after.`, {
+        code: "bad_executor",
+      });
+    const { step, state } = this.setting;
+    return { step: step.name, key: `${state.id} ${key}`, attempt: state.attempt };
+  }
+
+  /** Two calls with one key at the same time are one call. */
+  #share(key: string, work: () => Promise<void>): Promise<unknown> {
+    const shared = this.#inProgress.get(key) ?? this.entry.hold(work().finally(() => this.#inProgress.delete(key)));
+    this.#inProgress.set(key, shared);
+    return shared;
+  }
+
+  #openWait(origin: Origin, { message, data, timeoutSeconds, announce }: WaitRequest): WaitRow {
+    const { run, services } = this.#session;
+    const now = this.#session.now();
+    if (timeoutSeconds !== undefined && !(timeoutSeconds >= 0)) {
+      throw new StepgateError(`A wait's timeoutSeconds must be a number from 0 up, but it is ${timeoutSeconds}.`, {
+        code: "bad_executor",
+      });
+    }
+    const expiresAt = earliest([
+      timeoutSeconds === undefined ? undefined : afterSeconds(now, timeoutSeconds),
+      this.setting.state.deadline,
+    ]);
+    const wait: WaitRow = {
+      // Hex, so that a token never starts with "-" and is taken for a flag.
+      token: randomBytes(16).toString("hex"),
+      status: "open",
+      run_id: run.id,
+      pipeline_name: run.pipeline_name,
+      team: run.team,
+      stage: run.stage,
+      step: origin.step,
+      executor: this.setting.executor,
+      message: message === undefined ? null : services.variables.secrets.maskText(message),
+      data: this.#storable(data, "The wait's data"),
+      receipt: null,
+      value: null,
+      created_at: isoTime(now),
+      expires_at: expiresAt === undefined ? null : isoTime(expiresAt),
+      closed_at: null,
+      origin,
+      announced: announce === undefined,
+    };
+    this.#session.write({ kind: "wait", wait });
+    void this.#session.saved().then(() => services.emit(() => ({ type: "wait", run_id: run.id, wait: toWait(wait) })));
+    return wait;
+  }
+
+  async #announce(wait: WaitRow, { announce }: WaitRequest): Promise<void> {
+    const session = this.#session;
+    await session.saved();
+    if (wait.announced) return;
+    session.services.listenFor(wait.executor);
+    const receipt = this.#storable(await announce?.(toWait(wait)), "The wait's receipt");
+    const stored = session.services.journal.announce(wait.token, receipt, session.now());
+    void stored.then(
+      ({ status }) => status !== "open" && session.services.noticeWaits(wait.run_id),
+      () => {},
+    );
+    session.history.update({ waits: [await session.consult(stored)] });
+  }
+
+  /** Whether it was the executor's own time limit that closed the wait, and not the step's or the group's. */
+  #expiresByItself(wait: WaitRow, { timeoutSeconds }: WaitRequest): boolean {
+    const { step, timeoutSeconds: stepSeconds = Number.POSITIVE_INFINITY } = this.setting;
+    const beforeGroup = Date.parse(wait.expires_at ?? "") < (step.group?.deadline ?? Number.POSITIVE_INFINITY);
+    return wait.status === "expired" && timeoutSeconds !== undefined && timeoutSeconds <= stepSeconds && beforeGroup;
+  }
+
+  async #finalOutput(child: ChildRow): Promise<LLMOutput | undefined> {
+    if (child.final_step === null) return undefined;
+    const session = this.#session;
+    const { journal } = session.services;
+    const [row] = await session.consult(journal.getSteps(child.id, child.final_step));
+    if (!row?.output) return undefined;
+    if (!row.artifacts) return readableOutput(row);
+    const artifacts = await session.consult(journal.getArtifacts(child.id, row.name));
+    return { ...row.output, artifacts: Object.fromEntries(artifacts.map(({ name, text }) => [name, text])) };
+  }
+
+  #isLate(): boolean {
+    return this.#session.now() >= (this.setting.state.deadline ?? Number.POSITIVE_INFINITY);
+  }
+
+  #storable(value: unknown, what: string): JsonValue {
+    const { variables, limits } = this.#session.services;
+    return variables.secrets.mask(toPlainData(value, what, limits));
+  }
+}

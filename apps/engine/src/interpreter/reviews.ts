@@ -1,0 +1,147 @@
+import type { Variables } from "@stepgate/template";
+import {
+  binOf,
+  bucketKey,
+  type CalibrationSignal,
+  criticPrompt,
+  cutTranscript,
+  type GroundingSignal,
+  judgePrompt,
+  readClaims,
+  type VerifierSignal,
+} from "@stepgate/trust";
+import type { LabelRow, RunRow, StepRow } from "../backend/rows.js";
+import type { Grounding, StepDefinition, Verifier } from "../loading/definition.js";
+import { flatten } from "./scope.js";
+import { type Answer, ask, describeBreak } from "./step-calls.js";
+import type { StepRun } from "./step-run.js";
+
+/** The prompt goes in as a value, so that nothing in the work under review is read as template syntax. */
+const REVIEW_TEMPLATE = "{{ review_prompt }}";
+
+export function isVerified({ trigger }: Verifier, confidence: number): boolean {
+  if (!trigger || trigger.always) return true;
+  const { confidence_above: above = Number.NEGATIVE_INFINITY, confidence_below: below = Number.POSITIVE_INFINITY } =
+    trigger;
+  return above < confidence && confidence < below;
+}
+
+export async function verify(
+  step: StepRun,
+  id: string,
+  definition: StepDefinition,
+  verifier: Verifier,
+  answer: Answer,
+  locals: Variables | undefined,
+): Promise<VerifierSignal & { veto?: string }> {
+  const { mode, combination_strategy: strategy, veto_floor, on_error } = verifier;
+  const question =
+    mode === "critic"
+      ? {
+          promptTemplate: REVIEW_TEMPLATE,
+          locals: { ...locals, review_prompt: criticPrompt(underReview(step, answer, verifier.max_trace_chars)) },
+        }
+      : { promptTemplate: definition.prompt_template, locals };
+  try {
+    const { output, veto, agent, model } = await ask(step, { id, use: verifier, ...question });
+    return {
+      mode,
+      strategy,
+      veto_floor,
+      on_error,
+      confidence: veto === undefined ? output.confidence : 0,
+      detail: output.summary,
+      agent,
+      model,
+      veto,
+    };
+  } catch (thrown) {
+    return { mode, strategy, veto_floor, on_error, confidence: null, detail: describeBreak(thrown) };
+  }
+}
+
+export async function judge(
+  step: StepRun,
+  grounding: Grounding,
+  answer: Answer,
+  locals: Variables | undefined,
+): Promise<GroundingSignal> {
+  const { enforce, on_error } = grounding;
+  if (answer.transcript.length === 0)
+    return { enforce, on_error, score: null, detail: "The step left no trace to judge." };
+  const review_prompt = judgePrompt(underReview(step, answer, grounding.max_trace_chars));
+  try {
+    const { output, veto } = await ask(step, {
+      id: "grounding",
+      use: grounding,
+      promptTemplate: REVIEW_TEMPLATE,
+      locals: { ...locals, review_prompt },
+    });
+    return {
+      enforce,
+      on_error,
+      score: veto === undefined ? output.confidence : 0,
+      detail: output.summary,
+      claims: readClaims(output.reasoning),
+    };
+  } catch (thrown) {
+    return { enforce, on_error, score: null, detail: describeBreak(thrown) };
+  }
+}
+
+function underReview(
+  step: StepRun,
+  { output, transcript }: Answer,
+  maxChars: number,
+): Parameters<typeof criticPrompt>[0] {
+  return { task: step.row.prompt ?? "", answer: flatten(output), transcript: cutTranscript(transcript, maxChars) };
+}
+
+export async function calibrate(
+  step: StepRun,
+  definition: StepDefinition,
+  effective: number,
+): Promise<CalibrationSignal> {
+  const { session } = step;
+  const { journal, calibration } = session.services;
+  const labels = await session.consult(journal.getLabels({ bucket: bucketOf(definition, step.row) }));
+  const bin = binOf(effective, labels, calibration.bin_width);
+  const { enforce = false, on_uncalibrated = "proceed" } = definition.calibration ?? {};
+  return {
+    enforce,
+    on_uncalibrated,
+    n_min: calibration.n_min,
+    count: bin?.count ?? 0,
+    accuracy: bin?.accuracy ?? null,
+  };
+}
+
+/** Which kind of label wins when an execution has several. */
+export const LABEL_RANKS = { run: 1, check: 2, step: 3 } as const;
+
+/** Undefined for an execution that says nothing about production, or that this run did not make. */
+export function labelFor(
+  run: RunRow,
+  definition: StepDefinition,
+  row: StepRow,
+  label: number,
+  rank: number,
+): LabelRow | undefined {
+  if (run.stage !== "production" || !row.trust_report || !row.output || row.copied) return undefined;
+  const { id: run_id, pipeline_name } = run;
+  return {
+    run_id,
+    step: row.name,
+    pipeline_name,
+    subject: definition.name,
+    bucket: bucketOf(definition, row),
+    confidence: row.trust_report.effective,
+    label,
+    rank,
+  };
+}
+
+function bucketOf({ name, prompt_hash, executor }: StepDefinition, row: StepRow): string {
+  const { agent = "", model = null, provider = null, agent_version = null } = row;
+  return bucketKey({ step: name, agent: `${executor}:${agent}`, model, provider, prompt_hash, agent_version });
+}

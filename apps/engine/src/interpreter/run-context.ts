@@ -1,0 +1,90 @@
+import type { JsonValue, Logger, LogLevel, RunContext } from "@stepgate/core";
+import { createRenderer } from "@stepgate/core/host";
+import type { RenderOptions, Variables } from "@stepgate/template";
+import type { ArtifactRead } from "../loading/definition.js";
+import { variableName } from "../loading/definition.js";
+import { defineNames } from "./scope.js";
+import type { Services } from "./services.js";
+import type { Session } from "./session.js";
+
+export function templateLimits({ limits }: Pick<Services, "limits">): RenderOptions["limits"] {
+  return { maxOutputBytes: limits.template_bytes, maxOperations: limits.template_operations };
+}
+
+export interface ContextRequest {
+  readonly step: string | null;
+  /** What the idempotency key is made of, besides the run's id. */
+  readonly keyParts: readonly string[];
+  readonly attempt: number;
+  /** Variables beyond the run's own. */
+  readonly locals: Variables | undefined;
+  readonly signal: AbortSignal;
+}
+
+export function createRunContext(
+  session: Session,
+  { step, keyParts, attempt, locals, signal }: ContextRequest,
+): RunContext {
+  const { run, scope, services } = session;
+  const variables = scope.variablesFor(step, locals);
+  // A fan-out's item can take the name of a constant, and is still data.
+  const trusted = locals ? new Set([...scope.trusted].filter((name) => !Object.hasOwn(locals, name))) : scope.trusted;
+  const { render, renderValue } = createRenderer(variables, {
+    env: services.variables.forPipelines,
+    trusted,
+    limits: templateLimits(services),
+  });
+  return {
+    runId: run.id,
+    team: run.team,
+    stage: run.stage,
+    ancestors: run.ancestors,
+    event: run.normalised_context,
+    variables,
+    signal,
+    idempotencyKey: `${run.id}:${keyParts.map(headerSafe).join(":")}`,
+    attempt,
+    logger: stepLogger(session, step),
+    maxOutputBytes: services.limits.output_bytes,
+    render,
+    renderValue,
+  };
+}
+
+function headerSafe(part: string): string {
+  return /^[\w./-]*$/.test(part) ? part : encodeURIComponent(Buffer.from(part).toString());
+}
+
+/** Goes to the engine's logger, and from `info` up into the run's own log. */
+export function stepLogger(session: Session, step: string | null): Logger {
+  const at =
+    (level: LogLevel): Logger[LogLevel] =>
+    (message, fields) => {
+      const { logger, variables } = session.services;
+      logger[level](message, { run_id: session.run.id, step, ...fields });
+      if (level !== "debug")
+        session.log("log", step, { level, message: variables.secrets.maskText(String(message)) } as JsonValue);
+    };
+  return { debug: at("debug"), info: at("info"), warn: at("warn"), error: at("error") };
+}
+
+/** Fetches the artifacts that some templates read, of the steps that they can see, as the variable `artifacts`. */
+export async function loadArtifacts(session: Session, reads: readonly ArtifactRead[]): Promise<Variables> {
+  await session.saved();
+  const artifacts: Record<string, unknown> = {};
+  for (const row of new Set(session.scope.owners.values())) {
+    const own = row.branch !== null && session.definition.steps[row.position]?.kind === "parallel";
+    const names = own ? [row.name.slice(row.name.indexOf("/") + 1), row.name] : [row.name];
+    const wanted = reads.filter(
+      ([step]) => step === undefined || names.some((name) => variableName(name) === variableName(step)),
+    );
+    if (wanted.length === 0) continue;
+    const texts: [string, string][] = [];
+    for (const name of (row.artifacts ?? []).filter((name) => wanted.some((read) => (read[1] ?? name) === name))) {
+      const [artifact] = await session.consult(session.services.journal.getArtifacts(session.run.id, row.name, name));
+      if (artifact) texts.push([name, artifact.text]);
+    }
+    defineNames(artifacts, names, Object.fromEntries(texts));
+  }
+  return { artifacts };
+}

@@ -1,0 +1,129 @@
+import type { CheckedOutput, PipelineEvent } from "@stepgate/core";
+import { isRecord, valueAt } from "@stepgate/core/host";
+import type { RunRow, StepRow } from "../backend/rows.js";
+import { type NodeDefinition, type PipelineDefinition, variableName } from "../loading/definition.js";
+
+type Variables = Record<string, unknown>;
+
+/** What a run's templates can read. */
+export class Scope {
+  readonly steps: Variables = {};
+  /** The variables that hold the author's own constants. */
+  readonly trusted: ReadonlySet<string>;
+  /** By each name that a template may use for them. */
+  readonly skipped = new Set<string>();
+  /** The step that each entry of `steps` shows. */
+  readonly owners = new Map<unknown, StepRow>();
+  readonly #base: Variables;
+
+  constructor(run: Pick<RunRow, "id" | "normalised_context">, definition: PipelineDefinition) {
+    const event = run.normalised_context;
+    const included = readIncludes(event, definition.include);
+    const { source, severity, summary, labels, metadata, team } = event;
+    this.#base = {
+      ...metadata,
+      source,
+      labels,
+      metadata,
+      team,
+      context: event,
+      // Left undefined when absent, so that they print as nothing and `default` applies.
+      ...(severity === null ? undefined : { severity }),
+      ...(summary === null ? undefined : { summary }),
+      ...definition.vars,
+      ...included,
+      pipeline_run_id: run.id,
+      pipeline_name: definition.name,
+      steps: this.steps,
+      artifacts: {},
+    };
+    this.trusted = new Set(Object.keys(definition.vars).filter((name) => !Object.hasOwn(included, name)));
+  }
+
+  variablesFor(step: string | null, locals?: Readonly<Variables>): Variables {
+    return { ...this.#base, current_step: step, step_name: step, ...locals };
+  }
+
+  /** Makes a finished step, or a finished group with its branches, readable. */
+  add(node: NodeDefinition, row: StepRow, branches: readonly StepRow[]): void {
+    const results: Variables[] = [];
+    for (const branch of branches) {
+      const own = node.kind === "parallel" ? node.branches[branch.branch ?? -1]?.name : undefined;
+      const view = this.#register(branch, own ? [own, branch.name] : [branch.name]);
+      if (view) results.push(view);
+    }
+    if (node.kind === "parallel" && row.status === "skipped") {
+      for (const { name } of node.branches) this.skipped.add(name).add(variableName(name));
+    }
+    this.#register(row, [row.name], node.kind === "step" ? undefined : { results });
+  }
+
+  /** `steps`, with a step that has not finished in it too, for that step's own checks. */
+  stepsWith(names: readonly string[], output: CheckedOutput): Variables {
+    const steps: Variables = Object.defineProperties({}, Object.getOwnPropertyDescriptors(this.steps));
+    defineNames(steps, names, viewOf(output));
+    return steps;
+  }
+
+  #register(row: StepRow, names: readonly string[], extra?: Variables): Variables | undefined {
+    if (row.status === "skipped") {
+      for (const name of names) this.skipped.add(name).add(variableName(name));
+      return undefined;
+    }
+    const view = viewOf(readableOutput(row), extra);
+    defineNames(this.steps, names, view);
+    this.owners.set(view, row);
+    return view;
+  }
+}
+
+/** A row's output as later steps see it: a failed step has one too, and a branch's confidence is its trust. */
+export function readableOutput(row: StepRow): CheckedOutput {
+  if (!row.output)
+    return { confidence: 0, summary: row.error ?? row.reason ?? "", next_step_context: "", fields: { failed: true } };
+  return row.branch === null ? row.output : { ...row.output, confidence: row.trust_report?.trust ?? 0 };
+}
+
+/** The fields beside the contract's own keys, which win. */
+export function flatten({ fields, raw_response: _raw, artifacts: _artifacts, ...own }: CheckedOutput): Variables {
+  const { raw_response: _alsoRaw, ...data } = fields;
+  return { ...own, ...data, ...own };
+}
+
+function viewOf(output: CheckedOutput, extra?: Variables): Variables {
+  const flat = extra ? { ...flatten(output), ...extra } : flatten(output);
+  const view = { ...flat };
+  for (const target of [flat, view]) {
+    if (!Object.hasOwn(target, "proceed")) hide(target, "proceed", true);
+    if (!Object.hasOwn(target, "failed")) hide(target, "failed", false);
+  }
+  if (!Object.hasOwn(flat, "output")) hide(view, "output", flat);
+  else if (isRecord(flat.output)) view.output = withOwnKeys(flat.output, flat);
+  return view;
+}
+
+/** A field called `output` stays readable, but cannot pass itself off as the step's own keys. */
+function withOwnKeys(field: Variables, flat: Variables): Variables {
+  const merged = { ...field };
+  for (const key of Object.getOwnPropertyNames(flat)) {
+    if (key === "confidence" || key === "summary" || !Object.hasOwn(field, key)) hide(merged, key, flat[key]);
+  }
+  return merged;
+}
+
+/** The first name is listed; the others, and each with `_` for `-`, can only be read. */
+export function defineNames(target: Variables, names: readonly string[], value: unknown): void {
+  for (const name of names) {
+    hide(target, variableName(name), value);
+    Object.defineProperty(target, name, { value, enumerable: name === names[0], configurable: true });
+  }
+}
+
+function hide(target: Variables, key: string, value: unknown): void {
+  Object.defineProperty(target, key, { value, enumerable: false, configurable: true });
+}
+
+function readIncludes(event: PipelineEvent, paths: readonly string[]): Variables {
+  const entries = paths.map((path) => [path.split(".").at(-1), valueAt(event, path.split("."))]);
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined && value !== null));
+}

@@ -1,0 +1,88 @@
+import type { StepReport } from "@stepgate/core";
+import { costOf } from "@stepgate/trust";
+import type { Span } from "../api/tracer.js";
+import { isoTime } from "../backend/clock.js";
+import type { Write } from "../backend/journal.js";
+import type { StepRow } from "../backend/rows.js";
+import type { Session } from "./session.js";
+
+/** What the branches of one group share. */
+export interface GroupState {
+  readonly deadline: number | undefined;
+  readonly timeoutSeconds: number | undefined;
+  /** Set once the group's verdict is certain. Calls in progress finish, and no other begins. */
+  halted: boolean;
+}
+
+export type StepPlace = Pick<StepRow, "name" | "position" | "branch" | "executor">;
+
+/** One step's, branch's or group's row while it changes. */
+export class StepRun {
+  row: StepRow;
+  readonly span: Span | undefined;
+  readonly #startedAt: number;
+
+  constructor(
+    readonly session: Session,
+    place: StepPlace,
+    parentSpan: Span | undefined,
+    readonly group?: GroupState,
+  ) {
+    const stored = session.history.steps.get(place.name);
+    this.#startedAt = stored ? Date.parse(stored.started_at) : session.now();
+    this.row = stored ?? { ...place, status: "running", started_at: isoTime(this.#startedAt) };
+    this.span = session.startSpan(
+      { kind: place.branch === null ? "step" : "branch", name: place.name, executor: place.executor },
+      parentSpan,
+    );
+  }
+
+  get name(): string {
+    return this.row.name;
+  }
+
+  /** Changes the row in memory; the next `save` stores it. */
+  note(change: Partial<StepRow>): void {
+    this.row = { ...this.row, ...change };
+  }
+
+  save(change: Partial<StepRow>, ...alongside: Write[]): void {
+    this.note(change);
+    this.session.write({ kind: "step", step: this.row }, ...alongside);
+  }
+
+  /** Stores the result and the verdict together. */
+  finish(change: Partial<StepRow>, ...alongside: Write[]): StepRow {
+    const duration_ms = Math.max(0, this.session.now() - this.#startedAt);
+    this.save({ ...change, call: undefined, duration_ms }, ...alongside);
+    this.session.endSpan(this.span, this.row);
+    return this.row;
+  }
+
+  /** Counts a call's usage at once, so that neither a failure nor a crash can hide it from a budget. */
+  spend({ provider, model, usage }: StepReport): void {
+    const [input_tokens, output_tokens] = [wholeTokens(usage?.input_tokens), wholeTokens(usage?.output_tokens)];
+    const { run, services, definition } = this.session;
+    const costUsd = costOf(
+      { provider: provider ?? null, model: model ?? null, input_tokens, output_tokens },
+      services.prices,
+    );
+    const runIds = [run.id, ...run.ancestors.map(({ runId }) => runId)];
+    this.session.write({ kind: "spend", runIds, tokens: input_tokens + output_tokens, costUsd });
+    this.save({
+      input_tokens: (this.row.input_tokens ?? 0) + input_tokens,
+      output_tokens: (this.row.output_tokens ?? 0) + output_tokens,
+      cost_usd: costUsd === null ? this.row.cost_usd : (this.row.cost_usd ?? 0) + costUsd,
+    });
+    if (costUsd === null && [definition, ...run.ancestors].some(({ budget }) => budget?.max_usd !== undefined)) {
+      services.logger.warn(
+        `The model "${model}" has no price, so max_usd does not count it. Add it to pricing.models.`,
+        { run_id: run.id, step: this.name },
+      );
+    }
+  }
+}
+
+function wholeTokens(count: unknown): number {
+  return typeof count === "number" && count > 0 && Number.isSafeInteger(Math.ceil(count)) ? Math.ceil(count) : 0;
+}

@@ -1,0 +1,109 @@
+import type { JsonObject, StepgateError } from "@stepgate/core";
+import { toStepgateError } from "@stepgate/core/host";
+import type { Variables } from "@stepgate/template";
+import { decideVerdict } from "@stepgate/trust";
+import type { Write } from "../backend/journal.js";
+import type { StepRow } from "../backend/rows.js";
+import type { NodeDefinition, StepDefinition } from "../loading/definition.js";
+import { type Assessment, assess } from "./assess.js";
+import { HALTED } from "./call.js";
+import { evaluateWhen } from "./condition.js";
+import { applyGate, applyProceed, type Verdict } from "./gate.js";
+import { queueFailureWebhook } from "./notifications.js";
+import { LABEL_RANKS, labelFor } from "./reviews.js";
+import { loadArtifacts, stepLogger, templateLimits } from "./run-context.js";
+import type { StepRun } from "./step-run.js";
+
+/** Takes a step or a branch from its `when` to its stored verdict. `item` has a fan-out's variables. */
+export async function runStep(step: StepRun, definition: StepDefinition, item?: JsonObject): Promise<StepRow> {
+  const locals = definition.reads_artifacts
+    ? { ...item, ...(await loadArtifacts(step.session, definition.reads_artifacts)) }
+    : item;
+  let assessment: Assessment;
+  try {
+    const skipped = skipUnlessWanted(step, definition, locals);
+    if (skipped) return skipped;
+    step.note({ prompt_hash: definition.prompt_hash });
+    assessment = await assess(step, definition, locals);
+  } catch (thrown) {
+    return failStep(step, definition, toStepgateError(thrown), item);
+  }
+  return passToGate(step, definition, assessment);
+}
+
+/** Finishes the step as skipped if its `when` is false. Throws if the condition cannot be evaluated. */
+export function skipUnlessWanted(
+  step: StepRun,
+  { when }: NodeDefinition,
+  locals: Variables | undefined,
+): StepRow | undefined {
+  if (when === undefined) return undefined;
+  const { scope, services } = step.session;
+  const result = evaluateWhen(when, scope, scope.variablesFor(step.name, locals), templateLimits(services));
+  if ("error" in result) throw result.error;
+  if (result.holds) return undefined;
+  services.logger.info(`Step "${step.name}" is skipped. ${result.reason}`, {
+    run_id: step.session.run.id,
+    step: step.name,
+  });
+  return step.finish({ status: "skipped", reason: result.reason });
+}
+
+function passToGate(step: StepRun, definition: StepDefinition, { output: whole, signals }: Assessment): StepRow {
+  const { artifacts = {}, ...output } = whole;
+  const trust_report = decideVerdict(signals, definition.gate?.confidence_threshold ?? null);
+  const gated = applyGate(step.name, definition.gate, trust_report);
+  const verdict = step.row.branch === null ? applyProceed(step.name, gated, output) : gated;
+  if (!trust_report.passed && gated.status === "completed") {
+    stepLogger(step.session, step.name).info("The gate tripped, and on_low_confidence is proceed.");
+  }
+
+  const writes: Write[] = Object.entries(artifacts).map(([name, text]) => ({
+    kind: "artifact",
+    artifact: { step: step.name, name, text },
+  }));
+  step.note({
+    output,
+    trust_report,
+    error: undefined,
+    artifacts: writes.length > 0 ? Object.keys(artifacts) : undefined,
+  });
+  const label =
+    signals.checks?.some(({ passed }) => !passed) &&
+    labelFor(step.session.run, definition, step.row, 0, LABEL_RANKS.check);
+  if (label) writes.push({ kind: "label", label });
+  return step.finish(verdict, ...writes);
+}
+
+/** `definition` is undefined for a parallel group, which has no `on_failure`. */
+export function failStep(
+  step: StepRun,
+  definition: StepDefinition | undefined,
+  thrown: StepgateError,
+  item?: JsonObject,
+): StepRow {
+  if (thrown.code === HALTED) return step.finish({ status: "cancelled", reason: thrown.message });
+  const error = step.session.services.variables.secrets.maskError(thrown);
+  step.note({ error: error.message, error_code: error.code, raw_response: error.rawResponse });
+  const verdict = judgeFailure(step, definition, error);
+  return step.finish(verdict, ...(definition ? queueFailureWebhook(step, definition, verdict.status, item) : []));
+}
+
+function judgeFailure({ name, row }: StepRun, definition: StepDefinition | undefined, error: StepgateError): Verdict {
+  const gate = definition?.gate;
+  if (error.kind === "fatal") {
+    const on_abort = error.code === "budget" ? "notify" : (gate?.on_abort ?? "notify");
+    return { status: "aborted", reason: `Step "${name}" aborted the run: ${error.message}`, on_abort };
+  }
+  // A branch's own gate holds whatever the join, so failing must not be a way round it.
+  if (row.branch !== null && gate && definition.on_failure.policy !== "continue") {
+    const verdict = applyGate(
+      name,
+      gate,
+      decideVerdict({ confidence: 0 }, gate.confidence_threshold),
+      ` It failed: ${error.message}`,
+    );
+    if (verdict.status !== "completed") return verdict;
+  }
+  return { status: "failed", reason: `Step "${name}" failed: ${error.message}` };
+}

@@ -1,0 +1,163 @@
+import { stat } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import { type Problem, StepgateError } from "@stepgate/core";
+import { closestName } from "@stepgate/template";
+import { listYamlFiles } from "@stepgate/yaml-file";
+import type { FileInfo, PipelineInfo } from "../api/engine.js";
+import type { EngineOptions, ValidateOptions } from "../api/options.js";
+import { type Config, refusal } from "../config/load-config.js";
+import type { Settings } from "../config/schema.js";
+import type { Pipeline } from "./definition.js";
+import type { Loader } from "./read-pipeline.js";
+import { hasErrors, type PipelineSet, readSet, type SetRequest, TEST_FILE } from "./read-set.js";
+
+/** The pipelines that are in force. */
+export class Catalog {
+  #set: PipelineSet = { entries: [], library: [] };
+  #byName = new Map<string, Pipeline>();
+  #loading: Promise<unknown> = Promise.resolve();
+  readonly #request: SetRequest;
+
+  constructor(
+    options: EngineOptions,
+    settings: Settings,
+    private readonly config: Config,
+    private readonly loader: Loader,
+  ) {
+    this.#request = {
+      pipelineDirectory: settings.pipeline_config_dir,
+      libraryDirectory: settings.step_library_dir,
+      inline: options.pipelines ?? [],
+      files: [...new Set((options.pipelineFiles ?? []).map((file) => resolve(file)))],
+      drafts: {},
+      lastGood: new Map(),
+    };
+  }
+
+  get problems(): Problem[] {
+    return this.#problemsOf(this.#set);
+  }
+
+  /** In the order in which triggers are matched. */
+  get pipelines(): Pipeline[] {
+    return [...this.#byName.values()];
+  }
+
+  get files(): PipelineInfo[] {
+    return this.#set.entries.map(({ read, inForce }) => ({
+      name: inForce?.name ?? read.name,
+      file: read.source.file,
+      text: read.source.text,
+      problems: tidy(read.problems),
+      definition: inForce?.pipeline?.definition,
+    }));
+  }
+
+  get library(): readonly FileInfo[] {
+    return this.#set.library;
+  }
+
+  find(name: string): Pipeline | undefined {
+    return this.#byName.get(name);
+  }
+
+  get(name: string): Pipeline {
+    const pipeline = this.find(name);
+    if (pipeline) return pipeline;
+    const { entries } = this.#set;
+    const broken = entries.filter(({ read }) => read.name === name);
+    const nameless = entries.filter(({ read }) => read.name === undefined);
+    const meant = closestName(name, [...this.#byName.keys()]);
+    if (broken.length > 0) throw refusal("bad_pipeline", tidy(broken.flatMap(({ read }) => read.problems)));
+    const fix = meant
+      ? `Did you mean "${meant}"?`
+      : `Loaded: ${[...this.#byName.keys()].slice(0, 30).join(", ") || "none"}.`;
+    const unread =
+      nameless.length > 0
+        ? ` These could not be read:\n${
+            refusal(
+              "",
+              nameless.flatMap(({ read }) => read.problems),
+            ).message
+          }`
+        : "";
+    throw new StepgateError(`There is no pipeline "${name}". ${fix}${unread}`, { code: "not_found" });
+  }
+
+  /** One load at a time, so that an older reading of the files never replaces a newer one. */
+  load(): Promise<void> {
+    const loaded = this.#loading.then(async () => {
+      await this.loader.registry.reloadFiles();
+      const set = await readSet({ ...this.#request, lastGood: this.#lastGood() }, this.loader);
+      const pipelines = set.entries.flatMap(({ inForce }) => inForce?.pipeline ?? []);
+      for (const { definition } of pipelines) this.loader.variables.protect(definition.env_names);
+      this.#set = set;
+      this.#byName = new Map(pipelines.map((pipeline) => [pipeline.definition.name, pipeline]));
+    });
+    this.#loading = loaded.catch(() => {});
+    return loaded;
+  }
+
+  async validate({ paths, drafts: written = {} }: ValidateOptions): Promise<Problem[]> {
+    const { registry } = this.loader;
+    // Building an executor is what checks its part of the config.
+    await Promise.allSettled(
+      registry.names.filter((name) => registry.isConfigured(name)).map((name) => registry.get(name)),
+    );
+    const drafts = Object.fromEntries(Object.entries(written).map(([file, text]) => [resolve(file), text]));
+    const named =
+      paths &&
+      (await Promise.all(paths.map((path) => filesAt(resolve(path))))).flat().filter((file) => !TEST_FILE.test(file));
+    const { libraryDirectory, pipelineDirectory } = this.#request;
+    const isExtra = (file: string): boolean => file !== this.config.file && dirname(file) !== libraryDirectory;
+    const listed = await listYamlFiles(pipelineDirectory);
+    const files = [
+      ...new Set([...this.#request.files, ...(named ?? []).filter((file) => isExtra(file) && !listed.includes(file))]),
+    ];
+    const set = await readSet({ ...this.#request, files, drafts, lastGood: this.#lastGood() }, this.loader);
+    if (!named) return this.#problemsOf(set);
+    const ofPipelines = set.entries
+      .filter(({ read }) => named.includes(read.source.file))
+      .flatMap(({ read }) => read.problems);
+    const others = this.#problemsOf(set).filter(
+      (problem) => named.includes(problem.file) || (problem.file === this.config.file && hasErrors([problem])),
+    );
+    return tidy([...others, ...ofPipelines]);
+  }
+
+  #lastGood(): SetRequest["lastGood"] {
+    return new Map(this.#set.entries.flatMap(({ read, inForce }) => (inForce ? [[read.source.file, inForce]] : [])));
+  }
+
+  #problemsOf({ entries, library }: PipelineSet): Problem[] {
+    const files = [...library, ...entries.map(({ read }) => read)].flatMap(({ problems }) => problems);
+    return tidy([...this.config.source.problems, ...this.loader.registry.fileProblems, ...files]);
+  }
+}
+
+async function filesAt(path: string): Promise<string[]> {
+  const isDirectory = await stat(path).then(
+    (stats) => stats.isDirectory(),
+    () => false,
+  );
+  return isDirectory ? listYamlFiles(path) : [path];
+}
+
+/** In the order of each file's text, and once each: a library step's problem is found by every pipeline that uses it. */
+function tidy(problems: readonly Problem[]): Problem[] {
+  const unique = new Map<string, Problem>();
+  for (const problem of problems) {
+    const key = [
+      problem.file,
+      problem.line,
+      problem.column,
+      problem.path.join("."),
+      problem.message.replace(/ \(As used in .*$/, ""),
+    ].join("\n");
+    if (!unique.has(key)) unique.set(key, problem);
+  }
+  const files = [...new Set(problems.map(({ file }) => file))];
+  return [...unique.values()].sort(
+    (a, b) => files.indexOf(a.file) - files.indexOf(b.file) || a.line - b.line || a.column - b.column,
+  );
+}

@@ -1,0 +1,41 @@
+import { compileSearch } from "../intake/match.js";
+import type { Schedule, Trigger } from "./definition.js";
+import type { Place } from "./place.js";
+
+export async function checkTrigger(trigger: Trigger | undefined, place: Place): Promise<void> {
+  for (const [key, matcher] of Object.entries(trigger?.match ?? {})) {
+    if (typeof matcher === "string") continue;
+    // With its only operator dropped as unknown, it would match every value.
+    if (Object.keys(matcher).length === 0)
+      place.at("match", key).error("This matcher has no operator. Use eq, ne, in, not_in, regex, gt, gte, lt or lte.");
+    try {
+      if (matcher.regex !== undefined) await compileSearch(matcher.regex);
+    } catch (error) {
+      place
+        .at("match", key, "regex")
+        .error(`${(error as Error).message}. Use RE2 syntax, which has no look-around and no back-references.`);
+    }
+  }
+}
+
+export async function checkSchedule(schedule: Schedule | undefined, place: Place): Promise<void> {
+  if (!schedule) return;
+  const { cron, timezone } = schedule;
+  try {
+    new Intl.DateTimeFormat("en", { timeZone: timezone }).format();
+  } catch {
+    place.at("timezone").error(`Unknown time zone "${timezone}". Use a name such as Europe/London.`);
+    return;
+  }
+  const { Cron } = await import("croner");
+  try {
+    if (!/^@|\s/.test(cron.trim())) throw new Error("it has only one field");
+    if (new Cron(cron, { timezone }).nextRun() === null)
+      place.at("cron").warn("This schedule never fires. Check the day and the month.");
+  } catch (error) {
+    const cause = (error as Error).message.replace(/^CronPattern: |\.$/g, "");
+    place
+      .at("cron")
+      .error(`Not a cron schedule: ${cause}. Give minute, hour, day, month and weekday, such as "0 9 * * 1".`);
+  }
+}

@@ -1,0 +1,66 @@
+import type { StandardSchemaV1 } from "@standard-schema/spec";
+import type { Path, Problem, StepProblem } from "@stepgate/core";
+import { type ConfigCheck, checkConfig, type JsonSchema, jsonSchemaOf, valueAt } from "@stepgate/core/host";
+import type { TextPosition, YamlSource } from "@stepgate/yaml-file";
+
+/** A place in a pipeline to report problems at. A key that came from a library step is found in that step's file. */
+export class Place {
+  constructor(
+    readonly problems: Problem[],
+    private readonly source: YamlSource,
+    private readonly base: Path = [],
+    private readonly library?: Place,
+  ) {}
+
+  at(...path: Path): Place {
+    return new Place(this.problems, this.source, [...this.base, ...path], this.library?.at(...path));
+  }
+
+  using(library: YamlSource): Place {
+    return new Place(this.problems, this.source, this.base, new Place(this.problems, library));
+  }
+
+  error(message: string, inside?: TextPosition): void {
+    this.report({ severity: "error", path: [], message }, inside);
+  }
+
+  warn(message: string, inside?: TextPosition): void {
+    this.report({ severity: "warning", path: [], message }, inside);
+  }
+
+  report(problem: StepProblem, inside?: TextPosition): void {
+    const { source, base } = this.at(...problem.path).#written();
+    const message =
+      source === this.source
+        ? problem.message
+        : `${problem.message} (As used in ${this.source.file.split(/[/\\]/).at(-1)}.)`;
+    this.problems.push(source.locate({ ...problem, path: base, message }, inside));
+  }
+
+  /** `otherKeys` may stand beside the schema's own and were taken out already; a typo may be one of them. */
+  async check<Value>(
+    schema: StandardSchemaV1<unknown, Value>,
+    value: unknown,
+    given?: JsonSchema,
+    otherKeys: readonly string[] = [],
+  ): Promise<ConfigCheck<Value>> {
+    const own = given ?? jsonSchemaOf(schema);
+    const others = Object.fromEntries(otherKeys.map((key) => [key, {}]));
+    const jsonSchema = own.properties ? { ...own, properties: { ...others, ...own.properties } } : own;
+    const sourceText = (path: Path): string | undefined => {
+      const { source, base } = this.at(...path).#written();
+      return source.sourceText(base);
+    };
+    const checked = await checkConfig(schema, value, { sourceText, jsonSchema });
+    for (const problem of checked.problems) this.report(problem);
+    return checked;
+  }
+
+  #written(): Place {
+    return !this.#exists() && this.library && this.library.#exists() ? this.library : this;
+  }
+
+  #exists(): boolean {
+    return valueAt(this.source.value, this.base) !== undefined;
+  }
+}

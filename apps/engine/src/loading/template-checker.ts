@@ -1,0 +1,137 @@
+import type { StepDescription } from "@stepgate/core";
+import { isRecord, valueAt } from "@stepgate/core/host";
+import { closestName, compile, compileCondition, isTemplateError, type Reference } from "@stepgate/template";
+import type { Variables } from "../config/variables.js";
+import { type ArtifactRead, variableName } from "./definition.js";
+import type { Place } from "./place.js";
+
+const BUILT_IN = [
+  "pipeline_run_id",
+  "pipeline_name",
+  "current_step",
+  "step_name",
+  "team",
+  "source",
+  "severity",
+  "summary",
+  "labels",
+  "metadata",
+  "context",
+  "steps",
+  "artifacts",
+];
+
+/** What the templates of one pipeline share while it is checked. */
+export interface PipelineFacts {
+  readonly variables: Variables;
+  /** Its `vars` and includes. */
+  readonly ownNames: readonly string[];
+  readonly allSteps: ReadonlySet<string>;
+  readonly envNames: Set<string>;
+}
+
+/** Checks the templates at one point of a pipeline against what can be known there. */
+export class TemplateChecker {
+  constructor(
+    private readonly facts: PipelineFacts,
+    /** The steps that can have run before, as variable names. A fan-out also has `name/`. */
+    private readonly visible: (name: string) => boolean,
+    private readonly locals: readonly string[] = [],
+    readonly artifactReads: ArtifactRead[] = [],
+  ) {}
+
+  /** The same point, with more variables and perhaps more steps. */
+  with(locals: readonly string[], steps: readonly string[] = []): TemplateChecker {
+    const visible = (name: string): boolean => this.visible(name) || steps.some((step) => variableName(step) === name);
+    return new TemplateChecker(this.facts, visible, [...this.locals, ...locals], this.artifactReads);
+  }
+
+  /** Checks every string in a tree. */
+  templates(value: unknown, place: Place, env = false): void {
+    if (Array.isArray(value)) for (const [index, item] of value.entries()) this.templates(item, place.at(index), env);
+    else if (isRecord(value)) for (const [key, item] of Object.entries(value)) this.templates(item, place.at(key), env);
+    else if (typeof value === "string") {
+      const template = this.#parse(compile, value, place, "Template");
+      for (const name of env ? (template?.envNames ?? []) : []) {
+        const refusal = this.facts.variables.refusal(name, false);
+        if (refusal) place.error(refusal);
+        this.facts.envNames.add(name);
+      }
+    }
+  }
+
+  condition(source: string | undefined, place: Place): void {
+    if (source !== undefined) this.#parse(compileCondition, source, place, "Condition");
+  }
+
+  /** Reports what an executor, a channel or a check type says of its config. */
+  described({ problems = [], templates = [] }: StepDescription, config: unknown, place: Place): void {
+    for (const problem of problems) place.report(problem);
+    for (const { path, env } of templates) this.templates(valueAt(config, path), place.at(...path), env);
+  }
+
+  #parse<Parsed extends { references: readonly Reference[] }>(
+    parse: (source: string) => Parsed,
+    source: string,
+    place: Place,
+    what: string,
+  ): Parsed | undefined {
+    try {
+      const parsed = parse(source);
+      const seen = new Set<string>();
+      for (const reference of parsed.references) {
+        const key = reference.path.slice(0, 3).join("\n");
+        if (!seen.has(key)) this.#checkReference(reference, place);
+        seen.add(key);
+      }
+      return parsed;
+    } catch (error) {
+      if (!isTemplateError(error)) throw error;
+      place.error(`${what} error: ${error.message}`, error);
+      return undefined;
+    }
+  }
+
+  #checkReference(reference: Reference, place: Place): void {
+    const [root = "", step, field] = reference.path;
+    if (this.locals.includes(root)) return;
+    if (root === "artifacts") this.artifactReads.push(reference.path.slice(1, 3) as unknown as ArtifactRead);
+    if (root === "steps" || root === "artifacts") {
+      if (step !== undefined) this.#checkStep(step, reference, place);
+      if (root === "steps" && field === "raw_response")
+        place.warn("No template can read raw_response. Use next_step_context or a field.", reference);
+      return;
+    }
+    const known = [...BUILT_IN, ...this.facts.ownNames, ...this.locals];
+    if (known.includes(root) || reference.guarded) return;
+    const meant = closestName(root, known);
+    const fix = meant
+      ? `Did you mean "${meant}"?`
+      : `If it comes from the event's data, write metadata.${root}; otherwise add it to vars.`;
+    place.warn(`Nothing defines the variable "${root}". ${fix}`, reference);
+  }
+
+  #checkStep(written: string, reference: Reference, place: Place): void {
+    const name = variableName(written);
+    if (this.visible(name.replace(/\/\d+$/, "/")) || this.visible(name)) return;
+    const { allSteps } = this.facts;
+    if (allSteps.has(name)) {
+      place.error(
+        `The step "${written}" cannot have run before this. Move it earlier, and out of the same group.`,
+        reference,
+      );
+      return;
+    }
+    const earlier = [...allSteps].filter(this.visible);
+    const meant = closestName(name, earlier);
+    const fix = meant
+      ? `Did you mean "${meant}"?`
+      : `The steps before this are: ${earlier.slice(-20).join(", ") || "none"}.`;
+    // `steps.a-b` is a subtraction.
+    const dashed = [...allSteps].find((step) => step.startsWith(`${name}_`));
+    place.error(
+      `There is no step "${written}". ${dashed && !meant ? `Write "-" in a step's name as "_": steps.${dashed}.` : fix}`,
+      reference,
+    );
+  }
+}

@@ -1,0 +1,106 @@
+import { randomUUID } from "node:crypto";
+import { type PipelineEvent, type Stage, StepgateError } from "@stepgate/core";
+import { toStepgateError } from "@stepgate/core/host";
+import { render } from "@stepgate/template";
+import { isoTime } from "../backend/clock.js";
+import type { NewRun } from "../backend/journal.js";
+import type { Ancestor, Origin, RunRow } from "../backend/rows.js";
+import { templateLimits } from "../interpreter/run-context.js";
+import { Scope } from "../interpreter/scope.js";
+import type { Services } from "../interpreter/services.js";
+import type { Pipeline, PipelineDefinition } from "../loading/definition.js";
+
+type Setting = Pick<Services, "clock" | "limits" | "variables">;
+
+interface Lineage {
+  readonly ancestors?: readonly Ancestor[];
+  readonly origin?: Origin;
+  readonly rerunOf?: RunRow;
+}
+
+export function newRun(
+  pipeline: Pipeline,
+  written: PipelineEvent,
+  setting: Setting,
+  { ancestors = [], origin, rerunOf }: Lineage = {},
+): NewRun {
+  const { definition, hash, json } = pipeline;
+  const now = setting.clock.now();
+  const id = timeOrderedId(now);
+  const event = maskEvent(written, setting);
+  const turn = renderTurn(definition, id, event, setting);
+  // Results that were given in testing, approvals among them, must not carry a production run.
+  const stages: (Stage | undefined)[] = [definition.stage, ancestors[0]?.stage, rerunOf?.stage];
+  const run: RunRow = {
+    id,
+    pipeline_name: definition.name,
+    source: event.source,
+    status: "queued",
+    reason: null,
+    team: event.team,
+    stage: stages.includes("testing") ? "testing" : "production",
+    parent_run_id: ancestors[0]?.runId ?? null,
+    origin: origin ?? null,
+    ancestors,
+    rerun_of: rerunOf?.id ?? null,
+    definition_hash: hash,
+    turn: ancestors.some((ancestor) => ancestor.turn === turn) ? null : turn,
+    normalised_context: event,
+    triggered_at: isoTime(now),
+    completed_at: null,
+    final_step: null,
+    total_tokens: 0,
+    total_cost_usd: null,
+  };
+  return { run, definition: json };
+}
+
+export function newChildRun(
+  pipeline: Pipeline,
+  event: PipelineEvent,
+  parent: RunRow,
+  { budget }: PipelineDefinition,
+  origin: Origin,
+  setting: Setting,
+): NewRun {
+  const ancestors = [{ runId: parent.id, stage: parent.stage, turn: parent.turn, budget }, ...parent.ancestors];
+  const { pipeline_depth } = setting.limits;
+  if (ancestors.length > pipeline_depth) {
+    throw new StepgateError(
+      `Sub-pipelines are nested more than ${pipeline_depth} deep. Flatten them, or raise limits.pipeline_depth.`,
+      { code: "limit" },
+    );
+  }
+  return newRun(pipeline, event, setting, { ancestors, origin });
+}
+
+function renderTurn(definition: PipelineDefinition, id: string, event: PipelineEvent, setting: Setting): string | null {
+  if (definition.concurrency_key === undefined) return null;
+  try {
+    const variables = new Scope({ id, normalised_context: event }, definition).variablesFor(null);
+    // Cutting a long key can only make more runs take turns.
+    return render(definition.concurrency_key, variables, { limits: templateLimits(setting) })
+      .trim()
+      .slice(0, 500);
+  } catch (cause) {
+    const message = `The concurrency_key of "${definition.name}" cannot be rendered for this event. ${toStepgateError(cause).message}`;
+    throw new StepgateError(message, { code: "bad_event", cause });
+  }
+}
+
+function maskEvent(event: PipelineEvent, { variables: { secrets } }: Setting): PipelineEvent {
+  const { summary, labels, metadata, raw } = event;
+  return {
+    ...event,
+    summary: secrets.mask(summary),
+    labels: secrets.mask(labels),
+    metadata: secrets.mask(metadata),
+    raw: secrets.mask(raw),
+  };
+}
+
+/** A version 7 UUID. Ids that rise with time keep each commit's index changes on few pages. */
+function timeOrderedId(now: number): string {
+  const time = now.toString(16).padStart(12, "0");
+  return `${time.slice(0, 8)}-${time.slice(8)}-7${randomUUID().slice(15)}`;
+}

@@ -1,0 +1,66 @@
+import { StepgateError } from "@stepgate/core";
+import { closestName } from "@stepgate/template";
+import { isFinal, type StepRow } from "../backend/rows.js";
+import { letsRunGoOn } from "../interpreter/gate.js";
+import type { NodeDefinition } from "../loading/definition.js";
+import { newRun } from "./new-run.js";
+import { noSuchRun, type Runtime } from "./runtime.js";
+import { admit } from "./starting.js";
+
+/** Starts a new run from a step, on the pipeline as it is now, so that a mended step takes effect. Gives its id. */
+export async function rerun(runtime: Runtime, runId: string, fromStep: string): Promise<string> {
+  const { journal, definitions, loaded, services } = runtime;
+  const old = (await journal.getRun(runId)) ?? noSuchRun(runId);
+  if (!isFinal(old.status)) throw conflict(`Run ${runId} is ${old.status}. Let it end or cancel it first.`);
+  if (old.parent_run_id !== null)
+    throw conflict(
+      `Run ${runId} is a child, and rests on its parent's gates. Rerun the parent ${old.parent_run_id} instead.`,
+    );
+  const before = await definitions.get(old.definition_hash);
+  const pipeline = loaded.catalog.find(old.pipeline_name) ?? before;
+  const nodes = pipeline.definition.steps;
+  const start = nodes.findIndex(({ name }) => name === fromStep);
+  if (start === -1) {
+    const names = nodes.map(({ name }) => name);
+    const meant = closestName(fromStep, names);
+    throw new StepgateError(
+      `"${old.pipeline_name}" has no top-level step "${fromStep}". ${meant ? `Did you mean "${meant}"?` : `It has: ${names.join(", ")}.`}`,
+      { code: "not_found" },
+    );
+  }
+
+  const rows = await journal.getSteps(runId);
+  for (const [position, node] of nodes.slice(0, start).entries()) {
+    const row = rows.find(({ name }) => name === node.name);
+    const then = before.definition.steps[position];
+    if (!isSameStep(node, then))
+      throw conflict(
+        `The step "${node.name}" has changed since run ${runId}, so its result no longer holds. Rerun from "${node.name}".`,
+      );
+    if (!row || !letsRunGoOn(node, row)) {
+      throw conflict(
+        `A rerun cannot start after "${node.name}", which ${row ? `ended as ${row.status}` : "did not run"}. Rerun from "${node.name}".`,
+      );
+    }
+  }
+  const steps = rows.filter(({ position }) => position < start).map(asCopy);
+  const { run } = await admit(runtime, {
+    ...newRun(definitions.remember(pipeline), old.normalised_context, services, { rerunOf: old }),
+    steps,
+  });
+  return run.id;
+}
+
+/** An earlier step that was edited, as by a higher threshold or a new condition, has not been passed. */
+function isSameStep(now: NodeDefinition, then: NodeDefinition | undefined): boolean {
+  return JSON.stringify(now) === JSON.stringify(then);
+}
+
+/** Its usage was the earlier run's. */
+function asCopy({ input_tokens: _input, output_tokens: _output, cost_usd: _cost, ...row }: StepRow): StepRow {
+  return { ...row, copied: true };
+}
+
+function conflict(message: string): StepgateError {
+  return new StepgateError(message, { code: "conflict" });
+}

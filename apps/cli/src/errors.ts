@@ -1,0 +1,40 @@
+import { CommanderError } from "commander";
+import { EXIT } from "./exit-codes.js";
+import { paint } from "./output/line.js";
+import { stderr } from "./output/streams.js";
+
+/** Ends the command with a message that names the cause and the fix. */
+export class CommandError extends Error {
+  constructor(
+    message: string,
+    readonly exitCode: number = EXIT.usage,
+  ) {
+    super(message);
+  }
+}
+
+/** The engine's codes for something wrong in what the user gave. */
+const USAGE_CODE = /^(bad_|not_found$|no_pipeline$)/;
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function codeOf(error: unknown): string {
+  return String(Object(error).code ?? "");
+}
+
+/** Prints the error and sets the exit code. A stack trace appears only under `STEPGATE_DEBUG`. */
+export function reportError(error: unknown): void {
+  if (error instanceof CommanderError) {
+    process.exitCode = error.exitCode === 0 ? EXIT.ok : EXIT.usage;
+    return;
+  }
+  const message = (process.env.STEPGATE_DEBUG && error instanceof Error && error.stack) || messageOf(error);
+  const [first = "", ...rest] = message.split("\n");
+  // A located problem says "error" itself, and editors look for its place at the start of the line.
+  stderr.line(/:\d+:\d+: error/.test(first) ? "" : paint("red", "error: "), first);
+  for (const line of rest) stderr.line(line);
+  if (error instanceof CommandError) process.exitCode = error.exitCode;
+  else process.exitCode = USAGE_CODE.test(codeOf(error)) ? EXIT.usage : EXIT.failed;
+}

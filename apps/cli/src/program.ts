@@ -1,0 +1,28 @@
+import { readFileSync } from "node:fs";
+import { Command } from "commander";
+import { addExecutorsCommand } from "./commands/executors.js";
+import { stderr } from "./output/streams.js";
+
+/**
+ * In the order of `--help`. All of these files load at every start, so each imports anything heavy inside its action.
+ * The process exits when the action's promise settles.
+ */
+const COMMANDS: readonly ((program: Command) => void)[] = [
+  // One a line.
+  addExecutorsCommand,
+];
+
+export function createProgram(): Command {
+  const manifest: { version: string } = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8"));
+  const program = new Command("stepgate")
+    .description("Runs YAML pipelines of AI agents, scripts, HTTP calls and human approvals.")
+    .version(manifest.version, "--version", "print the version")
+    .option("--config <file>", "the config file (default: ./config.yaml, if there is one)")
+    .option("--json", "print the result as JSON")
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({ outputError: (message: string): void => stderr.text(message.trimEnd()) })
+    .showHelpAfterError("Add --help to see the usage.")
+    .exitOverride();
+  for (const add of COMMANDS) add(program);
+  return program;
+}

@@ -31,10 +31,17 @@ export async function checkConfig<Value>(
   const input = reader.read(written);
   const result = await schema["~standard"].validate(input);
   const misspelt = new Set(reader.misspelt.map(formatPath));
-  const refusals = (result.issues ?? []).flatMap((issue) => explainIssue(issue, input));
+  const issues = (result.issues ?? []).filter((issue, index, all) => !followsFrom(issue, all[index - 1]));
+  const refusals = issues.flatMap((issue) => explainIssue(issue, input));
   const problems = [...reader.problems, ...refusals.filter(({ path }) => !misspelt.has(formatPath(path)))];
   if (result.issues || misspelt.size > 0) return { valid: false, problems, input };
   return { valid: true, value: result.value, problems, input };
+}
+
+/** zod goes on to measure a value whose type it has just refused. */
+function followsFrom(issue: StandardSchemaV1.Issue, previous: StandardSchemaV1.Issue | undefined): boolean {
+  if (!previous || Reflect.get(previous, "code") !== "invalid_type") return false;
+  return String(issue.path) === String(previous.path);
 }
 
 /** `steps[0].retry.attempts` */

@@ -22,7 +22,7 @@ const STOCK_MESSAGE = /^(Invalid (input|option|discriminator)|Too (small|big):)/
 export function explainIssue(issue: StandardSchemaV1.Issue, root: unknown, base: Path = []): StepProblem[] {
   const own = (issue.path ?? []).map((part) => (typeof part === "object" ? part.key : part) as string | number);
   const path = [...base, ...own];
-  const detail = issue as z.core.$ZodIssue;
+  const detail = asChoice(issue as z.core.$ZodIssue);
   if (!STOCK_MESSAGE.test(issue.message)) return [{ severity: "error", path, message: issue.message }];
 
   if (detail.code === "invalid_union") {
@@ -47,6 +47,12 @@ export function valueAt(root: unknown, path: Path): unknown {
       typeof node === "object" && node !== null && Object.hasOwn(node, key) ? Reflect.get(node, key) : undefined,
     root,
   );
+}
+
+/** A union's tag that fits no member reads best as a choice among the tags. */
+function asChoice(issue: z.core.$ZodIssue): z.core.$ZodIssue {
+  if (issue.code !== "invalid_union" || !("options" in issue) || !Array.isArray(issue.options)) return issue;
+  return { code: "invalid_value", values: issue.options, path: issue.path, message: issue.message };
 }
 
 function isAboutWholeValue(issue: z.core.$ZodIssue): boolean {

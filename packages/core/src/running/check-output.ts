@@ -49,7 +49,7 @@ export function checkOutput(returned: unknown, limits: DataLimits): CheckedOutpu
     next_step_context: asText(next_step_context ?? ""),
     fields: { ...rest, ...fields },
   };
-  if (proceed != null) {
+  if (returned.proceed != null) {
     const flag = typeof proceed === "string" ? readBoolean(proceed) : proceed;
     if (typeof flag !== "boolean") throw refuse("proceed", "true or false");
     output.proceed = flag;

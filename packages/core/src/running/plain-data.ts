@@ -55,7 +55,10 @@ export function showValue(value: unknown): string {
   if (Array.isArray(value)) return "a list";
   if (isRecord(value)) return "a mapping";
   const text = typeof value === "string" ? JSON.stringify(value) : String(value);
-  return text.length > 80 ? `${text.slice(0, 77)}...` : text;
+  if (text.length <= 80) return text;
+  // Cut between words, because half of a secret would no longer be recognised and masked.
+  const end = text.lastIndexOf(" ", 77);
+  return end > 0 ? `${text.slice(0, end)}...` : "a long text";
 }
 
 /** The number that a decimal text such as `"0.8"` spells. */

@@ -8,7 +8,7 @@ import type { PipelineEvent, Stage } from "../contract/event.js";
 import type { Logger } from "../contract/logger.js";
 import { setLongTimeout, untilAborted } from "./abort.js";
 import { type CheckedOutput, checkOutput } from "./check-output.js";
-import { DEFAULT_DATA_LIMITS, toPlainData } from "./plain-data.js";
+import { DEFAULT_DATA_LIMITS, showValue, toPlainData } from "./plain-data.js";
 import { createRenderer } from "./renderer.js";
 import { Secrets } from "./secrets.js";
 import { timeoutError, toStepgateError } from "./to-error.js";
@@ -80,6 +80,11 @@ export async function runStep<Config>(
 }
 
 export async function checkStep<Config>(executor: BaseExecutor<Config>, input: StepInput): Promise<StepConfig<Config>> {
+  const { timeout_seconds: seconds } = input;
+  if (seconds !== undefined && !(seconds > 0)) {
+    const message = `timeout_seconds must be a number above 0, but it is ${showValue(seconds)}. For no limit, leave it out.`;
+    throw new StepgateError(message, { code: "bad_config" });
+  }
   const checked = await checkConfig(executor.configSchema, input.executor_config ?? {}, {
     jsonSchema: executor.configJsonSchema,
   });
@@ -90,7 +95,7 @@ export async function checkStep<Config>(executor: BaseExecutor<Config>, input: S
     name: input.name ?? executor.name,
     executor_config: checked.value,
     prompt_template: input.prompt_template ?? "",
-    timeout_seconds: input.timeout_seconds,
+    timeout_seconds: seconds,
   };
 }
 
@@ -144,7 +149,7 @@ export function standaloneContext(
     logger: secrets.maskLogger(options.logger ?? SILENT_LOGGER),
     maxOutputBytes: DEFAULT_DATA_LIMITS.output_bytes,
     trace: (event) => options.onTrace?.(secrets.mask(event)),
-    report: (report) => options.onReport?.(report),
+    report: (report) => options.onReport?.(maskReport(report, secrets)),
     once: <Result>(key: string, action: () => Result | Promise<Result>): Promise<Result> => {
       if (!remembered.has(key)) {
         const result = (async () => rememberable(await action(), key))();
@@ -156,6 +161,10 @@ export function standaloneContext(
     waitFor: needsEngine("waits for an answer"),
     runPipeline: needsEngine("runs another pipeline"),
   };
+}
+
+function maskReport(report: StepReport, secrets: Secrets): StepReport {
+  return report.veto === undefined ? report : { ...report, veto: secrets.maskText(report.veto) };
 }
 
 function rememberable(result: unknown, key: string): unknown {

@@ -21,6 +21,8 @@ export class Secrets {
     if (text.length < MIN_SECRET_LENGTH) return text;
     let masked = text;
     for (const form of this.#forms) masked = masked.replaceAll(form, MASK);
+    // Cuts fall in long texts, and a short one such as an address may share a harmless start with a secret.
+    if (text.length < 200) return masked;
     for (const form of this.#forms) masked = maskCutEnd(masked, form);
     return masked;
   }
@@ -29,6 +31,7 @@ export class Secrets {
   mask<Value>(value: Value): Value {
     if (this.#forms.length === 0) return value;
     if (typeof value === "string") return this.maskText(value) as Value;
+    if (typeof value === "number" && this.#values.has(String(value))) return MASK as Value;
     if (typeof value !== "object" || value === null) return value;
     if (Array.isArray(value)) return value.map((item) => this.mask(item)) as Value;
     const entries = Object.entries(value).map(([key, item]) => [this.maskText(key), this.mask(item)]);
@@ -61,17 +64,19 @@ function spellings(value: string): string[] {
   const component = encodeURIComponent(wellFormed);
   const strict = component.replace(/[!'()*]/g, (char) => `%${char.charCodeAt(0).toString(16).toUpperCase()}`);
   const form = new URLSearchParams({ v: value }).toString().slice(2);
-  const all = [value, value.trim(), json, json.replaceAll("/", "\\/"), component, strict, form, encodeURI(wellFormed)];
+  const ascii = json.replace(/[^ -~]/g, (char) => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`);
+  const inJson = [json, ascii].flatMap((text) => [text, text.replaceAll("/", "\\/")]);
+  const all = [value, value.trim(), ...inJson, component, strict, form, encodeURI(wellFormed)];
   return all.filter((spelling) => spelling.length >= MIN_SECRET_LENGTH);
 }
 
 function maskCutEnd(text: string, form: string): string {
-  // Cuts fall in long texts, and a short one such as an address may share a harmless start with a secret.
-  if (text.length < 200) return text;
   const body = text.slice(-3).replace(CUT_MARK, "").length + text.length - 3;
-  const start = text.lastIndexOf(form.slice(0, MIN_SECRET_LENGTH));
-  if (start === -1 || !form.startsWith(text.slice(start, body))) return text;
-  return text.slice(0, start) + MASK + text.slice(body);
+  const head = form.slice(0, MIN_SECRET_LENGTH);
+  for (let start = text.indexOf(head, body - form.length); start !== -1; start = text.indexOf(head, start + 1)) {
+    if (form.startsWith(text.slice(start, body))) return text.slice(0, start) + MASK + text.slice(body);
+  }
+  return text;
 }
 
 function asData(value: unknown): unknown {

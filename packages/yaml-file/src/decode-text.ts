@@ -21,8 +21,8 @@ export function decodeText(bytes: Uint8Array): string {
 function detectEncoding(bytes: Uint8Array): string {
   if (bytes[0] === 0xff && bytes[1] === 0xfe) return "utf-16le";
   if (bytes[0] === 0xfe && bytes[1] === 0xff) return "utf-16be";
-  // Text has no NUL, so one near the start is the high half of a UTF-16 unit.
-  const firstNul = bytes.subarray(0, 64).indexOf(0);
-  if (firstNul === -1) return "utf-8";
-  return firstNul % 2 === 1 ? "utf-16le" : "utf-16be";
+  // Text has no NUL, so those near the start are halves of UTF-16 units, and mostly the high halves.
+  const nuls = [...bytes.subarray(0, 256).entries()].filter(([, byte]) => byte === 0);
+  if (nuls.length === 0) return "utf-8";
+  return nuls.filter(([index]) => index % 2 === 1).length * 2 >= nuls.length ? "utf-16le" : "utf-16be";
 }

@@ -1,6 +1,7 @@
 import type { Problem } from "@stepgate/core";
 import { isNestedDeeperThan } from "@stepgate/core/host";
 import { Composer, type CST, type Document, isMap, isScalar, LineCounter, Parser, visit, type YAMLError } from "yaml";
+import { measureExpansion } from "./measure-expansion.js";
 import { YamlSource } from "./yaml-source.js";
 
 export interface YamlLimits {
@@ -56,9 +57,9 @@ function tooDeep(limits: YamlLimits): string {
 
 function composeDocument(text: string, lines: LineCounter, limits: YamlLimits, report: Report): Document | undefined {
   const parser = new Parser(lines.addNewLine);
-  const tokens: CST.Token[] = [];
+  let tokens: CST.Token[];
   try {
-    tokens.push(...parser.parse(text));
+    tokens = [...parser.parse(text)];
   } catch {
     report("error", 0, tooDeep(limits));
     return undefined;
@@ -69,9 +70,15 @@ function composeDocument(text: string, lines: LineCounter, limits: YamlLimits, r
     report("error", deep.offset, tooDeep(limits));
     return undefined;
   }
-  const documents = [
-    ...new Composer({ merge: true, uniqueKeys: false, logLevel: "silent" }).compose(tokens, true, text.length),
-  ];
+  // With this schema and no further tags, neither `%YAML 1.1` nor `!!binary` gives anything but plain data.
+  const composer = new Composer({
+    schema: "core",
+    resolveKnownTags: false,
+    merge: true,
+    uniqueKeys: false,
+    logLevel: "silent",
+  });
+  const documents = [...composer.compose(tokens, true, text.length)];
   const filled = documents.filter(
     ({ contents, errors }) => errors.length > 0 || (contents && !(isScalar(contents) && contents.value === null)),
   );
@@ -112,7 +119,7 @@ function checkNodes(document: Document, report: Report): void {
     Value(_, node) {
       if (node.anchor) anchors.add(node.anchor);
       if (!isMap(node)) return;
-      const seen = new Set<unknown>();
+      const seen = new Set<string>();
       for (const { key } of node.items) {
         if (isMap(key) && node.flow) {
           report(
@@ -120,14 +127,14 @@ function checkNodes(document: Document, report: Report): void {
             node.range?.[0] ?? 0,
             'YAML reads a value that starts with {{ as a mapping. Put quotes around it: "{{ … }}".',
           );
-        } else if (isScalar(key)) {
-          if (seen.has(key.value))
+        } else if (isScalar(key) && typeof key.value !== "symbol") {
+          if (seen.has(String(key.value)))
             report(
               "warning",
               key.range?.[0] ?? 0,
               `The key "${key.source}" is repeated, and the last one wins. Remove one.`,
             );
-          seen.add(key.value);
+          seen.add(String(key.value));
         }
       }
     },
@@ -135,21 +142,20 @@ function checkNodes(document: Document, report: Report): void {
 }
 
 function toData(document: Document, limits: YamlLimits, report: Report): unknown {
-  const tooManyAliases = "Aliases expand too far. Use fewer, or raise limits.yaml_aliases and limits.file_bytes.";
-  try {
-    const value: unknown = document.toJS({ maxAliasCount: limits.yaml_aliases });
-    // An alias can nest data deeper, or inside itself, and can repeat a long text.
-    if (isNestedDeeperThan(value, limits.nesting_depth)) report("error", 0, tooDeep(limits));
-    else if (expandedSize(value) > limits.file_bytes * 10) report("error", 0, tooManyAliases);
-    else return value;
-  } catch (error) {
-    const { message } = error as Error;
-    report("error", 0, /alias count/.test(message) ? tooManyAliases : `Not valid YAML: ${message}.`);
+  const { aliases, size, isCircular } = measureExpansion(document);
+  if (isCircular) {
+    report("error", 0, tooDeep(limits));
+  } else if (aliases > limits.yaml_aliases || size > limits.file_bytes * 10) {
+    report("error", 0, "Aliases expand too far. Use fewer, or raise limits.yaml_aliases and limits.file_bytes.");
+  } else {
+    try {
+      const value: unknown = document.toJS({ maxAliasCount: -1 });
+      // An alias can nest data deeper than the text does.
+      if (!isNestedDeeperThan(value, limits.nesting_depth)) return value;
+      report("error", 0, tooDeep(limits));
+    } catch (error) {
+      report("error", 0, `Not valid YAML: ${(error as Error).message}.`);
+    }
   }
   return undefined;
-}
-
-function expandedSize(value: unknown): number {
-  if (typeof value !== "object" || value === null) return typeof value === "string" ? value.length : 1;
-  return Object.values(value).reduce<number>((sum, item) => sum + expandedSize(item), 1);
 }

@@ -97,13 +97,15 @@ export class YamlSource {
     return found;
   }
 
-  private pairIn(node: Node | undefined, name: string): Pair | undefined {
-    if (!isMap(node)) return undefined;
+  private pairIn(node: Node | undefined, name: string, searched: Set<Node> = new Set()): Pair | undefined {
+    // A file that was refused may merge a mapping into itself, or one mapping very many times.
+    if (!isMap(node) || searched.has(node)) return undefined;
+    searched.add(node);
     const own = node.items.findLast(({ key }) => isScalar(key) && String(key.value) === name);
     if (own) return own;
     const merged = node.items.filter(({ key }) => isScalar(key) && key.source === "<<");
     const maps = merged.flatMap(({ value }) => (isSeq(value) ? value.items : [value]));
-    return maps.map((map) => this.pairIn(this.resolve(map), name)).find(Boolean);
+    return maps.map((map) => this.pairIn(this.resolve(map), name, searched)).find(Boolean);
   }
 
   private resolve(node: unknown): Node | undefined {

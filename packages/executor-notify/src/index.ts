@@ -1,0 +1,1 @@
+export { NotifyExecutor, NotifyExecutor as default } from "./notify-executor.js";

@@ -1,0 +1,54 @@
+import {
+  BaseExecutor,
+  type ExecutionContext,
+  type LLMOutput,
+  type NotificationChannel,
+  type StepConfig,
+  type StepDescription,
+} from "@stepgate/core";
+import { HttpClient, replyToOutput, requestSchema } from "@stepgate/http-request";
+import type { z } from "zod";
+import { describeWithPayload, payloadBody, payloadSchema } from "./payload.js";
+import { createWebhookChannel } from "./webhook-channel.js";
+
+const configSchema = requestSchema.extend({
+  payload: payloadSchema
+    .default({})
+    .describe("Sent as JSON. Each string in it is a template, in which ${NAME} expands."),
+});
+
+type NotifyConfig = z.output<typeof configSchema>;
+
+/** Sends `payload` as JSON, except in the testing stage. */
+export class NotifyExecutor extends BaseExecutor<NotifyConfig> {
+  readonly name: string = "notify";
+  readonly configSchema: typeof configSchema = configSchema;
+  readonly #client = new HttpClient();
+  override readonly channels: { readonly webhook: NotificationChannel } = {
+    webhook: createWebhookChannel(this.#client),
+  };
+
+  override describe(step: StepConfig<NotifyConfig>): StepDescription {
+    const description = describeWithPayload(step.executor_config);
+    if (step.prompt_template.trim() === "") return description;
+    const message = "notify sends payload and ignores prompt_template. Move the text into payload, or use webhook.";
+    return { ...description, problems: [...(description.problems ?? []), { severity: "warning", path: [], message }] };
+  }
+
+  async execute({ executor_config: config }: StepConfig<NotifyConfig>, context: ExecutionContext): Promise<LLMOutput> {
+    if (context.stage === "testing") return mute(config, context);
+    return replyToOutput(await this.#client.send(config, payloadBody(config.payload, context), context));
+  }
+
+  override close(): Promise<void> {
+    return this.#client.close();
+  }
+}
+
+/** `${NAME}` stays as it is written, so that trying a pipeline needs none of production's secrets. */
+function mute(config: NotifyConfig, context: ExecutionContext): LLMOutput {
+  const payload = context.renderValue(config.payload);
+  const summary = "Not sent, because the run is in the testing stage.";
+  context.logger.info(summary, { payload });
+  return { confidence: 1, summary, raw_response: { suppressed_testing: true, payload } };
+}

@@ -1,0 +1,18 @@
+import type { RunContext, StepDescription } from "@stepgate/core";
+import { type BodyMaker, describeRequest, type RequestConfig } from "@stepgate/http-request";
+import { z } from "zod";
+
+export const payloadSchema = z.union([z.record(z.string(), z.unknown()), z.array(z.unknown())]);
+
+export function describeWithPayload(config: RequestConfig): StepDescription {
+  const { templates, problems } = describeRequest(config);
+  return { problems, templates: [...templates, { path: ["payload"], env: true }] };
+}
+
+/** The strings are rendered first and the whole is encoded after, so no value can change its shape. */
+export function payloadBody(payload: unknown, context: RunContext): BodyMaker {
+  return (contentType = "application/json") => ({
+    text: JSON.stringify(context.renderValue(payload, { env: true })),
+    contentType,
+  });
+}

@@ -1,0 +1,45 @@
+import type { NotificationChannel, RunContext } from "@stepgate/core";
+import { type BodyMaker, type HttpClient, renderBody, requestSchema } from "@stepgate/http-request";
+import type { z } from "zod";
+import { describeWithPayload, payloadBody, payloadSchema } from "./payload.js";
+
+const configSchema = requestSchema.extend({
+  content_type: requestSchema.shape.content_type.describe(
+    "The Content-Type of the body, unless headers has one. Default: JSON for a payload or a JSON template, else plain text.",
+  ),
+  payload: payloadSchema.optional().describe("Sent as JSON in place of the template. Each string in it is a template."),
+});
+
+const TAG_OR_COMMENT = /\{%.*?%\}|\{#.*?#\}/gs;
+/** `{"…`, `["…` or `[{"…`. A message such as `[{{ severity }}] Disk full` starts with a bracket too. */
+const JSON_START = /^(\[\s*)*(\{\s*["}]|\[\s*["\]])/;
+const ONLY_TOJSON = /^\{\{(?!.*\{\{).*\|\s*tojson\s*(\([^()]*\)\s*)?-?\}\}$/s;
+
+export function createWebhookChannel(client: HttpClient): NotificationChannel<z.output<typeof configSchema>> {
+  return {
+    configSchema,
+    describe: ({ config }) => describeWithPayload(config),
+    async send({ template, config }, context): Promise<void> {
+      const text = template.trim();
+      const hasOnlyText = config.payload === undefined && text !== "";
+      await client.send(
+        config,
+        hasOnlyText ? textBody(text, context) : payloadBody(config.payload ?? {}, context),
+        context,
+      );
+    },
+  };
+}
+
+/** Only the author's template decides whether the body is JSON. What the data looks like never does. */
+function textBody(template: string, context: RunContext): BodyMaker {
+  return (contentType = isPlainlyJson(template) ? "application/json" : "text/plain; charset=utf-8") => {
+    const body = renderBody(template, contentType, context);
+    return body && { contentType, text: body.text.trim() };
+  };
+}
+
+function isPlainlyJson(template: string): boolean {
+  const text = template.replace(TAG_OR_COMMENT, "").trim();
+  return (JSON_START.test(text) && /[}\]]$/.test(text)) || ONLY_TOJSON.test(text);
+}

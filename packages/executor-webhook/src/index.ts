@@ -1,0 +1,1 @@
+export { WebhookExecutor, WebhookExecutor as default } from "./webhook-executor.js";

@@ -1,0 +1,42 @@
+import {
+  BaseExecutor,
+  type ExecutionContext,
+  type LLMOutput,
+  type StepConfig,
+  type StepDescription,
+} from "@stepgate/core";
+import { describeRequest, HttpClient, renderBody, replyToOutput, requestSchema } from "@stepgate/http-request";
+import { z } from "zod";
+import { readFields } from "./read-fields.js";
+
+const configSchema = requestSchema.extend({
+  parse_json: z.boolean().default(false).describe("Offers the top-level fields of a JSON reply to later steps."),
+});
+
+type WebhookConfig = z.output<typeof configSchema>;
+
+/** Sends the rendered `prompt_template` as the body of an HTTP request. */
+export class WebhookExecutor extends BaseExecutor<WebhookConfig> {
+  readonly name: string = "webhook";
+  readonly configSchema: typeof configSchema = configSchema;
+  readonly #client = new HttpClient();
+
+  override describe(step: StepConfig<WebhookConfig>): StepDescription {
+    return describeRequest(step.executor_config);
+  }
+
+  async execute(step: StepConfig<WebhookConfig>, context: ExecutionContext): Promise<LLMOutput> {
+    const { executor_config: config, prompt_template: template } = step;
+    const reply = await this.#client.send(
+      config,
+      (contentType = "application/json") => renderBody(template, contentType, context),
+      context,
+    );
+    const output = replyToOutput(reply);
+    return config.parse_json ? { ...output, fields: readFields(reply, context.logger) } : output;
+  }
+
+  override close(): Promise<void> {
+    return this.#client.close();
+  }
+}

@@ -1,0 +1,87 @@
+import { isStepgateError, type RunContext, StepgateError } from "@stepgate/core";
+import { type Connections, openConnections } from "./connections.js";
+import { decodeReply } from "./decode-reply.js";
+import { exchange, type RawReply } from "./exchange.js";
+import { networkError } from "./network-error.js";
+import type { HttpReply } from "./reply.js";
+import type { RequestBody } from "./request-body.js";
+import type { RequestConfig } from "./request-config.js";
+import { RequestHeaders } from "./request-headers.js";
+import { renderUrl } from "./request-url.js";
+import { statusError } from "./status-error.js";
+
+/** Gets the content type that the author chose, in `headers` or `content_type`. It is not called for GET and HEAD. */
+export type BodyMaker = (contentType: string | undefined) => RequestBody | undefined;
+
+/** Sends the requests that steps describe, over pooled connections. */
+export class HttpClient {
+  #connections: Promise<Connections> | undefined;
+
+  /** Renders and sends a request. Anything but a whole 2xx reply is thrown as a `StepgateError`. */
+  async send(config: RequestConfig, makeBody: BodyMaker, context: RunContext): Promise<HttpReply> {
+    const { method, timeout_seconds: timeoutSeconds } = config;
+    const { signal, maxOutputBytes: maxBytes } = context;
+    const url = renderUrl(config.url, context);
+    const headers = new RequestHeaders(config.headers, url, context);
+    const hasBody = method !== "GET" && method !== "HEAD";
+    const body = hasBody ? makeBody(headers.get("Content-Type") ?? config.content_type) : undefined;
+    if (body) headers.set("Content-Type", body.contentType);
+
+    const { origin } = url;
+    const target = `${method} ${origin}`;
+    const request = {
+      origin,
+      path: url.pathname + url.search,
+      method,
+      headers: headers.toRecord(),
+      body: body?.text,
+      // undici's own limits would cut a longer timeout_seconds short.
+      headersTimeout: 0,
+      bodyTimeout: 0,
+    };
+    const timeoutError = (): StepgateError =>
+      new StepgateError(
+        `${target} gave no whole reply in ${timeoutSeconds} s. If it needs longer, raise the timeout_seconds beside its url.`,
+        { code: "timeout", kind: "retryable" },
+      );
+    const { dispatcher, hasProxy } = await this.#connect();
+    let raw: RawReply;
+    try {
+      raw = await exchange(dispatcher, request, { signal, maxBytes, timeoutSeconds, timeoutError });
+    } catch (thrown) {
+      throw signal.aborted || isStepgateError(thrown) ? thrown : networkError(target, thrown, hasProxy);
+    }
+    return readReply(raw, target, url, maxBytes);
+  }
+
+  /** Ends every connection, and any request on it. A later request opens new ones. */
+  async close(): Promise<void> {
+    const opening = this.#connections;
+    this.#connections = undefined;
+    await (await opening?.catch(() => undefined))?.close();
+  }
+
+  #connect(): Promise<Connections> {
+    this.#connections ??= openConnections();
+    return this.#connections;
+  }
+}
+
+async function readReply(raw: RawReply, target: string, url: URL, maxBytes: number): Promise<HttpReply> {
+  const { status } = raw;
+  const decoded = await decodeReply(raw, maxBytes);
+  const reply = { target, status, text: "text" in decoded ? decoded.text : "" };
+  if (status >= 300) throw statusError(reply, raw, url);
+
+  // Neither is retried, because the server has already acted on the request.
+  const fault = raw.isCut ? "too_large" : "fault" in decoded ? decoded.fault : undefined;
+  if (!fault) return reply;
+  const problem =
+    fault === "too_large"
+      ? `is larger than ${maxBytes} bytes. Ask for less, or raise limits.output_bytes.`
+      : 'cannot be decompressed. Ask for a plain one with the header "Accept-Encoding: identity".';
+  throw new StepgateError(`${target} answered ${status}, but its reply ${problem}`, {
+    code: fault === "too_large" ? "limit" : "http_reply",
+    rawResponse: { status_code: status, body: "" },
+  });
+}

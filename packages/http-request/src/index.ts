@@ -1,0 +1,4 @@
+export { type BodyMaker, HttpClient } from "./http-client.js";
+export { type HttpReply, replyToOutput } from "./reply.js";
+export { type RequestBody, renderBody } from "./request-body.js";
+export { describeRequest, type RequestConfig, requestSchema } from "./request-config.js";

@@ -1,0 +1,30 @@
+import type { LLMOutput } from "@stepgate/core";
+
+const CONTEXT_CHARACTERS = 200;
+const RECORD_CHARACTERS = 500;
+
+export interface HttpReply {
+  /** The method and the origin, which are all of a request that is safe to show. */
+  readonly target: string;
+  readonly status: number;
+  readonly text: string;
+}
+
+/** The output of a step whose request succeeded. */
+export function replyToOutput(reply: HttpReply): LLMOutput {
+  return {
+    confidence: 1,
+    summary: `${reply.target} answered ${reply.status}.`,
+    next_step_context: firstCharacters(reply.text, CONTEXT_CHARACTERS),
+    raw_response: toRawResponse(reply),
+  };
+}
+
+export function toRawResponse({ status, text }: HttpReply): { status_code: number; body: string } {
+  return { status_code: status, body: firstCharacters(text, RECORD_CHARACTERS) };
+}
+
+/** Counts whole characters, so that the cut never falls inside an emoji. */
+function firstCharacters(text: string, count: number): string {
+  return text.length <= count ? text : [...text.slice(0, count * 2)].slice(0, count).join("");
+}

@@ -1,0 +1,27 @@
+import { type RenderRequest, type RunContext, StepgateError } from "@stepgate/core";
+
+export interface RequestBody {
+  readonly text: string;
+  readonly contentType: string;
+}
+
+/** Renders a body that is written as text, with each value escaped for the content type. A blank template is no body. */
+export function renderBody(template: string, contentType: string, context: RunContext): RequestBody | undefined {
+  if (template.trim() === "") return undefined;
+  const mode = escapeModeFor(contentType);
+  try {
+    // In a form, the line break that ends a YAML block would become part of the last value.
+    return { text: context.render(mode === "form" ? template.trim() : template, { escape: mode }), contentType };
+  } catch (cause) {
+    if (!(cause instanceof Error && cause.message.includes("not valid JSON"))) throw cause;
+    const fix = "If it is not meant to be JSON, set content_type to what it is, such as text/plain.";
+    throw new StepgateError(`The body was not sent. ${cause.message} ${fix}`, { code: "bad_body", cause });
+  }
+}
+
+function escapeModeFor(contentType: string): RenderRequest["escape"] {
+  const type = contentType.replace(/;.*/, "").trim().toLowerCase();
+  if (/[/+]json$/.test(type) || type.startsWith("application/x-amz-json-")) return "json";
+  if (type === "application/x-www-form-urlencoded") return "form";
+  return /[/+]xml$|^text\/html$/.test(type) ? "html" : "none";
+}

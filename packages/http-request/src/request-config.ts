@@ -1,0 +1,61 @@
+import type { StepDescription, StepProblem } from "@stepgate/core";
+import { z } from "zod";
+import { parseHttpUrl, URL_RULE } from "./request-url.js";
+
+const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
+/** These describe the connection or the framing of the body, and a wrong one corrupts the request. */
+const MANAGED_HEADERS: ReadonlySet<string> = new Set([
+  "content-length",
+  "transfer-encoding",
+  "keep-alive",
+  "upgrade",
+  "expect",
+]);
+
+/** The keys that every HTTP step and channel has. */
+export const requestSchema = z.object({
+  url: z.string().min(1).describe("Where to send the request. A template, in which ${NAME} expands."),
+  method: z
+    .string()
+    .regex(/^(?!connect$)[a-z][a-z-]*$/i, '"method" must be an HTTP method, such as GET or POST.')
+    .toUpperCase()
+    .default("POST")
+    .describe("The HTTP method. GET and HEAD send no body."),
+  headers: z
+    .record(z.string(), z.string())
+    .superRefine((headers, check) => {
+      for (const name of Object.keys(headers)) {
+        const message = headerNameProblem(name);
+        if (message) check.addIssue({ code: "custom", path: [name], message });
+      }
+    })
+    .default({})
+    .describe("Extra headers. Each value is a template, in which ${NAME} expands."),
+  content_type: z
+    .string()
+    .regex(/^[\w.+-]+\/[\w.+-]+ *(;[ -~]*)?$/, '"content_type" must be a media type, such as text/plain.')
+    .optional()
+    .describe("The Content-Type of the body, unless headers has one. Default application/json."),
+  timeout_seconds: z.number().positive().default(30).describe("The time allowed for the request and its whole reply."),
+});
+
+export type RequestConfig = z.output<typeof requestSchema>;
+
+/** The templates of a request, and what can be seen to be wrong with it before it is rendered. */
+export function describeRequest({ url }: RequestConfig): Required<Pick<StepDescription, "templates" | "problems">> {
+  const isConstant = !/\{[{%#]|\$\{/.test(url);
+  const problems: StepProblem[] =
+    isConstant && !parseHttpUrl(url) ? [{ severity: "error", path: ["url"], message: URL_RULE }] : [];
+  return {
+    problems,
+    templates: [
+      { path: ["url"], env: true },
+      { path: ["headers"], env: true },
+    ],
+  };
+}
+
+function headerNameProblem(name: string): string | undefined {
+  if (MANAGED_HEADERS.has(name.toLowerCase())) return `The header "${name}" is set automatically. Remove it.`;
+  return HEADER_NAME.test(name) ? undefined : `"${name}" is not a header name. Use letters, digits and "-".`;
+}

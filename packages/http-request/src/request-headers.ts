@@ -1,0 +1,44 @@
+import { unescape as percentDecode } from "node:querystring";
+import { type RunContext, StepgateError } from "@stepgate/core";
+
+/** Headers by lower-case name. The author's spelling is kept, since some servers depend on it. */
+export class RequestHeaders {
+  readonly #byName = new Map<string, [name: string, value: string]>();
+
+  constructor(templates: Readonly<Record<string, string>>, url: URL, context: RunContext) {
+    this.set("User-Agent", "stepgate");
+    this.set("Accept", "*/*");
+    this.set("Accept-Encoding", "gzip, deflate, br");
+    this.set("Idempotency-Key", context.idempotencyKey);
+    if (url.username || url.password) {
+      const credentials = `${percentDecode(url.username)}:${percentDecode(url.password)}`;
+      this.set("Authorization", `Basic ${Buffer.from(credentials).toString("base64")}`);
+    }
+    for (const [name, template] of Object.entries(templates)) {
+      // A YAML block ends in a line break that its author does not mean to send.
+      this.set(name, toWire(name, context.render(template.trim(), { escape: "header", env: true }).trim()));
+    }
+  }
+
+  get(name: string): string | undefined {
+    return this.#byName.get(name.toLowerCase())?.[1];
+  }
+
+  set(name: string, value: string): void {
+    this.#byName.set(name.toLowerCase(), [name, value]);
+  }
+
+  toRecord(): Record<string, string> {
+    return Object.fromEntries(this.#byName.values());
+  }
+}
+
+function toWire(name: string, value: string): string {
+  if (/^[\t -~]*$/.test(value)) return value;
+  if (/[^\t -~\u0080-\uffff]/.test(value)) {
+    const message = `The header "${name}" holds a line break or another control character. Remove it from the value.`;
+    throw new StepgateError(message, { code: "bad_header" });
+  }
+  // A header is written a byte a character, so other text goes as its UTF-8 bytes.
+  return Buffer.from(value).toString("latin1");
+}

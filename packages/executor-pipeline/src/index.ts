@@ -1,0 +1,1 @@
+export { PipelineExecutor, PipelineExecutor as default } from "./pipeline-executor.js";

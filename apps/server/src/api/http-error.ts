@@ -1,0 +1,42 @@
+import { isStepgateError, type Logger } from "@stepgate/core";
+import { HTTPException } from "hono/http-exception";
+
+/** A refusal, sent as `{detail}`. */
+export class HttpError extends Error {
+  constructor(
+    readonly status: number,
+    readonly detail: string | { readonly type: string; readonly message: string; readonly errors?: unknown },
+    readonly headers: Readonly<Record<string, string>> = {},
+  ) {
+    super(typeof detail === "string" ? detail : detail.message);
+  }
+}
+
+// Never 429 for a full queue: Alertmanager retries a 5xx, and drops what gets a 4xx.
+const STATUS_BY_CODE: ReadonlyMap<string, number> = new Map([
+  ["bad_pipeline", 400],
+  ["not_found", 404],
+  ["conflict", 409],
+  ["bad_event", 422],
+  ["no_pipeline", 422],
+  ["queue_full", 503],
+  ["database", 503],
+  ["engine_closed", 503],
+]);
+
+const RETRY_AFTER_SECONDS = 5;
+
+export function errorResponse(error: Error, logger: Logger, mask: (text: string) => string): Response {
+  if (error instanceof HTTPException) return error.getResponse();
+  const refusal = error instanceof HttpError ? error : toHttpError(error, logger, mask);
+  const { status, detail, headers } = refusal;
+  const retry = status === 503 ? { "Retry-After": String(RETRY_AFTER_SECONDS) } : undefined;
+  return Response.json({ detail }, { status, headers: { "Cache-Control": "no-store", ...retry, ...headers } });
+}
+
+function toHttpError(error: Error, logger: Logger, mask: (text: string) => string): HttpError {
+  const status = isStepgateError(error) ? STATUS_BY_CODE.get(error.code) : undefined;
+  if (status !== undefined) return new HttpError(status, mask(error.message));
+  logger.error(mask(`A request failed: ${isStepgateError(error) ? error.message : (error.stack ?? error.message)}`));
+  return new HttpError(500, "The server could not answer. Its log has the cause.");
+}

@@ -1,0 +1,109 @@
+import { type Logger, StepgateError } from "@stepgate/core";
+import { SILENT_LOGGER } from "@stepgate/core/host";
+import type { Engine } from "@stepgate/engine";
+import { Hono } from "hono";
+import { guardOpenServer } from "./access/open-server-guard.js";
+import { Tokens } from "./access/tokens.js";
+import { readBytes } from "./api/body.js";
+import { errorResponse, HttpError } from "./api/http-error.js";
+import { startRetention } from "./background/retention.js";
+import { Schedules } from "./background/schedules.js";
+import { decide } from "./runs/decide.js";
+import { followRun } from "./runs/follow-run.js";
+import { hideWaitTokens } from "./runs/hide-tokens.js";
+import type { ServerContext } from "./seam.js";
+import { createPages } from "./ui/pages.js";
+
+export interface ServerOptions {
+  /** The prefix that the handler is mounted under, such as `/ops`. Requests must still carry it. */
+  readonly basePath?: string;
+  /** Default: no output. */
+  readonly logger?: Logger;
+}
+
+export interface Server {
+  /** `bindings` is what `@hono/node-server` passes. With it, a server with no tokens also checks the peer's address. */
+  readonly fetch: (request: Request, bindings?: unknown) => Promise<Response>;
+  /** Stops schedules and event streams, and answers 503 from then on. The engine stays open. */
+  readonly close: () => Promise<void>;
+}
+
+/** The API, the pages, schedules and retention over an engine. It rejects if a token is empty, unset or shared. */
+export async function createServer(engine: Engine, options: ServerOptions = {}): Promise<Server> {
+  const { settings } = engine;
+  const { logger = SILENT_LOGGER } = options;
+  const basePath = readBasePath(options.basePath ?? "");
+  const tokens = new Tokens(settings.auth);
+  const schedules = new Schedules(engine, logger);
+  const stopRetention = startRetention(engine, logger);
+  const followers = new Set<AbortController>();
+  let closed = false;
+
+  const context: ServerContext = {
+    engine,
+    basePath,
+    requiresAuth: tokens.hasAny,
+    findUser(token) {
+      const holder = tokens.find(token);
+      return holder?.kind === "user" ? holder.user : undefined;
+    },
+    decide: (...answer) => decide(engine, ...answer),
+    hideTokens: (text) => hideWaitTokens(engine, text),
+    listSchedules: () => schedules.list(),
+    async *followRun(runId, afterSequence, signal) {
+      const follower = new AbortController();
+      const stop = (): void => {
+        follower.abort();
+        followers.delete(follower);
+        signal.removeEventListener("abort", stop);
+      };
+      followers.add(follower);
+      signal.addEventListener("abort", stop);
+      try {
+        if (!closed && !signal.aborted) yield* followRun(engine, runId, afterSequence, follower.signal);
+      } finally {
+        stop();
+      }
+    },
+  };
+
+  const app = new Hono();
+  app.onError((error) => errorResponse(error, logger, engine.mask));
+  app.notFound((c) => c.json({ detail: `There is no such route. They are listed at ${basePath}/openapi.json.` }, 404));
+  app.use(async (c, next) => {
+    if (closed) throw new HttpError(503, "The server is shutting down. Try again shortly.");
+    if (c.req.url.includes("%00")) throw new HttpError(400, "The URL holds a NUL character. Take it out.");
+    await next();
+  });
+  if (!tokens.hasAny) app.use(guardOpenServer(settings.server.allow_unauthenticated));
+  // The API's routes read their own bodies, once they have checked the token.
+  app.use(`${basePath}/ui/*`, async (c, next) => {
+    const { url, method, headers, signal } = c.req.raw;
+    if (method !== "GET" && method !== "HEAD" && method !== "TRACE") {
+      const body = await readBytes(c.req.raw, settings.limits.body_bytes);
+      c.req.raw = new Request(url, { method, headers, signal, body });
+    }
+    await next();
+  });
+  app.route(`${basePath}/ui`, createPages(context));
+  for (const home of new Set([basePath || "/", `${basePath}/`]))
+    app.get(home, (c) => c.redirect(`${basePath}/ui/runs`));
+
+  return {
+    fetch: async (request, bindings) => app.fetch(request, bindings),
+    async close() {
+      closed = true;
+      schedules.close();
+      stopRetention();
+      for (const follower of followers) follower.abort();
+    },
+  };
+}
+
+function readBasePath(written: string): string {
+  const basePath = written.replace(/\/$/, "");
+  if (/^(\/[\w~-][\w.~-]*)*$/.test(basePath)) return basePath;
+  throw new StepgateError(`basePath ${JSON.stringify(written)} is not a plain path. Write it like "/ops".`, {
+    code: "bad_config",
+  });
+}

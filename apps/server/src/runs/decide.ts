@@ -1,0 +1,21 @@
+import type { AnswerResult } from "@stepgate/core";
+import type { Engine } from "@stepgate/engine";
+import { type Caller, type Decision, hasRole } from "../seam.js";
+
+/** The approval's executor has the last word: it may ask for a known user, or for more approvals. */
+export async function decide(
+  engine: Engine,
+  token: string,
+  { decision, comment }: Decision,
+  caller: Caller | undefined,
+  via: "api" | "web",
+): Promise<AnswerResult> {
+  if (caller && !hasRole(caller, "approver")) {
+    const wait = await engine.getWait(token);
+    return wait
+      ? { outcome: "refused", message: "A viewer cannot decide. Ask an approver.", wait }
+      : { outcome: "unknown", message: "There is no such token. Check that it was copied whole." };
+  }
+  const note = comment?.trim();
+  return engine.signal(token, { value: note ? { decision, comment: note } : { decision }, user: caller?.name, via });
+}

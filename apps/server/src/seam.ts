@@ -1,0 +1,51 @@
+import type { AnswerResult } from "@stepgate/core";
+import type { Engine, RunLogEntry, RunSummary, StepRecord } from "@stepgate/engine";
+
+export type Role = "viewer" | "approver" | "admin";
+
+export interface Caller {
+  /** A name from `auth.users`. Undefined on a server with no auth, where everyone is an admin. */
+  readonly name: string | undefined;
+  readonly role: Role;
+}
+
+export interface Decision {
+  readonly decision: "approve" | "reject";
+  readonly comment?: string;
+}
+
+export interface ScheduleInfo {
+  readonly pipeline: string;
+  readonly cron: string;
+  readonly timezone: string;
+  readonly next_run_at: string | null;
+}
+
+export type RunUpdate =
+  | { readonly type: "run"; readonly run: RunSummary }
+  | { readonly type: "step"; readonly step: StepRecord }
+  | { readonly type: "log"; readonly entry: RunLogEntry };
+
+/** What the API routes and the pages share. */
+export interface ServerContext {
+  readonly engine: Engine;
+  /** The prefix that the handler is mounted under, such as `/ops`, or `""`. */
+  readonly basePath: string;
+  /** Whether any token is configured. */
+  readonly requiresAuth: boolean;
+  /** The user that a token belongs to. A team's token belongs to none. */
+  findUser(token: string): Caller | undefined;
+  /** The one path for a decision. `caller` is undefined for someone who only holds the approval's link. */
+  decide(token: string, decision: Decision, caller: Caller | undefined, via: "api" | "web"): Promise<AnswerResult>;
+  /** Takes every approval's token out of a text. For whatever a viewer is sent: a log or an error may hold one. */
+  hideTokens(text: string): Promise<string>;
+  listSchedules(): ScheduleInfo[];
+  /** The run as it stands, its log after a sequence number, and then each change, until it ends or the signal aborts. */
+  followRun(runId: string, afterSequence: number, signal: AbortSignal): AsyncIterable<RunUpdate>;
+}
+
+const ROLES: readonly Role[] = ["viewer", "approver", "admin"];
+
+export function hasRole(caller: Caller | undefined, needed: Role): boolean {
+  return caller !== undefined && ROLES.indexOf(caller.role) >= ROLES.indexOf(needed);
+}

@@ -20,6 +20,7 @@ const rowSchema = z.object({
   model: text,
   usage: lenient(usageSchema),
   stopReason: text,
+  openclawAbort: z.unknown().optional(),
   toolName: text,
   isError: flag,
 });
@@ -40,6 +41,8 @@ export interface Turn {
   /** What came after the prompt. */
   readonly rows: readonly Row[];
   readonly running: boolean;
+  /** Whether it was aborted, and so has neither an answer nor an error. */
+  readonly aborted: boolean;
   /** Whether OpenClaw took it up again by itself after a restart. */
   readonly resumed: boolean;
   /** The key, unless it was resumed. */
@@ -59,7 +62,7 @@ export function findTurn({ messages, sessionInfo, inFlightRun }: History, key: s
   const end = later.findIndex((row) => row.role === "user" && !isRestartNote(row));
   const rows = end === -1 ? later : later.slice(0, end);
   // In a shared session, what is active after this turn's answer is the next turn, whose prompt is not yet stored.
-  const answered = rows.at(-1)?.stopReason === "stop" && inFlightRun?.runId !== key;
+  const answered = endingOf(rows) === "stop" && inFlightRun?.runId !== key;
   const running = end === -1 && !answered && (sessionInfo?.hasActiveRun === true || sessionInfo?.status === "running");
 
   const noted = rows.findLast(isRestartNote)?.idempotencyKey?.replace(/:user$/, "");
@@ -68,7 +71,8 @@ export function findTurn({ messages, sessionInfo, inFlightRun }: History, key: s
   const resuming = running && sessionInfo?.status === "running" && sessionInfo.abortedLastRun;
   const unnoted = resuming && active.length === 1 ? active[0] : undefined;
   const runId = unnoted ?? noted ?? key;
-  return { key, rows, running, resumed: runId !== key, runId };
+  const aborted = !running && endingOf(rows) === "aborted";
+  return { key, rows, running, aborted, resumed: runId !== key, runId };
 }
 
 /** Tells the recorder what live events would have told it. */
@@ -96,9 +100,16 @@ export function resultOfTurn({ rows }: Turn): RunResult {
   if (texts.some((part) => CUT_BY_HISTORY.test(part))) {
     return { texts, failure: "its reply is too long to be read back from OpenClaw's history." };
   }
-  if (last?.stopReason === "stop") return { texts };
-  const reason = last?.stopReason === "error" ? texts.join(" ") : "";
-  return { texts, failure: reason || "its run was stopped before it answered." };
+  const ending = endingOf(rows);
+  if (ending === "stop") return { texts };
+  const reason = ending === "error" ? texts.join(" ") : "";
+  return { texts, failure: reason || `its run ended before it had answered (${ending}).` };
+}
+
+/** On an abort, OpenClaw may store the text so far as if it were a finished answer, with only a mark to tell. */
+function endingOf(rows: readonly Row[]): string {
+  const { stopReason = "aborted", openclawAbort } = rows.at(-1) ?? {};
+  return openclawAbort || stopReason === "toolUse" ? "aborted" : stopReason;
 }
 
 function isRestartNote(row: Row): boolean {

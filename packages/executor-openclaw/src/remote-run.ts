@@ -8,6 +8,7 @@ import { explainRequestRefusal } from "./refusals.js";
 import type { RunRecorder } from "./run-recorder.js";
 import { type RunResult, resultOfFrame } from "./run-result.js";
 
+const STARTS_PER_ATTEMPT = 20;
 const WAIT_MS = 30_000;
 const POLL_MS = 1000;
 const REPEAT_MS = 200;
@@ -27,35 +28,42 @@ export interface AgentRequest {
 /** One attempt of a step on OpenClaw: a new run, or one that was started before a crash. */
 export class RemoteRun {
   /** OpenClaw's id for the run. It starts as the idempotency key. */
-  runId: string;
+  runId = "";
   /** Whether OpenClaw may be working on it. */
   mayBeRunning = false;
   /** The id of an `agent` request that has had no response yet. */
   unanswered: string | undefined;
+  #sawItRun = false;
 
   constructor(
     readonly request: AgentRequest,
     private readonly context: ExecutionContext,
     private readonly recorder: RunRecorder,
-  ) {
-    this.runId = this.#keyOf(context.attempt);
-  }
+  ) {}
 
   async complete(connection: Connection, signal: AbortSignal): Promise<RunResult> {
     const { socket, hello } = connection;
     // OpenClaw remembers a key for five minutes and until it restarts. From protocol 4, its history does so for good.
     const keysInHistory = hello.protocol >= 4 && hello.features?.methods?.includes("chat.history");
     const earlier = keysInHistory ? await this.#findEarlierTurn(socket, signal) : undefined;
-    if (earlier) return this.#followTurn(socket, earlier, signal);
+    if (earlier && !earlier.aborted) return this.#followTurn(socket, earlier, signal);
 
-    const result = resultOfFrame(await this.#call(connection, signal), this.recorder);
-    const turn = result.keyWasUsed ? await this.#findEarlierTurn(socket, signal) : undefined;
-    return turn ? this.#followTurn(socket, turn, signal) : result;
+    // An engine that shuts down aborts its runs. When the step is then repeated, there is nothing to rejoin.
+    const keys = this.#keysOf(this.context.attempt);
+    for (const key of keys.slice(earlier ? keys.indexOf(earlier.key) + 1 : 0)) {
+      this.runId = key;
+      const result = resultOfFrame(await this.#call(connection, signal), this.recorder);
+      if (result.aborted && !this.#sawItRun) continue;
+      const turn = result.keyWasUsed ? await this.#findEarlierTurn(socket, signal) : undefined;
+      return turn ? this.#followTurn(socket, turn, signal) : result;
+    }
+    return { texts: [], failure: `its run was aborted on OpenClaw ${keys.length} times.` };
   }
 
-  /** OpenClaw gives a used key its stored result, errors too, so each real retry needs its own. */
-  #keyOf(attempt: number): string {
-    return `${this.context.idempotencyKey}-${attempt}`;
+  /** OpenClaw gives a used key its stored result, errors too, so each retry and each start after an abort needs its own. */
+  #keysOf(attempt: number): string[] {
+    const first = `${this.context.idempotencyKey}-${attempt}`;
+    return Array.from({ length: STARTS_PER_ATTEMPT }, (_, index) => (index === 0 ? first : `${first}.${index}`));
   }
 
   /** This attempt's own turn, or an earlier attempt's that OpenClaw resumed after a restart had failed that attempt. */
@@ -63,7 +71,9 @@ export class RemoteRun {
     const history = await readHistory(socket, this.request.sessionKey, signal);
     const { attempt } = this.context;
     for (let owner = attempt; owner > 0; owner--) {
-      const turn = findTurn(history, this.#keyOf(owner));
+      const turn = this.#keysOf(owner)
+        .flatMap((key) => findTurn(history, key) ?? [])
+        .at(-1);
       if (!turn) continue;
       // Only one attempt takes a resumed turn, so that a bad answer in it cannot fail all the retries.
       const taker = turn.resumed ? await this.context.once(`resumed:${turn.key}`, () => attempt) : owner;
@@ -120,6 +130,7 @@ export class RemoteRun {
         } else if (calls.has(frame.id)) {
           this.unanswered = undefined;
           if (frame.ok && (status === "accepted" || status === "in_flight")) {
+            this.#sawItRun = true;
             looksNew = status === "accepted" && !(Number(acceptedAt) < openedAt);
             // Protocol 3 says "accepted" to a repeat as well.
             if (status === "in_flight" || hello.protocol < 4) wait();

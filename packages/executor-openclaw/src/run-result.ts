@@ -7,6 +7,7 @@ export interface RunResult {
   /** Why the run failed, if it did. */
   readonly failure?: string;
   readonly timedOut?: boolean;
+  readonly aborted?: boolean;
   /** Whether it failed only because the session already has a turn with this key. */
   readonly keyWasUsed?: boolean;
 }
@@ -40,7 +41,7 @@ export function resultOfFrame(frame: ResponseFrame, recorder: RunRecorder): RunR
   const texts = payloads.flatMap((payload) => payload.text ?? []);
 
   if (!frame.ok) return { texts, failure: frame.error.message };
-  if (stopReason === "rpc") return { texts, failure: "its run was aborted on OpenClaw." };
+  if (stopReason === "rpc") return { texts, failure: "its run was aborted on OpenClaw.", aborted: true };
   if (status === "timeout") return { texts, failure: "its run timed out.", timedOut: true };
   // Protocol 3 gives a provider's error the status "ok".
   const broke = meta?.stopReason === "error" || meta?.aborted || payloads.at(-1)?.isError;

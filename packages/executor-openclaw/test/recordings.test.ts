@@ -140,8 +140,13 @@ const SCENARIOS = {
       expect(step.warnings).toEqual([]);
     }
     const { payload } = entries.findLast(({ frame }) => frame.id === "r2").frame;
-    const { error } = await runAgainst({ agent: ({ reply }) => reply(payload) });
-    expect(error.message).toContain("aborted on OpenClaw");
+    const abortedBy = (someoneElse) => (run) => {
+      if (someoneElse) run.accept();
+      return run.params.idempotencyKey === "key-1" ? run.reply(payload) : run.answer("started anew");
+    };
+    expect((await runAgainst({ agent: abortedBy(true) })).error.message).toContain("aborted on OpenClaw");
+    // With no "accepted" before it, this is the stored end of a run that a shutdown aborted.
+    expect((await runAgainst({ agent: abortedBy(false) })).output.summary).toBe("started anew");
   },
 
   async "idempotency.jsonl"([, entries]) {

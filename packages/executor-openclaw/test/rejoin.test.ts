@@ -59,9 +59,7 @@ it("follows a running turn to its end, with its whole trace", async () => {
 });
 
 it.each([
-  ["was stopped after a draft", [answer("draft", "toolUse")], "stopped before it answered"],
-  ["ran out of tokens", [answer("draft", "length")], "stopped before it answered"],
-  ["has only the next turn's answer", [prompt("next"), answer("theirs")], "stopped before it answered"],
+  ["ran out of tokens", [answer("draft", "length")], "before it had answered"],
   ["failed", [said("HTTP 500", "error")], "HTTP 500"],
   ["is cut by the history", [said('{"confidence": 1, "summary": "draft"} but\n...(truncated)...')], "too long"],
 ])("fails on a turn that %s, and retries with a new key", async (_, rows, reason) => {
@@ -70,6 +68,18 @@ it.each([
   expect((await attempt(1)).error).toMatchObject({ kind: "retryable", message: expect.stringContaining(reason) });
   expect((await attempt(2)).output.summary).toBe("a new run");
   expect(paramsOf(server, "agent")).toMatchObject([{ idempotencyKey: "key-2" }]);
+});
+
+it.each([
+  ["before any text", [], "key-1.1"],
+  ["during a tool call", [answer("draft", "toolUse")], "key-1.1"],
+  ["with its draft stored", [{ ...answer("draft"), openclawAbort: { aborted: true } }], "key-1.1"],
+  ["before another turn", [prompt("next"), answer("theirs")], "key-1.1"],
+  ["twice", [prompt("key-1.1")], "key-1.2"],
+])("starts anew when a shutdown aborted the run %s", async (_, rows, idempotencyKey) => {
+  const server = await startWithHistory({ messages: [prompt("key-1"), ...rows] });
+  expect((await attemptsOn(server)(1)).output.summary).toBe("a new run");
+  expect(paramsOf(server, "agent")).toMatchObject([{ idempotencyKey }]);
 });
 
 it("lets one retry take the run that OpenClaw resumed after a restart", async () => {

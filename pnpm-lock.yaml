@@ -59,6 +59,9 @@ importers:
       '@stepgate/executor-gateway':
         specifier: workspace:^
         version: link:../../packages/executor-gateway
+      '@stepgate/executor-human':
+        specifier: workspace:^
+        version: link:../../packages/executor-human
       '@stepgate/executor-notify':
         specifier: workspace:^
         version: link:../../packages/executor-notify
@@ -340,6 +343,9 @@ importers:
       '@stepgate/engine':
         specifier: workspace:*
         version: link:../../apps/engine
+      '@stepgate/executor-pipeline':
+        specifier: workspace:*
+        version: link:../executor-pipeline
       '@stepgate/test-support':
         specifier: workspace:*
         version: link:../test-support

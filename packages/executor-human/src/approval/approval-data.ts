@@ -1,0 +1,42 @@
+import type { Wait } from "@stepgate/core";
+import type { Span } from "../markup/span.js";
+
+export type Vote = {
+  by: string;
+  decision: "approve" | "reject";
+  comment: string;
+  via: string;
+  at: string;
+  /** Set when `by` is only what someone is called, and not a proved name from `auth.users`. */
+  guest?: true;
+};
+
+/** Which part of the config gave the channel. `team` goes with the wait's own team, which masking cannot alter. */
+export type RouteName = "team" | "default" | "testing" | "notifications";
+
+/** A wait's `data`. */
+export type ApprovalData = {
+  approvers?: string[];
+  required_approvals: number;
+  needs_user: boolean;
+  votes: Vote[];
+  route?: RouteName;
+  /** The message with its markup, if it has any and goes to a chat. */
+  spans?: Span[];
+};
+
+/** A settled wait's `value`. */
+export type Verdict = {
+  decision: "approved" | "rejected";
+  decided_by: string;
+  comment: string;
+  votes: Vote[];
+};
+
+export function dataOf(wait: Wait): ApprovalData {
+  return wait.data as ApprovalData;
+}
+
+export function describeVerdict({ decision, decided_by, comment }: Verdict): string {
+  return `${decision === "approved" ? "Approved" : "Rejected"} by ${decided_by}${comment === "" ? "." : `: ${comment}`}`;
+}

@@ -1,0 +1,54 @@
+import { type ExecutionContext, StepgateError } from "@stepgate/core";
+import { renderMessage } from "../markup/render-message.js";
+import { toPlainText } from "../markup/span.js";
+import type { HumanSettings } from "../settings.js";
+import { type ApprovalData, describeVerdict, type Verdict } from "./approval-data.js";
+import type { Rules } from "./rules.js";
+
+export const DEFAULT_TIMEOUT_SECONDS = 300;
+
+export interface Question {
+  readonly name: string;
+  readonly template: string;
+  readonly rules: Rules;
+  readonly timeoutSeconds: number;
+}
+
+export type Ask = (question: Question, context: ExecutionContext) => Promise<Verdict>;
+
+/** Opens an approval and waits for its verdict. A rejection is reported as a veto, and a timeout is thrown. */
+export function createAsk(settings: HumanSettings): Ask {
+  return async ({ name, template, rules, timeoutSeconds }, context) => {
+    const spans = renderMessage(template, context);
+    const { approvers, required_approvals } = rules;
+    const data: ApprovalData = {
+      ...(approvers && { approvers: [...new Set(approvers)] }),
+      required_approvals: required_approvals ?? 1,
+      needs_user: approvers !== undefined || required_approvals !== undefined,
+      votes: [],
+    };
+    const outcome = await context.waitFor("approval", {
+      message: toPlainText(spans).trim() || `Approve "${name}"?`,
+      data,
+      timeoutSeconds,
+    });
+    if (outcome.status === "expired") return afterTimeout(settings, timeoutSeconds, context);
+    const verdict = outcome.value as Verdict;
+    if (verdict.decision !== "approved") context.report({ veto: describeVerdict(verdict) });
+    return verdict;
+  };
+}
+
+/** A rejection closes the wait at once, so one that has expired had none. */
+function afterTimeout(settings: HumanSettings, seconds: number, context: ExecutionContext): Verdict {
+  const onlyTesting = [context, ...context.ancestors].every(({ stage }) => stage === "testing");
+  if (!onlyTesting || settings.human_approval?.testing_timeout !== "approve") {
+    throw new StepgateError(
+      `The approval timed out after ${seconds} s with no decision. If people need longer, raise timeout_seconds.`,
+      { code: "timeout", kind: "retryable" },
+    );
+  }
+  const comment = `Nobody decided in ${seconds} s, and human_approval.testing_timeout is "approve".`;
+  context.logger.warn(`Taken as approved. ${comment}`);
+  return { decision: "approved", decided_by: "testing_timeout", comment, votes: [] };
+}

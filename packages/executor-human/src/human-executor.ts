@@ -1,0 +1,73 @@
+import {
+  BaseExecutor,
+  type CheckType,
+  type ExecutionContext,
+  type ExecutorHost,
+  type LLMOutput,
+  type StepConfig,
+  type StepDescription,
+  type StepProblem,
+  type Wait,
+  type WaitAnswer,
+  type WaitDecision,
+} from "@stepgate/core";
+import { describeVerdict } from "./approval/approval-data.js";
+import { type Ask, createAsk, DEFAULT_TIMEOUT_SECONDS } from "./approval/ask.js";
+import { countVote } from "./approval/count-vote.js";
+import { createHumanCheck } from "./approval/human-check.js";
+import { checkRules, type Rules, rulesSchema } from "./approval/rules.js";
+import { type HumanSettings, SECTIONS, type Sections } from "./settings.js";
+
+/** Waits for people to approve or reject. It needs an engine, which keeps the approval while the run is parked. */
+export class HumanExecutor extends BaseExecutor<Rules> {
+  static readonly configSections: typeof SECTIONS = SECTIONS;
+
+  static fromConfig(sections: Sections): HumanExecutor {
+    return new HumanExecutor({
+      human_approval: sections.human_approval,
+      notifications: { telegram: sections["notifications.telegram"], slack: sections["notifications.slack"] },
+      auth: { users: sections["auth.users"] ?? [] },
+    });
+  }
+
+  readonly name: string = "human";
+  readonly configSchema: typeof rulesSchema = rulesSchema;
+  override readonly reentrant: boolean = true;
+  override readonly checks: { readonly human: CheckType };
+  readonly #settings: HumanSettings;
+  readonly #ask: Ask;
+  #host: ExecutorHost | undefined;
+
+  constructor(settings: HumanSettings = {}) {
+    super();
+    this.#settings = settings;
+    this.#ask = createAsk(settings);
+    this.checks = { human: createHumanCheck(this.#ask, (rules) => this.#findProblems(rules)) };
+  }
+
+  override describe(step: StepConfig<Rules>): StepDescription {
+    return { problems: this.#findProblems(step.executor_config) };
+  }
+
+  override async start(host: ExecutorHost): Promise<void> {
+    this.#host = host;
+  }
+
+  async execute(step: StepConfig<Rules>, context: ExecutionContext): Promise<LLMOutput> {
+    const { name, prompt_template: template, executor_config: rules } = step;
+    const timeoutSeconds = step.timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS;
+    const verdict = await this.#ask({ name, template, rules, timeoutSeconds }, context);
+    const { votes, ...fields } = verdict;
+    const summary = describeVerdict(verdict);
+    const confidence = verdict.decision === "approved" ? 1 : 0;
+    return { confidence, summary, next_step_context: summary, fields, raw_response: { votes } };
+  }
+
+  override answerWait(wait: Wait, answer: WaitAnswer): WaitDecision {
+    return countVote(wait, answer, this.#settings.auth?.users ?? this.#host?.users ?? []);
+  }
+
+  #findProblems(rules: Rules): StepProblem[] {
+    return checkRules(rules, this.#settings.auth?.users);
+  }
+}

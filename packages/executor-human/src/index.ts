@@ -1,0 +1,2 @@
+export { HumanExecutor, HumanExecutor as default } from "./human-executor.js";
+export type { HumanSettings } from "./settings.js";

@@ -1,0 +1,79 @@
+import { z } from "zod";
+
+// Tokens and addresses are plain strings here, and are checked on use: one team's bad value must not stop the others.
+
+const telegramSchema = z.object({
+  bot_token: z.string().describe("The bot's token, from @BotFather"),
+  chat_id: z.string().describe("The chat's id, such as -1001234567890, or a public chat's @name"),
+  api_url: z.string().optional().describe("A proxy or a self-hosted Bot API server. Default https://api.telegram.org"),
+});
+
+const slackSchema = z.object({
+  bot_token: z.string().describe("The bot's token (xoxb-…), with the scope chat:write"),
+  channel_id: z.string().describe("The channel's id, such as C0123456789"),
+  api_url: z.string().optional().describe("A proxy for the Web API. Default https://slack.com/api"),
+});
+
+export const telegramNotificationSchema = telegramSchema.partial();
+export const slackNotificationSchema = slackSchema.partial();
+
+const routeSchema = z
+  .object({
+    channel: z.enum(["telegram", "slack", "msteams"]).describe("The service. Its settings go under the same name."),
+    telegram: telegramSchema.optional().describe("For channel: telegram"),
+    slack: slackSchema
+      .extend({ app_token: z.string().describe("The app-level token (xapp-…), with the scope connections:write") })
+      .optional()
+      .describe("For channel: slack"),
+    msteams: z
+      .object({ webhook_url: z.string().describe("The address of a Teams workflow that posts cards") })
+      .optional()
+      .describe("For channel: msteams"),
+  })
+  .superRefine((route, context) => {
+    if (route[route.channel] !== undefined) return;
+    const message = `The channel is ${route.channel}, but its settings are missing. Add "${route.channel}:" beside it.`;
+    context.addIssue({ code: "custom", path: ["channel"], message });
+  });
+
+const approvalSchema = z.object({
+  ui_base_url: z.string().optional().describe("Where people reach the server, for links to an approval's page"),
+  default: routeSchema.optional().describe("Where approvals go when the run's team has no channel of its own"),
+  teams: z.record(z.string(), routeSchema).optional().describe("Each team's channel"),
+  testing: routeSchema.optional().describe("Where the approvals of runs in the testing stage go. Default: no chat."),
+  testing_timeout: z
+    .enum(["fail", "approve"])
+    .optional()
+    .describe("What an unanswered approval does in the testing stage. Default fail."),
+});
+
+/** The engine owns this section and checks the rest of it. */
+const usersSchema = z.array(
+  z.looseObject({ name: z.string(), role: z.enum(["viewer", "approver", "admin"]).default("viewer") }),
+);
+
+export const SECTIONS = {
+  human_approval: approvalSchema.optional(),
+  "notifications.telegram": telegramNotificationSchema.optional(),
+  "notifications.slack": slackNotificationSchema.optional(),
+  "auth.users": usersSchema.optional(),
+};
+
+export type Sections = { readonly [Path in keyof typeof SECTIONS]: z.output<(typeof SECTIONS)[Path]> };
+export type RouteSettings = z.output<typeof routeSchema>;
+
+export interface Member {
+  readonly name: string;
+  readonly role: "viewer" | "approver" | "admin";
+}
+
+/** The same keys as in config.yaml. */
+export interface HumanSettings {
+  readonly human_approval?: Sections["human_approval"];
+  readonly notifications?: {
+    readonly telegram?: Sections["notifications.telegram"];
+    readonly slack?: Sections["notifications.slack"];
+  };
+  /** Lets pipelines be checked against the users at load. Without it, the engine's users apply once it has started. */
+  readonly auth?: { readonly users?: readonly Member[] };
+}

@@ -1,0 +1,20 @@
+import { cpus } from "node:os";
+import { benchmarkJournal } from "./journal.js";
+import { benchmarkMemory, benchmarkWaiting } from "./memory.js";
+import { benchmarkScaling } from "./scaling.js";
+
+const BENCHMARKS: Record<string, () => Promise<void>> = {
+  journal: benchmarkJournal,
+  scaling: benchmarkScaling,
+  memory: benchmarkMemory,
+  waiting: benchmarkWaiting,
+};
+
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
+const unknown = names.find((name) => !Object.hasOwn(BENCHMARKS, name));
+if (unknown) {
+  console.error(`There is no benchmark "${unknown}". Choose from: ${Object.keys(BENCHMARKS).join(", ")}.`);
+  process.exit(2);
+}
+console.log(`Node ${process.version}, ${cpus().length} cores, ${cpus()[0]?.model}`);
+for (const name of names) await BENCHMARKS[name]?.();

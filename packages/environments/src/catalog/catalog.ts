@@ -1,0 +1,169 @@
+import { statSync } from "node:fs";
+import { parse, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { type ExecutorSetup, type InstalledPackage, type Problem, StepgateError } from "@stepgate/core";
+import { formatProblem } from "@stepgate/yaml-file";
+import type { Environment, EnvironmentDefinition, EnvironmentKind } from "../contract.js";
+import type { Hook } from "../hooks/hook.js";
+import { blockAll, readHookFile } from "../hooks/hook-file.js";
+import { expandHome } from "../paths.js";
+import { type CatalogSections, catalogSections, mapClientPath, type PathMapping } from "./config.js";
+import { readEnvironmentFile, SANDBOX_ID } from "./environment-file.js";
+import { Kinds } from "./kinds.js";
+import { LastGoodFiles } from "./last-good-files.js";
+import { lease } from "./lease.js";
+
+export interface CatalogOptions {
+  readonly environmentsDirectory?: string;
+  readonly hooksDirectory?: string;
+  /** The root of `local`. Default: the current directory. */
+  readonly workspaceDirectory?: string;
+  readonly pathMappings?: readonly PathMapping[];
+  /** Kinds by name, besides `local`. */
+  readonly kinds?: Readonly<Record<string, EnvironmentKind>>;
+  /** Where further kinds are looked for. */
+  readonly packages?: readonly InstalledPackage[];
+}
+
+interface Instance {
+  readonly definition: EnvironmentDefinition;
+  readonly environment: Environment;
+  readonly leases: Set<Environment>;
+}
+
+/** The environments and hooks that an operator has set up, and the connections that all their users share. */
+export class EnvironmentCatalog {
+  /** The parts of config.yaml that `fromConfig` reads, to spread into an executor's own `configSections`. */
+  static readonly configSections: typeof catalogSections = catalogSections;
+
+  static fromConfig(
+    sections: CatalogSections,
+    { configDirectory, packages }: Pick<ExecutorSetup, "configDirectory" | "packages">,
+  ): EnvironmentCatalog {
+    const locate = (path: string | undefined): string | undefined => path && resolve(configDirectory, expandHome(path));
+    return new EnvironmentCatalog({
+      environmentsDirectory: locate(sections.environments_dir),
+      hooksDirectory: locate(sections.hooks_dir),
+      workspaceDirectory: locate(sections["server.workspace_directory"]),
+      pathMappings: sections["client.path_mappings"],
+      packages,
+    });
+  }
+
+  readonly #kinds: Kinds;
+  readonly #builtIn: readonly EnvironmentDefinition[];
+  readonly #files: LastGoodFiles<EnvironmentDefinition>;
+  readonly #hookFiles: LastGoodFiles<Hook[]>;
+  readonly #pathMappings: readonly PathMapping[];
+  readonly #localDirectory: string;
+  readonly #instances = new Set<Instance>();
+  #loading: Promise<unknown> | undefined;
+
+  constructor(options: CatalogOptions = {}) {
+    const kinds = new Kinds(options.kinds ?? {}, options.packages ?? []);
+    this.#kinds = kinds;
+    this.#localDirectory = resolve(options.workspaceDirectory ?? ".");
+    this.#builtIn = builtIn(this.#localDirectory).filter(({ kind }) => kinds.has(kind));
+    this.#files = new LastGoodFiles(options.environmentsDirectory, (source) => readEnvironmentFile(source, kinds));
+    this.#hookFiles = new LastGoodFiles(options.hooksDirectory, readHookFile);
+    this.#pathMappings = options.pathMappings ?? [];
+  }
+
+  /** Reads the files, again on each call. Open workspaces see the new hooks and the added environments at once. */
+  load(): Promise<Problem[]> {
+    const loading = Promise.allSettled([this.#loading]).then(async () => {
+      const problems = [...(await this.#files.load()), ...(await this.#hookFiles.load())];
+      await this.#closeUnused();
+      return problems;
+    });
+    this.#loading = loading;
+    return loading;
+  }
+
+  /** Resolves once the files have been read, reading them if nobody has. */
+  async ready(): Promise<void> {
+    await (this.#loading ?? this.load());
+  }
+
+  /** `local`, the built-in sandbox if its kind is installed, and then the files. */
+  list(): EnvironmentDefinition[] {
+    return [...this.#builtIn, ...this.#files.values];
+  }
+
+  /** Throws an error that says why there is no such environment. */
+  get(id: string): EnvironmentDefinition {
+    const all = this.list();
+    const found = all.find((definition) => definition.id === id);
+    if (found) return found;
+    const broken = this.#files.neverGood.find(({ file }) => parse(file).name === id);
+    const why = broken
+      ? `Its file did not load: ${formatProblem(broken)}`
+      : id === SANDBOX_ID
+        ? "Install it with: npm install @stepgate/environment-virtual"
+        : `The environments are: ${all.map((definition) => definition.id).join(", ")}. To add it, write ${id}.yaml in environments_dir.`;
+    throw new StepgateError(`There is no environment "${id}". ${why}`, { code: "unknown_environment" });
+  }
+
+  /** The hooks from files. While one has never loaded, every call is blocked, since it may hold a guard. */
+  hooks(): Hook[] {
+    const [broken] = this.#hookFiles.neverGood;
+    return broken ? [blockAll(broken)] : this.#hookFiles.values.flat();
+  }
+
+  /** Where `local` starts for a client: its directory as mapped, else as it is if it exists here, else the default. */
+  localDirectoryFor(clientDirectory: string | undefined): string {
+    if (clientDirectory === undefined) return this.#localDirectory;
+    const exists = statSync(clientDirectory, { throwIfNoEntry: false })?.isDirectory();
+    return (
+      mapClientPath(clientDirectory, this.#pathMappings) ?? (exists ? resolve(clientDirectory) : this.#localDirectory)
+    );
+  }
+
+  /** Direct access, with no hooks. Close it when done: that kills the commands that it started, and drops a sandbox. */
+  async open(id: string): Promise<Environment> {
+    await this.ready();
+    const definition = this.get(id);
+    const kind = await this.#kinds.get(definition.kind);
+    const instance: Instance = [...this.#instances].find(
+      (other) => !other.environment.sandbox && isDeepStrictEqual(other.definition, definition),
+    ) ?? { definition, environment: kind.create(definition), leases: new Set() };
+    const leased = lease(instance.environment, () => {
+      instance.leases.delete(leased);
+      return this.#closeUnused();
+    });
+    instance.leases.add(leased);
+    this.#instances.add(instance);
+    return leased;
+  }
+
+  /** Kills every command, and ends every connection. */
+  async close(): Promise<void> {
+    await Promise.all([...this.#instances].flatMap(({ leases }) => [...leases].map((leased) => leased.close())));
+    await this.#closeUnused(true);
+  }
+
+  /** A connection stays for its next user, unless its file has changed. */
+  async #closeUnused(all = false): Promise<void> {
+    const isCurrent = ({ definition, environment }: Instance): boolean =>
+      !all && !environment.sandbox && this.list().some((other) => isDeepStrictEqual(other, definition));
+    const unused = [...this.#instances].filter((instance) => instance.leases.size === 0 && !isCurrent(instance));
+    for (const instance of unused) this.#instances.delete(instance);
+    await Promise.allSettled(unused.map(({ environment }) => environment.close()));
+  }
+}
+
+function builtIn(directory: string): EnvironmentDefinition[] {
+  const common = { settings: undefined, directory };
+  const description =
+    "An in-memory sandbox with a simulated Bash (cat, grep, sed, awk, jq, find, tar and more). It has no network and no outside programs, and nothing in it reaches a disk";
+  return [
+    {
+      ...common,
+      id: "local",
+      kind: "local",
+      description: "The machine that Stepgate runs on",
+      workspaceDirectory: directory,
+    },
+    { ...common, id: SANDBOX_ID, kind: "virtual", description, workspaceDirectory: "/workspace" },
+  ];
+}

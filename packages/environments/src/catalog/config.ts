@@ -1,0 +1,56 @@
+import { posix } from "node:path";
+import { z } from "zod";
+import { expandHome, isInside } from "../paths.js";
+
+export interface PathMapping {
+  readonly client: string;
+  readonly server: string;
+}
+
+export interface CatalogSections {
+  readonly environments_dir?: string;
+  readonly hooks_dir?: string;
+  readonly "server.workspace_directory"?: string;
+  readonly "client.path_mappings"?: readonly PathMapping[];
+}
+
+const mappingSchema = z.object({
+  client: z.string().min(1).describe("A folder as the client names it."),
+  server: z
+    .string()
+    .regex(/^(\/|~\/|~$)/, '"server" must be an absolute path, or start with ~/.')
+    .describe("The same folder on this machine."),
+});
+
+export const catalogSections: Readonly<Record<keyof CatalogSections, z.ZodType>> = {
+  environments_dir: z.string().min(1).default("./environments").describe("The folder of environment files."),
+  hooks_dir: z.string().min(1).default("./hooks").describe("The folder of hook files."),
+  "server.workspace_directory": z
+    .string()
+    .min(1)
+    .optional()
+    .describe("The local working directory when no client gives one. Default: where the process started."),
+  "client.path_mappings": z
+    .array(mappingSchema)
+    .default([])
+    .describe("Translates a client's directory to this machine."),
+};
+
+/** The longest mapping that holds the path decides. Undefined if none does. */
+export function mapClientPath(path: string, mappings: readonly PathMapping[]): string | undefined {
+  const wanted = asPosix(path);
+  const [best] = mappings
+    .map(({ client, server }) => ({ client: asPosix(client), server }))
+    .filter(({ client }) => isInside(client, wanted))
+    .sort((a, b) => b.client.length - a.client.length);
+  return best && posix.resolve(expandHome(best.server), posix.relative(best.client, wanted));
+}
+
+/** A client on Windows writes `C:\src`, or `/c:/src` in a file URL. */
+function asPosix(path: string): string {
+  const drive = /^\/?([a-z]):/i.exec(path);
+  return posix.resolve(
+    "/",
+    drive ? `${drive[1]?.toLowerCase()}:${path.slice(drive[0].length).replaceAll("\\", "/")}` : path,
+  );
+}

@@ -1,0 +1,53 @@
+import type { Problem } from "@stepgate/core";
+import { listYamlFiles, readYamlFile, YamlSource } from "@stepgate/yaml-file";
+
+/** What a folder of YAML files holds. A file that goes bad keeps its last good version. */
+export class LastGoodFiles<Value> {
+  #good = new Map<string, Value>();
+  #neverGood: readonly Problem[] = [];
+
+  /** `read` reports what is wrong to the source. */
+  constructor(
+    private readonly directory: string | undefined,
+    private readonly read: (source: YamlSource) => Promise<Value | undefined>,
+  ) {}
+
+  /** In the order of their files' names. */
+  get values(): Value[] {
+    return [...this.#good.values()];
+  }
+
+  /** The errors of the files that have no good version to fall back on. */
+  get neverGood(): readonly Problem[] {
+    return this.#neverGood;
+  }
+
+  async load(): Promise<Problem[]> {
+    if (this.directory === undefined) return [];
+    let files: string[];
+    try {
+      files = await listYamlFiles(this.directory);
+    } catch (error) {
+      const source = new YamlSource(this.directory, undefined);
+      source.report({
+        severity: "error",
+        path: [],
+        message: `This folder cannot be read: ${(error as Error).message}`,
+      });
+      if (this.#good.size === 0) this.#neverGood = source.problems;
+      return source.problems;
+    }
+    const good = new Map<string, Value>();
+    const problems: Problem[] = [];
+    for (const file of files) {
+      const source = await readYamlFile(file);
+      const value = source.hasErrors ? undefined : await this.read(source);
+      const kept = source.hasErrors ? this.#good.get(file) : value;
+      if (kept !== undefined) good.set(file, kept);
+      problems.push(...source.problems);
+    }
+    this.#good = good;
+    this.#neverGood = problems.filter(({ file, severity }) => severity === "error" && !good.has(file));
+    return problems;
+  }
+}

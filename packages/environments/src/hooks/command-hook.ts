@@ -1,0 +1,68 @@
+import type { Readable } from "node:stream";
+import { startProcessGroup } from "@stepgate/process-group";
+import { z } from "zod";
+import type { HookDecision, HookEvent } from "./hook.js";
+
+const BLOCKING_EXIT_CODE = 2;
+const MAX_OUTPUT_BYTES = 10 * 1024 * 1024;
+const MAX_REASON_CHARACTERS = 4000;
+
+// Strict, so that a misspelt or misplaced "deny" is a broken hook and not a silent yes.
+const replySchema = z.strictObject({
+  hookSpecificOutput: z
+    .strictObject({
+      hookEventName: z.string().optional(),
+      permissionDecision: z.enum(["allow", "deny", "ask"]).optional(),
+      permissionDecisionReason: z.string().optional(),
+      updatedInput: z.record(z.string(), z.unknown()).optional(),
+    })
+    .default({}),
+});
+
+interface HookCommand {
+  readonly command: string;
+  readonly timeout: number;
+  readonly cwd: string;
+}
+
+/** Throws if the hook breaks or times out. */
+export async function runHookCommand(hook: HookCommand, event: HookEvent, signal: AbortSignal): Promise<HookDecision> {
+  const group = await startProcessGroup(["/bin/sh", "-c", hook.command], { cwd: hook.cwd, env: process.env });
+  let timedOut = false;
+  const timer = setTimeout(() => {
+    timedOut = true;
+    group.kill();
+  }, hook.timeout * 1000);
+  signal.addEventListener("abort", group.kill);
+  if (signal.aborted) group.kill();
+  group.stdin.end(`${JSON.stringify(event)}\n`);
+  const [code, stdout, stderr] = await Promise.all([group.exited, readCapped(group.stdout), readCapped(group.stderr)]);
+  clearTimeout(timer);
+  signal.removeEventListener("abort", group.kill);
+
+  const said = stderr.slice(0, MAX_REASON_CHARACTERS);
+  if (code === BLOCKING_EXIT_CODE) return { deny: said || "It gave no reason." };
+  if (code === 0) return readReply(stdout);
+  throw new Error(timedOut ? `it timed out after ${hook.timeout} s.` : `it exited with code ${code}. ${said}`.trim());
+}
+
+function readReply(stdout: string): HookDecision {
+  // A hook may log a few lines before its reply.
+  const start = stdout.search(/^[ \t]*\{/m);
+  if (start === -1) return {};
+  const reply = replySchema.safeParse(JSON.parse(stdout.slice(start)));
+  if (!reply.success) throw new Error(`its reply is not understood. ${z.prettifyError(reply.error)}`);
+  const { permissionDecision = "allow", permissionDecisionReason, updatedInput } = reply.data.hookSpecificOutput;
+  // There is nobody to ask, so "ask" is a no.
+  return permissionDecision === "allow" ? { updatedInput } : { deny: permissionDecisionReason || "It gave no reason." };
+}
+
+async function readCapped(stream: Readable): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stream) {
+    if (size < MAX_OUTPUT_BYTES) chunks.push(chunk);
+    size += chunk.length;
+  }
+  return Buffer.concat(chunks).toString().trim();
+}

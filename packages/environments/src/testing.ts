@@ -1,0 +1,1 @@
+export { checkEnvironment } from "./testing/check-environment.js";

@@ -1,0 +1,73 @@
+import { posix } from "node:path";
+import type { Logger } from "@stepgate/core";
+import { valueAt } from "@stepgate/core/host";
+import { decodeText, parseYaml } from "@stepgate/yaml-file";
+import { SANDBOX_ID } from "../catalog/environment-file.js";
+import type { Environment } from "../contract.js";
+import { passOver } from "../tools/walk.js";
+import type { Place, WorkLocation } from "./place.js";
+
+const MAX_INSTRUCTION_BYTES = 64 * 1024;
+const MAX_SKILLS = 100;
+const MAX_DESCRIPTION_CHARACTERS = 1024;
+
+export function describeLocation({ environment, environments }: WorkLocation): string {
+  const lines = environments.map(
+    ({ id, description, workingDirectory }) =>
+      `- ${id}${id === environment ? " (default)" : ""}, in ${workingDirectory}: ${description}`,
+  );
+  const choice = lines.length > 1 ? " Each has its own files. A tool's executor argument picks one." : "";
+  return `Your file and command tools run on these executors.${choice}\n${lines.join("\n")}`;
+}
+
+/** The part of a system prompt that depends on the work location. */
+export async function readInstructions(place: Place, canRead: boolean, logger: Logger): Promise<string> {
+  const { location } = place;
+  const { environment: id, workingDirectory } = location;
+  const environment = await place.open(id);
+  const sections = [`# Work location\n\n${describeLocation(location)}`];
+
+  const file = posix.join(workingDirectory, "AGENTS.md");
+  const project = await readText(environment, file);
+  if (project) sections.push(`# Project instructions\n\nFrom ${file} on ${id}:\n\n${project}`);
+  if (!canRead) return sections.join("\n\n");
+
+  const skills = await readSkills(environment, id, posix.join(workingDirectory, ".agents/skills"), logger);
+  if (location.environments.some((other) => other.id === SANDBOX_ID)) {
+    skills.push(...(await readSkills(await place.open(SANDBOX_ID), SANDBOX_ID, "/skills", logger)));
+  }
+  if (skills.length > 0) {
+    sections.push(`# Skills\n\nWhen one fits the task, read its file with read_file first.\n${skills.join("\n")}`);
+  }
+  return sections.join("\n\n");
+}
+
+async function readSkills(environment: Environment, id: string, directory: string, logger: Logger): Promise<string[]> {
+  const names = ((await environment.list(directory).catch(passOver)) ?? []).map(({ name }) => name).sort();
+  if (names.length > MAX_SKILLS)
+    logger.warn(`Only the first ${MAX_SKILLS} skills in ${directory} on ${id} are offered.`);
+  const describe = async (folder: string): Promise<string[]> => {
+    const file = posix.join(directory, folder, "SKILL.md");
+    const text = await readText(environment, file);
+    if (text === undefined) return [];
+    const header = /^---\r?\n(.*?)\r?\n---/s.exec(text)?.[1] ?? "";
+    const parsed = parseYaml(header, file).value;
+    // A description often has a colon in it and no quotes, which is not YAML.
+    const field = (key: string): string =>
+      String(valueAt(parsed, [key]) ?? new RegExp(`^${key}:(.*)`, "m").exec(header)?.[1] ?? "")
+        .replace(/\s+/g, " ")
+        .trim()
+        .slice(0, MAX_DESCRIPTION_CHARACTERS);
+    if (field("description")) return [`- ${field("name") || folder} (${file} on ${id}): ${field("description")}`];
+    logger.warn(`The skill ${file} on ${id} is not offered. Give it a description between two --- lines at its top.`);
+    return [];
+  };
+  return (await Promise.all(names.slice(0, MAX_SKILLS).map(describe))).flat();
+}
+
+async function readText(environment: Environment, path: string): Promise<string | undefined> {
+  const found = await environment.stat(path);
+  if (found?.type !== "file") return undefined;
+  const text = decodeText(await environment.readFile(path, { start: 0, length: MAX_INSTRUCTION_BYTES })).trim();
+  return found.size > MAX_INSTRUCTION_BYTES ? `${text}\n[Cut at 64 KB. Read the file for the rest.]` : text;
+}

@@ -1,0 +1,53 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { applyHunks } from "../src/patch/apply-hunks.js";
+import { parsePatch } from "../src/patch/parse-patch.js";
+import { patch } from "./helpers.js";
+
+const update = (content, ...lines) =>
+  applyHunks(
+    "f",
+    Buffer.from(content, "latin1"),
+    parsePatch(patch("*** Update File: f", ...lines).patch)[0].hunks,
+  ).toString("latin1");
+
+test.each([
+  ["CRLF", "a\r\nb\r\n", [" a", "-b", "+c", "+d"], "a\r\nc\r\nd\r\n"],
+  ["mixed line ends", "a\r\nb\nc\nd\n", ["-c", "+x"], "a\r\nb\nx\nd\n"],
+  ["no last newline", "a\nb", [" b", "+c"], "a\nb\nc"],
+  ["a byte order mark and Latin-1", "\xEF\xBB\xBFa\n\xE9\n", ["-a", "+b"], "\xEF\xBB\xBFb\n\xE9\n"],
+  ["an anchor", "[a]\nn=1\n[b]\nn=1\n", ["@@ [b]", "-n=1", "+n=2"], "[a]\nn=1\n[b]\nn=2\n"],
+  ["a repeated anchor", "[a]\nn=1\n", ["@@ [a]", " [a]", "-n=1"], "[a]\n"],
+  ["line numbers", "a\nb\n", ["@@ -1,2 +1,2 @@", "-b", "+c"], "a\nc\n"],
+  ["the end of the file", "x\ny\nx\n", ["-x", "+z", "*** End of File"], "x\ny\nz\n"],
+  ["context with other spacing", "\ta \nb\n", ["   a", "-b", "+c"], "\ta \nc\n"],
+  ["an exact match before a loose one", " a\na\n", ["-a", "+b"], " a\nb\n"],
+  ["a blank context line, and blank spacing", "a\n\nb\n", [" a", "", "-b", "+c", ""], "a\n\nc\n"],
+  ["an empty file", "", ["+a"], "a\n"],
+  ["two hunks", "x\nx\n", ["@@", "-x", "+1", "@@", "-x", "+2"], "1\n2\n"],
+])("an update copes with %s", (_, before, lines, after) => {
+  expect(update(before, ...lines)).toBe(after);
+});
+
+test.each([
+  ["diff --git a b", /must start with/],
+  ["*** Begin Patch\n*** Add File: a\n+cut off", /must end with/],
+  [patch().patch, /changes no file/],
+  [patch("*** Add File: a", "text").patch, /Line 3 .* must start with \+/],
+  [patch("*** Update File: a", " only context").patch, /no line that starts with/],
+  [patch("*** Rename File: a").patch, /Line 2/],
+])("a malformed patch is explained (%#)", (text, message) => {
+  expect(() => parsePatch(text)).toThrow(message);
+});
+
+test("replacing any run of lines changes exactly those", () => {
+  const lines = fc.array(fc.string(), { maxLength: 5 });
+  fc.assert(
+    fc.property(lines, lines, lines, lines, fc.constantFrom("\n", "\r\n"), (above, old, added, below, end) => {
+      const text = (middle) => [...above, "the unique context", ...middle, ...below].map((one) => one + end).join("");
+      const hunk = [" the unique context", ...old.map((one) => `-${one}`), "+new", ...added.map((one) => `+${one}`)];
+      expect(update(text(old), ...hunk)).toBe(text(["new", ...added]));
+    }),
+    { seed: 3 },
+  );
+});

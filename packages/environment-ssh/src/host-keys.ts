@@ -1,0 +1,86 @@
+import { createHash, createHmac } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import type { Target } from "./settings.js";
+
+export interface TrustedKey {
+  readonly fingerprint: string;
+  /** Unknown for a key that is given only by its fingerprint. */
+  readonly type?: string;
+}
+
+export interface HostTrust {
+  readonly keys: readonly TrustedKey[];
+  /** Why a key is refused, and the way to trust it. Undefined for a trusted one. */
+  refusal(key: Buffer): string | undefined;
+}
+
+/** The type that a public key names at its start. */
+export function typeOf(key: Buffer): string {
+  return key.length < 4 ? "" : key.toString("latin1", 4, 4 + key.readUInt32BE(0));
+}
+
+function describeKey(key: Buffer): Required<TrustedKey> {
+  const digest = createHash("sha256").update(key).digest("base64");
+  return { type: typeOf(key), fingerprint: `SHA256:${digest.replace(/=+$/, "")}` };
+}
+
+/** Also reads a whole line from `ssh-keyscan` or `ssh-keygen -l`. */
+export function parsePin(text: string): TrustedKey | undefined {
+  const fingerprint = /(?:^|\s)(SHA256:[A-Za-z0-9+/]{43})=?(?:\s|$)/.exec(text)?.[1];
+  if (fingerprint) return { fingerprint };
+  const [, type, base64 = ""] = /(?:^|\s)((?:ssh|ecdsa)-\S+)\s+(AAAA[A-Za-z0-9+/=]{60,})/.exec(text) ?? [];
+  const key = describeKey(Buffer.from(base64, "base64"));
+  return key.type === type ? key : undefined;
+}
+
+export async function readHostTrust({ id, host, port, hostKey, knownHostsFile }: Target): Promise<HostTrust> {
+  const name = (port === 22 ? host : `[${host}]:${port}`).toLowerCase();
+  const { keys, revoked } =
+    hostKey === undefined
+      ? await readKnownHosts(knownHostsFile, name)
+      : { keys: [parsePin(hostKey) ?? []].flat(), revoked: [] };
+  return {
+    keys,
+    refusal(key: Buffer): string | undefined {
+      const { type, fingerprint } = describeKey(key);
+      const isIt = (other: TrustedKey): boolean => other.fingerprint === fingerprint;
+      if (revoked.some(isIt))
+        return `The host key of ${name}, ${fingerprint}, is marked as revoked in ${knownHostsFile}.`;
+      if (keys.some(isIt)) return undefined;
+      const source = hostKey === undefined ? knownHostsFile : "ssh.host_key";
+      const problem =
+        keys.length === 0
+          ? `The host key of ${name} is not in ${source}. It shows the ${type} key ${fingerprint}.`
+          : `The host key of ${name} has changed, or another machine is answering. It shows the ${type} key ${fingerprint}, but ${source} has ${keys.map((known) => known.fingerprint).join(", ")}.`;
+      return `${problem} Compare it with what ssh-keygen -lf prints for the key in that machine's /etc/ssh. If they match, put "host_key: ${fingerprint}" under ssh in the file of the environment ${id}.`;
+    },
+  };
+}
+
+async function readKnownHosts(file: string, name: string): Promise<{ keys: TrustedKey[]; revoked: TrustedKey[] }> {
+  const text = await readFile(file, "utf8").catch((error: NodeJS.ErrnoException) => {
+    if (error.code === "ENOENT") return "";
+    throw error;
+  });
+  const known = { keys: [] as TrustedKey[], revoked: [] as TrustedKey[] };
+  for (const line of text.split("\n")) {
+    const [, marker, hosts, base64] = /^\s*(?:@(\S+)\s+)?([^\s#@]\S*)\s+\S+\s+(\S+)/.exec(line) ?? [];
+    if (!hosts || !base64 || !namesHost(hosts, name)) continue;
+    const key = describeKey(Buffer.from(base64, "base64"));
+    if (marker === "revoked") known.revoked.push(key);
+    else if (marker === undefined) known.keys.push(key);
+  }
+  return known;
+}
+
+function namesHost(hosts: string, name: string): boolean {
+  if (hosts.startsWith("|1|")) {
+    const [salt = "", hash] = hosts.slice(3).split("|");
+    return createHmac("sha1", Buffer.from(salt, "base64")).update(name).digest("base64") === hash;
+  }
+  const fitting = hosts.split(",").filter((pattern) => {
+    const literal = pattern.replace(/^!/, "").replace(/[^\w*?]/g, "\\$&");
+    return new RegExp(`^${literal.replaceAll("*", ".*").replaceAll("?", ".")}$`, "i").test(name);
+  });
+  return fitting.length > 0 && !fitting.some((pattern) => pattern.startsWith("!"));
+}

@@ -1,0 +1,2 @@
+export { environmentKinds } from "./kind.js";
+export type { SshSettings } from "./settings.js";

@@ -1,0 +1,111 @@
+import { execFileSync, spawn } from "node:child_process";
+import { appendFileSync, copyFileSync, existsSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { findSshd, makeSshKey, tempDirectory } from "@stepgate/test-support";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { catalogOf, server, tryLogin } from "./helpers.js";
+
+const inHome = (name) => join(process.env.HOME, ".ssh", name);
+const fingerprint = (line) => execFileSync("ssh-keygen", ["-lf", "-"], { input: line, encoding: "utf8" }).split(" ")[1];
+
+async function startAgent(...keys) {
+  const socket = join(tempDirectory(), "agent");
+  const agent = spawn("ssh-agent", ["-D", "-a", socket], { stdio: "ignore" });
+  onTestFinished(() => void agent.kill());
+  await expect.poll(() => existsSync(socket), { timeout: 30_000 }).toBe(true);
+  vi.stubEnv("SSH_AUTH_SOCK", socket);
+  await vi.waitFor(() => execFileSync("ssh-add", ["-q", ...keys], { env: process.env }), { timeout: 30_000 });
+}
+
+describe("the ssh block", () => {
+  const file = (block, directory = "/srv") =>
+    `id: box\nkind: ssh\ndescription: d\nworkspace_directory: ${directory}\n${block}`;
+
+  test.each([
+    [file(""), 1, /"ssh" is required/],
+    [file("ssh:\n  address: a", "~/src"), 4, /absolute path, with no ~/],
+    [file("ssh:\n  address: ssh://a"), 6, /\[user@\]host\[:port\]/],
+    [file("ssh:\n  address: a:99999"), 6, /\[user@\]host\[:port\]/],
+    [file("ssh:\n  address: a\n  identity_file: keys/none"), 7, /no file \/.*\/keys\/none/],
+    [file("ssh:\n  address: a\n  host_key: abc"), 7, /public key line/],
+    [file("ssh:\n  address: a\n  hostkey: abc"), 7, /Did you mean "host_key"/],
+  ])("gets a located error (%#)", async (text, line, message) => {
+    expect(await catalogOf(text).load()).toMatchObject([
+      { severity: "error", line, message: expect.stringMatching(message) },
+    ]);
+  });
+
+  test.each(["keys/id", "~/.ssh/.keep"])("finds the identity_file %s", async (path) => {
+    expect(
+      await catalogOf(file(`ssh:\n  address: me@[::1]:22\n  identity_file: ${path}`), { "keys/id": "" }).load(),
+    ).toEqual([]);
+  });
+});
+
+describe.skipIf(!findSshd())("keys", () => {
+  test("are offered in order: identity_file, the agent's, and without identity_file the default files", async () => {
+    const sshd = await server({ config: ["LogLevel DEBUG1"] });
+    const names = { given: "ed25519", agent: "ed25519", id_ed25519: "ed25519", id_ecdsa: "ecdsa", id_rsa: "rsa" };
+    const keys = Object.entries(names).map(([name, type]) => [name, makeSshKey(inHome(name), type)]);
+    const byPrint = Object.fromEntries(keys.map(([name, line]) => [fingerprint(line), name]));
+    const failed = () =>
+      [...sshd.log().matchAll(/Failed publickey .* (SHA256:\S+)/g)].map(([, print]) => byPrint[print]);
+    await startAgent(inHome("agent"));
+
+    expect(await tryLogin(sshd, { identity_file: inHome("given") })).toMatch(
+      /refused .*given, the keys in ssh-agent\./,
+    );
+    await expect.poll(failed, { timeout: 30_000 }).toEqual(["given", "agent"]);
+    appendFileSync(sshd.authorizedKeysFile, keys.at(-1)[1]);
+    expect(await tryLogin(sshd, { identity_file: undefined, address: `127.0.0.1:${sshd.port}` })).toMatch(/(^|\n)ok/);
+    await expect.poll(failed, { timeout: 30_000 }).toEqual(["given", "agent", "agent", "id_ed25519", "id_ecdsa"]);
+  });
+
+  test("one with a passphrase is explained, and works from the agent", async () => {
+    const sshd = await server();
+    copyFileSync(sshd.identityFile, inHome("locked"));
+    execFileSync("ssh-keygen", ["-q", "-p", "-N", "open sesame", "-f", inHome("locked")]);
+    expect(await tryLogin(sshd, { identity_file: inHome("locked") })).toMatch(/has a passphrase.*ssh-add \S+locked/);
+    await startAgent(sshd.identityFile);
+    expect(await tryLogin(sshd, { identity_file: inHome("locked") })).toBe("ok");
+  });
+
+  test("a dead agent is passed over, and a public key is explained", async () => {
+    const sshd = await server();
+    vi.stubEnv("SSH_AUTH_SOCK", inHome("gone"));
+    copyFileSync(sshd.identityFile, inHome("id_ed25519"));
+    expect(await tryLogin(sshd, { identity_file: undefined })).toBe("ok");
+    expect(await tryLogin(sshd, { identity_file: `${sshd.identityFile}.pub` })).toMatch(/not a private key/);
+  });
+});
+
+describe.skipIf(!findSshd())("the host key", () => {
+  test("is refused before authentication if it is unknown, changed or revoked", async () => {
+    const sshd = await server();
+    const [real, other, name] = [sshd.hostKeys[0], makeSshKey(inHome("other")), `[127.0.0.1]:${sshd.port}`];
+    const withKnown = (text) => {
+      writeFileSync(inHome("known_hosts"), text);
+      return tryLogin(sshd, { host_key: undefined });
+    };
+    expect(await tryLogin(sshd, { host_key: undefined })).toContain(`"host_key: ${fingerprint(real)}"`);
+    for (const host_key of [other, fingerprint(other)])
+      expect(await tryLogin(sshd, { host_key })).toMatch(/has changed/);
+    expect(await withKnown(`${name} ${other}`)).toMatch(/has changed/);
+    expect(
+      await withKnown(`127.0.0.1 ${real}\n*,!${name} ${real}\n@cert-authority * ${real}\n#${name} ${real}`),
+    ).toMatch(/is not in/);
+    expect(await withKnown(`${name} ${real}\n@revoked * ${real}`)).toMatch(/revoked/);
+    expect(sshd.log()).not.toMatch(/publickey|authenticating user/);
+  });
+
+  test("may be any of the server's keys, pinned or known, hashed or not", async () => {
+    const sshd = await server({ hostKeyTypes: ["ed25519", "ecdsa", "rsa"] });
+    const [, ecdsa, rsa] = sshd.hostKeys;
+    for (const host_key of [ecdsa, fingerprint(rsa)]) expect(await tryLogin(sshd, { host_key })).toBe("ok");
+    writeFileSync(inHome("known_hosts"), `# note\r\nother,[127.0.0.?]:${sshd.port} ${rsa}\r\n`);
+    expect(await tryLogin(sshd, { host_key: undefined })).toBe("ok");
+    writeFileSync(inHome("hashed"), `[127.0.0.1]:${sshd.port} ${ecdsa}\n`);
+    execFileSync("ssh-keygen", ["-q", "-H", "-f", inHome("hashed")], { stdio: "ignore" });
+    expect(await tryLogin(sshd, { host_key: undefined, known_hosts_file: "~/.ssh/hashed" })).toBe("ok");
+  });
+});

@@ -77,6 +77,9 @@ importers:
       '@stepgate/executor-webhook':
         specifier: workspace:^
         version: link:../../packages/executor-webhook
+      '@stepgate/server':
+        specifier: workspace:^
+        version: link:../server
       '@stepgate/yaml-file':
         specifier: workspace:^
         version: link:../../packages/yaml-file
@@ -170,6 +173,9 @@ importers:
       '@stepgate/executor-gateway':
         specifier: workspace:*
         version: link:../../packages/executor-gateway
+      '@stepgate/executor-human':
+        specifier: workspace:*
+        version: link:../../packages/executor-human
       '@stepgate/executor-pipeline':
         specifier: workspace:*
         version: link:../../packages/executor-pipeline
@@ -340,7 +346,7 @@ importers:
     dependencies:
       '@opentelemetry/api':
         specifier: ^1.9.0
-        version: 1.10.0
+        version: 1.9.1
       '@stepgate/agent-reply':
         specifier: workspace:^
         version: link:../agent-reply
@@ -458,6 +464,12 @@ importers:
       '@stepgate/core':
         specifier: workspace:*
         version: link:../core
+      '@stepgate/environment-ssh':
+        specifier: workspace:*
+        version: link:../environment-ssh
+      '@stepgate/environments':
+        specifier: workspace:*
+        version: link:../environments
       '@stepgate/test-support':
         specifier: workspace:*
         version: link:../test-support
@@ -2582,7 +2594,8 @@ snapshots:
     dependencies:
       '@opentelemetry/api': 1.9.1
 
-  '@opentelemetry/api@1.10.0': {}
+  '@opentelemetry/api@1.10.0':
+    optional: true
 
   '@opentelemetry/api@1.9.1': {}
 

@@ -1,6 +1,12 @@
 import { shellQuote } from "@stepgate/process-group";
 import type { ResourceLimits } from "./step-config.js";
 
+interface LauncherOptions {
+  /** Commands to run first. */
+  readonly prepare?: string;
+  readonly prlimit?: string;
+}
+
 /**
  * A program for the input of `/bin/sh`, which sets the limits and the variables and then becomes `"$@"`. Variables
  * travel this way because anyone on the machine can read a process's arguments.
@@ -8,7 +14,7 @@ import type { ResourceLimits } from "./step-config.js";
 export function launcher(
   env: Readonly<Record<string, string>>,
   limits: ResourceLimits,
-  prlimit = "/usr/bin/prlimit",
+  { prepare = "", prlimit = "/usr/bin/prlimit" }: LauncherOptions = {},
 ): string {
   const cpu = Math.ceil(limits.cpu_seconds);
   const exports = Object.entries(env).map(([name, value]) => `export ${shellQuote(`${name}=${value}`)}`);
@@ -16,6 +22,7 @@ export function launcher(
   // prlimit is exact to the byte. ulimit counts in blocks, and macOS refuses or ignores its -v.
   // The braces make the shell read all of this before it runs any.
   return `{
+${prepare}
 if [ -x ${prlimit} ]; then
   set -- ${prlimit} --cpu=${cpu}:${cpu + 1} --as=${limits.mem_bytes} --fsize=${limits.file_bytes} --core=0 -- "$@"
 else

@@ -18,6 +18,7 @@ export interface ShellSettings {
 }
 
 export const DEFAULT_SCRIPTS_DIR = "./scripts";
+export const DEFAULT_ENVIRONMENTS_DIR = "./environments";
 
 const entrySchema = z.object({
   name: z.string().min(1).describe("What a step gives as `script`."),
@@ -57,6 +58,19 @@ export const settingsSchema: z.ZodType<ShellSettings> = z.object({
     .default([])
     .describe("The scripts that pipelines may run."),
 });
+
+export const environmentsDirSchema: z.ZodType<string> = z
+  .string()
+  .min(1)
+  .default(DEFAULT_ENVIRONMENTS_DIR)
+  .describe("The folder of environment files.");
+
+/** Why the script may not run on that environment. Undefined if it may. */
+export function environmentRefusal({ name, environments = [] }: AllowedScript, id: string): string | undefined {
+  if (environments.includes(id)) return undefined;
+  const permitted = environments.length > 0 ? ` It permits: ${environments.join(", ")}.` : "";
+  return `The script "${name}" may not run on the environment "${id}". An operator, not the pipeline's author, has to add it to the environments of the script's entry in security.shell_steps.allowed.${permitted}`;
+}
 
 /** The entry for a script, or the reason why no step may run it. */
 export function findAllowed(settings: ShellSettings, script: string): AllowedScript | string {

@@ -6,62 +6,92 @@ import {
   type ExecutorSetup,
   type HealthFinding,
   type LLMOutput,
+  type Problem,
   type StepConfig,
   type StepDescription,
   StepgateError,
   type StepProblem,
 } from "@stepgate/core";
+import { setLongTimeout } from "@stepgate/core/host";
 import { followScript } from "./follow-script.js";
 import { interpreterOf } from "./interpreter.js";
+import { RemoteEnvironments } from "./remote-environments.js";
 import type { Invocation } from "./script-process.js";
 import {
   type AllowedScript,
+  DEFAULT_ENVIRONMENTS_DIR,
   DEFAULT_SCRIPTS_DIR,
+  environmentRefusal,
+  environmentsDirSchema,
   findAllowed,
   type ShellSettings,
   settingsSchema,
 } from "./settings.js";
 import { startLocally } from "./start-locally.js";
+import { startOnEnvironment } from "./start-on-environment.js";
 import { configSchema, type ShellConfig } from "./step-config.js";
 import { readVerified, type VerifiedScript } from "./verified-script.js";
 
 interface Sections {
   readonly "security.shell_steps": ShellSettings;
+  readonly environments_dir?: string;
 }
+
+const LOCAL = "local";
 
 /** Runs a script from the operator's allowlist. Exit code 0 is confidence 1, and any other is 0. */
 export class ShellExecutor extends BaseExecutor<ShellConfig> {
-  static readonly configSections: ExecutorClass["configSections"] = { "security.shell_steps": settingsSchema };
+  static readonly configSections: ExecutorClass["configSections"] = {
+    "security.shell_steps": settingsSchema,
+    environments_dir: environmentsDirSchema,
+  };
 
   static fromConfig(sections: Sections, setup: ExecutorSetup): ShellExecutor {
-    return new ShellExecutor(sections["security.shell_steps"], setup);
+    return new ShellExecutor(sections["security.shell_steps"], setup, sections.environments_dir);
   }
 
   readonly name: string = "shell";
   readonly configSchema: BaseExecutor<ShellConfig>["configSchema"] = configSchema;
   readonly #settings: ShellSettings;
   readonly #directory: string;
+  readonly #environments: RemoteEnvironments;
 
-  constructor(settings: ShellSettings = {}, setup: Partial<ExecutorSetup> = {}) {
+  constructor(
+    settings: ShellSettings = {},
+    { configDirectory = ".", packages = [] }: Partial<ExecutorSetup> = {},
+    environmentsDir: string = DEFAULT_ENVIRONMENTS_DIR,
+  ) {
     super();
     this.#settings = settings;
-    this.#directory = resolve(setup.configDirectory ?? ".");
+    this.#directory = resolve(configDirectory);
+    this.#environments = new RemoteEnvironments(environmentsDir, { configDirectory: this.#directory, packages });
+  }
+
+  override async loadFiles(): Promise<readonly Problem[]> {
+    const { enabled, allowed = [] } = this.#settings;
+    const needed = enabled === true && allowed.some(({ environments }) => environments?.some((id) => id !== LOCAL));
+    return needed ? this.#environments.load() : [];
   }
 
   override describe({ executor_config: config }: StepConfig<ShellConfig>): StepDescription {
     const entry = findAllowed(this.#settings, config.script);
+    const environment = config.environment === undefined ? [] : [{ path: ["environment"] }];
     return {
-      templates: [{ path: ["args"] }, { path: ["env"], env: true }],
+      templates: [{ path: ["args"] }, { path: ["env"], env: true }, ...environment],
       problems:
         typeof entry === "string"
           ? [{ severity: "error", path: ["script"], message: entry }]
-          : overruled(config, entry),
+          : [...overruled(config, entry), ...this.#environmentProblems(config, entry)],
     };
   }
 
   async execute({ executor_config: config }: StepConfig<ShellConfig>, context: ExecutionContext): Promise<LLMOutput> {
     const entry = findAllowed(this.#settings, config.script);
     if (typeof entry === "string") throw new StepgateError(entry, { code: "script_not_allowed", kind: "fatal" });
+    const id = config.environment === undefined ? undefined : context.render(config.environment);
+    const refusal = id === undefined ? undefined : environmentRefusal(entry, id);
+    if (refusal) throw new StepgateError(refusal, { code: "environment_not_allowed", kind: "fatal" });
+
     const script = await this.#read(entry);
     const stepEnv = Object.entries(config.env).map(([name, value]) => [
       name,
@@ -75,7 +105,12 @@ export class ShellExecutor extends BaseExecutor<ShellConfig> {
       limits: config,
     };
     context.signal.throwIfAborted();
+    if (id !== undefined && id !== LOCAL) return this.#runOn(id, invocation, config, context);
     return followScript(await startLocally(invocation, this.#directory), invocation, config, context);
+  }
+
+  override close(): Promise<void> {
+    return this.#environments.close();
   }
 
   override async checkHealth(): Promise<readonly HealthFinding[]> {
@@ -89,6 +124,34 @@ export class ShellExecutor extends BaseExecutor<ShellConfig> {
       }
     };
     return Promise.all((this.#settings.allowed ?? []).map(check));
+  }
+
+  async #runOn(id: string, invocation: Invocation, config: ShellConfig, context: ExecutionContext): Promise<LLMOutput> {
+    const { environment, cwd } = await this.#environments.open(id);
+    const overdue = new AbortController();
+    const disarm = setLongTimeout(() => {
+      const message = `The script "${config.script}" did not start on ${id} within ${config.timeout_seconds} s. Check that machine, or raise timeout_seconds in executor_config.`;
+      overdue.abort(new StepgateError(message, { code: "timeout", kind: "retryable" }));
+    }, config.timeout_seconds * 1000);
+    try {
+      const signal = AbortSignal.any([context.signal, overdue.signal]);
+      return await followScript(
+        await startOnEnvironment(invocation, environment, cwd, signal),
+        invocation,
+        config,
+        context,
+      );
+    } finally {
+      disarm();
+      await environment.close();
+    }
+  }
+
+  #environmentProblems({ environment: id }: ShellConfig, entry: AllowedScript): StepProblem[] {
+    // What a template gives is known only when the step runs.
+    if (id === undefined || (/\{[{%]/.test(id) && entry.environments?.length)) return [];
+    const message = environmentRefusal(entry, id) ?? (id === LOCAL ? undefined : this.#environments.problemWith(id));
+    return message ? [{ severity: "error", path: ["environment"], message }] : [];
   }
 
   #read(entry: AllowedScript): Promise<VerifiedScript> {

@@ -14,6 +14,7 @@ export interface ShellConfig extends ResourceLimits {
   readonly env: Readonly<Record<string, string>>;
   readonly timeout_seconds: number;
   readonly parse_json: boolean;
+  readonly environment?: string;
 }
 
 const MB = 1024 * 1024;
@@ -68,6 +69,11 @@ export const configSchema: z.ZodType<ShellConfig> = z.object({
     .default(10 * MB)
     .describe("The largest file that the script may write (RLIMIT_FSIZE)."),
   parse_json: z.boolean().default(false).describe("Read stdout as a JSON object, and offer its fields to later steps."),
+  environment: z
+    .string()
+    .min(1)
+    .optional()
+    .describe("Where to run it: one of the environments in its allowlist entry. A template."),
   run: commandText,
   command: commandText,
 });

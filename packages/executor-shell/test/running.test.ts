@@ -139,7 +139,11 @@ describe("limits", () => {
   });
 
   test.runIf(linux)("are the same with no prlimit", () => {
-    const input = launcher({}, { cpu_seconds: 30, mem_bytes: 2 ** 28, file_bytes: 10 * 2 ** 20 }, "/no/prlimit");
+    const input = launcher(
+      {},
+      { cpu_seconds: 30, mem_bytes: 2 ** 28, file_bytes: 10 * 2 ** 20 },
+      { prlimit: "/no/prlimit" },
+    );
     const shown = execFileSync("/bin/sh", ["-s", "--", "/bin/sh", "-c", SHOW], { input, encoding: "utf8" });
     expect(shown).toBe("30\n262144\n20480\n");
   });

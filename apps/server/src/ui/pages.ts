@@ -1,7 +1,91 @@
-import { Hono } from "hono";
-import type { ServerContext } from "../seam.js";
+import { isStepgateError } from "@stepgate/core";
+import { type Context, Hono, type Next } from "hono";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { hasRole, type ServerContext } from "../seam.js";
+import { isFromOwnPage, PAGE_HEADERS } from "./access/browser-guards.js";
+import { identify } from "./access/session.js";
+import { signInRoutes } from "./access/sign-in.js";
+import { agentRoutes } from "./agents.js";
+import { approvalRoutes } from "./approvals/routes.js";
+import { assetRoutes } from "./assets/routes.js";
+import { Links } from "./links.js";
+import { errorPage } from "./parts/layout.js";
+import { pipelineListRoute } from "./pipelines/list-page.js";
+import { pipelineRoutes } from "./pipelines/pipeline-page.js";
+import { runActionRoutes } from "./run/actions.js";
+import { runListRoute } from "./run/list-page.js";
+import { liveRoute } from "./run/live.js";
+import { runRoute } from "./run/run-page.js";
+import { stepRoutes } from "./run/step-page.js";
+import { notFound, type PageRoute, type Visit } from "./visit.js";
+
+const ROUTES: readonly PageRoute[] = [
+  { method: "GET", path: "/", access: "viewer", handle: goHome },
+  ...assetRoutes,
+  ...signInRoutes,
+  runListRoute,
+  runRoute,
+  liveRoute,
+  ...stepRoutes,
+  ...runActionRoutes,
+  ...approvalRoutes,
+  pipelineListRoute,
+  ...pipelineRoutes,
+  ...agentRoutes,
+  { method: "GET", path: "/*", access: "viewer", handle: goHomeOrFail },
+];
+
+const STATUS_OF_CODE: Readonly<Record<string, ContentfulStatusCode>> = {
+  not_found: 404,
+  no_pipeline: 404,
+  bad_event: 400,
+  bad_pipeline: 400,
+  conflict: 409,
+  queue_full: 503,
+  database: 503,
+  engine_closed: 503,
+};
 
 /** The routes below `/ui`. */
-export function createPages(_context: ServerContext): Hono {
-  return new Hono();
+export function createPages(server: ServerContext): Hono {
+  const links = new Links(server.basePath);
+  const app = new Hono();
+  app.use(async (http: Context, next: Next): Promise<void> => {
+    await next();
+    for (const [name, value] of Object.entries(PAGE_HEADERS)) http.header(name, value);
+    if (!http.res.headers.has("Cache-Control")) http.header("Cache-Control", "no-store");
+  });
+  for (const route of ROUTES) {
+    app.on(route.method, route.path, (http: Context) =>
+      serve(route, { http, server, engine: server.engine, caller: identify(http, server), links }),
+    );
+  }
+  return app;
+}
+
+async function serve(route: PageRoute, visit: Visit): Promise<Response> {
+  const { http, caller, links } = visit;
+  if (route.method === "POST" && !isFromOwnPage(http))
+    return errorPage(visit, 403, "This form was not sent from one of Stepgate's pages. Open the page and try again.");
+  if (route.access !== "anyone" && !hasRole(caller, route.access)) {
+    if (caller) return errorPage(visit, 403, `This needs the role ${route.access}, and yours is ${caller.role}.`);
+    if (route.method === "POST") return errorPage(visit, 401, "You are not signed in, so nothing was changed.");
+    const { pathname, search } = new URL(http.req.url);
+    return http.redirect(links.to(["sign-in"], { next: pathname + search }), 303);
+  }
+  try {
+    return await route.handle(visit);
+  } catch (error) {
+    // Anything else is a fault of ours, for the server to log.
+    if (!isStepgateError(error)) throw error;
+    return errorPage(visit, STATUS_OF_CODE[error.code] ?? 500, visit.engine.mask(error.message));
+  }
+}
+
+function goHome({ http, links }: Visit): Response {
+  return http.redirect(links.to(["runs"]), 303);
+}
+
+function goHomeOrFail(visit: Visit): Response {
+  return visit.http.req.path === `${visit.links.root}/` ? goHome(visit) : notFound("There is no page at this address.");
 }

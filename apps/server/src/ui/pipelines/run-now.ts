@@ -1,0 +1,71 @@
+import { randomUUID } from "node:crypto";
+import type { Engine, PipelineDefinition, StartedRun } from "@stepgate/engine";
+import { html } from "hono/html";
+import type { Links } from "../links.js";
+import { type Html, notice } from "../parts/elements.js";
+import { fieldsOf } from "../parts/format.js";
+import { badInput, type Form } from "../visit.js";
+
+/** A form that came back, with what was typed in it and what was wrong. */
+export interface Refusal {
+  readonly form: Form;
+  readonly message: string;
+}
+
+export function runNowForm(links: Links, { name, stage }: PipelineDefinition, refusal: Refusal | undefined): Html {
+  const typed = refusal?.form;
+  const effect =
+    stage === "testing"
+      ? "In testing, notifications are only logged. Webhook and shell steps do run."
+      : "This pipeline is in production.";
+  return html`<details class="menu" id="run-now" ${refusal && "open"}>
+    <summary class="button primary">Run now…</summary>
+    <form class="card stack" method="post" action="${links.to(["pipelines", name, "run"])}">
+      ${refusal && notice("bad", refusal.message)}
+      <input type="hidden" name="once" value="${randomUUID()}">
+      <label>Summary <input name="summary" value="${typed?.("summary")}" placeholder="Optional, as is all below"></label>
+      <label>Severity <input name="severity" value="${typed?.("severity")}"></label>
+      <label>Labels, one a line <textarea name="labels" rows="2" placeholder="service=checkout" autocapitalize="off">${typed?.("labels")}</textarea></label>
+      <label>Data, as a JSON object <textarea name="data" rows="2" placeholder="{}" autocapitalize="off">${typed?.("data")}</textarea></label>
+      <p class="quiet small">${effect}</p>
+      <button class="primary">Start the run</button>
+    </form>
+  </details>`;
+}
+
+export function startFromForm(engine: Engine, pipeline: string, form: Form): Promise<StartedRun> {
+  const event = {
+    source: "manual",
+    summary: form("summary") || undefined,
+    severity: form("severity") || undefined,
+    labels: readLabels(form("labels")),
+    data: readData(form("data")),
+  };
+  // A double click or a resent form starts one run.
+  const onceKey = form("once")
+    ? JSON.stringify(["once", "summary", "severity", "labels", "data"].map(form))
+    : undefined;
+  return engine.start(pipeline, event, { onceKey });
+}
+
+function readLabels(text: string): Record<string, string> {
+  const lines = text.split("\n").filter((line) => line.trim() !== "");
+  return Object.fromEntries(
+    lines.map((line): [string, string] => {
+      const split = line.indexOf("=");
+      const name = line.slice(0, Math.max(0, split)).trim();
+      return name ? [name, line.slice(split + 1).trim()] : badInput(`Write the label "${line}" as name=value.`);
+    }),
+  );
+}
+
+function readData(text: string): Readonly<Record<string, unknown>> {
+  let value: unknown;
+  try {
+    value = JSON.parse(text || "{}");
+  } catch (error) {
+    badInput(`The data is not JSON: ${(error as Error).message}`);
+  }
+  const fields = fieldsOf(value);
+  return fields === value ? fields : badInput('The data must be a JSON object, such as {"host": "db-1"}.');
+}

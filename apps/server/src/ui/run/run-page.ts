@@ -1,0 +1,116 @@
+import type { Wait } from "@stepgate/core";
+import type { RunSummary, StepRecord } from "@stepgate/engine";
+import { html } from "hono/html";
+import { levelsOf } from "../approvals/background.js";
+import { approvalCard } from "../approvals/card.js";
+import { isApproval } from "../approvals/terms.js";
+import { type Content, type Html, link, notice, time } from "../parts/elements.js";
+import { plural, shorten } from "../parts/format.js";
+import { graph } from "../parts/graph.js";
+import { heading, page } from "../parts/layout.js";
+import { runList, runTitle, severityTag, testingTag } from "../parts/run-list.js";
+import { isMoving, statusIcon, toneOf } from "../parts/status.js";
+import { explanation, gauge } from "../parts/verdict.js";
+import { type PageRoute, param, type Visit } from "../visit.js";
+import { runActions } from "./actions.js";
+import { liveAddress } from "./live.js";
+import { loadRun, logByStep, type RunView } from "./run-view.js";
+import { sidebar } from "./sidebar.js";
+import { stepList } from "./step-list.js";
+
+// Whatever the run's size, the page shows this much and links to the rest.
+const MAX_LOG_ENTRIES = 3000;
+const MAX_APPROVALS = 3;
+const MAX_CHILDREN = 10;
+
+export const runRoute: PageRoute = { method: "GET", path: "/runs/:id", access: "viewer", handle: showRun };
+
+async function showRun(visit: Visit): Promise<Response> {
+  const { engine, links } = visit;
+  const view = await loadRun(visit, param(visit, "id"));
+  const { run } = view;
+  const approvals = view.waits.filter(isApproval);
+  const cardOf = async (wait: Wait): Promise<Content> =>
+    approvalCard(visit, wait, await levelsOf(engine, wait, view), { onRun: run.id });
+  const [log, children, cards] = await Promise.all([
+    engine.getRunLog(run.id, { limit: MAX_LOG_ENTRIES }),
+    engine.listRuns({ parent_run_id: run.id, limit: MAX_CHILDREN + 1 }),
+    Promise.all(approvals.slice(0, MAX_APPROVALS).map(cardOf)),
+  ]);
+  const hidden = approvals.length - cards.length;
+  const body = [
+    heading(
+      runTitle(run),
+      html`${link(links.pipeline(run.pipeline_name), run.pipeline_name)}
+        ${run.parent_run_id && html` · part of ${link(links.run(run.parent_run_id), "a parent run")}`}
+        ${run.rerun_of && html` · rerun of ${link(links.run(run.rerun_of), "an earlier run")}`}`,
+      html`${severityTag(run)}${testingTag(run)}<span>Started ${time(run.triggered_at)}</span>`,
+      runActions(view),
+    ),
+    standing(view),
+    cards,
+    hidden > 0 &&
+      notice(
+        "wait",
+        link(links.to(["approvals"], { run_id: run.id }), `${plural(hidden, "more approval")} in this run`),
+      ),
+    html`<div class="columns" id="record">
+      <div class="stack">
+        ${stepList(view, { entries: logByStep(log), isCut: log.length === MAX_LOG_ENTRIES })}
+        ${childRuns(view, children)}
+      </div>
+      <div class="stack">${sidebar(view)}</div>
+    </div>`,
+  ];
+  return page(visit, {
+    section: "Runs",
+    title: `${stateOf(view)}: ${runTitle(run)}`,
+    live: liveAddress(view, log.at(-1)),
+    body,
+  });
+}
+
+/** Where the run is and, if a gate ended it, why. */
+function standing(view: RunView): Html {
+  const { run, definition } = view;
+  const step = currentStep(view);
+  const position = definition.steps.findIndex(({ name }) => name === step?.name) + 1;
+  const place =
+    step && html` at <b>${step.name}</b> <span class="quiet">step ${position} of ${definition.steps.length}</span>`;
+  const decisive = step && decisiveStep(view, step);
+  const reason = run.status === "queued" ? "It starts when there is room, or when its turn comes." : run.reason;
+  return html`<section class="card stack standing ${toneOf(run.status)}" id="standing">
+    <h2 aria-live="polite"><span aria-hidden="true">${statusIcon(run.status)}</span><span>${stateOf(view)}${place}</span></h2>
+    ${reason && html`<p class="text">${shorten(reason, 2000)}</p>`}
+    ${decisive && html`<div class="why">${gauge(decisive)}${explanation(decisive)}</div>`}
+    ${graph(definition, view)}
+  </section>`;
+}
+
+function stateOf({ run: { status }, waits }: RunView): string {
+  if (isMoving(status) && waits.some(isApproval)) return "Waiting for approval";
+  return status.charAt(0).toUpperCase() + status.slice(1);
+}
+
+function currentStep({ run }: RunView): StepRecord | undefined {
+  const last = run.steps.findLast(({ group }) => group === null);
+  return run.status === "completed" || last?.status === "completed" || last?.status === "skipped" ? undefined : last;
+}
+
+/** The step whose gate tripped. A group that has no threshold in its report was ended by a branch's own gate. */
+function decisiveStep({ branches }: RunView, step: StepRecord): StepRecord | undefined {
+  const candidates = [step, ...(branches.get(step.name) ?? [])];
+  return candidates.find(
+    ({ status, trust_report: report }) =>
+      (status === "escalated" || status === "aborted") && report?.passed === false && report.threshold !== null,
+  );
+}
+
+function childRuns({ visit: { links }, run }: RunView, children: readonly RunSummary[]): Content {
+  if (children.length === 0) return undefined;
+  return html`<section class="stack" id="children">
+    <h2>Child runs</h2>
+    ${runList(links, children.slice(0, MAX_CHILDREN))}
+    ${children.length > MAX_CHILDREN && html`<p>${link(links.to(["runs"], { parent_run_id: run.id }), "All child runs")}</p>`}
+  </section>`;
+}

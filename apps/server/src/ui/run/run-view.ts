@@ -1,0 +1,43 @@
+import type { Wait } from "@stepgate/core";
+import type { Feedback, PipelineDefinition, RunLogEntry, RunRecord, StepRecord } from "@stepgate/engine";
+import type { Progress } from "../parts/graph.js";
+import { notFound, type Visit } from "../visit.js";
+
+/** A run, arranged for drawing. */
+export interface RunView extends Progress {
+  readonly visit: Visit;
+  readonly run: RunRecord;
+  readonly definition: PipelineDefinition;
+  readonly feedback: readonly Feedback[];
+  /** The open ones, its children's too. */
+  readonly waits: readonly Wait[];
+}
+
+export async function loadRun(visit: Visit, id: string): Promise<RunView> {
+  const { engine } = visit;
+  const [run, definition, feedback] = await Promise.all([
+    engine.getRun(id),
+    engine.getRunPipeline(id),
+    engine.getFeedback(id),
+  ]);
+  if (!run || !definition) return notFound(`There is no run ${id}. Old runs may have been deleted.`);
+  const waits = await engine.listWaits({ run_id: id, limit: engine.settings.limits.max_items });
+  const steps = new Map(run.steps.map((step): [string, StepRecord] => [step.name, step]));
+  return { visit, run, definition, feedback, waits, steps, branches: groupBy(run.steps, ({ group }) => group) };
+}
+
+export function logByStep(entries: readonly RunLogEntry[]): ReadonlyMap<string, readonly RunLogEntry[]> {
+  return groupBy(entries, ({ step }) => step);
+}
+
+function groupBy<Item>(items: readonly Item[], keyOf: (item: Item) => string | null): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const key = keyOf(item);
+    if (key === null) continue;
+    const group = groups.get(key) ?? [];
+    group.push(item);
+    groups.set(key, group);
+  }
+  return groups;
+}

@@ -1,0 +1,72 @@
+import type { NodeDefinition, RunLogEntry, StepRecord } from "@stepgate/engine";
+import { html } from "hono/html";
+import { type Content, type Html, link, tag } from "../parts/elements.js";
+import { count, shorten } from "../parts/format.js";
+import { kindOf, stepAnchor } from "../parts/graph.js";
+import { countByStatus, isFinal, statusIcon, worstFirst } from "../parts/status.js";
+import { gauge, outcomeOf } from "../parts/verdict.js";
+import type { RunView } from "./run-view.js";
+import { stepDetail } from "./step-detail.js";
+
+const MAX_BRANCHES = 12;
+
+export interface RunLog {
+  readonly entries: ReadonlyMap<string, readonly RunLogEntry[]>;
+  /** Whether the run has more entries than were read. */
+  readonly isCut: boolean;
+}
+
+export function stepList(view: RunView, log: RunLog): Html {
+  const items = view.definition.steps.map((node) => {
+    const step = view.steps.get(node.name);
+    return step ? stepFold(view, step, log) : stepToCome(view, node);
+  });
+  return html`<section class="stack" id="steps"><h2>Steps</h2><div class="card steps">${items}</div></section>`;
+}
+
+export function stepLine(step: StepRecord): Html {
+  return html`${statusIcon(step.status)}
+    <span class="what">
+      <span><b>${step.name}</b> <span class="quiet small">${step.agent ?? step.executor}</span> ${step.copied && tag("from the earlier run")}</span>
+      <small>${shorten(outcomeOf(step), 240) || step.status}</small>
+    </span>
+    ${gauge(step)}`;
+}
+
+/** How many branches have each status, each linking to those branches. */
+export function branchCounts({ visit, run }: RunView, group: string, branches: readonly StepRecord[]): Html {
+  const counts = countByStatus(branches).map(([status, total]) =>
+    link(visit.links.step(run.id, group, { status }), html`${statusIcon(status)}<b>${count(total)}</b> ${status}`),
+  );
+  return html`<p class="row legend">${counts}${link(visit.links.step(run.id, group), `All ${count(branches.length)}`)}</p>`;
+}
+
+function stepFold(view: RunView, step: StepRecord, log: RunLog): Html {
+  const detail = stepDetail(view, step, { entries: log.entries.get(step.name) ?? [], isCut: log.isCut, isBrief: true });
+  return html`<details class="step" id="${stepAnchor(step.name)}">
+    <summary>${stepLine(step)}</summary>
+    <div class="stack">${detail}${branchFolds(view, step, log)}</div>
+  </details>`;
+}
+
+function branchFolds(view: RunView, group: StepRecord, log: RunLog): Content {
+  const all = view.branches.get(group.name);
+  if (!all) return undefined;
+  const isCut = all.length > MAX_BRANCHES;
+  const shown = isCut ? worstFirst(all).slice(0, MAX_BRANCHES) : all;
+  return html`<div class="stack" id="${stepAnchor(group.name)}.branches">
+    <h3>${isCut ? `The ${MAX_BRANCHES} branches that most need a look` : "Branches"}</h3>
+    ${isCut && branchCounts(view, group.name, all)}
+    <div class="card steps">${shown.map((branch) => stepFold(view, branch, log))}</div>
+  </div>`;
+}
+
+function stepToCome({ run }: RunView, node: NodeDefinition): Html {
+  return html`<div class="step to-come" id="${stepAnchor(node.name)}">
+    ${statusIcon("pending")}
+    <span class="what">
+      <span><b>${node.name}</b> <span class="small">${kindOf(node)}</span></span>
+      <small>${isFinal(run.status) ? "Did not run" : "Not started"}</small>
+    </span>
+  </div>`;
+}

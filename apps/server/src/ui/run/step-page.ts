@@ -1,0 +1,100 @@
+import type { RunLogEntry, StepRecord } from "@stepgate/engine";
+import { html } from "hono/html";
+import { type Content, link, pager } from "../parts/elements.js";
+import { asText } from "../parts/format.js";
+import { heading, page } from "../parts/layout.js";
+import { runTitle } from "../parts/run-list.js";
+import { statusPill } from "../parts/status.js";
+import { gauge, outcomeOf } from "../parts/verdict.js";
+import { fitFor, notFound, oneOf, type PageRoute, pageNumber, param, query, type Visit } from "../visit.js";
+import { liveAddress } from "./live.js";
+import { loadRun, type RunView } from "./run-view.js";
+import { STEP_TEXT_KEYS, stepDetail } from "./step-detail.js";
+import { branchCounts, stepLine } from "./step-list.js";
+
+const BRANCHES_A_PAGE = 100;
+const ENTRIES_A_PAGE = 500;
+const LOG_BATCH = 2000;
+
+export const stepRoutes: readonly PageRoute[] = [
+  { method: "GET", path: "/runs/:id/step", access: "viewer", handle: showStep },
+  { method: "GET", path: "/runs/:id/text", access: "viewer", handle: showText },
+];
+
+async function showStep(visit: Visit): Promise<Response> {
+  const { links } = visit;
+  const view = await loadRun(visit, param(visit, "id"));
+  const { run } = view;
+  const step = chosenStep(view);
+  const current = pageNumber(visit);
+  const branches = view.branches.get(step.name);
+  // A group's pages go through its branches, and any other step's through its trace.
+  const entries = branches ? [] : await readStepLog(view, step.name, (current - 1) * ENTRIES_A_PAGE);
+  const body = [
+    heading(
+      step.name,
+      html`${link(links.run(run.id), runTitle(run))}${step.group && html` · ${link(links.step(run.id, step.group), step.group)}`}`,
+      html`${statusPill(step.status)}<span>${step.agent ?? step.executor}</span>`,
+    ),
+    branches && branchPage(view, step, branches, current),
+    html`<section class="card stack" id="detail">
+      <div class="why">${gauge(step)}<p class="text">${step.error === null && outcomeOf(step)}</p></div>
+      ${stepDetail(view, step, { entries: entries.slice(0, ENTRIES_A_PAGE), isCut: false, isBrief: false })}
+    </section>`,
+    !branches &&
+      pager(current, entries.length > ENTRIES_A_PAGE, (number) => links.step(run.id, step.name, { page: number })),
+  ];
+  return page(visit, {
+    section: "Runs",
+    title: `${step.name}: ${runTitle(run)}`,
+    live: liveAddress(view, entries.at(-1)),
+    body,
+  });
+}
+
+/** A long text or an artifact, whole, as plain text that a browser never takes for a page. */
+async function showText(visit: Visit): Promise<Response> {
+  const view = await loadRun(visit, param(visit, "id"));
+  const step = chosenStep(view);
+  const artifact = query(visit, "artifact");
+  const text =
+    artifact === undefined
+      ? asText(step[oneOf("part", query(visit, "part") ?? "", STEP_TEXT_KEYS)])
+      : await visit.engine.getArtifact(view.run.id, step.name, artifact);
+  return visit.http.text(await fitFor(visit, text ?? notFound(`The step has no artifact "${artifact}".`)));
+}
+
+function chosenStep({ visit, steps }: RunView): StepRecord {
+  const name = query(visit, "name") ?? "";
+  return steps.get(name) ?? notFound(`This run has no record of a step "${name}".`);
+}
+
+/** A page of the step's entries, and at least one more if there is one. */
+async function readStepLog({ visit, run }: RunView, step: string, skip: number): Promise<RunLogEntry[]> {
+  const found: RunLogEntry[] = [];
+  let seen = 0;
+  for (let after = 0; found.length <= ENTRIES_A_PAGE; ) {
+    const batch = await visit.engine.getRunLog(run.id, { after, limit: LOG_BATCH });
+    for (const entry of batch) {
+      if (entry.step === step && seen++ >= skip) found.push(entry);
+      after = entry.sequence;
+    }
+    if (batch.length < LOG_BATCH) break;
+  }
+  return found;
+}
+
+function branchPage(view: RunView, group: StepRecord, all: readonly StepRecord[], current: number): Content {
+  const { visit, run } = view;
+  const status = query(visit, "status");
+  const matching = status ? all.filter((branch) => branch.status === status) : all;
+  const rows = matching
+    .slice((current - 1) * BRANCHES_A_PAGE, current * BRANCHES_A_PAGE)
+    .map((branch) => html`<a class="step" href="${visit.links.step(run.id, branch.name)}">${stepLine(branch)}</a>`);
+  return html`<section class="stack" id="branches">
+    <h2>Branches${status && `: ${status}`}</h2>
+    ${branchCounts(view, group.name, all)}
+    ${rows.length > 0 && html`<div class="card steps">${rows}</div>`}
+    ${pager(current, matching.length > current * BRANCHES_A_PAGE, (number) => visit.links.step(run.id, group.name, { status, page: number }))}
+  </section>`;
+}

@@ -44,6 +44,12 @@ importers:
       '@stepgate/engine':
         specifier: workspace:^
         version: link:../engine
+      '@stepgate/environment-ssh':
+        specifier: workspace:^
+        version: link:../../packages/environment-ssh
+      '@stepgate/environments':
+        specifier: workspace:^
+        version: link:../../packages/environments
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -77,9 +83,15 @@ importers:
       '@stepgate/executor-webhook':
         specifier: workspace:^
         version: link:../../packages/executor-webhook
+      '@stepgate/pipeline-test':
+        specifier: workspace:^
+        version: link:../../packages/pipeline-test
       '@stepgate/server':
         specifier: workspace:^
         version: link:../server
+      '@stepgate/template':
+        specifier: workspace:^
+        version: link:../../packages/template
       '@stepgate/yaml-file':
         specifier: workspace:^
         version: link:../../packages/yaml-file
@@ -188,6 +200,27 @@ importers:
       '@stepgate/test-support':
         specifier: workspace:*
         version: link:../../packages/test-support
+      playwright-core:
+        specifier: ^1.64.1
+        version: 1.66.1
+
+  examples:
+    dependencies:
+      '@stepgate/core':
+        specifier: workspace:*
+        version: link:../packages/core
+      '@stepgate/engine':
+        specifier: workspace:*
+        version: link:../apps/engine
+      '@stepgate/executor-webhook':
+        specifier: workspace:*
+        version: link:../packages/executor-webhook
+      stepgate:
+        specifier: workspace:*
+        version: link:../apps/cli
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
 
   packages/agent-reply:
     devDependencies:
@@ -454,6 +487,9 @@ importers:
 
   packages/executor-shell:
     dependencies:
+      '@stepgate/json-fields':
+        specifier: workspace:^
+        version: link:../json-fields
       '@stepgate/process-group':
         specifier: workspace:^
         version: link:../process-group
@@ -479,6 +515,9 @@ importers:
       '@stepgate/http-request':
         specifier: workspace:^
         version: link:../http-request
+      '@stepgate/json-fields':
+        specifier: workspace:^
+        version: link:../json-fields
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -502,6 +541,54 @@ importers:
       '@stepgate/core':
         specifier: workspace:*
         version: link:../core
+      '@stepgate/test-support':
+        specifier: workspace:*
+        version: link:../test-support
+
+  packages/json-fields: {}
+
+  packages/pipeline-test:
+    dependencies:
+      '@stepgate/core':
+        specifier: workspace:^
+        version: link:../core
+      '@stepgate/engine':
+        specifier: workspace:^
+        version: link:../../apps/engine
+      '@stepgate/template':
+        specifier: workspace:^
+        version: link:../template
+      '@stepgate/trust':
+        specifier: workspace:^
+        version: link:../trust
+      '@stepgate/yaml-file':
+        specifier: workspace:^
+        version: link:../yaml-file
+      diff:
+        specifier: ^8.0.2
+        version: 8.0.4
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@stepgate/executor-human':
+        specifier: workspace:*
+        version: link:../executor-human
+      '@stepgate/executor-notify':
+        specifier: workspace:*
+        version: link:../executor-notify
+      '@stepgate/executor-pipeline':
+        specifier: workspace:*
+        version: link:../executor-pipeline
+      '@stepgate/executor-shell':
+        specifier: workspace:*
+        version: link:../executor-shell
+      '@stepgate/executor-webhook':
+        specifier: workspace:*
+        version: link:../executor-webhook
       '@stepgate/test-support':
         specifier: workspace:*
         version: link:../test-support
@@ -1936,6 +2023,11 @@ packages:
 
   pkg-types@1.3.1:
     resolution: {integrity: sha512-/Jm5M4RvtBFVkKWRu2BLUTNP8/M2a+UwuAX+ae4770q1qVGtfjG+WTCupoZixokjmHiry8uI+dlY8KXYV5HVVQ==}
+
+  playwright-core@1.66.1:
+    resolution: {integrity: sha512-lP5efAl+gYWinAxY57w9Nmrx84KG5xTxwNkMp+wygEFVXHLLjSIoVqRqW0DgJlLcTdr4qOKjyiyMb3tLHxJBAg==}
+    engines: {node: '>=20'}
+    hasBin: true
 
   pnpm@10.34.10:
     resolution: {integrity: sha512-0/VP2B0ZRYbSINWus5ieYnqjzQrYomFiuuKkpuCkF41emQVtjTP2MDSwYz2pQsf1n4Q7q6Nxapg3qCbJqqAeSg==}
@@ -3521,6 +3613,8 @@ snapshots:
       confbox: 0.1.8
       mlly: 1.8.2
       pathe: 2.0.3
+
+  playwright-core@1.66.1: {}
 
   pnpm@10.34.10: {}
 

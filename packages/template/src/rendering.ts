@@ -74,7 +74,7 @@ export function chargeText(length: number): void {
 
 /** For work that only searches or compares text. */
 export function chargeScan(length: number): void {
-  if (length > 128) charge(Math.floor(length / 128));
+  if (length > 64) charge(Math.floor(length / 64));
 }
 
 /** Call before building text. A character is at least a byte, so a length is a safe lower bound. */

@@ -1,12 +1,9 @@
-import { chargeText } from "../rendering.js";
+import { hex, replaceEach } from "../values/printing.js";
 
 /** Leaves only letters, digits and `-._~`. Half a surrogate pair has no UTF-8 form, and becomes U+FFFD. */
 export function percentEncode(text: string): string {
-  chargeText(text.length);
-  return encodeURIComponent(text.replace(/\p{Surrogate}/gu, "\ufffd")).replace(
-    /[!'()*]/g,
-    (character) => `%${character.charCodeAt(0).toString(16).toUpperCase()}`,
-  );
+  const encoded = encodeURIComponent(text.replace(/\p{Surrogate}/gu, "\ufffd"));
+  return replaceEach(encoded, /[!'()*]/g, (character) => `%${hex(character.charCodeAt(0), 2).toUpperCase()}`);
 }
 
 export function escapeSlack(text: string): string {

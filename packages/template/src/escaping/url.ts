@@ -48,7 +48,7 @@ function isPastHost(start: string): boolean {
 function refuseHost(): never {
   return fail(
     "escape",
-    'Data cannot choose the scheme, host or port of a URL. Put that part in `vars` or ${ENV}, or add "| safe" if you trust the value.',
+    'Data cannot choose the scheme, host or port of a URL. Put that part in `vars` or ${ENV}, or add "| safe" if you trust the value. Write the "/" after the host outside the {{ }}.',
   );
 }
 

@@ -47,7 +47,7 @@ export function compileOperand(node: Expression, guarded = false): Evaluate {
     case "List":
       return collect(node, node.items, (items) => new Sequence(items, node.isTuple ? "tuple" : "list"));
     case "Concat":
-      return collect(node, node.items, (items) => concat(items.map(stringify)));
+      return collect(node, node.items, (items) => concat(items.map(stringify), true));
     case "Sign":
       return collect(node, [node.target], ([value = null]) => (node.negative ? negate(value) : negate(negate(value))));
     case "Slice":

@@ -29,7 +29,7 @@ export class Scope {
       if (items.length !== target.targets.length) {
         fail(
           "runtime",
-          `Cannot unpack ${items.length} values into ${target.targets.length} names. For a dict, loop over .items().`,
+          `Expected ${target.targets.length} values to unpack, but got ${items.length}. For a dict, loop over .items().`,
         );
       }
       charge(items.length);

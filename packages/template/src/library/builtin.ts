@@ -35,6 +35,7 @@ export function meteredByText<Self extends Value>(table: Table<Self>): Table<Sel
     name,
     (self, args, named) => {
       chargeText(args.reduce<number>((sum, value) => sum + sizeOf(value), sizeOf(self)));
+      for (const value of named.values()) chargeText(sizeOf(value));
       const result = builtin(self, args, named);
       // Text that came in over the limit may still be cut down in steps.
       if (sizeOf(result) > sizeOf(self)) {

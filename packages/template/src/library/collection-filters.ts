@@ -18,6 +18,7 @@ import {
   wrongType,
 } from "../values/value.js";
 import { define, type Table } from "./builtin.js";
+import { split } from "./strings.js";
 
 type KeyOf = (item: Value) => Value;
 
@@ -41,7 +42,7 @@ export const COLLECTION_FILTERS: Table = define({
   "max(case_sensitive?, attribute?)": (value, cased = false, attribute = null) =>
     extreme(value, keyReader(attribute, cased), 1),
   "sort(reverse?, case_sensitive?, attribute?)": (value, reverse = false, cased = false, attribute = null) => {
-    const readers = (isText(attribute) ? plainText(attribute).split(",") : [attribute]).map((part) =>
+    const readers = (isText(attribute) ? split(attribute, ",", -1, false) : [attribute]).map((part) =>
       keyReader(part, cased),
     );
     return new Sequence(

@@ -4,7 +4,7 @@ import { errorAt, type Place, quoted } from "../errors.js";
 import { charge, current, fail } from "../rendering.js";
 import { attributeReader, iterate } from "../values/access.js";
 import { asString } from "../values/text.js";
-import { isText, isTruthy, type NamedArguments, plainText, Sequence, type Value } from "../values/value.js";
+import { isText, isTruthy, type NamedArguments, Sequence, type Value } from "../values/value.js";
 import { type Builtin, define } from "./builtin.js";
 import { COLLECTION_FILTERS } from "./collection-filters.js";
 import { ENCODING_FILTERS } from "./encoding-filters.js";
@@ -27,8 +27,8 @@ const FILTERS: ReadonlyMap<string, Builtin> = new Map([
 const TESTS: ReadonlyMap<string, Builtin> = new Map([
   ...VALUE_TESTS,
   ...define({
-    "filter()": (name) => isText(name) && FILTERS.has(plainText(name)),
-    "test()": (name) => isText(name) && TESTS.has(plainText(name)),
+    "filter()": (name) => isText(name) && FILTERS.has(asString(name)),
+    "test()": (name) => isText(name) && TESTS.has(asString(name)),
   }),
 ]);
 

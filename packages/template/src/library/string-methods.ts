@@ -1,9 +1,10 @@
-import { chargeScan, fail } from "../rendering.js";
+import { chargeText, fail } from "../rendering.js";
 import { clampIndex, iterate } from "../values/access.js";
 import { braceFormat } from "../values/brace-format.js";
 import { pad } from "../values/number-format.js";
 import { asInteger } from "../values/numbers.js";
 import { replaceEach } from "../values/printing.js";
+import { indexOf, lastIndexOf } from "../values/search.js";
 import { asString, asText, concat, join, recase, sliceText, substring, textLength } from "../values/text.js";
 import { isList, isTruthy, listItems, plainText, Sequence, type Text, tuple, type Value } from "../values/value.js";
 import { type Builtin, define, meteredByText } from "./builtin.js";
@@ -12,7 +13,6 @@ import {
   center,
   isLower,
   isUpper,
-  lastIndexOf,
   lower,
   occurrences,
   replace,
@@ -65,8 +65,7 @@ export const STRING_METHODS: ReadonlyMap<string, Builtin<Text>> = new Map(
         hasAffix(within(text, start, end), prefix, "startsWith"),
       "endswith(suffix, start?, end?)": (text, suffix, start = null, end = null) =>
         hasAffix(within(text, start, end), suffix, "endsWith"),
-      "count(sub, start?, end?)": (text, sub, start = null, end = null) =>
-        occurrences(within(text, start, end), asString(sub), -1).length,
+      "count(sub, start?, end?)": (text, sub, start = null, end = null) => count(within(text, start, end), sub),
       "find(sub, start?, end?)": (text, sub, start = null, end = null) => find(text, sub, start, end, false),
       "rfind(sub, start?, end?)": (text, sub, start = null, end = null) => find(text, sub, start, end, true),
       "index(sub, start?, end?)": (text, sub, start = null, end = null) =>
@@ -101,26 +100,33 @@ function hasOnly(text: Text, otherCharacter: RegExp): boolean {
   return plainText(text) !== "" && !otherCharacter.test(plainText(text));
 }
 
-function within(text: Text, start: Value, end: Value): string {
+/** The part between a method's `start` and `end`; undefined when they cross, where not even "" is found. */
+function within(text: Text, start: Value, end: Value): string | undefined {
   const source = plainText(text);
   if (start === null && end === null) return source;
   const length = textLength(source);
-  return plainText(
-    sliceText(source, clampIndex(asInteger(start ?? 0), length), clampIndex(asInteger(end ?? length), length)),
-  );
+  const from = asInteger(start ?? 0);
+  const to = clampIndex(asInteger(end ?? length), length);
+  return from > to || clampIndex(from, length) > to
+    ? undefined
+    : plainText(sliceText(source, clampIndex(from, length), to));
 }
 
-function hasAffix(source: string, affixes: Value, check: "startsWith" | "endsWith"): boolean {
+function hasAffix(source: string | undefined, affixes: Value, check: "startsWith" | "endsWith"): boolean {
   return (isList(affixes) ? listItems(affixes) : [affixes]).some((affix) => {
-    chargeScan(asString(affix).length * 8);
-    return source[check](asString(affix));
+    chargeText(asString(affix).length);
+    return source?.[check](asString(affix));
   });
+}
+
+function count(source: string | undefined, sub: Value): number {
+  return source === undefined ? 0 : occurrences(source, asString(sub), -1).length;
 }
 
 function find(text: Text, sub: Value, start: Value, end: Value, fromEnd: boolean): number {
   const source = within(text, start, end);
-  const index = fromEnd ? lastIndexOf(source, asString(sub)) : source.indexOf(asString(sub));
-  if (index < 0) return -1;
+  const index = source === undefined ? -1 : (fromEnd ? lastIndexOf : indexOf)(source, asString(sub));
+  if (source === undefined || index < 0) return -1;
   return textLength(source.slice(0, index)) + clampIndex(asInteger(start ?? 0), textLength(plainText(text)));
 }
 

@@ -1,6 +1,7 @@
 // Python's string operations, shared by the methods and the filters.
 import { charge, chargeScan, fail } from "../rendering.js";
 import { asInteger } from "../values/numbers.js";
+import { indexOf, lastIndexOf } from "../values/search.js";
 import { asString, concat, join, repeat, substring, textLength } from "../values/text.js";
 import { plainText, type Text, type Value } from "../values/value.js";
 
@@ -36,9 +37,10 @@ export function strip(text: Text, characters: Value, sides: "both" | "start" | "
 /** Where `needle` starts, without overlaps, at most `limit` times (all, if negative). */
 export function occurrences(source: string, needle: string, limit: number, fromEnd = false): number[] {
   const found: number[] = [];
+  chargeScan(source.length);
   let position = fromEnd ? source.length - needle.length : 0;
   while (found.length !== limit && position >= 0 && position <= source.length) {
-    const index = fromEnd ? lastIndexOf(source, needle, position) : source.indexOf(needle, position);
+    const index = fromEnd ? lastIndexOf(source, needle, position) : indexOf(source, needle, position);
     if (index < 0) break;
     charge(1);
     found.push(index);
@@ -46,19 +48,6 @@ export function occurrences(source: string, needle: string, limit: number, fromE
     position = fromEnd ? index - step : index + step;
   }
   return fromEnd ? found.reverse() : found;
-}
-
-/** A backward search can compare the whole needle at every position, so it pays for that as it goes. */
-export function lastIndexOf(source: string, needle: string, from: number = source.length): number {
-  if (needle.length <= 16) return source.lastIndexOf(needle, from);
-  const head = needle.slice(0, 16);
-  for (let index = source.lastIndexOf(head, from); index >= 0; index = index && source.lastIndexOf(head, index - 1)) {
-    charge(1);
-    chargeScan(needle.length * 8);
-    if (source.startsWith(needle, index)) return index;
-    if (index === 0) break;
-  }
-  return -1;
 }
 
 function cutAt(text: Text, starts: readonly number[], gap: number): Text[] {

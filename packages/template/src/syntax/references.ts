@@ -112,8 +112,8 @@ class ReferenceFinder {
       this.expression(node.right, given(node.left, node.typename === "And", guards));
     } else if (node.typename === "InlineIf") {
       this.expression(node.cond, guards);
-      this.expression(node.body, given(node.cond, true, guards));
-      if (node.else_) this.expression(node.else_, given(node.cond, false, guards));
+      this.expression(node.body, given(node.cond, true, guards), isGuarded);
+      if (node.else_) this.expression(node.else_, given(node.cond, false, guards), isGuarded);
     } else if (node.typename === "Call") {
       const { callee } = node;
       const isGlobal = callee.typename === "Symbol" && GLOBALS.has(callee.value);

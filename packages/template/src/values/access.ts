@@ -6,7 +6,7 @@ import { isHashable, isTuple, mappingGet } from "./comparison.js";
 import { asInteger, isFloat, isNumeric, toNumber } from "./numbers.js";
 import { toPlainData } from "./plain-data.js";
 import { toText } from "./printing.js";
-import { codePoints, sliceText, textLength } from "./text.js";
+import { asString, codePoints, sliceText, textLength } from "./text.js";
 import {
   describeType,
   isDataList,
@@ -34,7 +34,7 @@ export function lookUp(container: Value, key: Value, guarded: boolean): Value {
   if (container instanceof Missing) container.raise();
   const name = isNumeric(key) ? toNumber(key) : toText(key);
   if (current.options.onMissing && !(container instanceof TemplateObject)) {
-    const isData = isDataObject(container) || isDataList(container);
+    const isData = typeof container === "string" || isDataObject(container) || isDataList(container);
     callBack(current.options.onMissing, { container: isData ? container : toPlainData(container), key: name, guarded });
   }
   return new Missing(() => {
@@ -47,8 +47,8 @@ export function lookUp(container: Value, key: Value, guarded: boolean): Value {
 function find(container: Value, key: Value): Value | undefined {
   if (isMapping(container)) return isHashable(key) ? mappingGet(container, key) : undefined;
   if (isText(key)) {
-    if (container instanceof TemplateObject) return container.field?.(plainText(key));
-    return container instanceof Sequence ? container.items[container.names.indexOf(plainText(key))] : undefined;
+    if (container instanceof TemplateObject) return container.field?.(asString(key));
+    return container instanceof Sequence ? container.items[container.names.indexOf(asString(key))] : undefined;
   }
   if (!isNumeric(key) || isFloat(key)) return undefined;
   const index = toNumber(key);
@@ -60,6 +60,7 @@ function find(container: Value, key: Value): Value | undefined {
 /** The `attribute` argument of a filter: a key, or a path such as `labels.team` or `hosts.0`. */
 export function attributeReader(attribute: Value, guarded: boolean, fallback: Value = null): (item: Value) => Value {
   if (attribute === null) return (item) => item;
+  if (isText(attribute)) charge(plainText(attribute).length);
   const path = isText(attribute)
     ? plainText(attribute)
         .split(".")

@@ -31,7 +31,7 @@ import {
 export function calculate(operator: ArithmeticOperator, left: Value, right: Value): Value {
   if (isNumeric(left) && isNumeric(right)) return calculateNumbers(operator, left, right);
   if (operator === "%" && isText(left)) return percentFormat(left, right);
-  if (operator === "+" && isText(left) && isText(right)) return concat([left, right]);
+  if (operator === "+" && isText(left) && isText(right)) return concat([left, right], true);
   if (operator === "+" && isList(left) && isList(right) && isTuple(left) === isTuple(right)) {
     return sameKind(left, [...listItems(left), ...listItems(right)]);
   }

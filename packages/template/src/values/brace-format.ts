@@ -63,6 +63,7 @@ function formatValue(value: Value, spec: string): Text {
   const ownType = isFloat(value) ? letter && "g" : "d";
   const type = letter === "" || letter === "n" ? ownType : letter;
   if (isIntegerType(type) && (isFloat(value) || precision !== undefined)) refuse();
+  if (grouping === "," && "boxX".includes(type || "-")) refuse();
   return formatNumber(value, {
     type,
     sign,

@@ -2,6 +2,7 @@ import { charge, chargeScan, chargeText, deeper, fail } from "../rendering.js";
 import type { ComparisonOperator } from "../syntax/ast.js";
 import { isFloat, isNumeric, type Numeric, toBigInt, toNumber } from "./numbers.js";
 import { joinBounded } from "./printing.js";
+import { indexOf } from "./search.js";
 import {
   Dict,
   describeType,
@@ -78,8 +79,8 @@ export function order(left: Value, right: Value, depth = 0): number {
 export function contains(container: Value, item: Value): boolean {
   if (isText(container)) {
     if (!isText(item)) wrongType('a string before "in" a string', item);
-    chargeScan(plainText(container).length);
-    return plainText(container).includes(plainText(item));
+    chargeScan(plainText(container).length + plainText(item).length);
+    return indexOf(plainText(container), plainText(item)) >= 0;
   }
   if (isList(container)) return listItems(container).some((other) => equals(item, other));
   if (isMapping(container)) return mappingGet(container, item) !== undefined;
@@ -145,6 +146,8 @@ function orderNumbers(left: Numeric, right: Numeric): number {
 
 /** By code point, where JavaScript's `<` goes by UTF-16 unit. */
 function orderStrings(left: string, right: string): number {
+  // Reading one character of joined text makes Node copy all of it.
+  chargeScan(left.length + right.length);
   const length = Math.min(left.length, right.length);
   let index = 0;
   while (index < length && left.charCodeAt(index) === right.charCodeAt(index)) index++;

@@ -5,7 +5,7 @@ import { formatNumber, isIntegerType, pad } from "./number-format.js";
 import { asInteger, asNumeric } from "./numbers.js";
 import { repr } from "./printing.js";
 import { concat, sliceText, stringify, substring } from "./text.js";
-import { isList, isMapping, isText, listItems, plainText, type Text, type Value, wrongType } from "./value.js";
+import { isList, isMapping, isText, listItems, Missing, plainText, type Text, type Value, wrongType } from "./value.js";
 
 const FIELD = /%(?:\(([^()]*)\))?([-+ #0]*)(\*|\d*)(?:\.(\*|\d*))?[hlL]?(.?)/gs;
 
@@ -37,7 +37,7 @@ export function percentFormat(text: Text, values: Value): Text {
     const value = key === undefined ? next() : namedValue(values, key);
     parts.push(formatField(value, type, columns < 0 ? `${flags}-` : flags, Math.abs(columns), places));
   }
-  const mayBeUnused = isMapping(values) || (isList(values) && !isTuple(values));
+  const mayBeUnused = values instanceof Missing || isMapping(values) || (isList(values) && !isTuple(values));
   if (used < positional.length && !mayBeUnused) fail("runtime", 'The format has fewer "%" fields than values.');
   return concat([...parts, substring(text, position)]);
 }

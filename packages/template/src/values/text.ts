@@ -30,26 +30,32 @@ export function asText(value: Value): Text {
 }
 
 export function asString(value: Value): string {
-  return plainText(asText(value));
+  const text = plainText(asText(value));
+  chargeScan(text.length);
+  return text;
 }
 
 export function piecesOf(text: Text): readonly Piece[] {
   return typeof text === "string" ? [{ text, mark: "data" }] : text.pieces;
 }
 
-export function concat(parts: readonly Text[]): Text {
+/** `keepsEmpty` is for values, which have a place even when empty: an empty shell argument is still an argument. */
+export function concat(parts: readonly Text[], keepsEmpty = false): Text {
   let text = "";
+  let pieceCount = 0;
   let isPlain = true;
   for (const part of parts) {
     isPlain &&= typeof part === "string";
+    pieceCount += typeof part === "string" ? 1 : part.pieces.length;
     text += plainText(part);
     checkSize(text.length);
   }
   if (isPlain) return text;
-  const pieces = parts.flatMap((part) => {
-    if (typeof part !== "string") charge(part.pieces.length);
-    return part === "" ? [] : piecesOf(part);
-  });
+  charge(Math.ceil(pieceCount / 8));
+  const pieces: Piece[] = [];
+  for (const part of parts) {
+    if (part !== "" || keepsEmpty) for (const piece of piecesOf(part)) pieces.push(piece);
+  }
   return new MarkedText(
     pieces,
     parts.some((part) => typeof part !== "string" && part.isBlock),
@@ -57,23 +63,34 @@ export function concat(parts: readonly Text[]): Text {
 }
 
 export function join(parts: readonly Text[], separator: Text): Text {
-  return concat(parts.flatMap((part, index) => (index === 0 ? part : [separator, part])));
+  const separated: Text[] = [];
+  for (const part of parts) separated.push(separator, part);
+  return concat(separated.slice(1));
 }
 
 /** By UTF-16 offsets, which must be within the text. */
 export function substring(text: Text, start: number, end: number = plainText(text).length): Text {
   if (typeof text === "string") return text.slice(start, end);
-  charge(text.pieces.length);
   const pieces: Piece[] = [];
-  let offset = 0;
-  for (const piece of text.pieces) {
-    const kept = piece.text.slice(Math.max(start - offset, 0), Math.max(end - offset, 0));
-    // An empty value still has a place, such as between two quotes.
-    const isInside = kept !== "" || (piece.text === "" && offset >= start && offset <= end);
-    if (isInside) pieces.push(kept === piece.text ? piece : { text: kept, mark: piece.mark });
-    offset += piece.text.length;
+  for (let index = firstAtLeast(text.ends, start); ; index++) {
+    const piece = text.pieces[index];
+    const offset = text.ends[index - 1] ?? 0;
+    if (!piece || offset > end) return new MarkedText(pieces, text.isBlock);
+    const kept = piece.text.slice(Math.max(start - offset, 0), end - offset);
+    // An empty value is kept too: it still has a place, such as between two quotes.
+    if (kept === piece.text) pieces.push(piece);
+    else if (kept !== "") pieces.push({ text: kept, mark: piece.mark });
   }
-  return new MarkedText(pieces, text.isBlock);
+}
+
+function firstAtLeast(sorted: readonly number[], wanted: number): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >>> 1;
+    if ((sorted[middle] ?? 0) < wanted) low = middle + 1;
+    else high = middle;
+  }
+  return low;
 }
 
 /** Changes letter case, which almost never changes the length. */

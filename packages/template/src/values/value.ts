@@ -54,14 +54,21 @@ export interface Piece {
 /** Text that is not all plain data. Nothing is escaped until it reaches the output, where its context is known. */
 export class MarkedText {
   readonly text: string;
+  /** Where each piece ends in `text`. */
+  readonly ends: number[] = [];
 
   constructor(
     readonly pieces: readonly Piece[],
     /** Whether it holds the output of a macro or block. */
     readonly isBlock: boolean = false,
   ) {
-    charge(pieces.length);
-    this.text = pieces.reduce((text, piece) => text + piece.text, "");
+    charge(Math.ceil(pieces.length / 4));
+    let text = "";
+    for (const piece of pieces) {
+      text += piece.text;
+      this.ends.push(text.length);
+    }
+    this.text = text;
   }
 }
 

@@ -46,12 +46,13 @@ export class Output {
     this.#write(`${escaped}\n`);
   }
 
-  /** On a terminal, lines that stay below all others until they are replaced. */
-  setFooter(lines: readonly Line[]): void {
+  /** On a terminal, lines that stay below all others until they are replaced. The cursor rests after `prompt`. */
+  setFooter(lines: readonly Line[], prompt: Line = []): void {
     if (!this.isTerminal) return;
     const erase = this.#erase();
     // With wrapping off each takes one row, however wide its characters are.
-    this.#footer = lines.map((line) => `\x1b[?7l${renderLine(line, this.#colour)}\x1b[?7h\n`).join("");
+    const text = [...lines, prompt].map((line) => renderLine(line, this.#colour)).join("\n");
+    this.#footer = text && `\x1b[?7l${text}\x1b[?7h`;
     if (erase || this.#footer) this.stream.write(erase + this.#footer);
   }
 
@@ -66,7 +67,7 @@ export class Output {
 
   #erase(): string {
     const rows = this.#footer.split("\n").length - 1;
-    return rows === 0 ? "" : `\r\x1b[${rows}A\x1b[J`;
+    return this.#footer && `\r${rows > 0 ? `\x1b[${rows}A` : ""}\x1b[J`;
   }
 }
 

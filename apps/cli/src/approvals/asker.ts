@@ -1,0 +1,93 @@
+import type { Wait } from "@stepgate/core";
+import type { Engine } from "@stepgate/engine";
+import type { Command } from "commander";
+import { messageOf } from "../errors.js";
+import { type Line, paint } from "../output/line.js";
+import { stderr } from "../output/streams.js";
+import { answer, type Decision, identify } from "./answer.js";
+import { answerCommands, approvalLines } from "./describe.js";
+import { hasKeyboard, readLine } from "./keyboard.js";
+
+const DECISIONS = new Map<string, Decision>([
+  ["y", "approve"],
+  ["yes", "approve"],
+  ["n", "reject"],
+  ["no", "reject"],
+]);
+
+/** Puts a run's approvals to the person at the keyboard, one at a time. With nobody there it prints the commands. */
+export class Asker {
+  readonly #seen = new Set<string>();
+  #open: readonly Wait[] = [];
+  #current: { readonly token: string; readonly withdrawal: AbortController } | undefined;
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly command: Command,
+    private readonly showPrompt: (prompt: Line) => void,
+    private mayPrompt: boolean,
+  ) {}
+
+  /** Takes all the waits that are open now. */
+  update(open: readonly Wait[]): void {
+    this.#open = open;
+    const current = this.#current;
+    if (current) {
+      if (!open.some(({ token }) => token === current.token)) current.withdrawal.abort("closed");
+      return;
+    }
+    for (const wait of open) {
+      if (this.#seen.has(wait.token)) continue;
+      this.#seen.add(wait.token);
+      stderr.lines(approvalLines(wait));
+      if (this.mayPrompt && hasKeyboard()) return void this.#ask(wait);
+      stderr.lines(answerCommands(this.command, wait));
+    }
+  }
+
+  stop(): void {
+    this.mayPrompt = false;
+    this.#open = [];
+    this.#current?.withdrawal.abort("stopped");
+  }
+
+  async #ask(wait: Wait): Promise<void> {
+    const withdrawal = new AbortController();
+    const { signal } = withdrawal;
+    this.#current = { token: wait.token, withdrawal };
+    try {
+      identify(this.engine.settings);
+      const decision = await this.#readDecision(wait, signal);
+      if (decision) {
+        const { outcome, message } = await answer(this.engine, wait.token, decision);
+        // Any other outcome is in the run's log, which the progress shows.
+        if (outcome === "closed" || outcome === "unknown") stderr.line("  ", message);
+        if (outcome === "kept" || outcome === "refused") stderr.lines(answerCommands(this.command, wait));
+      } else if (signal.reason === "closed")
+        stderr.line(paint("dim", "  No longer open, so the question is withdrawn."));
+      else if (!signal.aborted) this.#stopPrompting(wait);
+    } catch (error) {
+      stderr.line(paint("red", "  error: "), messageOf(error));
+      this.#stopPrompting(wait);
+    }
+    this.#current = undefined;
+    this.update(this.#open);
+  }
+
+  /** It asks until it has a plain yes or no, since a rejection cannot be taken back either. */
+  async #readDecision({ step }: Wait, signal: AbortSignal): Promise<Decision | undefined> {
+    const show = (typed: string): void => this.showPrompt([paint("bold", `Approve ${step}? `), "[yes/no] ", typed]);
+    for (;;) {
+      const line = await readLine(show, signal).finally(() => this.showPrompt([]));
+      if (line === undefined) return undefined;
+      const decision = DECISIONS.get(line.trim().toLowerCase());
+      if (decision) return decision;
+      stderr.line(paint("dim", "  Type yes or no. Ctrl-D leaves it to be answered elsewhere."));
+    }
+  }
+
+  #stopPrompting(wait: Wait): void {
+    this.mayPrompt = false;
+    stderr.lines(answerCommands(this.command, wait));
+  }
+}

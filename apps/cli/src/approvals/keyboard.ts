@@ -1,0 +1,62 @@
+import { readFileSync } from "node:fs";
+import { setTimeout as sleep } from "node:timers/promises";
+import { stderr } from "../output/streams.js";
+
+const TYPE_AHEAD_MS = 150;
+const [CTRL_C, CTRL_D, CTRL_U] = ["\x03", "\x04", "\x15"];
+
+export function hasKeyboard(): boolean {
+  return process.stdin.isTTY === true && !process.stdin.readableEnded && stderr.isTerminal && isInForeground();
+}
+
+/**
+ * Reads one line, and calls `show` with the text so far. Undefined if the signal aborts or the input ends. Keys that
+ * were pressed before the question appeared are dropped, so that a stray "y" approves nothing.
+ */
+export async function readLine(show: (typed: string) => void, signal: AbortSignal): Promise<string | undefined> {
+  const { stdin } = process;
+  let typed: string | undefined;
+  let finish: (line?: string) => void = () => {};
+  const finished = new Promise<string | undefined>((resolve) => {
+    finish = resolve;
+  });
+  const giveUp = (): void => finish();
+  const onKeys = (keys: string): void => {
+    for (const key of keys) {
+      // In raw mode the terminal leaves this to the program.
+      if (key === CTRL_C) process.kill(process.pid, "SIGINT");
+      else if (key === CTRL_D) finish();
+      else if (typed === undefined) continue;
+      else if (key === "\r" || key === "\n") finish(typed);
+      else if (key === "\x7f" || key === "\b") typed = typed.slice(0, -1);
+      else typed = key === CTRL_U ? "" : typed + key;
+    }
+    if (typed !== undefined) show(typed);
+  };
+  signal.addEventListener("abort", giveUp);
+  stdin.on("error", giveUp).on("end", giveUp);
+  stdin.setRawMode(true).setEncoding("utf8").on("data", onKeys).resume();
+  try {
+    await sleep(TYPE_AHEAD_MS);
+    // Timers come before input in the event loop, so on a busy machine the old keys may not have been read yet.
+    await new Promise(setImmediate);
+    if (signal.aborted) return undefined;
+    typed = "";
+    show(typed);
+    return await finished;
+  } finally {
+    signal.removeEventListener("abort", giveUp);
+    stdin.setRawMode(false).off("data", onKeys).off("end", giveUp).off("error", giveUp).pause();
+  }
+}
+
+/** A background job that touches the keyboard is stopped by the system, and its run with it. Only Linux tells. */
+function isInForeground(): boolean {
+  try {
+    const stat = readFileSync("/proc/self/stat", "utf8");
+    const [, , group, , , foregroundGroup] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+    return group === foregroundGroup || foregroundGroup === "-1";
+  } catch {
+    return true;
+  }
+}

@@ -1,0 +1,82 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import type { Wait } from "@stepgate/core";
+import type { Engine } from "@stepgate/engine";
+import type { Command } from "commander";
+import { answer, type Decision } from "../approvals/answer.js";
+import { answerCommands, approvalLines, toApproval } from "../approvals/describe.js";
+import { CommandError } from "../errors.js";
+import { EXIT } from "../exit-codes.js";
+import { commandLine, globalOptions } from "../global-options.js";
+import { paint } from "../output/line.js";
+import { stderr, stdout } from "../output/streams.js";
+import { withEngine } from "../with-engine.js";
+
+const TAKE_UP_MS = 1500;
+
+export function addApprovalsCommand(program: Command): void {
+  const approvals = program.command("approvals").description("list and answer open approvals");
+  approvals
+    .command("list")
+    .description("list the open approvals, the oldest first")
+    .action((_options: object, command: Command) => withEngine(command, (engine) => list(engine, command)));
+  for (const decision of ["approve", "reject"] as const) {
+    approvals
+      .command(decision)
+      .description(`${decision} as the user whose token is in STEPGATE_TOKEN, or else as a guest`)
+      .argument("<token>", "from: stepgate approvals list")
+      .option("--comment <text>", "a note for the record")
+      .action((token: string, { comment }: { comment?: string }, command: Command) =>
+        withEngine(command, (engine) => decide(engine, command, token.trim(), decision, comment)),
+      );
+  }
+}
+
+async function list(engine: Engine, command: Command): Promise<void> {
+  const waits = await engine.listWaits();
+  if (globalOptions(command).json) return stdout.json(waits.map(toApproval));
+  if (waits.length === 0) return stderr.line("No approval is open.");
+  const blocks = waits.map((wait) => [
+    ...approvalLines(wait),
+    [paint("dim", `  run ${wait.run_id}`)],
+    ...answerCommands(command, wait),
+    [],
+  ]);
+  stdout.lines(blocks.flat().slice(0, -1));
+}
+
+async function decide(
+  engine: Engine,
+  command: Command,
+  token: string,
+  decision: Decision,
+  comment: string | undefined,
+): Promise<void> {
+  const result = await answer(engine, token, decision, comment);
+  if (result.outcome === "unknown") throw new CommandError(result.message, EXIT.failed);
+  const { outcome, message, wait } = result;
+  const idle = outcome === "settled" ? await findIdleRun(engine, wait) : undefined;
+  const resume = idle ? commandLine(command, "runs", "resume", idle) : null;
+  const { json } = globalOptions(command);
+  if (json) stdout.json({ outcome, message, run_id: wait.run_id, step: wait.step, resume_command: resume });
+  if (outcome === "refused" || outcome === "closed") throw new CommandError(message, EXIT.failed);
+  if (!json) stdout.line(paint("bold", `${wait.pipeline_name} › ${wait.step}: `), message);
+  if (resume) (json ? stderr : stdout).lines([["No process has taken the run up. To go on with it:"], ["  ", resume]]);
+}
+
+/** The top of the wait's tree of runs, if no process shows any sign of going on with it. */
+async function findIdleRun(engine: Engine, wait: Wait): Promise<string | undefined> {
+  const giveUpAt = Date.now() + TAKE_UP_MS;
+  for (;;) {
+    const run = await engine.getRun(wait.run_id);
+    const step = run?.steps.find(({ name }) => name === wait.step);
+    if (run?.status === "interrupted") return run.root_run_id;
+    if (run?.status !== "waiting" || (step?.status !== "waiting" && step?.status !== "running")) return undefined;
+    if (Date.now() >= giveUpAt) {
+      // A step that has asked its next question looks as if it had not moved.
+      const open = await engine.listWaits({ run_id: run.id });
+      const askedAgain = open.some((next) => next.step === wait.step && next.created_at >= (wait.closed_at ?? ""));
+      return askedAgain ? undefined : run.root_run_id;
+    }
+    await sleep(50);
+  }
+}

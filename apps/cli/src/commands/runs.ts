@@ -1,0 +1,123 @@
+import type { Engine, FeedbackInput, RunFilter, RunRecord, RunSummary } from "@stepgate/engine";
+import { Argument, type Command, Option } from "commander";
+import { identify } from "../approvals/answer.js";
+import { CommandError } from "../errors.js";
+import { EXIT, EXIT_BY_STATUS } from "../exit-codes.js";
+import { globalOptions } from "../global-options.js";
+import { clip, statusWord, time } from "../output/format.js";
+import { type Line, paint } from "../output/line.js";
+import { stderr, stdout } from "../output/streams.js";
+import { table } from "../output/table.js";
+import { wholeNumberFrom } from "../parse-options.js";
+import { describeTree } from "../runs/describe-tree.js";
+import { headline, runDuration } from "../runs/print-result.js";
+import { readTree, requireRun } from "../runs/read-tree.js";
+import { withEngine } from "../with-engine.js";
+
+interface ListOptions extends Omit<RunFilter, "parent_run_id"> {
+  readonly parent?: string;
+  readonly limit: number;
+  readonly offset: number;
+}
+
+const NO_WAIT = ["--no-wait", "return once the run can only wait"] as const;
+
+export function addRunsCommand(program: Command): void {
+  const runs = program.command("runs").description("list, show, cancel, resume and rerun runs");
+  runs
+    .command("list")
+    .description("list runs, the newest first")
+    .addOption(new Option("--status <status>", "only those with this status").choices(Object.keys(EXIT_BY_STATUS)))
+    .option("--pipeline <name>", "only this pipeline's")
+    .option("--team <name>", "only this team's")
+    .addOption(new Option("--stage <stage>", "only those in this stage").choices(["testing", "production"]))
+    .option("--parent <id>", "only this run's children")
+    .option("--limit <count>", "how many to list", wholeNumberFrom(1), 50)
+    .option("--offset <count>", "how many to pass over", wholeNumberFrom(0), 0)
+    .action((options: ListOptions, command: Command) =>
+      withEngine(command, (engine) => list(engine, command, options)),
+    );
+  runs
+    .command("show <id>")
+    .description("show a run's steps, verdicts and children")
+    .option("--log", "add agents' traces and steps' log lines")
+    .action((id: string, { log = false }: { log?: boolean }, command: Command) =>
+      withEngine(command, async (engine) => {
+        const tree = await readTree(engine, id, log);
+        if (globalOptions(command).json) stdout.json(tree);
+        else stdout.lines(describeTree(command, tree));
+      }),
+    );
+  runs
+    .command("cancel <id>")
+    .description("end a run and its children at once")
+    .option("--reason <text>", "why, for the record", "Cancelled from the command line.")
+    .action((id: string, { reason }: { reason: string }, command: Command) =>
+      withEngine(command, (engine) => cancel(engine, command, id, reason)),
+    );
+  runs
+    .command("resume <id>")
+    .description("take up a run that no live process owns, and follow it")
+    .option(...NO_WAIT)
+    .action((id: string, { wait }: { wait: boolean }, command: Command) =>
+      follow(command, wait, (engine) => resume(engine, id)),
+    );
+  runs
+    .command("rerun <id>")
+    .description("start a new run from a step, keeping the earlier steps' results")
+    .requiredOption("--from <step>", "the first step to run again")
+    .option(...NO_WAIT)
+    .action((id: string, { from, wait }: { from: string; wait: boolean }, command: Command) =>
+      follow(command, wait, (engine) => engine.rerun(id, from)),
+    );
+  runs
+    .command("feedback <id>")
+    .description("say whether a run or a step was right, for calibration")
+    .addArgument(new Argument("<outcome>", "how it turned out").choices(["correct", "partial", "incorrect"]))
+    .option("--step <name>", "the step that it is about (default: the whole run)")
+    .option("--notes <text>", "notes for the record")
+    .action((id: string, outcome: FeedbackInput["outcome"], options: Partial<FeedbackInput>, command: Command) =>
+      withEngine(command, (engine) => giveFeedback(engine, command, id, { ...options, outcome })),
+    );
+}
+
+async function list(engine: Engine, command: Command, { parent, limit, ...filter }: ListOptions): Promise<void> {
+  const found = await engine.listRuns({ ...filter, parent_run_id: parent, limit: limit + 1 });
+  const runs = found.slice(0, limit);
+  if (globalOptions(command).json) return stdout.json(runs);
+  if (runs.length === 0) return stderr.line("No runs were found.");
+  const lines = table(["ID", "PIPELINE", "STATUS", "STARTED", "TOOK", "EVENT"], runs.map(toRow));
+  stdout.lines(lines.map((line) => clip(line, stdout.isTerminal ? stdout.columns : 400)));
+  if (found.length > limit) stderr.line(paint("dim", `There are more. Add --offset ${filter.offset + limit}.`));
+}
+
+function toRow(run: RunSummary): Line {
+  const name = `${run.parent_run_id ? "↳ " : ""}${run.pipeline_name}`;
+  const summary = run.normalised_context.summary?.slice(0, 1000) ?? "";
+  return [run.id, name, statusWord(run.status), time(run.triggered_at), runDuration(run), summary];
+}
+
+async function cancel(engine: Engine, command: Command, id: string, reason: string): Promise<void> {
+  const run = await engine.cancel(id, reason);
+  if (globalOptions(command).json) stdout.json(run);
+  if (run.status !== "cancelled") throw new CommandError(`Run ${id} had already ended as ${run.status}.`, EXIT.failed);
+  if (!globalOptions(command).json) stdout.line(...headline(run));
+}
+
+/** Resuming a child sets its whole tree going, so it is the top that must be followed to its end. */
+async function resume(engine: Engine, id: string): Promise<RunRecord> {
+  const run = await requireRun(engine, id);
+  return engine.resume(run.completed_at === null ? run.root_run_id : id);
+}
+
+async function follow(command: Command, wait: boolean, begin: (engine: Engine) => Promise<RunRecord>): Promise<void> {
+  const { followRun } = await import("../following/follow.js");
+  await followRun(command, { wait, prepare: async (engine) => () => begin(engine) });
+}
+
+async function giveFeedback(engine: Engine, command: Command, id: string, input: FeedbackInput): Promise<void> {
+  const feedback = await engine.giveFeedback(id, { ...input, user: identify(engine.settings).user });
+  if (globalOptions(command).json) stdout.json(feedback);
+  else
+    stdout.line(`Recorded ${feedback.step === null ? "the run" : `step "${feedback.step}"`} as ${feedback.outcome}.`);
+}

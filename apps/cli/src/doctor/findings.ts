@@ -1,0 +1,98 @@
+import type { HealthFinding, Problem } from "@stepgate/core";
+import { untilAborted } from "@stepgate/core/host";
+import type { Engine } from "@stepgate/engine";
+import { formatProblem } from "@stepgate/yaml-file";
+import { messageOf } from "../errors.js";
+import { count } from "../output/format.js";
+import { checkVariables } from "./variables.js";
+
+export interface Finding extends HealthFinding {
+  /** `config`, `pipelines`, `database`, `variables` or an executor's name. */
+  readonly subject: string;
+}
+
+type Check = (signal: AbortSignal) => Promise<readonly HealthFinding[]>;
+
+/** Runs every check at once. One that throws or hangs is a finding too. */
+export async function examine(engine: Engine, timeoutSeconds: number): Promise<Finding[]> {
+  const problems = await engine.validate();
+  const inConfig = ({ file }: Problem): boolean => file === engine.settings.config_file;
+  const checks: [string, Check][] = [
+    ["config", async () => checkConfig(engine, problems.filter(inConfig))],
+    [
+      "pipelines",
+      async () =>
+        checkPipelines(
+          engine,
+          problems.filter((problem) => !inConfig(problem)),
+        ),
+    ],
+    ["variables", () => checkVariables(engine)],
+    ["database", () => checkDatabase(engine)],
+    ...engine
+      .listExecutors()
+      .filter(({ configured, used }) => configured || used)
+      .map(({ name }): [string, Check] => [name, (signal) => checkExecutor(engine, name, signal)]),
+  ];
+  const findings = checks.map(async ([subject, check]) =>
+    (await within(timeoutSeconds, check)).map(({ status, message }) => ({
+      subject,
+      status,
+      message: engine.mask(String(message)),
+    })),
+  );
+  return (await Promise.all(findings)).flat();
+}
+
+async function within(seconds: number, check: Check): Promise<readonly HealthFinding[]> {
+  const controller = new AbortController();
+  const late = `No answer in ${seconds} s. Check its address and that it is running, or raise --timeout.`;
+  const timer = setTimeout(() => controller.abort(new Error(late)), Math.min(seconds * 1000, 2 ** 31 - 1));
+  try {
+    return await untilAborted(check(controller.signal), controller.signal);
+  } catch (error) {
+    return [{ status: "error", message: controller.signal.aborted ? late : messageOf(error) }];
+  } finally {
+    clearTimeout(timer);
+  }
+}
+
+function fromProblem(problem: Problem): HealthFinding {
+  return { status: problem.severity, message: formatProblem(problem).replace(` ${problem.severity}:`, "") };
+}
+
+function checkConfig({ settings }: Engine, problems: readonly Problem[]): HealthFinding[] {
+  if (problems.length > 0) return problems.map(fromProblem);
+  const file = settings.config_file;
+  return [
+    { status: "ok", message: file ? `${file} is valid.` : "There is no config.yaml here, so the defaults apply." },
+  ];
+}
+
+function checkPipelines(engine: Engine, problems: readonly Problem[]): HealthFinding[] {
+  const all = engine.listPipelines();
+  const loaded = all.flatMap(({ definition }) => definition ?? []);
+  const inProduction = loaded.filter(({ stage }) => stage === "production").length;
+  const empty = `There are none in ${engine.settings.pipeline_config_dir}. Add one, or set pipeline_config_dir.`;
+  const findings = problems.map(fromProblem);
+  if (all.length === 0) findings.unshift({ status: "warning", message: empty });
+  if (loaded.length > 0)
+    findings.unshift({ status: "ok", message: `${loaded.length} loaded, ${inProduction} in production.` });
+  return findings;
+}
+
+async function checkDatabase(engine: Engine): Promise<HealthFinding[]> {
+  const interrupted = await engine.listRuns({ status: "interrupted", limit: 1000 });
+  const { url } = engine.settings.database;
+  // Any other URL may hold a password.
+  const opens: HealthFinding = { status: "ok", message: `${/^sqlite/i.test(url) ? url : "The database"} opens.` };
+  const advice = "Resume or cancel each of: stepgate runs list --status interrupted";
+  return interrupted.length === 0
+    ? [opens]
+    : [opens, { status: "warning", message: `It holds ${count(interrupted.length, "interrupted run")}. ${advice}` }];
+}
+
+async function checkExecutor(engine: Engine, name: string, signal: AbortSignal): Promise<readonly HealthFinding[]> {
+  const findings = (await (await engine.getExecutor(name)).checkHealth?.(signal)) ?? [];
+  return findings.length > 0 ? findings : [{ status: "ok", message: "It loads, and has no connection to check." }];
+}

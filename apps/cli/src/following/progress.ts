@@ -1,0 +1,111 @@
+import type { EngineEvent, RunRecord, StepRecord } from "@stepgate/engine";
+import { clip, duration, score, statusMark, statusWord, stepSummary } from "../output/format.js";
+import { type Line, paint } from "../output/line.js";
+import { stderr } from "../output/streams.js";
+import { describeLogEntry } from "./describe-log.js";
+
+const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
+const FRAME_MS = 100;
+const NAME_WIDTH = 20;
+const PLAIN_WIDTH = 400;
+
+/** Shows a run and its children on stderr: a line for each step that ends and, on a terminal, those in progress. */
+export class Progress {
+  /** What goes before the names of a child run's steps. */
+  readonly #prefixes = new Map<string, string>();
+  readonly #shown = new Set<string>();
+  readonly #active = new Map<string, { readonly label: string; readonly step: StepRecord }>();
+  readonly #timer = stderr.isTerminal ? setInterval(() => this.#draw(), FRAME_MS).unref() : undefined;
+  #prompt: Line = [];
+
+  onEvent(event: EngineEvent): void {
+    if (event.type === "step") this.#onStep(event.run_id, event.step);
+    else if (event.type === "run") {
+      const { id, parent_run_id, parent_step, completed_at } = event.run;
+      if (parent_run_id) this.#prefixes.set(id, `${this.#label(parent_run_id, parent_step)} › `);
+      if (completed_at) for (const key of this.#active.keys()) if (key.startsWith(id)) this.#active.delete(key);
+    } else if (event.type === "log" && event.entry.type !== "log") {
+      // Log lines come through the logger, which knows the level to show.
+      const text = describeLogEntry(event.entry);
+      const label = paint("dim", `  ${this.#label(event.run_id, event.entry.step)}: `);
+      if (text && event.entry.type === "answer") stderr.line(label, text);
+      else if (text) stderr.line(...fit([label, paint("dim", text)]));
+    }
+  }
+
+  /** Shows the steps that ended earlier or in another process. */
+  catchUp({ id, steps }: RunRecord): void {
+    // A group ends after its branches, though it is listed before them.
+    const order = ({ index, group }: StepRecord): number => (group === null ? index + 999.5 : index);
+    for (const step of steps.toSorted((a, b) => order(a) - order(b))) if (!isActive(step)) this.#onStep(id, step);
+  }
+
+  readonly showPrompt = (prompt: Line): void => {
+    this.#prompt = prompt;
+    this.#draw();
+  };
+
+  stop(): void {
+    clearInterval(this.#timer);
+    this.#active.clear();
+    this.showPrompt([]);
+  }
+
+  #label(runId: string, step: string | null): string {
+    return `${this.#prefixes.get(runId) ?? ""}${step ?? ""}`;
+  }
+
+  #onStep(runId: string, step: StepRecord): void {
+    const key = `${runId} ${step.name}`;
+    const label = this.#label(runId, step.name);
+    if (isActive(step)) this.#active.set(key, { label, step });
+    else this.#active.delete(key);
+    if (step.status === "waiting" || (isActive(step) && stderr.isTerminal)) return;
+    const state = `${key} ${step.status}`;
+    if (this.#shown.has(state)) return;
+    this.#shown.add(state);
+    if (isActive(step)) stderr.line(statusWord(step.status, 12), label);
+    else stderr.line(...endedLine(label, step));
+  }
+
+  #draw(): void {
+    const now = Date.now();
+    const frame = SPINNER[Math.floor(now / FRAME_MS) % SPINNER.length] ?? "";
+    // While a question is up, nothing moves unless something else is at work.
+    const all = [...this.#active.values()].filter(({ step }) => this.#prompt.length === 0 || step.status === "running");
+    const room = Math.max(1, Math.min(8, stderr.rows - 4));
+    const lines: Line[] = all.slice(0, room).map(({ label, step }) => {
+      const seconds = Math.floor((now - Date.parse(step.executed_at)) / 1000);
+      const note = step.status === "waiting" ? "waiting" : seconds > 0 ? `${seconds} s` : "";
+      const mark = step.status === "waiting" ? statusMark("waiting") : paint("cyan", frame);
+      return [mark, ` ${label.padEnd(NAME_WIDTH)}  `, paint("dim", note)];
+    });
+    if (all.length > room) lines.push([paint("dim", `  and ${all.length - room} more`)]);
+    stderr.setFooter(lines, this.#prompt);
+  }
+}
+
+function isActive({ status }: StepRecord): boolean {
+  return status === "running" || status === "waiting";
+}
+
+function endedLine(label: string, step: StepRecord): Line {
+  const { status, trust_report: report, duration_ms, copied } = step;
+  const trust = report ? score(report.trust) : "";
+  const took = copied ? "copied" : duration_ms === null || status === "skipped" ? "" : duration(duration_ms);
+  const summary = stepSummary(step);
+  const line: Line = [
+    ...(stderr.isTerminal ? [statusMark(status), " "] : [statusWord(status, 12)]),
+    `${label.padEnd(NAME_WIDTH)}  `,
+    paint(report?.passed === false ? "yellow" : "dim", trust.padEnd(4)),
+    paint("dim", ` ${took.padStart(6)}  `),
+    ...(stderr.isTerminal && status !== "completed" ? [statusWord(status), summary && ": "] : []),
+    summary,
+  ];
+  // An error ends with its fix, so it is never cut.
+  return step.error === null ? fit(line) : line;
+}
+
+function fit(line: Line): Line {
+  return clip(line, stderr.isTerminal ? stderr.columns : PLAIN_WIDTH);
+}

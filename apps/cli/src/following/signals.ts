@@ -1,0 +1,26 @@
+import { setTimeout as sleep } from "node:timers/promises";
+import { EXIT } from "../exit-codes.js";
+import { stderr } from "../output/streams.js";
+
+/** npm and npx pass on the Ctrl-C that the terminal has already sent to everyone. */
+const ECHO_MS = 100;
+const CANCEL_PATIENCE_MS = 1000;
+
+export interface SignalActions {
+  /** Must not reject. */
+  cancel(): Promise<void>;
+  shutDown(): void;
+}
+
+/** For the rest of the process's life, which includes the closing of the engine. */
+export function handleSignals({ cancel, shutDown }: SignalActions): void {
+  let first: { readonly at: number; readonly cancelled: Promise<void> } | undefined;
+  process.on("SIGINT", async (): Promise<void> => {
+    first ??= { at: Date.now(), cancelled: cancel() };
+    if (Date.now() - first.at < ECHO_MS) return;
+    await Promise.race([first.cancelled, sleep(CANCEL_PATIENCE_MS)]);
+    stderr.setFooter([]);
+    process.exit(EXIT.failed);
+  });
+  process.on("SIGTERM", shutDown).on("SIGHUP", shutDown);
+}

@@ -1,0 +1,100 @@
+import type { Feedback, NotificationRecord, StepRecord } from "@stepgate/engine";
+import type { Command } from "commander";
+import { answerCommands } from "../approvals/describe.js";
+import { describeLogEntry } from "../following/describe-log.js";
+import { count, dollars, duration, statusMark, statusWord, stepSummary, time } from "../output/format.js";
+import { type Line, paint, type Tone } from "../output/line.js";
+import { headline, reasonOf } from "./print-result.js";
+import type { RunTree } from "./read-tree.js";
+
+export function describeTree(command: Command, run: RunTree): Line[] {
+  const { normalised_context: event } = run;
+  const facts = {
+    Event: [event.severity && `[${event.severity}]`, event.summary].filter(Boolean).join(" "),
+    Started: `${time(run.triggered_at)} from ${run.source}`,
+    Stage: run.stage,
+    Team: run.team,
+    Parent: run.parent_run_id && `${run.parent_run_id}, step ${run.parent_step}`,
+    "Rerun of": run.rerun_of,
+    Reason: reasonOf(command, run),
+  };
+  return [
+    headline(run),
+    ...Object.entries(facts).flatMap(([name, value]) => (value ? [[paint("dim", name.padEnd(10)), value]] : [])),
+    [],
+    ...bodyLines(command, run),
+  ];
+}
+
+function bodyLines(command: Command, run: RunTree): Line[] {
+  return [
+    ...run.steps.filter(({ group }) => group === null).flatMap((step) => stepLines(command, run, step)),
+    ...notesOn(run, null),
+    ...run.notifications.map(notificationLine),
+  ];
+}
+
+function stepLines(command: Command, run: RunTree, step: StepRecord): Line[] {
+  const { name, status } = step;
+  const details: Line[] = [
+    ...textLines(stepSummary(step)),
+    ...textLines(step.explanation.join(" "), step.trust_report?.passed === false ? "yellow" : "dim"),
+    ...notesOn(run, name),
+    ...run.approvals
+      .filter((approval) => approval.step === name)
+      .flatMap((approval) => [
+        [paint("yellow", `Waits for approval${approval.expires_at ? ` until ${time(approval.expires_at)}` : ""}`)],
+        ...indent(textLines(approval.message ?? ""), "  "),
+        ...answerCommands(command, approval),
+      ]),
+    ...run.steps.filter(({ group }) => group === name).flatMap((branch) => stepLines(command, run, branch)),
+    ...run.children
+      .filter(({ parent_step }) => parent_step === name)
+      .flatMap((child) => [["↳ ", ...headline(child)], ...indent(bodyLines(command, child), "  ")]),
+  ];
+  const title = [statusMark(status), " ", paint("bold", name), " ", statusWord(status), paint("dim", stepFacts(step))];
+  return [title, ...indent(details, "│ ")];
+}
+
+function stepFacts(step: StepRecord): string {
+  const { input_tokens, output_tokens, cost_usd, duration_ms, attempts, rounds } = step;
+  const facts = [
+    step.agent ?? step.executor,
+    step.model,
+    step.copied && "copied from the earlier run",
+    duration_ms !== null && step.status !== "skipped" && duration(duration_ms),
+    attempts > 1 && count(attempts, "attempt"),
+    rounds !== null && rounds > 1 && count(rounds, "round"),
+    (input_tokens ?? output_tokens) !== null && `${count(input_tokens ?? 0, "token")} in, ${output_tokens ?? 0} out`,
+    cost_usd !== null && dollars(cost_usd),
+  ];
+  return ` (${facts.filter(Boolean).join(", ")})`;
+}
+
+/** The log entries and the feedback of a step, or of the run itself. */
+function notesOn({ log, feedback }: RunTree, step: string | null): Line[] {
+  return [
+    ...log
+      .filter((entry) => entry.step === step)
+      .map((entry) => [paint("dim", `${time(entry.at)} `), describeLogEntry(entry) ?? ""]),
+    ...feedback.filter((entry) => entry.step === step).map(feedbackLine),
+  ];
+}
+
+function feedbackLine({ outcome, notes, user }: Feedback): Line {
+  return [`Feedback${user ? ` from ${user}` : ""}: ${outcome}${notes ? `. ${notes}` : ""}`];
+}
+
+function notificationLine({ key, channel, status, error }: NotificationRecord): Line {
+  const said = status === "muted" ? "not sent, because the run is in testing" : status;
+  return [`Notification "${key}" to ${channel}: `, error ? paint("red", `${said}. ${error}`) : said];
+}
+
+function textLines(text: string, tone?: Tone): Line[] {
+  const lines = text.trim() === "" ? [] : text.trim().split(/\r?\n/);
+  return lines.map((line) => [tone ? paint(tone, line) : line]);
+}
+
+function indent(lines: readonly Line[], margin: string): Line[] {
+  return lines.map((line) => [paint("dim", margin), ...line]);
+}

@@ -1,0 +1,54 @@
+import type { RunRecord, RunSummary } from "@stepgate/engine";
+import type { Command } from "commander";
+import { EXIT, EXIT_BY_STATUS } from "../exit-codes.js";
+import { commandLine, globalOptions } from "../global-options.js";
+import { count, dollars, duration, statusWord, stepSummary } from "../output/format.js";
+import { type Line, paint } from "../output/line.js";
+import { stderr, stdout } from "../output/streams.js";
+
+/** Prints where a followed run stands, and sets the exit code by it. */
+export function printResult(command: Command, run: RunRecord): void {
+  process.exitCode = EXIT_BY_STATUS[run.status];
+  if (globalOptions(command).json) stdout.json(run);
+  else {
+    if (stdout.isTerminal) stdout.line();
+    stdout.line(...headline(run));
+    const text = reasonOf(command, run) ?? lastSummary(run);
+    if (text) stdout.text(text.trim(), "  ");
+  }
+  if (process.exitCode === EXIT.waiting)
+    stderr.lines([["The run is stored. To go on with it:"], ["  ", commandLine(command, "runs", "resume", run.id)]]);
+  else if (process.exitCode !== EXIT.ok)
+    stderr.line(paint("dim", `Details: ${commandLine(command, "runs", "show", run.id)}`));
+}
+
+export function headline(run: RunSummary): Line {
+  const { id, pipeline_name, status, total_tokens, total_cost_usd } = run;
+  const facts = [
+    runDuration(run),
+    total_tokens > 0 ? count(total_tokens, "token") : "",
+    total_cost_usd === null ? "" : dollars(total_cost_usd),
+    `run ${id}`,
+  ];
+  return [
+    paint("bold", pipeline_name),
+    " ",
+    statusWord(status),
+    paint("dim", ` (${facts.filter(Boolean).join(", ")})`),
+  ];
+}
+
+export function runDuration({ triggered_at, completed_at }: RunSummary): string {
+  return completed_at ? duration(Date.parse(completed_at) - Date.parse(triggered_at)) : "";
+}
+
+/** The engine's advice on resuming does not know of `--config`. */
+export function reasonOf(command: Command, { id, status, reason }: RunSummary): string | undefined {
+  if (status === "completed") return undefined;
+  return reason?.replace(`stepgate runs resume ${id}`, () => commandLine(command, "runs", "resume", id));
+}
+
+function lastSummary({ status, steps }: RunRecord): string {
+  const last = steps.findLast((step) => step.group === null && step.status !== "skipped");
+  return status === "completed" && last ? stepSummary(last) : "";
+}

@@ -7,5 +7,7 @@ export const LIMITS = {
   textBytes: 16 * MB,
   workerHeapMb: 256,
   runSeconds: 600,
+  /** A loop that prints gets slower with each round, so an endless one needs a low cap to end soon. */
+  commandsInScript: 25_000,
   commandsAtOnce: 4,
 } as const;

@@ -69,7 +69,7 @@ describe("isolation", () => {
 describe("a runaway", () => {
   test("loop leaves the engine free, and can be stopped", async () => {
     const { workspace, bash } = await sandbox();
-    const { command_id } = await bash("touch began; while true; do :; done", { wait_seconds: 0 });
+    const { command_id } = await bash("touch began; while true; do echo y; done", { wait_seconds: 0 });
     await expect
       .poll(async () => (await workspace.call("glob", { pattern: "*" })).text, { timeout: 30_000, interval: 5 })
       .toBe("began");
@@ -90,6 +90,21 @@ describe("a runaway", () => {
     expect(result.exit_code).not.toBe(0);
     expect((await bash("echo fine")).output).toBe("fine\n");
   });
+
+  // That option overrides a worker's own limit.
+  test.skipIf(/max.old.space/.test(process.env.NODE_OPTIONS ?? ""))(
+    "that fills memory is killed, and the files stay",
+    async () => {
+      const { bash } = await sandbox();
+      const hog =
+        'BEGIN { s = sprintf("%9000d", 1); for (j = 0; j < 9; j++) s = s s; while (1) a[i++] = toupper(s i) }';
+      expect(await bash(`echo kept > f; awk '${hog}'`)).toMatchObject({
+        exit_code: 137,
+        output: expect.stringContaining("256 MB"),
+      });
+      expect((await bash("cat f")).output).toBe("kept\n");
+    },
+  );
 
   test("cannot store more than the limits", () => {
     const files = new MemoryFiles();

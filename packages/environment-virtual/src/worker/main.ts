@@ -10,6 +10,7 @@ const fs = new RemoteFiles(workerData);
 const commands = getCommandNames().filter((name) => name !== "sqlite3") as CommandName[];
 
 const executionLimits: BashOptions["executionLimits"] = {
+  maxCommandCount: LIMITS.commandsInScript,
   maxOutputSize: LIMITS.textBytes,
   maxStringLength: LIMITS.textBytes,
   maxHeredocSize: LIMITS.textBytes,

@@ -37,13 +37,13 @@ export class ConnectionPool {
   /** Opening a channel must have no effect of its own, since it is tried again if the connection turns out dead. */
   async open<Channel extends EventEmitter>(
     opener: Opener<Channel>,
-    { signal: given, urgent = false }: OpenOptions,
+    { signal, urgent = false }: OpenOptions,
   ): Promise<{ channel: Channel; connection: Connection }> {
-    const signal = given ? AbortSignal.any([given, this.#closed.signal]) : this.#closed.signal;
     let since = performance.now();
     let losses = 0;
     for (;;) {
-      signal.throwIfAborted();
+      signal?.throwIfAborted();
+      this.#closed.signal.throwIfAborted();
       for (const connection of this.#live()) {
         if (!urgent && connection.channels >= COMMAND_CHANNELS) continue;
         try {
@@ -63,7 +63,7 @@ export class ConnectionPool {
         throw new StepgateError(message, { code: "ssh_no_sessions" });
       }
       if (live.length === 0 || (stalled && live.length < MAX_CONNECTIONS + (urgent ? 1 : 0))) {
-        await untilAborted(this.#connect(), signal);
+        await (signal ? untilAborted(this.#connect(), signal) : this.#connect());
         since = performance.now();
       } else await this.#pause();
     }

@@ -62,6 +62,18 @@ importers:
       '@stepgate/engine':
         specifier: workspace:^
         version: link:../engine
+      '@stepgate/environment-ssh':
+        specifier: workspace:^
+        version: link:../../packages/environment-ssh
+      '@stepgate/environment-virtual':
+        specifier: workspace:^
+        version: link:../../packages/environment-virtual
+      '@stepgate/environments':
+        specifier: workspace:^
+        version: link:../../packages/environments
+      '@stepgate/executor-agent':
+        specifier: workspace:^
+        version: link:../../packages/executor-agent
       '@stepgate/executor-gateway':
         specifier: workspace:^
         version: link:../../packages/executor-gateway
@@ -102,6 +114,9 @@ importers:
         specifier: ^3.3.1
         version: 3.3.1
     devDependencies:
+      '@modelcontextprotocol/sdk':
+        specifier: ^1.32.3
+        version: 1.32.3(zod@4.6.7)
       '@stepgate/test-support':
         specifier: workspace:*
         version: link:../../packages/test-support
@@ -203,6 +218,39 @@ importers:
       playwright-core:
         specifier: ^1.64.1
         version: 1.66.1
+
+  apps/system-tests:
+    devDependencies:
+      '@stepgate/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+      '@stepgate/engine':
+        specifier: workspace:*
+        version: link:../engine
+      '@stepgate/executor-human':
+        specifier: workspace:*
+        version: link:../../packages/executor-human
+      '@stepgate/executor-notify':
+        specifier: workspace:*
+        version: link:../../packages/executor-notify
+      '@stepgate/executor-pipeline':
+        specifier: workspace:*
+        version: link:../../packages/executor-pipeline
+      '@stepgate/executor-shell':
+        specifier: workspace:*
+        version: link:../../packages/executor-shell
+      '@stepgate/executor-webhook':
+        specifier: workspace:*
+        version: link:../../packages/executor-webhook
+      '@stepgate/test-support':
+        specifier: workspace:*
+        version: link:../../packages/test-support
+      esbuild:
+        specifier: ^0.27.0
+        version: 0.27.7
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
 
   examples:
     dependencies:
@@ -346,12 +394,18 @@ importers:
       '@stepgate/agent-reply':
         specifier: workspace:^
         version: link:../agent-reply
+      '@stepgate/agent-socket':
+        specifier: workspace:^
+        version: link:../agent-socket
       '@stepgate/environment-virtual':
         specifier: workspace:^
         version: link:../environment-virtual
       '@stepgate/environments':
         specifier: workspace:^
         version: link:../environments
+      '@stepgate/template':
+        specifier: workspace:^
+        version: link:../template
       '@stepgate/yaml-file':
         specifier: workspace:^
         version: link:../yaml-file

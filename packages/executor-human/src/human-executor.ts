@@ -1,9 +1,12 @@
 import {
+  type BackgroundService,
   BaseExecutor,
   type CheckType,
   type ExecutionContext,
   type ExecutorHost,
+  type HealthFinding,
   type LLMOutput,
+  type NotificationChannel,
   type StepConfig,
   type StepDescription,
   type StepProblem,
@@ -16,6 +19,12 @@ import { type Ask, createAsk, DEFAULT_TIMEOUT_SECONDS } from "./approval/ask.js"
 import { countVote } from "./approval/count-vote.js";
 import { createHumanCheck } from "./approval/human-check.js";
 import { checkRules, type Rules, rulesSchema } from "./approval/rules.js";
+import { checkChats } from "./chat/check-health.js";
+import { listenForClicks } from "./chat/clicks.js";
+import { Messenger } from "./chat/messenger.js";
+import { Network } from "./chat/network.js";
+import { createChannels } from "./chat/notification-channels.js";
+import { Routes } from "./chat/routes.js";
 import { type HumanSettings, SECTIONS, type Sections } from "./settings.js";
 
 /** Waits for people to approve or reject. It needs an engine, which keeps the approval while the run is parked. */
@@ -34,6 +43,10 @@ export class HumanExecutor extends BaseExecutor<Rules> {
   readonly configSchema: typeof rulesSchema = rulesSchema;
   override readonly reentrant: boolean = true;
   override readonly checks: { readonly human: CheckType };
+  override readonly channels: { readonly telegram: NotificationChannel; readonly slack: NotificationChannel };
+  readonly #network = new Network();
+  #closing = new AbortController();
+  readonly #messenger: Messenger;
   readonly #settings: HumanSettings;
   readonly #ask: Ask;
   #host: ExecutorHost | undefined;
@@ -41,7 +54,14 @@ export class HumanExecutor extends BaseExecutor<Rules> {
   constructor(settings: HumanSettings = {}) {
     super();
     this.#settings = settings;
-    this.#ask = createAsk(settings);
+    this.#messenger = new Messenger(
+      settings,
+      new Routes(settings, this.#network),
+      () => this.#host,
+      () => this.#closing.signal,
+    );
+    this.#ask = createAsk(settings, this.#messenger);
+    this.channels = createChannels(settings, this.#network);
     this.checks = { human: createHumanCheck(this.#ask, (rules) => this.#findProblems(rules)) };
   }
 
@@ -65,6 +85,24 @@ export class HumanExecutor extends BaseExecutor<Rules> {
 
   override answerWait(wait: Wait, answer: WaitAnswer): WaitDecision {
     return countVote(wait, answer, this.#settings.auth?.users ?? this.#host?.users ?? []);
+  }
+
+  override onWaitClosed(wait: Wait): Promise<void> {
+    return this.#messenger.showOutcome(wait);
+  }
+
+  override services(): readonly BackgroundService[] {
+    return this.#host ? listenForClicks(this.#messenger, this.#host) : [];
+  }
+
+  override checkHealth(signal: AbortSignal): Promise<readonly HealthFinding[]> {
+    return checkChats(this.#settings, this.#messenger.routes, this.#network, signal);
+  }
+
+  override close(): Promise<void> {
+    this.#closing.abort();
+    this.#closing = new AbortController();
+    return this.#network.close();
   }
 
   #findProblems(rules: Rules): StepProblem[] {

@@ -2,7 +2,7 @@ import { runStep } from "@stepgate/core";
 import { checkConformance } from "@stepgate/core/testing";
 import { describe, expect, it } from "vitest";
 import { HumanExecutor } from "../src/index.js";
-import { act, approve, ask, eventually, guarded, human, logOf, project, reject, USERS } from "./harness.js";
+import { act, approve, ask, clockAhead, eventually, guarded, human, logOf, project, reject, USERS } from "./harness.js";
 
 const auth = { users: USERS };
 
@@ -194,12 +194,7 @@ describe("timeouts", () => {
     const { id, token } = await ask(first);
     await first.close();
     await (await open({ runs: "own" })).signal(token, reject("ana"));
-    const now = () => Date.now() + 700_000;
-    const at = (time, wake) => {
-      const timer = setTimeout(wake, time - now());
-      return () => clearTimeout(timer);
-    };
-    expect((await (await open({ clock: { now, at } })).waitForRun(id)).status).toBe("aborted");
+    expect((await (await open({ clock: clockAhead(700) })).waitForRun(id)).status).toBe("aborted");
     expect(acted).toEqual([]);
   });
 });

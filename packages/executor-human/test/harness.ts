@@ -83,3 +83,20 @@ export async function ask(engine, event = {}, options = {}, name = "main") {
 export async function logOf(engine, id, type) {
   return (await engine.getRunLog(id)).filter((entry) => entry.type === type).map(({ data }) => data);
 }
+
+// Faults for a fake to answer with.
+export const status =
+  (code, headers = {}) =>
+  (response) =>
+    response.writeHead(code, headers).end("<html>Error</html>");
+export const hangUp = (response) => response.destroy();
+
+/** An engine clock that runs ahead of the real one. */
+export function clockAhead(seconds) {
+  const now = () => Date.now() + seconds * 1000;
+  const at = (time, wake) => {
+    const timer = setTimeout(wake, time - now());
+    return () => clearTimeout(timer);
+  };
+  return { now, at };
+}

@@ -1,11 +1,14 @@
 import { type ExecutionContext, StepgateError } from "@stepgate/core";
+import type { Messenger } from "../chat/messenger.js";
 import { renderMessage } from "../markup/render-message.js";
-import { toPlainText } from "../markup/span.js";
+import { cut, hasMarkup, toPlainText } from "../markup/span.js";
 import type { HumanSettings } from "../settings.js";
 import { type ApprovalData, describeVerdict, type Verdict } from "./approval-data.js";
 import type { Rules } from "./rules.js";
 
 export const DEFAULT_TIMEOUT_SECONDS = 300;
+/** More characters than any chat shows. */
+const MAX_STORED_MARKUP = 20_000;
 
 export interface Question {
   readonly name: string;
@@ -17,20 +20,25 @@ export interface Question {
 export type Ask = (question: Question, context: ExecutionContext) => Promise<Verdict>;
 
 /** Opens an approval and waits for its verdict. A rejection is reported as a veto, and a timeout is thrown. */
-export function createAsk(settings: HumanSettings): Ask {
+export function createAsk(settings: HumanSettings, messenger: Messenger): Ask {
   return async ({ name, template, rules, timeoutSeconds }, context) => {
     const spans = renderMessage(template, context);
+    const text = toPlainText(spans).trim();
+    const route = messenger.routes.choose(context.stage, context.team);
     const { approvers, required_approvals } = rules;
     const data: ApprovalData = {
       ...(approvers && { approvers: [...new Set(approvers)] }),
       required_approvals: required_approvals ?? 1,
       needs_user: approvers !== undefined || required_approvals !== undefined,
       votes: [],
+      ...(route && { route }),
+      ...(route && text !== "" && hasMarkup(spans) && { spans: cut(spans, MAX_STORED_MARKUP) }),
     };
     const outcome = await context.waitFor("approval", {
-      message: toPlainText(spans).trim() || `Approve "${name}"?`,
+      message: text || `Approve "${name}"?`,
       data,
       timeoutSeconds,
+      announce: route && ((wait) => messenger.announce(wait, context)),
     });
     if (outcome.status === "expired") return afterTimeout(settings, timeoutSeconds, context);
     const verdict = outcome.value as Verdict;

@@ -21,6 +21,7 @@ const TAG_STYLES: Readonly<Record<string, Style>> = {
 const TAGS = [...Object.keys(TAG_STYLES), "a", "br", "p", "span", "tg-emoji", "tg-time"];
 const MARKER_STYLES: Readonly<Record<string, Style>> = { "**": "bold", "*": "bold", _: "italic", "~": "strike" };
 const ENTITIES: Readonly<Record<string, string>> = { lt: "<", gt: ">", amp: "&", quot: '"' };
+const MAX_DEPTH = 16;
 const LINKABLE = /^(https?:\/\/|mailto:|tg:\/\/)\S+$/i;
 
 const TOKEN = new RegExp(
@@ -30,9 +31,9 @@ const TOKEN = new RegExp(
     String.raw`<${DATA_FOLLOWS}?(?<slackUrl>https?://[^\s<>|]+)(?:\|(?<slackLabel>[^<>]+))?>`,
     String.raw`\[(?<label>[^[\]\n]+)\]\((?<url>https?://[^\s()]+)\)`,
     "```\\n?(?<pre>[^`]+?)\\n?```",
-    "`(?<code>[^`\\n]+)`",
+    "`(?<code>[^`]+)`",
     // Only around whole words, so that `*.log` and `disk_used_pct` stay as they are.
-    String.raw`(?<=^|[\s(>"'])(?<marker>\*\*|[*_~])(?!\s|\k<marker>)(?<inner>[^\n]*?\S)\k<marker>(?=$|[\s.,:;!?)<"'])`,
+    String.raw`(?<=^|[\s(>"'])(?<marker>\*\*|[*_~])(?!\s|\k<marker>)(?<inner>[\s\S]{0,4000}?\S)\k<marker>(?=$|[\s.,:;!?)<"'])`,
   ].join("|"),
   "gi",
 );
@@ -82,7 +83,7 @@ class MarkupReader {
     if (closing) {
       const index = this.#open.map((open) => open.tag).lastIndexOf(tag);
       if (index !== -1) this.#open.splice(index, 1);
-    } else if (tag !== "br") {
+    } else if (tag !== "br" && this.#open.length < MAX_DEPTH) {
       const href = tag === "a" ? /href=(["'])(.*?)\1/is.exec(attributes)?.[2] : undefined;
       const style = tag === "span" && attributes.includes("tg-spoiler") ? "spoiler" : TAG_STYLES[tag];
       this.#open.push({ tag, style, link: toLink(href ?? "") });

@@ -22,6 +22,11 @@ export function toPlainText(spans: readonly Span[]): string {
     .join("");
 }
 
+/** The three characters that both Telegram and Slack give a meaning to. */
+export function escapeBrackets(text: string): string {
+  return text.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+}
+
 const CUT_NOTE = "… [cut short]";
 
 /** Keeps as much as fits, and says so if that is not all. `measure` gives a span's size as the service counts it. */

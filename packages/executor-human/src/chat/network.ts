@@ -1,0 +1,68 @@
+import type { Dispatcher } from "undici";
+import { chatError } from "./chat-error.js";
+
+const TIMEOUT_SECONDS = 10;
+const PROXY_VARIABLES = ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"];
+
+export interface Post {
+  readonly service: string;
+  readonly url: string | URL;
+  readonly headers: Record<string, string> | undefined;
+  readonly body: string;
+  readonly signal?: AbortSignal;
+  readonly timeoutSeconds?: number;
+}
+
+/** Carries the requests of all three services: pooled, through any proxy, with a time limit and with no address in errors. */
+export class Network {
+  #dispatcher: Promise<Dispatcher> | undefined;
+  readonly #inFlight = new Set<AbortController>();
+
+  /** Resolves once the whole reply is read, whatever its status. */
+  async post({ service, url, headers, body, signal, timeoutSeconds = TIMEOUT_SECONDS }: Post): Promise<Response> {
+    const [{ fetch }, dispatcher] = await Promise.all([import("undici"), this.#connect()]);
+    signal?.throwIfAborted();
+    const request = new AbortController();
+    const abort = (): void => request.abort(signal?.reason);
+    const late = (): void => request.abort(chatError(`${service} did not answer in ${timeoutSeconds} s.`, true));
+    const timer = setTimeout(late, timeoutSeconds * 1000);
+    signal?.addEventListener("abort", abort);
+    this.#inFlight.add(request);
+    try {
+      const options = { method: "POST", headers, body, dispatcher, signal: request.signal };
+      const reply = await fetch(url, { ...options, redirect: "manual" });
+      return new Response((await reply.text()) || null, { status: reply.status, headers: [...reply.headers] });
+    } catch (error) {
+      request.signal.throwIfAborted();
+      const code = (error as { cause?: { code?: string } }).cause?.code ?? "no connection";
+      throw chatError(`${service} could not be reached (${code}). Check its address and the network.`, true);
+    } finally {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", abort);
+      this.#inFlight.delete(request);
+    }
+  }
+
+  /** For a WebSocket, which otherwise has a connection of its own. */
+  async proxy(): Promise<Dispatcher | undefined> {
+    return hasProxy() ? this.#connect() : undefined;
+  }
+
+  async close(): Promise<void> {
+    const opening = this.#dispatcher;
+    this.#dispatcher = undefined;
+    for (const request of this.#inFlight) request.abort(chatError("The engine closed during the request.", true));
+    await (await opening?.catch(() => undefined))?.destroy();
+  }
+
+  #connect(): Promise<Dispatcher> {
+    this.#dispatcher ??= import("undici").then(({ Agent, EnvHttpProxyAgent }) =>
+      hasProxy() ? new EnvHttpProxyAgent() : new Agent(),
+    );
+    return this.#dispatcher;
+  }
+}
+
+function hasProxy(): boolean {
+  return PROXY_VARIABLES.some((name) => process.env[name]);
+}

@@ -6,9 +6,15 @@ import {
   type StepConfig,
   type StepDescription,
 } from "@stepgate/core";
-import { HttpClient, replyToOutput, requestSchema } from "@stepgate/http-request";
+import {
+  describeWithPayload,
+  HttpClient,
+  payloadBody,
+  payloadSchema,
+  replyToOutput,
+  requestSchema,
+} from "@stepgate/http-request";
 import type { z } from "zod";
-import { describeWithPayload, payloadBody, payloadSchema } from "./payload.js";
 import { createWebhookChannel } from "./webhook-channel.js";
 
 const configSchema = requestSchema.extend({

@@ -1,7 +1,14 @@
 import type { NotificationChannel, RunContext } from "@stepgate/core";
-import { type BodyMaker, type HttpClient, renderBody, requestSchema } from "@stepgate/http-request";
+import {
+  type BodyMaker,
+  describeWithPayload,
+  type HttpClient,
+  payloadBody,
+  payloadSchema,
+  renderBody,
+  requestSchema,
+} from "@stepgate/http-request";
 import type { z } from "zod";
-import { describeWithPayload, payloadBody, payloadSchema } from "./payload.js";
 
 const configSchema = requestSchema.extend({
   content_type: requestSchema.shape.content_type.describe(

@@ -1,8 +1,8 @@
 import { type ExecutionContext, type LLMOutput, StepgateError } from "@stepgate/core";
 import { setLongTimeout } from "@stepgate/core/host";
+import { readJsonFields } from "@stepgate/json-fields";
 import { Capture, firstCharacters } from "./capture.js";
 import { explainExit } from "./explain-exit.js";
-import { jsonFields } from "./json-fields.js";
 import type { Invocation, ScriptProcess } from "./script-process.js";
 import type { ShellConfig } from "./step-config.js";
 
@@ -67,6 +67,6 @@ export async function followScript(
     summary: sentences.filter(Boolean).join(" "),
     next_step_context: raw_response.stdout,
     raw_response,
-    fields: config.parse_json ? jsonFields(stdout.head, context.logger) : {},
+    fields: config.parse_json ? readJsonFields(stdout.head, "the script's stdout", context.logger) : {},
   };
 }

@@ -1,6 +1,7 @@
 import { resolve } from "node:path";
 import {
   BaseExecutor,
+  type CheckType,
   type ExecutionContext,
   type ExecutorClass,
   type ExecutorSetup,
@@ -13,6 +14,7 @@ import {
   type StepProblem,
 } from "@stepgate/core";
 import { setLongTimeout } from "@stepgate/core/host";
+import { CHECK_SECTIONS, type CheckSections, readCheckSettings, type ShellCheckSettings } from "./check-environment.js";
 import { followScript } from "./follow-script.js";
 import { interpreterOf } from "./interpreter.js";
 import { RemoteEnvironments } from "./remote-environments.js";
@@ -27,12 +29,13 @@ import {
   type ShellSettings,
   settingsSchema,
 } from "./settings.js";
+import { createShellCheck } from "./shell-check.js";
 import { startLocally } from "./start-locally.js";
 import { startOnEnvironment } from "./start-on-environment.js";
 import { configSchema, type ShellConfig } from "./step-config.js";
 import { readVerified, type VerifiedScript } from "./verified-script.js";
 
-interface Sections {
+interface Sections extends CheckSections {
   readonly "security.shell_steps": ShellSettings;
   readonly environments_dir?: string;
 }
@@ -44,14 +47,21 @@ export class ShellExecutor extends BaseExecutor<ShellConfig> {
   static readonly configSections: ExecutorClass["configSections"] = {
     "security.shell_steps": settingsSchema,
     environments_dir: environmentsDirSchema,
+    ...CHECK_SECTIONS,
   };
 
   static fromConfig(sections: Sections, setup: ExecutorSetup): ShellExecutor {
-    return new ShellExecutor(sections["security.shell_steps"], setup, sections.environments_dir);
+    return new ShellExecutor(
+      sections["security.shell_steps"],
+      setup,
+      sections.environments_dir,
+      readCheckSettings(sections),
+    );
   }
 
   readonly name: string = "shell";
   readonly configSchema: BaseExecutor<ShellConfig>["configSchema"] = configSchema;
+  override readonly checks: { readonly shell: CheckType };
   readonly #settings: ShellSettings;
   readonly #directory: string;
   readonly #environments: RemoteEnvironments;
@@ -60,10 +70,12 @@ export class ShellExecutor extends BaseExecutor<ShellConfig> {
     settings: ShellSettings = {},
     { configDirectory = ".", packages = [] }: Partial<ExecutorSetup> = {},
     environmentsDir: string = DEFAULT_ENVIRONMENTS_DIR,
+    checkSettings: ShellCheckSettings = {},
   ) {
     super();
     this.#settings = settings;
     this.#directory = resolve(configDirectory);
+    this.checks = { shell: createShellCheck(checkSettings, this.#directory) };
     this.#environments = new RemoteEnvironments(environmentsDir, { configDirectory: this.#directory, packages });
   }
 

@@ -1,13 +1,15 @@
 import {
   BaseExecutor,
+  type CheckType,
   type ExecutionContext,
   type LLMOutput,
   type StepConfig,
   type StepDescription,
 } from "@stepgate/core";
 import { describeRequest, HttpClient, renderBody, replyToOutput, requestSchema } from "@stepgate/http-request";
+import { readJsonFields } from "@stepgate/json-fields";
 import { z } from "zod";
-import { readFields } from "./read-fields.js";
+import { createWebhookCheck } from "./webhook-check.js";
 
 const configSchema = requestSchema.extend({
   parse_json: z.boolean().default(false).describe("Offers the top-level fields of a JSON reply to later steps."),
@@ -20,6 +22,7 @@ export class WebhookExecutor extends BaseExecutor<WebhookConfig> {
   readonly name: string = "webhook";
   readonly configSchema: typeof configSchema = configSchema;
   readonly #client = new HttpClient();
+  override readonly checks: { readonly webhook: CheckType } = { webhook: createWebhookCheck(this.#client) };
 
   override describe(step: StepConfig<WebhookConfig>): StepDescription {
     return describeRequest(step.executor_config);
@@ -33,7 +36,8 @@ export class WebhookExecutor extends BaseExecutor<WebhookConfig> {
       context,
     );
     const output = replyToOutput(reply);
-    return config.parse_json ? { ...output, fields: readFields(reply, context.logger) } : output;
+    if (!config.parse_json) return output;
+    return { ...output, fields: readJsonFields(reply.text, `the reply to ${reply.target}`, context.logger) };
   }
 
   override close(): Promise<void> {

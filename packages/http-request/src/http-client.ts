@@ -13,12 +13,19 @@ import { statusError } from "./status-error.js";
 /** Gets the content type that the author chose, in `headers` or `content_type`. It is not called for GET and HEAD. */
 export type BodyMaker = (contentType: string | undefined) => RequestBody | undefined;
 
+type Statuses = "2xx" | "any";
+
 /** Sends the requests that steps describe, over pooled connections. */
 export class HttpClient {
   #connections: Promise<Connections> | undefined;
 
-  /** Renders and sends a request. Anything but a whole 2xx reply is thrown as a `StepgateError`. */
-  async send(config: RequestConfig, makeBody: BodyMaker, context: RunContext): Promise<HttpReply> {
+  /** Renders and sends a request. Anything but a whole reply with a status in `accept` is thrown as a `StepgateError`. */
+  async send(
+    config: RequestConfig,
+    makeBody: BodyMaker,
+    context: RunContext,
+    accept: Statuses = "2xx",
+  ): Promise<HttpReply> {
     const { method, timeout_seconds: timeoutSeconds } = config;
     const { signal, maxOutputBytes: maxBytes } = context;
     const url = renderUrl(config.url, context);
@@ -51,7 +58,7 @@ export class HttpClient {
     } catch (thrown) {
       throw signal.aborted || isStepgateError(thrown) ? thrown : networkError(target, thrown, hasProxy);
     }
-    return readReply(raw, target, url, maxBytes);
+    return readReply(raw, target, url, maxBytes, accept);
   }
 
   /** Ends every connection, and any request on it. A later request opens new ones. */
@@ -67,11 +74,17 @@ export class HttpClient {
   }
 }
 
-async function readReply(raw: RawReply, target: string, url: URL, maxBytes: number): Promise<HttpReply> {
+async function readReply(
+  raw: RawReply,
+  target: string,
+  url: URL,
+  maxBytes: number,
+  accept: Statuses,
+): Promise<HttpReply> {
   const { status } = raw;
   const decoded = await decodeReply(raw, maxBytes);
   const reply = { target, status, text: "text" in decoded ? decoded.text : "" };
-  if (status >= 300) throw statusError(reply, raw, url);
+  if (status >= 300 && accept === "2xx") throw statusError(reply, raw, url);
 
   // Neither is retried, because the server has already acted on the request.
   const fault = raw.isCut ? "too_large" : "fault" in decoded ? decoded.fault : undefined;

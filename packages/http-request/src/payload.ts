@@ -1,6 +1,7 @@
 import type { RunContext, StepDescription } from "@stepgate/core";
-import { type BodyMaker, describeRequest, type RequestConfig } from "@stepgate/http-request";
 import { z } from "zod";
+import type { BodyMaker } from "./http-client.js";
+import { describeRequest, type RequestConfig } from "./request-config.js";
 
 export const payloadSchema = z.union([z.record(z.string(), z.unknown()), z.array(z.unknown())]);
 

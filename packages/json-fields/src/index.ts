@@ -1,29 +1,30 @@
-import type { Logger } from "@stepgate/core";
-import type { HttpReply } from "@stepgate/http-request";
-
-/** A reply may not pose as the step's verdict or as its record. */
+/** Outside data may not pose as the step's verdict or as its record. */
 const OWN_FIELDS: readonly string[] = ["confidence", "summary", "next_step_context", "raw_response"];
 const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
-/** The top-level fields of a reply that is a JSON object. Any other reply has none. */
-export function readFields({ target, text }: HttpReply, logger: Logger): Record<string, unknown> {
+/** The top-level fields of a JSON object. Any other text has none. `source` names the text, as in "the reply". */
+export function readJsonFields(
+  text: string,
+  source: string,
+  logger: { warn(message: string): void },
+): Record<string, unknown> {
   const data = parseJson(text);
   if (typeof data !== "object" || data === null || Array.isArray(data)) {
     const found = data === undefined ? "not JSON" : Array.isArray(data) ? "a JSON array" : "a single JSON value";
-    logger.warn(
-      `parse_json needs a JSON object, but the reply to ${target} is ${found}. Read next_step_context instead.`,
-    );
+    logger.warn(`parse_json needs a JSON object, but ${source} is ${found}. Read next_step_context instead.`);
     return {};
   }
   const dropped = OWN_FIELDS.filter((name) => Object.hasOwn(data, name));
   for (const name of dropped) Reflect.deleteProperty(data, name);
   if (dropped.length > 0) {
-    logger.warn(`The reply to ${target} has fields that the step sets itself. Dropped: ${dropped.join(", ")}.`);
+    logger.warn(`Some fields in ${source} are ones that the step sets itself. Dropped: ${dropped.join(", ")}.`);
   }
   return data as Record<string, unknown>;
 }
 
-function parseJson(text: string): unknown {
+/** Undefined for text that is not JSON. */
+export function parseJson(written: string): unknown {
+  const text = written.replace(/^\uFEFF/, "");
   let data: unknown;
   try {
     data = JSON.parse(text);

@@ -2,7 +2,20 @@ import { runStep } from "@stepgate/core";
 import { checkConformance } from "@stepgate/core/testing";
 import { describe, expect, it } from "vitest";
 import { HumanExecutor } from "../src/index.js";
-import { act, approve, ask, clockAhead, eventually, guarded, human, logOf, project, reject, USERS } from "./harness.js";
+import {
+  act,
+  approve,
+  ask,
+  clockAhead,
+  eventually,
+  guarded,
+  human,
+  leaveUnanswered,
+  logOf,
+  project,
+  reject,
+  USERS,
+} from "./harness.js";
 
 const auth = { users: USERS };
 
@@ -157,18 +170,17 @@ describe("approvers and quorum", () => {
 
 describe("timeouts", () => {
   const lenient = { human_approval: { testing_timeout: "approve" } };
-  const quick = { timeout_seconds: 0.2 };
 
   it.each([
     ["production", lenient, "failed"],
     ["testing", {}, "failed"],
     ["testing", lenient, "completed"],
   ])("in %s with %j: %s", async (stage, config, status) => {
-    const { open, acted } = project([guarded(quick, { stage })], config);
-    const run = await (await open()).run("main");
+    const { open, acted } = project([guarded({ timeout_seconds: 600 }, { stage })], config);
+    const run = await leaveUnanswered(open);
     expect(run.status).toBe(status);
     expect(acted).toHaveLength(status === "completed" ? 1 : 0);
-    if (status === "failed") expect(run.reason).toMatch(/timed out after 0.2 s/);
+    if (status === "failed") expect(run.reason).toMatch(/approval timed out after 600 s/);
     else expect(run.steps[0].parsed_output).toMatchObject({ decision: "approved", decided_by: "testing_timeout" });
   });
 
@@ -181,10 +193,10 @@ describe("timeouts", () => {
     const pipelines = [
       call("top", "production", "middle"),
       call("middle", "testing", "main"),
-      guarded(quick, { stage: "testing" }),
+      guarded({}, { stage: "testing" }),
     ];
     const { open, acted } = project(pipelines, lenient);
-    expect((await (await open()).run("top")).status).toBe("escalated");
+    expect((await leaveUnanswered(open, "top")).status).toBe("escalated");
     expect(acted).toEqual([]);
   });
 
@@ -288,7 +300,7 @@ describe("the human check", () => {
   });
 
   it("fails on a timeout", async () => {
-    const engine = await project([checked({ timeout_seconds: 0.2, expect: "true" })]).open();
-    expect((await engine.run("main")).status).toBe("escalated");
+    const { open } = project([checked({ expect: "true" })]);
+    expect((await leaveUnanswered(open)).status).toBe("escalated");
   });
 });

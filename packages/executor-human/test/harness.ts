@@ -100,3 +100,11 @@ export function clockAhead(seconds) {
   };
   return { now, at };
 }
+
+/** Gives the run as it ends in a later engine, for which every deadline has passed. */
+export async function leaveUnanswered(open, name = "main") {
+  const first = await open();
+  const { id } = await ask(first, {}, {}, name);
+  await first.close();
+  return (await open({ clock: clockAhead(700) })).waitForRun(id);
+}

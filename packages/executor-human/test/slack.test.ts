@@ -1,6 +1,18 @@
 import { describe, expect, it } from "vitest";
 import { startSlack } from "./fakes/slack.js";
-import { approve, ask, eventually, guarded, hangUp, logOf, project, reject, status, USERS } from "./harness.js";
+import {
+  approve,
+  ask,
+  eventually,
+  guarded,
+  hangUp,
+  leaveUnanswered,
+  logOf,
+  project,
+  reject,
+  status,
+  USERS,
+} from "./harness.js";
 
 async function setUp(step = {}, channel_id = "C0000001") {
   const slack = await startSlack();
@@ -84,8 +96,9 @@ describe("messages", () => {
   });
 
   it("marks an expired approval", async () => {
-    const { engine, shows } = await setUp({ timeout_seconds: 1 });
-    await engine.run("main");
+    const { engine, open, shows } = await setUp();
+    await engine.close();
+    await leaveUnanswered(open);
     await shows("Expired");
   });
 

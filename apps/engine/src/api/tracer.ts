@@ -18,6 +18,8 @@ export interface SpanInfo {
     readonly team: string | null;
     /** The parent first. */
     readonly ancestors: readonly { readonly runId: string }[];
+    /** The parent's step that started it. */
+    readonly origin: { readonly step: string } | null;
   };
 }
 

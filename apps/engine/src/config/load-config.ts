@@ -1,6 +1,7 @@
 import { homedir } from "node:os";
 import { dirname, resolve } from "node:path";
 import { type Problem, StepgateError } from "@stepgate/core";
+import { valueAt } from "@stepgate/core/host";
 import { formatProblem, readYamlFile, YamlSource } from "@stepgate/yaml-file";
 import type { EngineOptions } from "../api/options.js";
 import { readSection } from "./read-section.js";
@@ -32,6 +33,7 @@ export async function readSettings(
       ? new StepgateError(section.message, { code: "bad_config" })
       : refusal("bad_config", source.problems);
   const read = section.value as unknown as Settings;
+  keepBlankTokens(source.value, read.auth);
   // Key by key, because the packages' sections are in there too, and may hold values that throw.
   const own = Object.fromEntries(
     Object.keys(configSchema.shape)
@@ -60,4 +62,11 @@ export function refusal(code: string, problems: readonly Problem[]): StepgateErr
       .join("\n"),
     { code },
   );
+}
+
+/** A key with no value counts as absent, but a token that was left blank must not leave a server without auth. */
+function keepBlankTokens(written: unknown, auth: Settings["auth"]): void {
+  if (valueAt(written, ["auth", "token"]) === null) Object.assign(auth, { token: "" });
+  for (const [index, user] of auth.users.entries())
+    if (valueAt(written, ["auth", "users", index, "token"]) === null) Object.assign(user, { token: "" });
 }

@@ -5,6 +5,7 @@ import { Hono } from "hono";
 import { guardOpenServer } from "./access/open-server-guard.js";
 import { Tokens } from "./access/tokens.js";
 import { readBytes } from "./api/body.js";
+import { createApi } from "./api/create-api.js";
 import { errorResponse, HttpError } from "./api/http-error.js";
 import { startRetention } from "./background/retention.js";
 import { Schedules } from "./background/schedules.js";
@@ -12,7 +13,9 @@ import { decide } from "./runs/decide.js";
 import { followRun } from "./runs/follow-run.js";
 import { hideWaitTokens } from "./runs/hide-tokens.js";
 import type { ServerContext } from "./seam.js";
+import { Metrics } from "./telemetry/metrics.js";
 import { createPages } from "./ui/pages.js";
+import { Editor } from "./writes/editor.js";
 
 export interface ServerOptions {
   /** The prefix that the handler is mounted under, such as `/ops`. Requests must still carry it. */
@@ -30,12 +33,18 @@ export interface Server {
 
 /** The API, the pages, schedules and retention over an engine. It rejects if a token is empty, unset or shared. */
 export async function createServer(engine: Engine, options: ServerOptions = {}): Promise<Server> {
+  return serverOver(engine, new Editor(engine), options);
+}
+
+/** For a caller that reloads too, and so has to take turns with the write routes. */
+export function serverOver(engine: Engine, editor: Editor, options: ServerOptions): Server {
   const { settings } = engine;
   const { logger = SILENT_LOGGER } = options;
   const basePath = readBasePath(options.basePath ?? "");
   const tokens = new Tokens(settings.auth);
   const schedules = new Schedules(engine, logger);
   const stopRetention = startRetention(engine, logger);
+  const metrics = new Metrics(engine);
   const followers = new Set<AbortController>();
   let closed = false;
 
@@ -86,6 +95,7 @@ export async function createServer(engine: Engine, options: ServerOptions = {}):
     await next();
   });
   app.route(`${basePath}/ui`, createPages(context));
+  app.route(basePath, createApi({ ...context, logger, metrics, editor }, tokens));
   for (const home of new Set([basePath || "/", `${basePath}/`]))
     app.get(home, (c) => c.redirect(`${basePath}/ui/runs`));
 
@@ -96,6 +106,8 @@ export async function createServer(engine: Engine, options: ServerOptions = {}):
       schedules.close();
       stopRetention();
       for (const follower of followers) follower.abort();
+      await editor.idle();
+      metrics.close();
     },
   };
 }

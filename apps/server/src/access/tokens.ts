@@ -18,11 +18,11 @@ export class Tokens {
   readonly #entries: Entry[] = [];
 
   constructor(auth: Settings["auth"]) {
-    this.#add("auth.token", auth.token, { kind: "sender", team: undefined });
-    for (const [index, { name, token }] of auth.teams.entries())
-      this.#add(`auth.teams[${index}].token`, token, { kind: "sender", team: name });
-    for (const [index, { name, role, token }] of auth.users.entries())
-      this.#add(`auth.users[${index}].token`, token, { kind: "user", user: { name, role } });
+    this.#add("auth.token", auth, { kind: "sender", team: undefined });
+    for (const [index, team] of auth.teams.entries())
+      this.#add(`auth.teams[${index}].token`, team, { kind: "sender", team: team.name });
+    for (const [index, user] of auth.users.entries())
+      this.#add(`auth.users[${index}].token`, user, { kind: "user", user: { name: user.name, role: user.role } });
   }
 
   get hasAny(): boolean {
@@ -39,7 +39,13 @@ export class Tokens {
     return this.#entries.filter((entry) => timingSafeEqual(entry.digest, digest))[0]?.holder;
   }
 
-  #add(place: string, written: string | undefined, holder: Holder): void {
+  #add(place: string, section: { readonly token?: string }, holder: Holder): void {
+    let written: string | undefined;
+    try {
+      written = section.token;
+    } catch (unset) {
+      throw badAuth((unset as Error).message);
+    }
     if (written === undefined) return;
     // A secret that was read from a file often ends in a newline, which no header can carry.
     const token = written.trim();

@@ -51,7 +51,7 @@ export async function* followRun(
       const { steps, notifications: _notifications, ...run } = record;
       if (sent.size === 0 && isNew("run", run)) yield { type: "run", run };
       for (const step of steps) if (isNew(`step ${step.name}`, step)) yield { type: "step", step };
-      for (let count = LOG_PAGE; count === LOG_PAGE && !signal.aborted; ) {
+      for (let count = LOG_PAGE; count === LOG_PAGE; ) {
         const entries = await engine.getRunLog(runId, { after, limit: LOG_PAGE });
         for (const entry of entries) yield { type: "log", entry };
         [count, after] = [entries.length, entries.at(-1)?.sequence ?? after];

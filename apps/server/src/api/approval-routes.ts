@@ -1,0 +1,56 @@
+import type { Wait } from "@stepgate/core";
+import { z } from "zod";
+import { type Decision, hasRole } from "../seam.js";
+import { HttpError } from "./http-error.js";
+import { type ApiContext, type Route, route } from "./route.js";
+
+const REFUSALS = { unknown: 404, closed: 409, refused: 403 } as const;
+
+export function approvalRoutes(context: ApiContext): Route[] {
+  return [
+    route({
+      method: "GET",
+      path: "/approvals",
+      access: "viewer",
+      summary: "List the open approvals, the oldest first. A viewer gets no tokens",
+      query: z.object({ run_id: z.string().optional().describe("Only those of this run and its children") }),
+      replies: { 200: "{approvals}" },
+      async handle({ query, caller }) {
+        const waits = await context.engine.listWaits(query);
+        return { approvals: waits.map((wait) => toApproval(wait, hasRole(caller, "approver"))) };
+      },
+    }),
+    decisionRoute(context, "approve"),
+    decisionRoute(context, "reject"),
+  ];
+}
+
+function decisionRoute(context: ApiContext, decision: Decision["decision"]): Route {
+  return route({
+    method: "POST",
+    path: `/approvals/{token}/${decision}`,
+    access: "approver",
+    summary: decision === "approve" ? "Approve" : "Reject",
+    body: z.object({ comment: z.string().max(2000).nullish() }).prefault({}),
+    replies: {
+      200: "{status, message, run_id, step}. The status is pending while more approvals are needed",
+      404: "No such token",
+      409: "It was already decided, expired or was withdrawn",
+    },
+    async handle({ param, body, caller }) {
+      const answer = { decision, comment: body.comment ?? undefined };
+      const result = await context.decide(param("token"), answer, caller, "api");
+      const { outcome, message } = result;
+      if (outcome !== "settled" && outcome !== "kept") throw new HttpError(REFUSALS[outcome], message);
+      const status = outcome === "kept" ? "pending" : decision === "approve" ? "approved" : "rejected";
+      return { status, message, run_id: result.wait.run_id, step: result.wait.step };
+    },
+  });
+}
+
+/** Without `data` and `receipt`, which are the executor's own. */
+function toApproval(wait: Wait, showToken: boolean): object {
+  const { token, run_id, pipeline_name, step, executor, team, stage, message, created_at, expires_at } = wait;
+  const approval = { run_id, pipeline_name, step, executor, team, stage, message, created_at, expires_at };
+  return showToken ? { token, ...approval } : approval;
+}

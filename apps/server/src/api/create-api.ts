@@ -1,0 +1,69 @@
+import { type Context, Hono } from "hono";
+import { authorise } from "../access/authorise.js";
+import type { Tokens } from "../access/tokens.js";
+import { approvalRoutes } from "./approval-routes.js";
+import { readJson } from "./body.js";
+import { fileRoutes } from "./file-routes.js";
+import { HttpError } from "./http-error.js";
+import { intakeRoutes } from "./intake-routes.js";
+import { describeApi } from "./openapi.js";
+import { type ApiContext, checkInput, type Route, route, successOf } from "./route.js";
+import { runRoutes } from "./run-routes.js";
+import { statusRoutes } from "./status-routes.js";
+
+/** Every route but the pages. None can be added without saying who may use it. */
+export function createApi(context: ApiContext, tokens: Tokens): Hono {
+  const routes: Route[] = [
+    ...[intakeRoutes, runRoutes, approvalRoutes, fileRoutes, statusRoutes].flatMap((group) => group(context)),
+    route({
+      method: "GET",
+      path: "/openapi.json",
+      access: "viewer",
+      summary: "Describe these routes",
+      replies: { 200: "An OpenAPI 3.1 document" },
+      handle: () => describeApi(routes, context.basePath),
+    }),
+  ];
+
+  const api = new Hono();
+  for (const entry of routes) api.on(entry.method, toPattern(entry.path), (c) => answer(entry, c, context, tokens));
+  for (const path of new Set(routes.map((entry) => entry.path))) {
+    const Allow = routes.flatMap((entry) => (entry.path === path ? entry.method : [])).join(", ");
+    api.all(toPattern(path), () => {
+      throw new HttpError(405, `This route takes only ${Allow}.`, { Allow });
+    });
+  }
+  return api;
+}
+
+/** A branch is called `group/branch`, so a step's name may span segments. */
+function toPattern(path: string): string {
+  return path.replace(/\{(\w+)\}/g, (_, name: string) => (name === "step" ? ":step{.+}" : `:${name}`));
+}
+
+async function answer(entry: Route, c: Context, context: ApiContext, tokens: Tokens): Promise<Response> {
+  const request = c.req.raw;
+  const identity = authorise(tokens, request, entry.access);
+  const censor =
+    identity.caller?.role === "viewer" ? context.hideTokens : async (text: string): Promise<string> => text;
+  const body = entry.body && (await readJson(request, context.engine.settings.limits));
+  const query = Object.fromEntries(Object.entries(c.req.query()).filter(([, value]) => value !== ""));
+
+  const result = await entry.handle({
+    ...identity,
+    request,
+    query: await checkInput(entry.query, query, "query", entry.typedErrors),
+    body: await checkInput(entry.body, body, "body", entry.typedErrors),
+    param: (name) => c.req.param(name) ?? "",
+    censor,
+  });
+  const headers = {
+    "Content-Type": entry.contentType ?? "application/json",
+    "Cache-Control": "no-store",
+    "X-Content-Type-Options": "nosniff",
+    // Or nginx holds back an event stream.
+    "X-Accel-Buffering": "no",
+  };
+  const isReady = typeof result === "string" || result instanceof ReadableStream;
+  return new Response(isReady ? result : await censor(JSON.stringify(result)), { status: successOf(entry), headers });
+}

@@ -1,0 +1,102 @@
+import type { FileInfo, PipelineInfo } from "@stepgate/engine";
+import { z } from "zod";
+import { showFile, toFindings } from "../writes/findings.js";
+import { type Kind, noSuchFile } from "../writes/folder.js";
+import { type ApiContext, type Route, route } from "./route.js";
+
+const yaml = z.string().describe("The file's text, which is stored as it is");
+const INVALID = { 400: "validation, or reload_failed" };
+
+export function fileRoutes(context: ApiContext): Route[] {
+  const { engine, editor } = context;
+  return [
+    ...routesOf(context, "pipeline", () => engine.listPipelines()),
+    ...routesOf(context, "step", () => engine.listLibrarySteps()),
+    route({
+      method: "POST",
+      path: "/reload",
+      access: "admin",
+      summary: "Load the files again. One with errors keeps its last good version",
+      replies: { 200: "{status, pipelines, warnings}", 400: "reload_failed: some files have errors" },
+      handle: async () => ({ status: "reloaded", ...(await editor.reload()) }),
+    }),
+  ];
+}
+
+function routesOf({ engine, editor }: ApiContext, kind: Kind, list: () => readonly FileInfo[]): Route[] {
+  const [all, one] = [`/${kind}s`, `/${kind}s/{name}`];
+  const missing = { 404: "not_found" };
+  const describe = (info: FileInfo & Partial<PipelineInfo>): object => {
+    const { description, tags, version, stage, trigger, schedule, steps } = info.definition ?? {};
+    const about = { description, tags, version, stage, trigger, schedule, steps: steps?.map(({ name }) => name) };
+    return {
+      name: info.name ?? null,
+      file: showFile(info.file, engine.settings),
+      ...(kind === "pipeline" && { loaded: info.definition !== undefined, ...about }),
+      ...toFindings(info.problems, engine.settings),
+    };
+  };
+
+  return [
+    route({
+      method: "GET",
+      path: all,
+      access: "viewer",
+      summary: `List the ${kind} files, with their problems`,
+      replies: { 200: `{${kind}s}` },
+      handle: () => ({ [`${kind}s`]: list().map(describe) }),
+    }),
+    route({
+      method: "POST",
+      path: all,
+      access: "admin",
+      summary: `Add a ${kind}`,
+      body: z.object({ yaml, overwrite: z.boolean().default(false).describe("Replace one of the same name") }),
+      replies: { 201: "{status, name, file, warnings}", ...INVALID, 409: "collision" },
+      typedErrors: true,
+      handle: ({ body }) => editor.add(kind, body.yaml, body.overwrite),
+    }),
+    route({
+      method: "POST",
+      path: `${all}/validate`,
+      access: "admin",
+      summary: `Check a ${kind} as a write would, and change nothing`,
+      body: z.object({ yaml }),
+      replies: { 200: "{valid, errors, warnings}", 400: "validation: the body is not {yaml}" },
+      typedErrors: true,
+      handle: ({ body }) => editor.validate(kind, body.yaml),
+    }),
+    route({
+      method: "GET",
+      path: one,
+      access: "viewer",
+      summary: `Get a ${kind}, with its text as yaml`,
+      replies: { 200: "{name, file, yaml, errors, warnings}", ...missing },
+      handle({ param }) {
+        const named = list().filter(({ name }) => name === param("name"));
+        // Of two files with one name, the one that is in force.
+        const info = named.find((file) => "definition" in file && file.definition) ?? named[0];
+        if (!info) throw noSuchFile(kind, param("name"));
+        return { ...describe(info), yaml: info.text ?? null };
+      },
+    }),
+    route({
+      method: "PUT",
+      path: one,
+      access: "admin",
+      summary: `Replace a ${kind}`,
+      body: z.object({ yaml }),
+      replies: { 200: "{status, name, file, warnings}", ...INVALID, ...missing, 409: "collision" },
+      typedErrors: true,
+      handle: ({ param, body }) => editor.replace(kind, param("name"), body.yaml),
+    }),
+    route({
+      method: "DELETE",
+      path: one,
+      access: "admin",
+      summary: `Delete a ${kind}'s file`,
+      replies: { 200: "{status, name, file, warnings}", ...INVALID, ...missing, 409: "collision" },
+      handle: ({ param }) => editor.remove(kind, param("name")),
+    }),
+  ];
+}

@@ -1,0 +1,85 @@
+import type { GenericEvent, Submission } from "@stepgate/engine";
+import { z } from "zod";
+import { HttpError } from "./http-error.js";
+import { type ApiContext, type Route, route } from "./route.js";
+
+const SOURCES = ["generic", "alertmanager"] as const;
+const strategy = z
+  .enum(["most_severe", "common_labels", "each"])
+  .optional()
+  .describe("Which of an Alertmanager group's alerts to run for");
+// The engine checks an event, and says what is wrong with it.
+const event = z.unknown().describe("A generic event, or Alertmanager's payload");
+
+const REFUSALS = {
+  413: "The body is too large",
+  422: "The event is not valid, or no pipeline takes it",
+  503: "The queue is full; see Retry-After",
+};
+/** Of an event that has several results, the one that its sender cares about most comes first. */
+const RANKS: readonly Submission["status"][] = ["accepted", "cancelled", "deduplicated", "skipped_testing", "ignored"];
+
+export function intakeRoutes({ engine, metrics, logger }: ApiContext): Route[] {
+  return [
+    route({
+      method: "POST",
+      path: "/webhook",
+      access: "sender",
+      summary: "Take in an event",
+      query: z.object({
+        source: z.string().optional().describe("generic or alertmanager; or send the header X-Pipeline-Source"),
+        strategy,
+        allow_testing: z.boolean().default(false).describe("Let it start a pipeline that is in testing"),
+      }),
+      body: event,
+      replies: {
+        202: "{status, run_id, pipeline, source, severity, summary, reason, results}",
+        400: "The body is not JSON, or the source is missing or unknown",
+        ...REFUSALS,
+      },
+      async handle({ request, query, body, team }) {
+        if (body === undefined) throw new HttpError(400, "The body is empty. Send the event as JSON.");
+        const source = readSource(query.source ?? request.headers.get("x-pipeline-source"));
+        const options = { source, strategy: query.strategy, team, allowTesting: query.allow_testing };
+        const results = await engine.submit(body, options).catch((error: Error) => {
+          // A sender seldom shows the reply to anyone, so the operator has to be able to find it.
+          logger.warn(`An event was refused: ${error.message}`, { team });
+          metrics.countEvent("refused");
+          throw error;
+        });
+        for (const { status } of results) metrics.countEvent(status);
+        const [first] = results.toSorted((a, b) => RANKS.indexOf(a.status) - RANKS.indexOf(b.status));
+        if (!first) return { status: "ignored", run_id: null, source, reason: "The payload holds no alerts." };
+        return results.length > 1 ? { ...first, results } : first;
+      },
+    }),
+    route({
+      method: "POST",
+      path: "/pipelines/{name}/run",
+      access: "admin",
+      summary: "Start a pipeline by name, in any stage",
+      query: z.object({ source: z.enum(SOURCES).optional(), strategy }),
+      body: event.optional(),
+      replies: {
+        202: "{status, run_id, pipeline, source, severity, summary}",
+        400: "The pipeline has errors",
+        404: "No such pipeline",
+        ...REFUSALS,
+      },
+      async handle({ param, query, body }) {
+        const run = await engine.start(param("name"), body as GenericEvent | undefined, query);
+        const { severity, summary } = run.normalised_context;
+        const status = run.duplicate ? "deduplicated" : "accepted";
+        return { status, run_id: run.id, pipeline: run.pipeline_name, source: run.source, severity, summary };
+      },
+    }),
+  ];
+}
+
+/** There is no default: an alert that was read as a generic event would lose its labels, and match the wrong trigger. */
+function readSource(given: string | null): (typeof SOURCES)[number] {
+  const source = SOURCES.find((known) => known === given?.toLowerCase());
+  if (source) return source;
+  const cause = given ? `Unknown source ${JSON.stringify(given.slice(0, 100))}.` : "The source is missing.";
+  throw new HttpError(400, `${cause} Add ?source=generic or ?source=alertmanager to the URL.`);
+}

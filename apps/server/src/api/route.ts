@@ -1,0 +1,70 @@
+import type { Logger } from "@stepgate/core";
+import { checkConfig, describeProblems } from "@stepgate/core/host";
+import type { z } from "zod";
+import type { Caller, Role, ServerContext } from "../seam.js";
+import type { Metrics } from "../telemetry/metrics.js";
+import type { Editor } from "../writes/editor.js";
+import { HttpError } from "./http-error.js";
+
+export interface ApiContext extends ServerContext {
+  readonly logger: Logger;
+  readonly metrics: Metrics;
+  readonly editor: Editor;
+}
+
+/** The least that a route asks for. A `sender` is a team's token, `auth.token` or an admin. */
+export type Access = "public" | "sender" | Role;
+
+export interface Call<Query, Body> {
+  readonly request: Request;
+  readonly query: Query;
+  readonly body: Body;
+  /** Undefined for a team's token, and on a public route. */
+  readonly caller: Caller | undefined;
+  readonly team: string | undefined;
+  /** A `{name}` of the path. */
+  param(name: string): string;
+  /** Takes out of a text what the caller may not see. A JSON reply gets this by itself. */
+  censor(text: string): Promise<string>;
+}
+
+/** One row of the table that routing, access and the OpenAPI document are all made from. */
+export interface Route<Query = unknown, Body = unknown> {
+  readonly method: "GET" | "POST" | "PUT" | "DELETE";
+  /** In OpenAPI's form, such as `/runs/{id}`. */
+  readonly path: string;
+  readonly access: Access;
+  readonly summary: string;
+  readonly query?: z.ZodType<Query>;
+  readonly body?: z.ZodType<Body>;
+  /** What each status means. The lowest is the status of success. */
+  readonly replies: Readonly<Record<number, string>>;
+  /** Of success, if that is not JSON. */
+  readonly contentType?: string;
+  /** Whether a refusal's `detail` is `{type, message}`, as on the routes for files. */
+  readonly typedErrors?: boolean;
+  /** Gives a success: a text or a stream is sent as it is, and anything else as JSON. A refusal is thrown. */
+  handle(call: Call<Query, Body>): Promise<object | string> | object;
+}
+
+/** Ties the handler's types to the schemas. */
+export function route<Query = unknown, Body = unknown>(definition: Route<Query, Body>): Route {
+  return definition;
+}
+
+export function successOf({ replies }: Route): number {
+  return Math.min(...Object.keys(replies).map(Number));
+}
+
+export async function checkInput(
+  schema: z.ZodType | undefined,
+  given: unknown,
+  place: "query" | "body",
+  typedErrors = false,
+): Promise<unknown> {
+  if (!schema) return undefined;
+  const checked = await checkConfig(schema, given);
+  if (checked.valid) return checked.value;
+  const message = describeProblems(checked.problems.slice(0, 20), [place]);
+  throw typedErrors ? new HttpError(400, { type: "validation", message }) : new HttpError(422, message);
+}

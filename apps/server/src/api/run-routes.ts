@@ -1,0 +1,152 @@
+import type { RunRecord } from "@stepgate/engine";
+import { z } from "zod";
+import { hasEnded } from "../runs/follow-run.js";
+import { eventStream } from "./event-stream.js";
+import { HttpError } from "./http-error.js";
+import { type ApiContext, type Route, route } from "./route.js";
+
+const count = z.number().int().min(0);
+const filter = z.object({
+  status: z
+    .enum([
+      "queued",
+      "running",
+      "waiting",
+      "completed",
+      "stopped",
+      "escalated",
+      "aborted",
+      "failed",
+      "cancelled",
+      "interrupted",
+    ])
+    .optional(),
+  pipeline: z.string().optional(),
+  team: z.string().optional(),
+  stage: z.enum(["testing", "production"]).optional(),
+  parent_run_id: z.string().optional(),
+  limit: count.min(1).max(1000).default(50),
+  offset: count.default(0),
+});
+
+const NO_RUN = { 404: "No such run" };
+
+export function runRoutes(context: ApiContext): Route[] {
+  const { engine } = context;
+  return [
+    route({
+      method: "GET",
+      path: "/runs",
+      access: "viewer",
+      summary: "List runs, the newest first",
+      query: filter,
+      replies: { 200: "{runs}", 422: "A filter is not valid" },
+      handle: async ({ query }) => ({ runs: await engine.listRuns(query) }),
+    }),
+    route({
+      method: "GET",
+      path: "/runs/{id}",
+      access: "viewer",
+      summary: "Get a run with its steps",
+      replies: { 200: "The run record", ...NO_RUN },
+      handle: ({ param }) => requireRun(context, param("id")),
+    }),
+    route({
+      method: "GET",
+      path: "/runs/{id}/events",
+      access: "viewer",
+      summary: "Follow a run: its history, then each change. Resumes from Last-Event-ID",
+      replies: { 200: "The events run, step, log and end", 400: "Last-Event-ID is not an id", ...NO_RUN },
+      contentType: "text/event-stream",
+      async handle({ param, request, censor }) {
+        const { id } = await requireRun(context, param("id"));
+        const after = request.headers.get("last-event-id") || "0";
+        if (!/^\d{1,15}$/.test(after))
+          throw new HttpError(400, "Last-Event-ID is not the id of an event. Leave it out to get the whole history.");
+        return eventStream(context, id, Number(after), censor);
+      },
+    }),
+    route({
+      method: "POST",
+      path: "/runs/{id}/cancel",
+      access: "admin",
+      summary: "Cancel a run and its children",
+      body: z.object({ reason: z.string().min(1).max(1000).optional() }).prefault({}),
+      replies: { 200: "The run record", ...NO_RUN, 409: "The run had ended in another way" },
+      async handle({ param, body, caller }) {
+        const by = caller?.name === undefined ? "The run was cancelled" : `Cancelled by ${caller.name}`;
+        const run = await engine.cancel(param("id"), engine.mask(body.reason ? `${by}: ${body.reason}` : `${by}.`));
+        if (run.status !== "cancelled" && hasEnded(run.status))
+          throw new HttpError(409, `The run had already ended as ${run.status}, and is unchanged.`);
+        return run;
+      },
+    }),
+    route({
+      method: "POST",
+      path: "/runs/{id}/resume",
+      access: "admin",
+      summary: "Take up a run that was interrupted",
+      replies: { 200: "The run record", ...NO_RUN, 409: "An executor that it needs is not installed" },
+      handle: ({ param }) => engine.resume(param("id")),
+    }),
+    route({
+      method: "POST",
+      path: "/runs/{id}/rerun",
+      access: "admin",
+      summary: "Start a new run from a step, with the earlier steps' results",
+      body: z.object({ from_step: z.string().min(1) }),
+      replies: {
+        202: "{status, run_id, pipeline, rerun_of, from_step}",
+        404: "No such run or step",
+        409: "The run has not ended, or an earlier gate did not pass",
+        503: "The queue is full",
+      },
+      async handle({ param, body: { from_step } }) {
+        const { id, pipeline_name, rerun_of } = await engine.rerun(param("id"), from_step);
+        return { status: "accepted", run_id: id, pipeline: pipeline_name, rerun_of, from_step };
+      },
+    }),
+    ...feedbackRoutes(context, "run"),
+    ...feedbackRoutes(context, "step"),
+  ];
+}
+
+function feedbackRoutes(context: ApiContext, subject: "run" | "step"): Route[] {
+  const { engine } = context;
+  const path = subject === "run" ? "/runs/{id}/feedback" : "/runs/{id}/steps/{step}/feedback";
+  const missing = { 404: `No such ${subject}` };
+  return [
+    route({
+      method: "GET",
+      path,
+      access: "viewer",
+      summary: `Get the feedback on a ${subject}`,
+      replies: { 200: "{feedback}, which is null if none was given", ...missing },
+      async handle({ param }) {
+        const { id, steps } = await requireRun(context, param("id"));
+        const step = param("step") || null;
+        if (step !== null && !steps.some(({ name }) => name === step))
+          throw new HttpError(404, `Run ${id} has no step ${JSON.stringify(step)}.`);
+        return { feedback: (await engine.getFeedback(id)).find((given) => given.step === step) ?? null };
+      },
+    }),
+    route({
+      method: "POST",
+      path,
+      access: "approver",
+      summary: `Say whether a ${subject} was right. It replaces earlier feedback`,
+      body: z.object({ outcome: z.enum(["correct", "partial", "incorrect"]), notes: z.string().max(10_000).nullish() }),
+      replies: { 200: "{feedback}", ...missing, 409: `The ${subject} has not ended`, 422: "The body is not valid" },
+      async handle({ param, body: { outcome, notes }, caller }) {
+        const given = { step: param("step") || undefined, outcome, notes: notes ?? undefined, user: caller?.name };
+        return { feedback: await engine.giveFeedback(param("id"), given) };
+      },
+    }),
+  ];
+}
+
+async function requireRun({ engine }: ApiContext, id: string): Promise<RunRecord> {
+  const run = await engine.getRun(id);
+  if (!run) throw new HttpError(404, `There is no run ${JSON.stringify(id)}. List them with GET /runs.`);
+  return run;
+}

@@ -1,0 +1,92 @@
+import type { Engine, EngineEvent, RunSummary, StepRecord, Submission } from "@stepgate/engine";
+import { Counter, Gauge, Histogram, Registry } from "prom-client";
+import { hasEnded } from "../runs/follow-run.js";
+import { RecentMap } from "./recent-map.js";
+
+export const METRICS_CONTENT_TYPE: string = Registry.PROMETHEUS_CONTENT_TYPE;
+
+/** From a script's milliseconds to an approval's hours. */
+const SECONDS = [0.1, 0.5, 1, 5, 15, 60, 300, 900, 3600, 14_400];
+const UNFINISHED_STEP = ["running", "waiting", "interrupted"];
+
+/** Counts what this process does, over production runs. A scrape reads only unfinished runs, and never the history. */
+export class Metrics {
+  /** Its own, because the global one belongs to the host application. */
+  readonly #registry = new Registry();
+  readonly #events = this.#counter("events_total", "Webhook events, by what became of them", "status");
+  readonly #runs = this.#counter("runs_total", "Runs that ended", "pipeline", "status");
+  readonly #steps = this.#counter("steps_total", "Steps that ended", "pipeline", "step", "executor", "status");
+  readonly #tokens = this.#counter("tokens_total", "Tokens that steps used", "pipeline", "model", "direction");
+  readonly #cost = this.#counter("cost_usd_total", "What steps cost, where it has a price", "pipeline", "model");
+  readonly #runSeconds = this.#histogram("run_duration_seconds", "From a run's event to its end", "pipeline");
+  readonly #stepSeconds = this.#histogram("step_duration_seconds", "A step's time, with waits", "pipeline", "step");
+  readonly #queued = this.#gauge("queue_depth", "Runs that wait for a slot or for their turn");
+  readonly #active = this.#gauge("runs_active", "Runs that have begun and are not final", "status");
+  readonly #approvals = this.#gauge("approvals_open", "Approvals that wait for a decision");
+  /** The engine may announce an end twice, as when a cancel meets the run's owner. */
+  readonly #counted = new RecentMap<true>(2000);
+  readonly close: () => void;
+
+  constructor(private readonly engine: Engine) {
+    this.close = engine.subscribe((event) => this.#observe(event));
+  }
+
+  countEvent(status: Submission["status"] | "refused"): void {
+    this.#events.inc({ status });
+  }
+
+  async scrape(): Promise<string> {
+    const workload = await this.engine.workload("production");
+    this.#queued.set(workload.queued);
+    for (const status of ["running", "waiting", "interrupted"] as const) this.#active.set({ status }, workload[status]);
+    this.#approvals.set(Object.values(workload.open_waits).reduce((sum, count) => sum + count, 0));
+    return this.#registry.metrics();
+  }
+
+  #observe(event: EngineEvent): void {
+    if (event.type === "run" && event.run.stage === "production") {
+      const { id, status } = event.run;
+      if (hasEnded(status) && this.#isNew(`${id} ${status}`)) this.#countRun(event.run);
+    } else if (event.type === "step" && event.stage === "production") {
+      const { name, status, copied } = event.step;
+      if (!copied && !UNFINISHED_STEP.includes(status) && this.#isNew(`${event.run_id}/${name}`))
+        this.#countStep(event.pipeline_name, event.step);
+    }
+  }
+
+  #isNew(key: string): boolean {
+    const isNew = this.#counted.get(key) === undefined;
+    this.#counted.set(key, true);
+    return isNew;
+  }
+
+  #countRun({ pipeline_name: pipeline, status, triggered_at, completed_at }: RunSummary): void {
+    this.#runs.inc({ pipeline, status });
+    if (completed_at === null) return;
+    this.#runSeconds.observe({ pipeline }, Math.max(0, Date.parse(completed_at) - Date.parse(triggered_at)) / 1000);
+  }
+
+  #countStep(pipeline: string, record: StepRecord): void {
+    const { executor, status, duration_ms, input_tokens, output_tokens, cost_usd } = record;
+    // A fan-out's branches share one series, however many items there are.
+    const step = record.group === null ? record.name : record.name.replace(/\/\d+$/, "/*");
+    const model = record.model ?? "";
+    this.#steps.inc({ pipeline, step, executor, status });
+    if (duration_ms !== null && status !== "skipped") this.#stepSeconds.observe({ pipeline, step }, duration_ms / 1000);
+    if (input_tokens) this.#tokens.inc({ pipeline, model, direction: "input" }, input_tokens);
+    if (output_tokens) this.#tokens.inc({ pipeline, model, direction: "output" }, output_tokens);
+    if (cost_usd) this.#cost.inc({ pipeline, model }, cost_usd);
+  }
+
+  #counter(name: string, help: string, ...labelNames: string[]): Counter {
+    return new Counter({ name: `stepgate_${name}`, help, labelNames, registers: [this.#registry] });
+  }
+
+  #gauge(name: string, help: string, ...labelNames: string[]): Gauge {
+    return new Gauge({ name: `stepgate_${name}`, help, labelNames, registers: [this.#registry] });
+  }
+
+  #histogram(name: string, help: string, ...labelNames: string[]): Histogram {
+    return new Histogram({ name: `stepgate_${name}`, help, labelNames, buckets: SECONDS, registers: [this.#registry] });
+  }
+}

@@ -1,0 +1,110 @@
+import { context, trace } from "@opentelemetry/api";
+import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-hooks";
+import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from "@opentelemetry/sdk-trace-base";
+import { GatewayExecutor } from "@stepgate/executor-gateway";
+import { startHttpServer } from "@stepgate/test-support";
+import { expect, onTestFinished, test } from "vitest";
+import { startGateway, TOKEN } from "../../../packages/executor-gateway/test/support/gateway.js";
+import { createTracer } from "../src/index.js";
+import { ASK, open, PATIENCE, pipeline } from "./support/harness.js";
+
+const CALLS_CHILD = { name: "call", executor: "pipeline", executor_config: { pipeline: "child" } };
+
+test("metrics count production runs once, and show what is open", async () => {
+  const fanOut = { fan_out: { name: "each", over: "{{ [1, 2] }}", executor: "echo" } };
+  const { get, post, engine, startWaiting } = await open({
+    config: { pricing: { models: [{ match: { model: "tiny" }, input_per_mtok: 1e6, output_per_mtok: 1e6 }] } },
+    pipelines: [
+      pipeline("p", [fanOut, CALLS_CHILD]),
+      pipeline("child"),
+      pipeline("asks", [ASK]),
+      pipeline("draft", undefined, { stage: "testing" }),
+    ],
+  });
+  await engine.waitForRun((await post("/webhook?source=generic", { pipeline: "p" })).body.run_id);
+  await post("/webhook?source=generic", { pipeline: "none" });
+  await engine.run("draft");
+  await startWaiting("asks");
+  const { id } = await startWaiting("asks");
+  await engine.cancel(id);
+  await engine.resume(id);
+
+  const lines = async () => (await get("/metrics")).text.split("\n");
+  await expect
+    .poll(lines, PATIENCE)
+    .toEqual(
+      expect.arrayContaining([
+        'stepgate_events_total{status="accepted"} 1',
+        'stepgate_events_total{status="refused"} 1',
+        'stepgate_runs_total{pipeline="p",status="completed"} 1',
+        'stepgate_runs_total{pipeline="asks",status="cancelled"} 1',
+        'stepgate_run_duration_seconds_count{pipeline="p"} 1',
+        'stepgate_steps_total{pipeline="p",step="each/*",executor="echo",status="completed"} 2',
+        'stepgate_tokens_total{pipeline="p",model="tiny",direction="input"} 14',
+        'stepgate_cost_usd_total{pipeline="p",model="tiny"} 20',
+        'stepgate_cost_usd_total{pipeline="child",model="tiny"} 10',
+        'stepgate_runs_active{status="waiting"} 1',
+        "stepgate_approvals_open 1",
+        "stepgate_queue_depth 0",
+      ]),
+    );
+  expect((await lines()).filter((line) => line.startsWith("stepgate_cost_usd_total"))).toHaveLength(2);
+  expect((await lines()).join()).not.toContain("draft");
+});
+
+test("one trace runs from the run's span, through a wait and a child, to the gateway's traceparent", async () => {
+  const [collector, gateway] = [await startHttpServer((_, response) => response.end("{}")), await startGateway()];
+  const agent = {
+    name: "triage",
+    executor: "gateway",
+    executor_config: { agent: "sre-triage" },
+    prompt_template: "Hi",
+  };
+  const { post, engine, service, startWaiting } = await open({
+    listen: true,
+    config: { observability: { otel: { enabled: true, endpoint: collector.url, service_name: "on-call" } } },
+    executors: [new GatewayExecutor({ url: gateway.url, token: TOKEN })],
+    pipelines: [pipeline("parent", [ASK, CALLS_CHILD]), pipeline("child", [agent])],
+  });
+  const { id, token } = await startWaiting("parent");
+  await post(`/approvals/${token}/approve`);
+  expect((await engine.waitForRun(id)).status).toBe("completed");
+  await service.close();
+
+  expect(collector.requests[0]).toMatchObject({ url: "/v1/traces", body: expect.stringContaining("on-call") });
+  const spans = collector.requests
+    .flatMap(({ body }) => JSON.parse(body).resourceSpans)
+    .flatMap(({ scopeSpans }) => scopeSpans.flatMap((scope) => scope.spans));
+  const [, traceId, spanId] = gateway.requests.at(-1).params.traceparent.split("-");
+  expect(new Set(spans.map((span) => span.traceId))).toEqual(new Set([traceId]));
+  const upFrom = (wanted) =>
+    spans.filter((span) => span.spanId === wanted).flatMap((span) => [span, ...upFrom(span.parentSpanId)]);
+  const chain = upFrom(spanId);
+  const names = ["invoke_agent sre-triage", "step triage", "run child", "step call", "run parent"];
+  expect(chain.map(({ name }) => name)).toEqual(names);
+  expect(chain.at(-1).parentSpanId).toBeUndefined();
+  expect(chain[0].attributes).toContainEqual({ key: "gen_ai.usage.input_tokens", value: { intValue: 7 } });
+});
+
+test("with an application's own SDK, a run keeps its trace across engines, and another run has another", async () => {
+  const exporter = new InMemorySpanExporter();
+  trace.setGlobalTracerProvider(new BasicTracerProvider({ spanProcessors: [new SimpleSpanProcessor(exporter)] }));
+  context.setGlobalContextManager(new AsyncLocalStorageContextManager().enable());
+  onTestFinished(() => {
+    trace.disable();
+    context.disable();
+  });
+  const pipelines = [pipeline("asks", [ASK, { name: "act" }]), pipeline("p")];
+  const first = await open({ pipelines, tracer: createTracer() });
+  const { id, token } = await first.startWaiting("asks");
+  await first.engine.close();
+  const second = await open({ pipelines, tracer: createTracer(), directory: first.directory });
+  await second.post(`/approvals/${token}/approve`);
+  await second.engine.waitForRun(id);
+  await second.engine.run("p");
+
+  const runs = exporter.getFinishedSpans().filter(({ name }) => name.startsWith("run "));
+  const [before, after, other] = runs.map((span) => span.spanContext().traceId);
+  expect(runs.map(({ attributes }) => attributes["stepgate.status"])).toEqual(["waiting", "completed", "completed"]);
+  expect([after === before, other === before]).toEqual([true, false]);
+});

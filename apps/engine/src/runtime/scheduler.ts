@@ -83,7 +83,8 @@ export class Scheduler {
     if (this.#stopped) return;
     if (again) this.parts.backend.dispatcher.wake(runId, true);
     if (wakeAt !== undefined) this.#setAlarm(wakeAt);
-    this.#checkWaiters([runId]);
+    // A child that parks can leave its parent waiting for an answer, and without polling nothing else would tell.
+    this.#checkWaiters(this.#poller ? [runId] : [runId, ...this.parts.waiters.impatient]);
     this.holdProcess();
   }
 

@@ -29,6 +29,11 @@ export class Waiters {
     return this.#byRun.size;
   }
 
+  /** The runs whose callers also want to hear when they only wait. */
+  get impatient(): string[] {
+    return [...this.#impatient];
+  }
+
   has(runId: string): boolean {
     return this.#byRun.has(runId);
   }

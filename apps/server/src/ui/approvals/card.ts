@@ -52,7 +52,7 @@ export function isOpen({ status, expires_at }: Wait): boolean {
 function votes({ votes: given, required, approvers }: Terms, open: boolean): Content {
   const items = given.map(
     ({ by, approves, comment, via, at }) => html`<li>${approves ? tag("approved", "good") : tag("rejected", "bad")}
-      <b>${by}</b> <span class="quiet small">by ${via}, ${time(at)}</span>${comment && html`<p class="text">${comment}</p>`}</li>`,
+      <b>${by}</b> <span class="quiet small">via ${via}, ${time(at)}</span>${comment && html`<p class="text">${comment}</p>`}</li>`,
   );
   const quorum = required > 1 && `It has ${given.length} of the ${required} approvals that it needs. `;
   const who = approvers && `Approvers: ${approvers.join(", ")}.`;

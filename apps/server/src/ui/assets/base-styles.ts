@@ -1,9 +1,10 @@
-/** Colours, type, layout and controls. An element with a tone's class hands `--tone` and `--tint` to all inside it. */
+/** Colours, type, layout and controls. A tone's class sets `--tone` for text, `--mark` for shapes and `--tint` behind. */
 export const BASE_STYLES: string = `
 :root {
   --page: #f5f6f8; --card: #fff; --inset: #f3f4f7; --line: #e0e3e9; --edge: #aab1be;
   --ink: #191d26; --quiet: #5a6373; --accent: #3556d4; --on-solid: #fff;
   --good: #14753f; --wait: #8a5a00; --warn: #b2440a; --bad: #c0262d; --busy: #3556d4; --idle: #5a6373;
+  --wait-mark: #c48a00; --warn-mark: #e2621b;
   --good-tint: #e6f5ec; --wait-tint: #fdf3d7; --warn-tint: #fdeee3; --bad-tint: #fdebec; --busy-tint: #ebeffd; --idle-tint: #edeff3;
 }
 @media (prefers-color-scheme: dark) {
@@ -11,22 +12,23 @@ export const BASE_STYLES: string = `
     --page: #101318; --card: #191d24; --inset: #12151b; --line: #2a303b; --edge: #566072;
     --ink: #e6e9ef; --quiet: #9ba5b6; --accent: #93abff; --on-solid: #0e1116;
     --good: #5fcb8c; --wait: #ecc25c; --warn: #fba06a; --bad: #ff8b8f; --busy: #93abff; --idle: #9ba5b6;
+    --wait-mark: var(--wait); --warn-mark: var(--warn);
     --good-tint: #172d23; --wait-tint: #312917; --warn-tint: #35241a; --bad-tint: #381f23; --busy-tint: #1f2742; --idle-tint: #262b35;
   }
 }
-.good { --tone: var(--good); --tint: var(--good-tint) }
-.wait { --tone: var(--wait); --tint: var(--wait-tint) }
-.warn { --tone: var(--warn); --tint: var(--warn-tint) }
-.bad { --tone: var(--bad); --tint: var(--bad-tint) }
-.busy { --tone: var(--busy); --tint: var(--busy-tint) }
-.idle { --tone: var(--idle); --tint: var(--idle-tint) }
+.good { --tone: var(--good); --mark: var(--good); --tint: var(--good-tint) }
+.wait { --tone: var(--wait); --mark: var(--wait-mark); --tint: var(--wait-tint) }
+.warn { --tone: var(--warn); --mark: var(--warn-mark); --tint: var(--warn-tint) }
+.bad { --tone: var(--bad); --mark: var(--bad); --tint: var(--bad-tint) }
+.busy { --tone: var(--busy); --mark: var(--busy); --tint: var(--busy-tint) }
+.idle { --tone: var(--idle); --mark: var(--idle); --tint: var(--idle-tint) }
 
 * { box-sizing: border-box; margin: 0; min-width: 0 }
 [hidden] { display: none !important }
 html { scroll-padding-top: 4rem; -webkit-text-size-adjust: 100% }
 body {
   background: var(--page); color: var(--ink); overflow-wrap: anywhere;
-  font: 0.9375rem/1.5 system-ui, -apple-system, "Segoe UI", Roboto, Inter, "Liberation Sans", sans-serif;
+  font: 0.9375rem/1.5 -apple-system, BlinkMacSystemFont, "Segoe UI", Roboto, Inter, system-ui, sans-serif;
 }
 h1 { font-size: 1.5rem; line-height: 1.25; font-weight: 650; letter-spacing: -0.015em }
 h2 { font-size: 1rem; font-weight: 650 }
@@ -82,7 +84,7 @@ main.stack { gap: 1rem; padding-block: 1.5rem 4rem }
 .tag { display: inline-block; padding: 0.05rem 0.5rem; font-size: 0.75rem }
 .pill { display: inline-flex; align-items: center; gap: 0.35rem; padding: 0.15rem 0.6rem 0.15rem 0.3rem; font-size: 0.8125rem; white-space: nowrap }
 .icon { display: block; flex: none; width: 1.125rem; height: 1.125rem }
-.icon circle { fill: var(--tone) }
+.icon circle { fill: var(--mark) }
 .icon path { fill: none; stroke: var(--on-solid); stroke-width: 1.6; stroke-linecap: round; stroke-linejoin: round }
 .icon.is-pending circle { fill: none; stroke: var(--edge); stroke-width: 1.3; stroke-dasharray: 2.6 1.95 }
 @media (prefers-reduced-motion: no-preference) { .icon.is-running { animation: turn 1.4s linear infinite } }
@@ -116,7 +118,7 @@ button:hover, .button:hover { filter: brightness(0.95) }
 .plain { padding-inline: 0.4rem; border: 0; color: var(--accent); font-size: 0.8125rem }
 summary { cursor: pointer }
 .menu > summary::-webkit-details-marker, .step > summary::-webkit-details-marker { display: none }
-.menu > form { position: absolute; top: calc(100% + 0.5rem); right: 0; z-index: 1; width: min(24rem, 100%); box-shadow: 0 10px 32px #0004 }
+.menu > form { position: absolute; top: calc(100% + 0.5rem); right: 0; z-index: 1; width: min(24rem, 100%); border-color: var(--edge); box-shadow: 0 10px 32px #0004 }
 .fold > summary { padding-block: 0.3rem; font-size: 0.875rem; font-weight: 550 }
 .fold[open] { padding-bottom: 0.5rem }
 

@@ -1,7 +1,8 @@
 /** Lists, the graph, the run page and the charts. */
 export const PAGE_STYLES: string = `
 .card.entries, .card.steps { padding: 0; overflow: hidden }
-.entries > li + li, .step + .step { border-top: 1px solid var(--line) }
+.steps > h2 { padding: 1rem 1.125rem 0.75rem }
+.entries > li + li, .steps > * + .step { border-top: 1px solid var(--line) }
 .entry, .step > summary, a.step, .to-come {
   display: flex; align-items: center; gap: 0.4rem 0.75rem; padding: 0.7rem 1rem;
   color: inherit; text-decoration: none; outline-offset: -2px;
@@ -17,26 +18,26 @@ export const PAGE_STYLES: string = `
   border: solid var(--quiet); border-width: 0 1.5px 1.5px 0; rotate: -45deg;
 }
 .step[open] > summary::after { rotate: 45deg }
-details.step > .stack { padding: 0.25rem 1rem 1rem 2.875rem }
+details.step > .stack { padding: 0.5rem 1rem 1rem 2.875rem }
 .trace { font-size: 0.875rem }
 .trace pre { margin-top: 0.3rem; max-height: 14rem }
 
-.gauge { flex: none; display: grid; width: 12rem; color: var(--quiet); font-size: 0.8125rem; font-variant-numeric: tabular-nums }
+.gauge { flex: none; display: grid; min-width: 12.5rem; color: var(--quiet); font-size: 0.8125rem; font-variant-numeric: tabular-nums }
 .gauge b { color: var(--tone) }
-.gauge svg { width: 100%; height: 12px; overflow: visible; fill: var(--tone) }
+.gauge svg { width: 0; min-width: 100%; height: 12px; overflow: visible; fill: var(--mark) }
 .gauge .track { fill: var(--line) }
 .gauge line { stroke: var(--ink); stroke-width: 2 }
 .reasons { padding-left: 0.75rem; border-left: 2px solid var(--line); color: var(--quiet); font-size: 0.875rem }
 .reasons > :last-child { color: var(--ink) }
 .why { display: flex; flex-wrap: wrap; align-items: center; gap: 0.75rem 1.5rem }
 .why > :last-child { flex: 1 1 18rem }
-.why .gauge { width: 15rem; font-size: 0.9375rem }
+.why .gauge { min-width: 15rem; font-size: 0.9375rem }
 
 .standing > h2 { display: flex; align-items: center; gap: 0.6rem; font-size: 1.1875rem; line-height: 1.3; font-weight: 500 }
 .standing > h2 > :first-child { flex: none }
 .standing > h2 .icon { width: 1.625rem; height: 1.625rem }
-.standing > h2 .quiet { margin-left: 0.35rem; font-size: 0.875rem; white-space: nowrap }
-.standing > h2 b { font-weight: 700 }
+.standing > h2 .quiet { font-size: 0.875rem; white-space: nowrap }
+.standing > h2 b { margin-right: 0.35rem; font-weight: 700 }
 .graph { display: flex; flex-wrap: wrap; align-items: flex-start; gap: 0.6rem 0 }
 .graph > li { display: flex; align-items: flex-start; max-width: 100% }
 .graph > li:not(:last-child)::after {
@@ -50,34 +51,35 @@ details.step > .stack { padding: 0.25rem 1rem 1rem 2.875rem }
 a.node:hover { border-color: var(--edge) }
 .node > b, .branches > span { display: flex; align-items: center; gap: 0.4rem }
 .node small, .node code { font-size: 0.75rem }
-.node.here { border-color: var(--tone); background: var(--tint) }
+.node.here { border-color: var(--mark); background: var(--tint) }
 .node.is-pending, .node.is-skipped { border-style: dashed; border-color: var(--edge); color: var(--quiet) }
 .branches { display: grid; gap: 0.2rem; margin-top: 0.35rem; padding-top: 0.35rem; border-top: 1px solid var(--line); font-size: 0.8125rem }
 .branches .icon, .legend .icon { width: 0.9rem; height: 0.9rem }
 
-.card.approval { display: grid; grid-template-columns: 1fr 1fr; padding: 0; overflow: hidden; border-color: var(--tone) }
+.card.approval { display: grid; grid-template-columns: 1fr 1fr; padding: 0; overflow: hidden; border-color: var(--mark) }
 .approval > * { padding: 1.125rem 1.25rem }
 .approval > :first-child { background: var(--tint) }
 .approval h2 { color: var(--tone) }
-.approval h2 .quiet { margin-left: 0.35rem }
+h2 > .small { margin-left: 0.35rem }
 .approval .tag, .approval .notice { outline: 1px solid var(--line); outline-offset: -1px }
 .approval > :last-child { gap: 1.125rem }
 .question { font-size: 1.125rem; line-height: 1.45 }
 .decide { margin-top: 0.35rem; gap: 0.75rem }
+.settling .decide { pointer-events: none; opacity: 0.5 }
 .decide button { flex: 1; min-height: 2.75rem; font-size: 1rem }
 
 .timeline { display: grid; gap: 0.4rem; font-size: 0.8125rem }
 .timeline li { display: grid; grid-template-columns: 6.5rem 1fr 4.25rem; align-items: center; gap: 0.5rem; white-space: nowrap }
 .timeline li > :first-child { overflow: hidden; text-overflow: ellipsis }
 .timeline li > :last-child { text-align: right }
-.timeline svg { width: 100%; height: 0.6rem; border-radius: 2px; background: var(--inset); fill: var(--tone) }
+.timeline svg { width: 100%; height: 0.6rem; border-radius: 2px; background: var(--inset); fill: var(--mark) }
 
 .overview { display: grid; grid-template-columns: 19rem minmax(0, 1fr); gap: 1rem }
 .tiles { flex: 1; display: grid; grid-template-columns: 1fr 1fr; gap: 0.5rem }
 .tile { display: grid; align-content: center; padding: 0.5rem 0.75rem; border-radius: 8px; background: var(--tint); color: var(--tone); font-size: 0.8125rem; text-decoration: none }
 .tile b { font-size: 1.375rem; line-height: 1.2 }
 .chart { display: block; width: 100%; height: 5.5rem; margin-bottom: 0.25rem; border-bottom: 1px solid var(--edge) }
-.chart rect { fill: var(--tone); stroke: var(--card); stroke-width: 0.5 }
+.chart rect { fill: var(--mark); stroke: var(--card); stroke-width: 0.5 }
 .legend { gap: 0.25rem 1rem; font-size: 0.8125rem }
 .legend a { display: flex; align-items: center; gap: 0.3rem; min-height: 1.5rem; color: inherit; text-decoration: none }
 .legend a:hover { text-decoration: underline }
@@ -109,7 +111,7 @@ a.node:hover { border-color: var(--edge) }
   .entry .when { flex: 1; display: flex; gap: 0.75rem }
   .lead + .what + .when { justify-content: flex-end }
   .step .gauge { order: 1; width: 100%; padding: 0 1.5rem 0 1.875rem }
-  details.step > .stack { padding-inline: 0.875rem }
+  .steps > h2, details.step > .stack { padding-inline: 0.875rem }
   .approval > * { padding: 0.875rem }
   .standing > h2 { font-size: 1.0625rem }
   .standing .graph { row-gap: 0.35rem }
@@ -119,6 +121,8 @@ a.node:hover { border-color: var(--edge) }
   #steps .graph, #steps .graph > li { flex-direction: column; align-items: stretch; gap: 0 }
   #steps .node { max-width: none }
   #steps .graph > li::after { margin: 0.5rem auto; rotate: 90deg }
+  .chart { height: 3.5rem }
+  .chart + figcaption { column-gap: 0.5rem; font-size: 0.75rem }
   .tiles { grid-template-columns: repeat(4, auto); gap: 0.35rem }
   .tile { padding-inline: 0.5rem; font-size: 0.75rem }
   .filters label { flex: 1 1 40% }

@@ -1,9 +1,11 @@
 /** Runs in the browser. Every action works without it: it only keeps pages and times up to date. */
 export const SCRIPT: string = `
 const POLL_MS = 5000;
+const SETTLE_MS = 1500;
 const main = document.querySelector("main");
 const offline = document.getElementById("offline");
 const relative = new Intl.RelativeTimeFormat("en");
+const exact = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long" });
 const UNITS = [["day", 86400], ["hour", 3600], ["minute", 60]];
 
 function showTimes(root) {
@@ -13,9 +15,10 @@ function showTimes(root) {
     if (Number.isNaN(seconds)) continue;
     const [unit, size] = UNITS.find(([, size]) => Math.abs(seconds) >= size * (size > 60 ? 2 : 1)) ?? [];
     const near = seconds > 5 ? "in under a minute" : "just now";
-    const text = unit ? relative.format(Math.trunc(seconds / size), unit) : near;
+    element.title = exact.format(date);
+    const loose = unit ? relative.format(Math.trunc(seconds / size), unit) : near;
+    const text = element.className === "exact" ? element.title : loose;
     if (element.textContent !== text) element.textContent = text;
-    element.title = date.toLocaleString(undefined, { dateStyle: "medium", timeStyle: "long" });
   }
 }
 
@@ -48,6 +51,19 @@ function morph(old, fresh) {
   }
 }
 
+let settling;
+
+// An approval that appears or moves under a finger must not take a tap that was meant for another.
+function update(fresh) {
+  const approvals = (root) => [...root.querySelectorAll(".approval")].map(({ id }) => id).join();
+  if (approvals(main) !== approvals(fresh)) {
+    document.body.classList.add("settling");
+    clearTimeout(settling);
+    settling = setTimeout(() => document.body.classList.remove("settling"), SETTLE_MS);
+  }
+  morph(main, fresh);
+}
+
 let source;
 let isBusy = false;
 let isStale = false;
@@ -64,7 +80,7 @@ async function refresh() {
       if (!reply.ok) throw new Error(reply.statusText);
       const page = new DOMParser().parseFromString(await reply.text(), "text/html");
       showTimes(page);
-      morph(main, page.querySelector("main"));
+      update(page.querySelector("main"));
       document.title = page.title;
       offline.hidden = true;
     } catch {

@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import { asText, count, utcTime } from "./format.js";
+import { asText, count, shorten, utcTime } from "./format.js";
 
 export type Html = ReturnType<typeof html>;
 /** What a template can hold. Text is escaped, and the empty values leave nothing. */
@@ -26,9 +26,9 @@ export function tag(text: string, tone: Tone = "idle"): Html {
   return html`<span class="tag ${tone}">${text}</span>`;
 }
 
-/** The script turns it into "5 minutes ago", and keeps that true. */
-export function time(iso: string): Html {
-  return html`<time datetime="${iso}">${utcTime(iso)}</time>`;
+/** The script turns it into "5 minutes ago" and keeps that true, or gives an exact one in the reader's time zone. */
+export function time(iso: string, form: "relative" | "exact" = "relative"): Html {
+  return html`<time class="${form}" datetime="${iso}">${utcTime(iso)}</time>`;
 }
 
 /** Names and values. A row with no value is left out. */
@@ -48,7 +48,7 @@ export function textBlock(value: unknown, limit = 200_000, whole?: string): Html
   const cut = html`<p class="quiet small">The first ${count(limit)} of ${count(text.length)} characters.
     ${whole && link(whole, "Show all")}</p>`;
   // A parser drops a line break that comes straight after <pre>, but not one after <code>.
-  return html`<pre tabindex="0"><code>${text.slice(0, limit)}</code></pre>${text.length > limit && cut}`;
+  return html`<pre tabindex="0"><code>${shorten(text, limit)}</code></pre>${text.length > limit && cut}`;
 }
 
 export function select(name: string, choices: readonly string[], chosen: string | undefined, any?: string): Html {

@@ -45,8 +45,9 @@ export function asText(value: unknown): string {
   return typeof value === "string" ? value : JSON.stringify(value, null, 2);
 }
 
+/** A cut leaves no long run of hex digits behind, since part of an approval's token could not be found and hidden. */
 export function shorten(text: string, length: number): string {
-  return text.length > length ? `${text.slice(0, length)}…` : text;
+  return text.length > length ? `${text.slice(0, length).replace(/[0-9a-f]{8,31}$/, "")}…` : text;
 }
 
 export function fieldsOf(value: unknown): Readonly<Record<string, unknown>> {

@@ -6,7 +6,7 @@ import { duration, shorten } from "./format.js";
 import { statusPill } from "./status.js";
 
 export function runTitle(run: RunSummary): string {
-  return shorten(run.normalised_context.summary || run.pipeline_name, 200);
+  return shorten(run.normalised_context.summary || `Run of ${run.pipeline_name}`, 200);
 }
 
 export function runDuration({ triggered_at, completed_at }: RunSummary): string | undefined {

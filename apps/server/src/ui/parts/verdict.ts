@@ -5,11 +5,12 @@ import { asText, percent, score, shorten } from "./format.js";
 
 const MAX_CLAIMS = 50;
 
-/** What the gate compared, as a bar with a mark at the threshold. */
-export function gauge({ trust_report: report }: StepRecord): Content {
+/** What the gate compared, as a bar with a mark at the threshold. A branch with no gate is set against its group's. */
+export function gauge({ trust_report: report }: StepRecord, groupThreshold: number | null = null): Content {
   if (!report) return undefined;
-  const { trust, confidence, threshold, passed, veto } = report;
-  const tone = threshold === null ? "idle" : passed ? "good" : "bad";
+  const { trust, confidence, veto } = report;
+  const threshold = report.threshold ?? groupThreshold;
+  const tone = threshold === null ? "idle" : veto === undefined && trust >= threshold ? "good" : "bad";
   const mark = percent(threshold ?? 0);
   const relation = threshold !== null && trust >= threshold ? "meets" : "is below";
   const against = threshold === null ? "" : `${relation} ${score(threshold, trust)}`;
@@ -44,7 +45,7 @@ export function claims({ trust_report: report }: StepRecord): Content {
       supported,
       evidence,
     }): Html => html`<li>${supported ? tag("supported", "good") : tag("unsupported", "bad")}
-      ${shorten(claim, 500)} <span class="quiet">${shorten(evidence, 500)}</span></li>`,
+      ${shorten(claim, 500)} <p class="quiet small">${shorten(evidence, 500)}</p></li>`,
   );
   return html`<ul class="list" aria-label="Claims">${items}${all.length > shown.length && html`<li class="quiet">And ${all.length - shown.length} more.</li>`}</ul>`;
 }

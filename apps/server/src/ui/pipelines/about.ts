@@ -1,4 +1,4 @@
-import { isAbsolute, relative } from "node:path";
+import { sep } from "node:path";
 import type { Problem } from "@stepgate/core";
 import type { PipelineDefinition } from "@stepgate/engine";
 import { html } from "hono/html";
@@ -6,15 +6,16 @@ import { type Content, type Html, link, tag, time } from "../parts/elements.js";
 import type { Visit } from "../visit.js";
 
 export function fileName({ engine }: Visit, file: string): string {
-  return isAbsolute(file) ? relative(engine.settings.config_directory, file) : file;
+  const folder = engine.settings.config_directory + sep;
+  return file.startsWith(folder) ? file.slice(folder.length) : file;
 }
 
-/** With `linksToLines`, each place is a link into the YAML on the same page. */
-export function problemList(visit: Visit, problems: readonly Problem[], linksToLines?: string): Html {
+/** A place in `shownFile` is a link into the YAML on the same page. */
+export function problemList(visit: Visit, problems: readonly Problem[], shownFile?: string): Html {
   const items = problems.map(({ severity, file, line, column, message }) => {
     const place = `${fileName(visit, file)}:${line}:${column}`;
     return html`<li>${tag(severity, severity === "error" ? "bad" : "wait")}
-      <code>${file === linksToLines ? link(`#line-${line}`, place) : place}</code>
+      <code>${file === shownFile ? link(`#line-${line}`, place) : place}</code>
       <p class="text">${visit.engine.mask(message)}</p></li>`;
   });
   return html`<ul class="list">${items}</ul>`;
@@ -22,7 +23,7 @@ export function problemList(visit: Visit, problems: readonly Problem[], linksToL
 
 export function nextScheduled({ server }: Visit, name: string): Content {
   const next = server.listSchedules().find(({ pipeline }) => pipeline === name)?.next_run_at;
-  return next && time(next);
+  return next && time(next, "exact");
 }
 
 export function triggerOf({ trigger }: PipelineDefinition): Content {

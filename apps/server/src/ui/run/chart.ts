@@ -33,6 +33,6 @@ export function runChart(runs: readonly RunSummary[]): Html {
   const scale = `${duration(width)} a bar, the tallest ${plural(tallest, "run")}`;
   return html`<figure>
     <svg class="chart" role="img" aria-label="Runs over time: ${scale}">${bars}</svg>
-    <figcaption class="spread quiet small">${time(new Date(start).toISOString())}<span>${scale}</span><span>now</span></figcaption>
+    <figcaption class="spread quiet small">${time(new Date(start).toISOString())}<span>${duration(width)} a bar, peak ${tallest}</span><span>now</span></figcaption>
   </figure>`;
 }

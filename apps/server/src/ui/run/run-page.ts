@@ -10,7 +10,7 @@ import { graph } from "../parts/graph.js";
 import { heading, page } from "../parts/layout.js";
 import { runList, runTitle, severityTag, testingTag } from "../parts/run-list.js";
 import { isMoving, statusIcon, toneOf } from "../parts/status.js";
-import { explanation, gauge } from "../parts/verdict.js";
+import { explanation, gauge, outcomeOf } from "../parts/verdict.js";
 import { type PageRoute, param, type Visit } from "../visit.js";
 import { runActions } from "./actions.js";
 import { liveAddress } from "./live.js";
@@ -22,6 +22,8 @@ import { stepList } from "./step-list.js";
 const MAX_LOG_ENTRIES = 3000;
 const MAX_APPROVALS = 3;
 const MAX_CHILDREN = 10;
+
+const QUEUED = "It starts when there is room, or when its turn comes.";
 
 export const runRoute: PageRoute = { method: "GET", path: "/runs/:id", access: "viewer", handle: showRun };
 
@@ -78,13 +80,22 @@ function standing(view: RunView): Html {
   const place =
     step && html` at <b>${step.name}</b> <span class="quiet">step ${position} of ${definition.steps.length}</span>`;
   const decisive = step && decisiveStep(view, step);
-  const reason = run.status === "queued" ? "It starts when there is room, or when its turn comes." : run.reason;
+  const report = decisive?.trust_report;
+  const reason = run.status === "queued" ? QUEUED : (report?.veto ?? run.reason);
+  // A plain "no", such as a rejection, has no numbers to weigh.
+  const weighed = report?.veto !== undefined && report.confidence === 0 ? undefined : decisive;
   return html`<section class="card stack standing ${toneOf(run.status)}" id="standing">
     <h2 aria-live="polite"><span aria-hidden="true">${statusIcon(run.status)}</span><span>${stateOf(view)}${place}</span></h2>
     ${reason && html`<p class="text">${shorten(reason, 2000)}</p>`}
-    ${decisive && html`<div class="why">${gauge(decisive)}${explanation(decisive)}</div>`}
+    ${weighed && why(view, weighed)}
     ${graph(definition, view)}
   </section>`;
+}
+
+function why({ branches }: RunView, step: StepRecord): Html {
+  const said = !branches.has(step.name) && shorten(outcomeOf(step), 600);
+  return html`<div class="why">${gauge(step)}${explanation(step)}</div>
+    ${said && html`<p class="text"><span class="quiet">${step.name} said:</span> ${said}</p>`}`;
 }
 
 function stateOf({ run: { status }, waits }: RunView): string {

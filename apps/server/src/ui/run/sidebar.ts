@@ -1,7 +1,7 @@
 import type { StepRecord } from "@stepgate/engine";
 import { html } from "hono/html";
-import { type Content, card, facts, fold, type Html, tag, textBlock } from "../parts/elements.js";
-import { count, dollars, duration, percent, shorten, utcTime } from "../parts/format.js";
+import { type Content, card, facts, fold, type Html, tag, textBlock, time } from "../parts/elements.js";
+import { count, dollars, duration, percent, shorten } from "../parts/format.js";
 import { runDuration } from "../parts/run-list.js";
 import { isFinal, isMoving, toneOf } from "../parts/status.js";
 import { feedbackForm } from "./feedback.js";
@@ -65,7 +65,7 @@ function details({ run }: RunView): Html {
       ["Source", shorten(run.source, 100)],
       ["Team", run.team],
       ["Stage", run.stage],
-      ["Started", utcTime(run.triggered_at)],
+      ["Started", time(run.triggered_at, "exact")],
       ["Took", runDuration(run)],
       ["Tokens", run.total_tokens > 0 && count(run.total_tokens)],
       ["Cost", run.total_cost_usd !== null && dollars(run.total_cost_usd)],

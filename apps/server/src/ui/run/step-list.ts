@@ -7,6 +7,7 @@ import { countByStatus, isFinal, statusIcon, worstFirst } from "../parts/status.
 import { gauge, outcomeOf } from "../parts/verdict.js";
 import type { RunView } from "./run-view.js";
 import { stepDetail } from "./step-detail.js";
+import { traceHeadline } from "./trace.js";
 
 const MAX_BRANCHES = 12;
 
@@ -21,16 +22,19 @@ export function stepList(view: RunView, log: RunLog): Html {
     const step = view.steps.get(node.name);
     return step ? stepFold(view, step, log) : stepToCome(view, node);
   });
-  return html`<section class="stack" id="steps"><h2>Steps</h2><div class="card steps">${items}</div></section>`;
+  return html`<section class="card steps" id="steps"><h2>Steps</h2>${items}</section>`;
 }
 
-export function stepLine(step: StepRecord): Html {
+export function stepLine(view: RunView, step: StepRecord, latest?: RunLogEntry): Html {
+  const group = view.definition.steps.find(({ name }) => name === step.group);
+  const asked = view.waits.find((wait) => wait.step === step.name && wait.run_id === view.run.id)?.message;
+  const doing = asked ?? (step.status === "running" && latest ? traceHeadline(latest) : step.status);
   return html`${statusIcon(step.status)}
     <span class="what">
       <span><b>${step.name}</b> <span class="quiet small">${step.agent ?? step.executor}</span> ${step.copied && tag("from the earlier run")}</span>
-      <small>${shorten(outcomeOf(step), 240) || step.status}</small>
+      <small>${shorten(outcomeOf(step) || doing, 240)}</small>
     </span>
-    ${gauge(step)}`;
+    ${gauge(step, group?.gate?.confidence_threshold)}`;
 }
 
 /** How many branches have each status, each linking to those branches. */
@@ -42,9 +46,10 @@ export function branchCounts({ visit, run }: RunView, group: string, branches: r
 }
 
 function stepFold(view: RunView, step: StepRecord, log: RunLog): Html {
-  const detail = stepDetail(view, step, { entries: log.entries.get(step.name) ?? [], isCut: log.isCut, isBrief: true });
+  const entries = log.entries.get(step.name) ?? [];
+  const detail = stepDetail(view, step, { entries, isCut: log.isCut, isBrief: true });
   return html`<details class="step" id="${stepAnchor(step.name)}">
-    <summary>${stepLine(step)}</summary>
+    <summary>${stepLine(view, step, log.isCut ? undefined : entries.at(-1))}</summary>
     <div class="stack">${detail}${branchFolds(view, step, log)}</div>
   </details>`;
 }

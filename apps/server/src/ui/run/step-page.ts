@@ -4,7 +4,7 @@ import { type Content, link, pager } from "../parts/elements.js";
 import { asText } from "../parts/format.js";
 import { heading, page } from "../parts/layout.js";
 import { runTitle } from "../parts/run-list.js";
-import { statusPill } from "../parts/status.js";
+import { statusPill, worstFirst } from "../parts/status.js";
 import { gauge, outcomeOf } from "../parts/verdict.js";
 import { fitFor, notFound, oneOf, type PageRoute, pageNumber, param, query, type Visit } from "../visit.js";
 import { liveAddress } from "./live.js";
@@ -88,11 +88,13 @@ function branchPage(view: RunView, group: StepRecord, all: readonly StepRecord[]
   const { visit, run } = view;
   const status = query(visit, "status");
   const matching = status ? all.filter((branch) => branch.status === status) : all;
-  const rows = matching
+  const rows = worstFirst(matching)
     .slice((current - 1) * BRANCHES_A_PAGE, current * BRANCHES_A_PAGE)
-    .map((branch) => html`<a class="step" href="${visit.links.step(run.id, branch.name)}">${stepLine(branch)}</a>`);
+    .map(
+      (branch) => html`<a class="step" href="${visit.links.step(run.id, branch.name)}">${stepLine(view, branch)}</a>`,
+    );
   return html`<section class="stack" id="branches">
-    <h2>Branches${status && `: ${status}`}</h2>
+    <h2>Branches${status && `: ${status}`} <span class="quiet small">trouble first, then the least trusted</span></h2>
     ${branchCounts(view, group.name, all)}
     ${rows.length > 0 && html`<div class="card steps">${rows}</div>`}
     ${pager(current, matching.length > current * BRANCHES_A_PAGE, (number) => visit.links.step(run.id, group.name, { status, page: number }))}

@@ -27,12 +27,18 @@ export function traceList(entries: readonly RunLogEntry[], limit: number): Html 
   return html`<ol class="list trace">${items}</ol>`;
 }
 
+/** An entry in a line, to say what a running step is doing. */
+export function traceHeadline(entry: RunLogEntry): string {
+  const { label, title, prose } = describe(entry);
+  return [label, asText(title) || asText(prose)].filter(Boolean).join(": ");
+}
+
 function describe(entry: RunLogEntry): Line {
   const data = fieldsOf(entry.data);
   if (entry.type === "answer") {
     const who = asText(data.user ?? data.guest) || "Someone";
     const tone = data.outcome === "refused" ? "warn" : "busy";
-    return { label: "answer", tone, title: `${who}, by ${asText(data.via)}`, prose: data.message, code: data.value };
+    return { label: "answer", tone, title: `${who}, via ${asText(data.via)}`, prose: data.message, code: data.value };
   }
   if (entry.type === "log") {
     const { level, message, ...others } = data;

@@ -1,0 +1,50 @@
+import { findProgram } from "@stepgate/test-support";
+import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from "playwright-core";
+import { afterAll, expect, onTestFinished } from "vitest";
+import { type Site, TOKENS, type Who } from "./site.js";
+
+export const chromiumProgram = findProgram("chromium", "apt-get install chromium");
+
+const OFFLINE = [
+  "--disable-gpu",
+  "--disable-quic",
+  "--no-first-run",
+  "--disable-background-networking",
+  "--disable-component-update",
+  "--disable-sync",
+  "--no-proxy-server",
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+];
+
+let launching: Promise<Browser> | undefined;
+afterAll(async () => (await launching)?.close());
+
+/** A page in a fresh profile. The test fails on a script error, a policy violation or a request to anywhere else. */
+export async function openPage(site: Site, who?: Who, options: BrowserContextOptions = {}): Promise<Page> {
+  launching ??= chromium.launch({ executablePath: chromiumProgram, args: OFFLINE });
+  const context = await (await launching).newContext(options);
+  const page = await context.newPage();
+  const faults: string[] = [];
+  page.on("pageerror", (error) => faults.push(error.message));
+  page.on("console", (line) => /Content.Security.Policy/i.test(line.text()) && faults.push(line.text()));
+  page.on("request", (request) => request.url().startsWith(`${site.ui}/`) || faults.push(request.url()));
+  onTestFinished(async () => {
+    await context.close();
+    expect(faults).toEqual([]);
+  });
+  if (who)
+    await context.request.post(`${site.ui}/sign-in`, {
+      form: { token: TOKENS[who] },
+      headers: { origin: site.origin },
+      maxRedirects: 0,
+    });
+  return page;
+}
+
+export function shows(locator: Locator, text: string): Promise<void> {
+  return expect.poll(async () => (await locator.innerText()).replace(/\s+/g, " "), { timeout: 30_000 }).toContain(text);
+}
+
+export function press(within: Page | Locator, name: string): Promise<void> {
+  return within.getByRole("button", { name, exact: true }).click();
+}

@@ -1,6 +1,7 @@
 packages:
   - packages/*
   - apps/*
+  - examples
 
 # Refuse any dependency, direct or not, that drops the oldest supported Node.
 engineStrict: true

@@ -14,7 +14,7 @@ export class CommandError extends Error {
 }
 
 /** The engine's codes for something wrong in what the user gave. */
-const USAGE_CODE = /^(bad_|not_found$|no_pipeline$)/;
+const USAGE_CODE = /^(bad_|not_found$|no_pipeline$|env_unset$)/;
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);

@@ -1,0 +1,124 @@
+import { userInfo } from "node:os";
+import { writeFiles } from "@stepgate/test-support";
+import { describe, expect, it } from "vitest";
+import { child, PATIENCE, pipeline, probe, project, SCRIPT } from "./harness.js";
+
+const human = (name: string, config: object = {}) => ({
+  name,
+  executor: "human",
+  prompt_template: `Go on with ${name}?`,
+  executor_config: config,
+  on_low_confidence: "abort",
+});
+const nested = { ...pipeline("p", [child("sub", "inner"), probe("restart")]), ...pipeline("inner", [human("ask")]) };
+
+describe("approvals", () => {
+  it("lists one in a child, takes one answer, and says how to resume the top run", async () => {
+    const { run, json, calls } = project({ ...nested, "my config.yaml": "" });
+    const started = await run("run p --no-wait --json");
+    const { id } = JSON.parse(started.stdout);
+    const open = await json("approvals list");
+    const [{ token }] = open;
+    const text = expect.any(String);
+    expect(open).toEqual([{ token, run_id: text, step: "ask", message: "Go on with ask?", expires_at: text }]);
+    expect(started.stderr).toContain(`stepgate approvals reject ${token}`);
+
+    const approved = await run(["approvals", "approve", token, "--comment", "Fine", "--config", "my config.yaml"]);
+    expect(approved.stdout).toContain(`stepgate runs resume ${id} --config 'my config.yaml'`);
+    const late = await run(`approvals reject ${token}`);
+    expect([approved.code, late.code, calls()]).toEqual([0, 1, []]);
+    expect(late.stderr).toContain("already been decided");
+    expect([(await run(`runs resume ${id}`)).code, calls()]).toEqual([0, ["restart"]]);
+    expect((await run(`runs show ${id}`)).stdout).toContain(
+      `${userInfo().username} (guest) answered approve via cli: "Fine"`,
+    );
+  });
+
+  it("reaches a run that waits off a terminal, whose stdin is never an answer", async () => {
+    const { start, run, calls } = project(nested);
+    const running = start("run p", { input: "yes\n" });
+    await running.shows("approvals reject");
+    expect((await run(/approvals reject \w+/.exec(running.seen.stderr)?.[0] ?? "")).code).toBe(0);
+    expect([(await running.done).code, calls()]).toEqual([3, []]);
+  });
+
+  it("answers as the user whose token is given, and refuses any other token", async () => {
+    const users = [
+      { name: "elsewhere", role: "admin", token: "${NOT_SET_HERE}" },
+      { name: "reader", role: "viewer", token: "reader-token" },
+      { name: "oncall", role: "approver", token: "oncall-token" },
+    ];
+    const { run, json } = project({
+      "config.yaml": JSON.stringify({ auth: { users } }),
+      ...pipeline("p", [human("ask", { approvers: ["oncall"] })]),
+    });
+    await run("run p --no-wait");
+    const [{ token, run_id }] = await json("approvals list");
+    const as = (STEPGATE_TOKEN: string) => run(`approvals approve ${token} --json`, { env: { STEPGATE_TOKEN } });
+    const refused = await Promise.all([as("wrong"), as("reader-token"), as("")]);
+    expect(refused.map(({ code }) => code)).toEqual([1, 1, 1]);
+    expect(refused[0].stderr).toContain("matches nobody");
+    expect(refused[1].stderr).toContain("viewer");
+    expect(JSON.parse((await as("oncall-token")).stdout).outcome).toBe("settled");
+    expect((await json(`runs resume ${run_id}`)).steps[0].parsed_output.decided_by).toBe("oncall");
+  });
+
+  it("answers any executor's wait", async () => {
+    const { run, json } = project(pipeline("p", [probe("a", { wait: true })]));
+    await run("run p --no-wait");
+    const [{ token, run_id }] = await json("approvals list");
+    await run(`approvals reject ${token} --comment No`);
+    const { steps } = await json(`runs resume ${run_id}`);
+    expect(steps[0].parsed_output.value).toEqual({ decision: "reject", comment: "No" });
+  });
+});
+
+describe.skipIf(!SCRIPT)("on a terminal", () => {
+  it("approves only on a plain yes typed after the question", async () => {
+    const { cwd, terminal, calls } = project(
+      pipeline("p", [probe("slow", { until: "go" }), human("ask"), probe("restart")]),
+    );
+    const session = terminal("stepgate run p");
+    session.type("yes\ny");
+    await session.shows("yes\r\n");
+    writeFiles(cwd, { go: "" });
+    await session.shows("[yes/no]");
+    session.type("\r");
+    await expect.poll(() => session.seen.stdout, PATIENCE).toMatch(/Type yes or no.*\[yes\/no\]/s);
+    expect(calls()).toEqual(["slow"]);
+    session.type("YES\r");
+    const { code, stdout } = await session.done;
+    expect([code, calls()]).toEqual([0, ["slow", "restart"]]);
+    expect(stdout).toContain("\x1b[32m✓");
+  });
+
+  it("asks one at a time, and withdraws one that is decided elsewhere", async () => {
+    const group = { parallel: { name: "both", steps: [human("one"), human("two")] } };
+    const { terminal, run, json, calls } = project(pipeline("p", [group, probe("restart")]));
+    const session = terminal("stepgate run p", { NO_COLOR: "1" });
+    await session.shows("Approve both/one?");
+    session.type("y");
+    const [first] = await json("approvals list");
+    expect(session.seen.stdout).not.toContain("Approve both/two?");
+    await run(`approvals approve ${first.token}`);
+    await session.shows("Approve both/two?");
+    session.type("no\r");
+    const { code, stdout } = await session.done;
+    expect([code, calls()]).toEqual([3, []]);
+    expect(stdout).toContain("withdrawn");
+    expect(stdout.replaceAll("\x1b", "ESC")).not.toMatch(/ESC\[\d+m/);
+  });
+
+  it("leaves the approval open on Ctrl-D, and cancels on Ctrl-C", async () => {
+    const { terminal, json, calls } = project(nested);
+    const [left, cancelled] = [terminal("stepgate run p"), terminal("stepgate run p")];
+    await Promise.all([left.shows("[yes/no]"), cancelled.shows("[yes/no]")]);
+    left.type("\x04");
+    cancelled.type("\x03");
+    await left.shows("stepgate approvals approve");
+    expect((await cancelled.done).code).toBe(1);
+    expect(await json("approvals list")).toHaveLength(1);
+    left.type("\x03");
+    expect([(await left.done).code, calls()]).toEqual([1, []]);
+  });
+});

@@ -1,0 +1,77 @@
+import { appendFileSync, cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { tempDirectory } from "@stepgate/test-support";
+import { describe, expect, it } from "vitest";
+import { BIN, launch, onTerminal, SCRIPT } from "./harness.js";
+
+const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
+const node = (cwd: string, ...args: string[]) => launch(process.execPath, args, { cwd }).done;
+
+/** In the same place under another root, so that its database and any edits stay out of the repository. */
+function copyHostCheck() {
+  const root = tempDirectory({ "package.json": '{"type": "module"}' });
+  const folder = join(root, "examples/host-check");
+  cpSync(join(ROOT, "examples/host-check"), folder, { recursive: true, filter: (path) => !path.endsWith(".stepgate") });
+  mkdirSync(join(root, "apps"));
+  symlinkSync(join(ROOT, "apps/cli"), join(root, "apps/cli"));
+  return folder;
+}
+
+describe("host-check", () => {
+  it("reports on this machine, twice, and its children can be listed with SQL", async () => {
+    const folder = copyHostCheck();
+    const first = await node(folder, "run.js");
+    expect(first.stdout).toMatch(/disk: \d+% .*\n {2}memory: \d+% .*\n {2}cpu: \d+% /);
+    expect(first.stdout + first.stderr).not.toMatch(/warn(ing)?: |Largest processes/);
+
+    const desk = join(folder, "desk.js");
+    writeFileSync(desk, readFileSync(desk, "utf8").replace("limit: 90", "limit: -1"));
+    const second = await node(folder, "run.js");
+    expect(second.stdout).toContain("Ticket 1 is open.");
+    expect([first.code, second.code]).toEqual([0, 0]);
+
+    const { DatabaseSync } = createRequire(join(ROOT, "apps/engine/package.json"))("@photostructure/sqlite");
+    const database = new DatabaseSync(join(folder, ".stepgate/runs.db"));
+    const id = /run ([\w-]{36})/.exec(first.stdout)?.[1];
+    const children = database.prepare(`SELECT * FROM pipeline_runs WHERE parent_run_id = '${id}'`).all();
+    database.close();
+    expect(children.map((row) => `${row.pipeline_name} ${row.status}`)).toEqual(
+      Array(3).fill("inspect-resource completed"),
+    );
+  });
+
+  it("escalates when a script has been edited", async () => {
+    const folder = copyHostCheck();
+    appendFileSync(join(folder, "scripts/measure.sh"), "# edited\n");
+    const { code, stdout, stderr } = await node(folder, "run.js");
+    expect([code, stdout.includes("received this report")]).toEqual([3, false]);
+    expect(stderr).toMatch(/checksum/);
+  });
+
+  it.skipIf(!SCRIPT).each(["yes", "no"])("asks on a terminal, and goes on after a %s", async (answer) => {
+    const session = onTerminal(`'${process.execPath}' run.js`, { cwd: copyHostCheck() });
+    await session.shows("[yes/no]");
+    session.type(`${answer}\r`);
+    const { code, stdout } = await session.done;
+    expect(stdout).toContain("received this report");
+    expect([code, stdout.includes('The script "largest')]).toEqual([0, answer === "yes"]);
+  });
+
+  it("is valid under --strict", async () => {
+    const { code, stdout } = await node(copyHostCheck(), BIN, "validate", "--strict");
+    expect([code, stdout]).toEqual([0, "Checked 3 files: no problems.\n"]);
+  });
+});
+
+it.each([
+  ["standalone-executor", /answered 201\.\nTicket 41: Disk "data" is full\n$/],
+  ["embedded", /^completed: Every label is there\.\nescalated: Missing: owner\.\n$/],
+])("%s runs and exits by itself", async (name, output) => {
+  expect(await node(ROOT, `examples/${name}/index.js`)).toEqual({
+    code: 0,
+    stdout: expect.stringMatching(output),
+    stderr: "",
+  });
+});

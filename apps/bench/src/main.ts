@@ -2,12 +2,16 @@ import { cpus } from "node:os";
 import { benchmarkJournal } from "./journal.js";
 import { benchmarkMemory, benchmarkWaiting } from "./memory.js";
 import { benchmarkScaling } from "./scaling.js";
+import { benchmarkService } from "./service.js";
+import { benchmarkSsh } from "./ssh.js";
 
 const BENCHMARKS: Record<string, () => Promise<void>> = {
   journal: benchmarkJournal,
   scaling: benchmarkScaling,
   memory: benchmarkMemory,
   waiting: benchmarkWaiting,
+  service: benchmarkService,
+  ssh: benchmarkSsh,
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);

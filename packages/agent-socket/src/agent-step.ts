@@ -72,7 +72,7 @@ export function describeAgentStep(config: AgentStep, findSetupProblem: () => str
   if (!fixed.startsWith(prefix) && (fixed === template || !prefix.startsWith(fixed))) {
     problems.push({ severity: "error", path: ["session_key"], message: wrongPrefix(prefix, config.session_key) });
   }
-  return { problems, templates: [{ path: ["session_key"] }] };
+  return { problems, templates: [{ path: ["session_key"], variables: ["agent"] }] };
 }
 
 /** The name is the author's own text and has no braces, so it cannot add template syntax. */

@@ -83,8 +83,10 @@ export class OpenClawExecutor extends BaseExecutor<AgentStep> {
       try {
         return toOutput(await run.complete(connection, signal), run);
       } finally {
-        // Closing the executor is no cancel: the run is left for the next process to rejoin.
-        const leave = signal.reason?.code === "executor_closed" && !context.signal.aborted;
+        // A shutdown is no cancel: the run is left for the next process to rejoin.
+        const leave = context.signal.aborted
+          ? context.signal.reason?.code === "engine_stopped"
+          : signal.reason?.code === "executor_closed";
         if (run.mayBeRunning && !leave) await stopRun(run, connection, connect, context.logger);
         await connection.socket.close();
         recorder.finish();

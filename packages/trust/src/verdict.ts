@@ -79,7 +79,7 @@ export function decideVerdict(signals: TrustSignals, threshold: number | null): 
     checksCeiling,
   );
   const passed = threshold === null || (signals.veto === undefined && trust >= threshold);
-  return { ...signals, effective, trust, threshold, passed };
+  return Object.assign({ effective, trust, threshold, passed }, signals);
 }
 
 export function calibrationCeiling(signal: CalibrationSignal | undefined): number {

@@ -23,8 +23,12 @@ export const SYSTEM_CLOCK: Clock = {
 /** The last instant that a four-digit year can hold, so that stored times still sort as text. */
 const LATEST_TIME = 253_402_300_799_999;
 
+// Many steps begin in one millisecond, and formatting a date is slow.
+let formatted = { time: Number.NaN, text: "" };
+
 export function isoTime(time: number): string {
-  return new Date(Math.min(time, LATEST_TIME)).toISOString();
+  if (formatted.time !== time) formatted = { time, text: new Date(Math.min(time, LATEST_TIME)).toISOString() };
+  return formatted.text;
 }
 
 export function afterSeconds(time: number, seconds: number): number {

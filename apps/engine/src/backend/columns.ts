@@ -43,24 +43,14 @@ export const STEP_COLUMNS: readonly string[] = [
   "output",
 ];
 
+const OWN_COLUMNS: ReadonlySet<string> = new Set(STEP_COLUMNS);
+
 /** In the order of `STEP_COLUMNS`. */
 export function stepValues(step: StepRow): Column[] {
-  const {
-    name,
-    position,
-    branch,
-    executor,
-    status,
-    started_at,
-    duration_ms,
-    error,
-    model,
-    input_tokens,
-    output_tokens,
-    cost_usd,
-    output,
-    ...detail
-  } = step;
+  const { name, position, branch, executor, status, started_at, duration_ms, error, model, output } = step;
+  const { input_tokens, output_tokens, cost_usd } = step;
+  const detail: Record<string, unknown> = {};
+  for (const key in step) if (!OWN_COLUMNS.has(key)) detail[key] = step[key as keyof StepRow];
   return [
     name,
     position,

@@ -65,6 +65,10 @@ async function runSteps(session: Session, span: Span | undefined): Promise<Endin
     const previous = definition.steps[position - 1];
     const previousRow = previous && (history.steps.get(previous.name) as StepRow);
     if (previous && previousRow && !letsRunGoOn(previous, previousRow)) {
+      // A child that this run's budget stopped trips a gate here, but the budget is the cause.
+      const childAborted = [...history.children.byId.values()].some(({ status }) => status === "aborted");
+      const cause = childAborted && hasBudget(session) ? await findOverspend(session) : undefined;
+      if (cause) return { status: "aborted", reason: cause, row: previousRow };
       return {
         status: previousRow.status as RunStatus,
         reason: previousRow.reason ?? "",

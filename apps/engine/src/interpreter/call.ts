@@ -2,6 +2,7 @@ import { StepgateError } from "@stepgate/core";
 import { afterSeconds, earliest } from "../backend/clock.js";
 import type { CallState } from "../backend/rows.js";
 import type { Retry } from "../loading/definition.js";
+import { merge } from "../merge.js";
 import { findOverspend, hasBudget } from "./budget.js";
 import { type Call, Entry, groupTimeoutError } from "./entry.js";
 import { retryDelaySeconds } from "./gate.js";
@@ -35,14 +36,14 @@ export async function makeCall<Value>(step: StepRun, call: Call<Value>, retry?: 
     if (session.draining) await session.strands.park(() => false, session.now()).then(never);
 
     const own = call.timeoutSeconds === undefined ? undefined : afterSeconds(session.now(), call.timeoutSeconds);
-    state = { ...state, deadline: state.deadline ?? earliest([own, step.group?.deadline]), blockedOn: undefined };
+    state = merge(state, { deadline: state.deadline ?? earliest([own, step.group?.deadline]), blockedOn: undefined });
     step.save({ status: "running", call: state, attempts: Math.max(state.attempt, step.row.attempts ?? 0) });
     await session.saved();
     if (step.group?.halted) continue;
 
     const entry = new Entry(step, call, state);
     const result = await entry.run();
-    state = { ...state, veto: entry.veto };
+    if (entry.veto !== undefined) state = { ...state, veto: entry.veto };
     if (result.kind === "parked") {
       state = { ...state, blockedOn: result.blockedOn };
       step.save({ status: "waiting", call: state });

@@ -47,7 +47,8 @@ function judgeMissing({ container, key, guarded }: MissingValue, scope: Scope, r
     throw new Error(`No step "${name}" has run. Guard the read with "is defined".`);
   }
   const owner = findOwner(container, key, scope, references);
-  if (!owner) return;
+  // Only a failed step has `failed`, and asking any step for it is no mistake.
+  if (!owner || (key === "failed" && scope.owners.has(container))) return;
   if (!owner.output)
     throw new Unanswerable(`The condition reads "${key}" from the step "${owner.name}", which failed.`);
   throw new Error(
@@ -75,5 +76,5 @@ function findOwner(
 
 function contains(value: unknown, wanted: object): boolean {
   if (typeof value !== "object" || value === null) return false;
-  return value === wanted || Object.getOwnPropertyNames(value).some((key) => contains(Reflect.get(value, key), wanted));
+  return value === wanted || Object.values(value).some((item) => contains(item, wanted));
 }

@@ -136,7 +136,7 @@ export class Entry<Value> implements EntryControl {
       keyParts: call.id ? [step.name, call.id] : [step.name],
       attempt: state.attempt,
       locals: call.locals,
-      signal: this.#controller.signal,
+      controller: this.#controller,
     });
     const durable = (): DurableCalls => {
       this.#calls ??= new DurableCalls(

@@ -145,7 +145,8 @@ async function send(session: Session, row: NotificationRow, attempt: number, mut
     keyParts: ["notification", String(row.sequence), "send"],
     attempt,
     locals,
-    signal: controller.signal,
+    controller,
+    logFields: { notification: row.key },
   });
   if (muted) {
     const payload =

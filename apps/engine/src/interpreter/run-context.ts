@@ -18,12 +18,15 @@ export interface ContextRequest {
   readonly attempt: number;
   /** Variables beyond the run's own. */
   readonly locals: Variables | undefined;
-  readonly signal: AbortSignal;
+  /** Its signal is made on first use, which many executors never need. */
+  readonly controller: AbortController;
+  /** Added to each line that it logs. */
+  readonly logFields?: Readonly<Record<string, unknown>>;
 }
 
 export function createRunContext(
   session: Session,
-  { step, keyParts, attempt, locals, signal }: ContextRequest,
+  { step, keyParts, attempt, locals, controller, logFields }: ContextRequest,
 ): RunContext {
   const { run, scope, services } = session;
   const variables = scope.variablesFor(step, locals);
@@ -41,10 +44,12 @@ export function createRunContext(
     ancestors: run.ancestors,
     event: run.normalised_context,
     variables,
-    signal,
+    get signal(): AbortSignal {
+      return controller.signal;
+    },
     idempotencyKey: `${run.id}:${keyParts.map(headerSafe).join(":")}`,
     attempt,
-    logger: stepLogger(session, step),
+    logger: stepLogger(session, step, logFields),
     maxOutputBytes: services.limits.output_bytes,
     render,
     renderValue,
@@ -56,12 +61,12 @@ function headerSafe(part: string): string {
 }
 
 /** Goes to the engine's logger, and from `info` up into the run's own log. */
-export function stepLogger(session: Session, step: string | null): Logger {
+export function stepLogger(session: Session, step: string | null, about?: ContextRequest["logFields"]): Logger {
   const at =
     (level: LogLevel): Logger[LogLevel] =>
     (message, fields) => {
       const { logger, variables } = session.services;
-      logger[level](message, { run_id: session.run.id, step, ...fields });
+      logger[level](message, { run_id: session.run.id, step, ...about, ...fields });
       if (level !== "debug")
         session.log("log", step, { level, message: variables.secrets.maskText(String(message)) } as JsonValue);
     };

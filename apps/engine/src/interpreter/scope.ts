@@ -36,12 +36,17 @@ export class Scope {
       pipeline_name: definition.name,
       steps: this.steps,
       artifacts: {},
+      current_step: null,
+      step_name: null,
     };
     this.trusted = new Set(Object.keys(definition.vars).filter((name) => !Object.hasOwn(included, name)));
   }
 
   variablesFor(step: string | null, locals?: Readonly<Variables>): Variables {
-    return { ...this.#base, current_step: step, step_name: step, ...locals };
+    const variables = { ...this.#base };
+    variables.current_step = step;
+    variables.step_name = step;
+    return locals ? { ...variables, ...locals } : variables;
   }
 
   /** Makes a finished step, or a finished group with its branches, readable. */
@@ -85,20 +90,22 @@ export function readableOutput(row: StepRow): CheckedOutput {
 }
 
 /** The fields beside the contract's own keys, which win. */
-export function flatten({ fields, raw_response: _raw, artifacts: _artifacts, ...own }: CheckedOutput): Variables {
-  const { raw_response: _alsoRaw, ...data } = fields;
-  return { ...own, ...data, ...own };
+export function flatten(output: CheckedOutput): Variables {
+  const { confidence, summary, next_step_context, proceed, proceed_reason, reasoning, fields } = output;
+  const flat: Variables = { confidence, summary, next_step_context };
+  if (proceed !== undefined) flat.proceed = proceed;
+  if (proceed_reason !== undefined) flat.proceed_reason = proceed_reason;
+  if (reasoning !== undefined) flat.reasoning = reasoning;
+  for (const key of Object.keys(fields))
+    if (key !== "raw_response" && !Object.hasOwn(flat, key)) put(flat, key, fields[key]);
+  return flat;
 }
 
 function viewOf(output: CheckedOutput, extra?: Variables): Variables {
-  const flat = extra ? { ...flatten(output), ...extra } : flatten(output);
-  const view = { ...flat };
-  for (const target of [flat, view]) {
-    if (!Object.hasOwn(target, "proceed")) hide(target, "proceed", true);
-    if (!Object.hasOwn(target, "failed")) hide(target, "failed", false);
-  }
-  if (!Object.hasOwn(flat, "output")) hide(view, "output", flat);
-  else if (isRecord(flat.output)) view.output = withOwnKeys(flat.output, flat);
+  const view = Object.assign(flatten(output), extra);
+  if (view.proceed === undefined) view.proceed = true;
+  if (!Object.hasOwn(view, "output")) hide(view, "output", view);
+  else if (isRecord(view.output)) view.output = withOwnKeys(view.output, view);
   return view;
 }
 
@@ -114,9 +121,15 @@ function withOwnKeys(field: Variables, flat: Variables): Variables {
 /** The first name is listed; the others, and each with `_` for `-`, can only be read. */
 export function defineNames(target: Variables, names: readonly string[], value: unknown): void {
   for (const name of names) {
-    hide(target, variableName(name), value);
-    Object.defineProperty(target, name, { value, enumerable: name === names[0], configurable: true });
+    if (name.includes("-")) hide(target, variableName(name), value);
+    (name === names[0] ? put : hide)(target, name, value);
   }
+}
+
+/** Assigning to `__proto__` would not make a field. */
+function put(target: Variables, key: string, value: unknown): void {
+  if (key === "__proto__") Object.defineProperty(target, key, { value, enumerable: true, configurable: true });
+  else target[key] = value;
 }
 
 function hide(target: Variables, key: string, value: unknown): void {

@@ -159,8 +159,10 @@ export class Session {
     this.#pause = pause;
     this.#disarm?.();
     if (this.#stoppers.size > 0) {
-      const message = pause.kind === "lost" ? "The run was cancelled." : "The engine has stopped this run.";
-      const reason = new StepgateError(message, { code: "cancelled" });
+      const reason =
+        pause.kind === "lost"
+          ? new StepgateError("The run was cancelled.", { code: "cancelled" })
+          : new StepgateError("The engine has stopped this run.", { code: "engine_stopped" });
       for (const stop of this.#stoppers) stop(reason);
     }
     this.#announcePause(pause);

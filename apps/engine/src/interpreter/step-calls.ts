@@ -32,8 +32,9 @@ export async function ask(
 ): Promise<Answer> {
   const { parts, limits, variables } = step.session.services;
   const { part: executor, config } = await prepared(step, parts.executor(use));
+  // A reviewer has a name of its own, or an agent that keeps a session for each step would see the answer that it reviews.
   const written = {
-    name: step.name,
+    name: primary ? step.name : `${step.name}/${id}`,
     executor_config: config,
     prompt_template: promptTemplate,
     timeout_seconds: use.timeout_seconds,

@@ -4,6 +4,7 @@ import type { Span } from "../api/tracer.js";
 import { isoTime } from "../backend/clock.js";
 import type { Write } from "../backend/journal.js";
 import type { StepRow } from "../backend/rows.js";
+import { merge } from "../merge.js";
 import type { Session } from "./session.js";
 
 /** What the branches of one group share. */
@@ -30,11 +31,9 @@ export class StepRun {
   ) {
     const stored = session.history.steps.get(place.name);
     this.#startedAt = stored ? Date.parse(stored.started_at) : session.now();
-    this.row = stored ?? { ...place, status: "running", started_at: isoTime(this.#startedAt) };
-    this.span = session.startSpan(
-      { kind: place.branch === null ? "step" : "branch", name: place.name, executor: place.executor },
-      parentSpan,
-    );
+    const { name, position, branch, executor } = place;
+    this.row = stored ?? { name, position, branch, executor, status: "running", started_at: isoTime(this.#startedAt) };
+    this.span = session.startSpan({ kind: branch === null ? "step" : "branch", name, executor }, parentSpan);
   }
 
   get name(): string {
@@ -43,7 +42,7 @@ export class StepRun {
 
   /** Changes the row in memory; the next `save` stores it. */
   note(change: Partial<StepRow>): void {
-    this.row = { ...this.row, ...change };
+    this.row = merge(this.row, change) as StepRow;
   }
 
   save(change: Partial<StepRow>, ...alongside: Write[]): void {
@@ -54,7 +53,7 @@ export class StepRun {
   /** Stores the result and the verdict together. */
   finish(change: Partial<StepRow>, ...alongside: Write[]): StepRow {
     const duration_ms = Math.max(0, this.session.now() - this.#startedAt);
-    this.save({ ...change, call: undefined, duration_ms }, ...alongside);
+    this.save(merge(change, { call: undefined, duration_ms }), ...alongside);
     this.session.endSpan(this.span, this.row);
     return this.row;
   }

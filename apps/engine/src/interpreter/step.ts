@@ -50,7 +50,8 @@ export function skipUnlessWanted(
 }
 
 function passToGate(step: StepRun, definition: StepDefinition, { output: whole, signals }: Assessment): StepRow {
-  const { artifacts = {}, ...output } = whole;
+  const { artifacts = {} } = whole;
+  const output = whole.artifacts ? { ...whole, artifacts: undefined } : whole;
   const trust_report = decideVerdict(signals, definition.gate?.confidence_threshold ?? null);
   const gated = applyGate(step.name, definition.gate, trust_report);
   const verdict = step.row.branch === null ? applyProceed(step.name, gated, output) : gated;

@@ -67,7 +67,8 @@ export class TemplateChecker {
   /** Reports what an executor, a channel or a check type says of its config. */
   described({ problems = [], templates = [] }: StepDescription, config: unknown, place: Place): void {
     for (const problem of problems) place.report(problem);
-    for (const { path, env } of templates) this.templates(valueAt(config, path), place.at(...path), env);
+    for (const { path, env, variables = [] } of templates)
+      this.with(variables).templates(valueAt(config, path), place.at(...path), env);
   }
 
   #parse<Parsed extends { references: readonly Reference[] }>(

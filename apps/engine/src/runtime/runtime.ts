@@ -151,6 +151,10 @@ export class Runtime {
         }));
       },
       listWaits: async () => (await this.journal.listOpenWaits({ executor }, this.services.clock.now())).map(toWait),
+      getWait: async (token) => {
+        const wait = await this.journal.getWait(token);
+        return wait?.executor === executor ? toWait(wait) : undefined;
+      },
       answer: (token, answer) => this.answer(token, answer, executor),
     };
   }

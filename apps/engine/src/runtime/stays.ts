@@ -116,7 +116,9 @@ export class Stays {
     const { definition } = await this.definitions.get(claim.run.definition_hash);
     const session = new Session(services, claim, definition);
     if (this.#lacksExecutor(claim.run, definition)) {
-      await this.#release(session, []);
+      // Its effects are not acted on: they would only wake the run here again.
+      await services.journal.record(claim.lease, [{ kind: "release", wakeAt: session.now() }], session.now());
+      stay.again = false;
       return undefined;
     }
     session.draining = this.#draining;

@@ -40,7 +40,12 @@ export class LenientReader {
       } else if (additionalProperties) {
         entries.push([key, this.read(item, additionalProperties === true ? {} : additionalProperties, [...path, key])]);
       } else if (!key.startsWith("x-")) {
-        this.reportUnknown(key, Object.keys(properties), path);
+        // A key that nothing satisfies is in the schema only to be refused.
+        this.reportUnknown(
+          key,
+          Object.keys(properties).filter((name) => properties[name]?.not === undefined),
+          path,
+        );
       }
     }
     return Object.fromEntries(entries);

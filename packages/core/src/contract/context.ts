@@ -21,7 +21,10 @@ export interface RunContext {
   readonly ancestors: readonly { readonly runId: string; readonly stage: Stage }[];
   readonly event: PipelineEvent;
   readonly variables: Variables;
-  /** Aborts on timeout or cancel. Stop the work, local and remote, and reject. */
+  /**
+   * Aborts on timeout or cancel. Stop the work, local and remote, and reject. If its reason has the code
+   * `engine_stopped`, the step may be run again later, so remote work that can be rejoined may be left running.
+   */
   readonly signal: AbortSignal;
   /** Unique to this step of this run, and the same across crashes and retries. Safe in an HTTP header. */
   readonly idempotencyKey: string;

@@ -4,7 +4,12 @@ import type { Path } from "./json.js";
 export interface StepDescription {
   readonly problems?: readonly StepProblem[];
   /** The parts that are rendered; each may be a string or a tree of them. `prompt_template` is always checked. */
-  readonly templates?: readonly { readonly path: Path; readonly env?: boolean }[];
+  readonly templates?: readonly {
+    readonly path: Path;
+    readonly env?: boolean;
+    /** Variables that the executor itself defines there. */
+    readonly variables?: readonly string[];
+  }[];
   /** The pipelines that the step runs as children. */
   readonly pipelines?: readonly { readonly path: Path; readonly name: string }[];
 }

@@ -15,7 +15,9 @@ export interface User {
 export interface ExecutorHost {
   readonly logger: Logger;
   readonly users: readonly User[];
+  /** The open ones. */
   listWaits(): Promise<Wait[]>;
+  getWait(token: string): Promise<Wait | undefined>;
   /** Offers an answer, which goes through the executor's `answerWait` like any other. */
   answer(token: string, answer: WaitAnswer): Promise<AnswerResult>;
 }

@@ -16,7 +16,9 @@ export function createRenderer(variables: Variables, options: Omit<RenderOptions
     if (typeof value !== "string") return value;
     const template = compile(value);
     const result = template.evaluate(variables, chosen);
-    return typeof result === "object" && result !== null ? result : template.render(variables, chosen);
+    return typeof result === "string" || (typeof result === "object" && result !== null)
+      ? result
+      : template.render(variables, chosen);
   }
 
   return {

@@ -108,6 +108,7 @@ function startOnce(executor: BaseExecutor, logger: Logger): Promise<void> {
       logger,
       users: [],
       listWaits: async () => [],
+      getWait: async () => undefined,
       answer: async () => ({ outcome: "unknown", message: "There are no waits without an engine." }),
     });
   })();

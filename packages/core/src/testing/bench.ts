@@ -43,6 +43,7 @@ export class Bench {
           logger: SILENT_LOGGER,
           users: this.subject.users ?? [],
           listWaits: async () => this.desk.listOpen(),
+          getWait: async (token) => this.desk.get(token),
           answer: (token, answer) => this.desk.answer(executor, token, answer),
         }),
       );

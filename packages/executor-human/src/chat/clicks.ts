@@ -26,7 +26,7 @@ export function listenForClicks(messenger: Messenger, host: ExecutorHost): Backg
 
 async function handleClick(click: Click, listener: string, messenger: Messenger, host: ExecutorHost): Promise<Handled> {
   const only = (reply: string): Handled => ({ reply, refresh: async () => {} });
-  const wait = await findWait(host, click);
+  const wait = await host.getWait(click.token);
   if (!wait) return only("This approval is not known here. It may belong to another Stepgate that uses the same bot.");
   const chat = chatOf(wait, messenger);
   // A client can send any button data from any chat that the bot is in.
@@ -60,17 +60,9 @@ async function refresh(from: Wait, click: Click, chat: Chat, messenger: Messenge
     const shown: Wait = wait;
     await chat.update?.({ message_id: click.messageId, chat: click.chatNames[0] }, messenger.cardOf(shown));
     if (shown.status !== "open") return;
-    wait = await findWait(host, click);
+    wait = await host.getWait(click.token);
     if (wait?.status === "open" && dataOf(wait).votes.length === dataOf(shown).votes.length) return;
   }
-}
-
-async function findWait(host: ExecutorHost, { token, via }: Click): Promise<Wait | undefined> {
-  const open = (await host.listWaits()).find((wait) => wait.token === token);
-  if (open) return open;
-  // The host shows a closed wait only in reply to an answer. An empty one can decide nothing.
-  const result = await host.answer(token, { value: null, via });
-  return result.outcome === "unknown" ? undefined : result.wait;
 }
 
 function chatOf(wait: Wait, messenger: Messenger): Chat | undefined {

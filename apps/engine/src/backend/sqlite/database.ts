@@ -16,6 +16,8 @@ export class Database {
   #pending: Pending[] = [];
   #lockedSince: number | undefined;
   #closed = false;
+  /** Rises with each transaction, and with each piece of work in it. */
+  writeCount = 0;
 
   constructor(
     private readonly connection: Connection,
@@ -65,7 +67,12 @@ export class Database {
     let results: unknown[];
     try {
       this.run("BEGIN IMMEDIATE");
-      results = batch.map(({ work }) => work());
+      this.writeCount += 1;
+      results = batch.map(({ work }) => {
+        this.writeCount += 1;
+        return work();
+      });
+
       this.run("COMMIT");
     } catch (error) {
       this.#rollBack();

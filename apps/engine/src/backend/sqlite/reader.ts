@@ -33,7 +33,10 @@ export class SqliteReader {
     const given = Object.entries({ status, pipeline_name: pipeline, team, stage, parent_run_id }).filter(
       ([, value]) => value !== undefined,
     );
-    const where = given.map(([column]) => ` AND ${column} = ?`).join("");
+    // There are only two stages, so any other filter's index is the better one.
+    const where = given
+      .map(([column]) => ` AND ${column === "stage" && given.length > 1 ? "+" : ""}${column} = ?`)
+      .join("");
     const values = given.map(([, value]) => value as SqlValue);
     const sql = `SELECT ${RUN_COLUMNS} FROM pipeline_runs WHERE 1${where} ORDER BY sequence DESC LIMIT ? OFFSET ?`;
     return this.db.read(() => this.db.all<Columns>(sql, ...values, limit, offset).map(readRun));
@@ -119,7 +122,7 @@ export class SqliteReader {
 
   workload(stage: Stage | undefined, now: number): Promise<Workload> {
     const count = (column: string, from: string, ...values: SqlValue[]): Record<string, number> => {
-      const sql = `SELECT ${column} AS name, count(*) AS count FROM ${from} AND stage = coalesce(?, stage) GROUP BY 1`;
+      const sql = `SELECT ${column} AS name, count(*) AS count FROM ${from} AND +stage = coalesce(?, stage) GROUP BY 1`;
       return Object.fromEntries(
         this.db.all<{ name: string; count: number }>(sql, ...values, stage ?? null).map((row) => [row.name, row.count]),
       );

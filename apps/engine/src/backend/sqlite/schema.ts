@@ -42,6 +42,7 @@ const MIGRATIONS: readonly string[] = [
   );
   CREATE INDEX runs_by_status ON pipeline_runs (status);
   CREATE INDEX runs_by_pipeline ON pipeline_runs (pipeline_name);
+  CREATE INDEX runs_by_stage ON pipeline_runs (stage);
   CREATE INDEX runs_by_team ON pipeline_runs (team) WHERE team IS NOT NULL;
   CREATE INDEX runs_by_parent ON pipeline_runs (parent_run_id, parent_step) WHERE parent_run_id IS NOT NULL;
   CREATE INDEX runs_by_owner ON pipeline_runs (owner) WHERE owner IS NOT NULL;

@@ -28,6 +28,8 @@ const PRUNED_TABLES = ["pipeline_steps", "memos", "artifacts", "notifications", 
 
 export class SqliteJournal extends SqliteReader implements Journal {
   readonly #owners: Owners;
+  /** The lease that the last piece of work was checked for. */
+  #checked: { readonly lease: Lease; readonly at: number } | undefined;
   readonly #broken = new WeakMap<Lease, unknown>();
 
   constructor(db: Database) {
@@ -79,6 +81,7 @@ export class SqliteJournal extends SqliteReader implements Journal {
     const allowedAfterCancel = writes.every(({ kind }) => kind === "release" || kind === "spend");
     return this.#underLease(lease, allowedAfterCancel, now, (change) => {
       for (const write of writes) applyWrite(this.db, change, lease.runId, write);
+      if (writes.some(({ kind }) => kind === "release")) this.#checked = undefined;
       return change.effects;
     });
   }
@@ -256,11 +259,14 @@ export class SqliteJournal extends SqliteReader implements Journal {
   ): Promise<Result> {
     const guarded = (change: Transitions): Result | undefined => {
       if (this.#broken.has(lease)) return undefined;
+      // A step's finish and the next one's start come together, and nothing can get between them.
+      if (this.#checked?.lease === lease && this.#checked.at === this.db.writeCount - 1) return work(change);
       const run = this.db.get<{ status: string }>(
         "SELECT status FROM pipeline_runs WHERE id = ? AND epoch = ? AND owner IS NOT NULL",
         lease.runId,
         lease.epoch,
       );
+      if (run && run.status !== "cancelled") this.#checked = { lease, at: this.db.writeCount };
       if (run && (run.status !== "cancelled" || allowedAfterCancel)) return work(change);
       this.#broken.set(
         lease,

@@ -1,0 +1,152 @@
+import type { Path } from "@stepgate/core";
+import { checkConfig, isRecord } from "@stepgate/core/host";
+import type { StepDefinition } from "@stepgate/engine";
+import { closestName } from "@stepgate/template";
+import type { YamlSource } from "@stepgate/yaml-file";
+import { errorsOf, type Project } from "./project.js";
+import { asFirstBranch, type Level, levelsOf, namesOf, recordNamesOf } from "./step-names.js";
+import { CALL_KEYS, CHECK_KEYS, type CheckStandIn, type Conduct, type TestCase, without } from "./test-schema.js";
+
+// Finds what a case says that could have no effect, since such a case would pass without testing what it seems to.
+
+type Paths = readonly (readonly Level[])[];
+type Report = (path: Path, message: string) => void;
+
+/** Every step of the pipeline and of its children. A child that does not load is reported to `source`. */
+export async function listSteps(project: Project, source: YamlSource, name = project.pipeline): Promise<Paths> {
+  const info = project.engine.listPipelines().find((pipeline) => pipeline.name === name);
+  if (!info?.definition) source.problems.push(...errorsOf(info?.problems ?? []));
+  const paths: (readonly Level[])[] = [];
+  for (const level of info?.definition ? levelsOf(info.definition) : []) {
+    paths.push([level]);
+    for (const child of level.step ? await childrenOf(project, level.step) : [])
+      paths.push(...(await listSteps(project, source, child)).map((below) => [level, ...below]));
+  }
+  return paths;
+}
+
+async function childrenOf({ executors }: Project, step: StepDefinition): Promise<string[]> {
+  const executor = executors.find(({ name }) => name === step.executor);
+  const checked = executor && (await checkConfig(executor.configSchema, structuredClone(step.executor_config)));
+  if (!checked?.valid) return [];
+  return (executor?.describe?.({ ...step, executor_config: checked.value }).pipelines ?? []).map(({ name }) => name);
+}
+
+export function checkCase(testCase: TestCase, paths: Paths, project: Project, report: Report): void {
+  const having = (has: (step: StepDefinition) => unknown): Paths =>
+    paths.filter((path) => has(path.at(-1)?.step ?? ({} as StepDefinition)));
+  const sections = [
+    ["steps", "step", having(({ executor }) => executor)],
+    ["verifiers", "step with a verifier", having(({ verifier }) => verifier)],
+    ["judges", "step with grounding", having(({ grounding }) => grounding)],
+    ["checks", "step with checks", having(({ checks }) => checks?.length)],
+    ["calibration", "step with calibration", having(({ calibration }) => calibration)],
+  ] as const;
+  for (const [section, what, fitting] of sections) {
+    for (const [key, value] of Object.entries(testCase[section])) {
+      const at = [section, key];
+      const steps = resolve(key, what, fitting, namesOf, (message) => report(at, message));
+      if (section === "checks") checkChecks(value, steps, project, at, report);
+      else if (section !== "calibration")
+        for (const [standIn, path] of each<Conduct>(value, at)) checkCall(standIn, path, report);
+    }
+  }
+
+  const { expect } = testCase;
+  const topLevel = paths.filter((path) => path.length === 1 && path[0]?.alias === undefined);
+  for (const [index, name] of (expect.ran ?? []).entries())
+    resolve(name, "top-level step", topLevel, namesOf, (message) => report(["expect", "ran", index], message));
+  for (const name of Object.keys(expect.steps ?? {}))
+    resolve(name, "step", paths, recordNamesOf, (message) => report(["expect", "steps", name], message));
+  checkNotEmpty(expect, ["expect"], report);
+}
+
+function resolve(
+  key: string,
+  what: string,
+  paths: Paths,
+  spell: typeof namesOf,
+  report: (message: string) => void,
+): StepDefinition[] {
+  const matching = paths.filter((path) => spell(path).some((name) => name === key || name === asFirstBranch(key)));
+  if (matching.length === 0) report(unknown(what, key, paths.flatMap(spell)));
+  return matching.flatMap((path) => path.at(-1)?.step ?? []);
+}
+
+function unknown(what: string, key: string, names: readonly string[]): string {
+  const meant = closestName(key, names);
+  const fix = meant
+    ? `Did you mean "${meant}"?`
+    : `There are: ${[...new Set(names)].slice(0, 30).join(", ") || "none"}.`;
+  return `"${key}" is not a ${what} here. ${fix}`;
+}
+
+function each<Item>(value: unknown, at: Path): [Item, Path][] {
+  return Array.isArray(value) ? value.map((item, index) => [item, [...at, index]]) : [[value as Item, at]];
+}
+
+function checkCall(standIn: Conduct, at: Path, report: Report): void {
+  const output = without(standIn, CALL_KEYS);
+  if (!answers(standIn, output, at, report) || output.confidence !== undefined) return;
+  report(at, 'This stand-in has no "confidence". Give one from 0 to 1, or "error", or "no_answer: true".');
+}
+
+function checkChecks(
+  value: unknown,
+  steps: readonly StepDefinition[],
+  project: Project,
+  at: Path,
+  report: Report,
+): void {
+  const checks = steps.flatMap((step) => step.checks);
+  for (const [name, standIns] of steps.length > 0 ? Object.entries(value as object) : []) {
+    const check = checks.find((candidate) => candidate.name === name);
+    if (!check) {
+      report(
+        [...at, name],
+        unknown(
+          "check",
+          name,
+          checks.map((candidate) => candidate.name),
+        ),
+      );
+      continue;
+    }
+    const observes =
+      project.executors.find((executor) => executor.checks?.[check.type])?.checks?.[check.type]?.observes ?? [];
+    for (const [standIn, path] of each<boolean | CheckStandIn>(standIns, [...at, name])) {
+      if (typeof standIn === "boolean") continue;
+      const observed = without(standIn, CHECK_KEYS);
+      const keys = Object.keys(observed);
+      for (const key of keys.filter((candidate) => !observes.includes(candidate)))
+        report([...path, key], unknown(`key for a ${check.type} check`, key, [...observes, ...CHECK_KEYS]));
+      if (!answers(standIn, observed, path, report) || standIn.passed !== undefined || standIn.veto !== undefined)
+        continue;
+      if (keys.length === 0 || check.expect === undefined)
+        report(
+          path,
+          'Say whether this check passes, with "passed". What it observed decides that only through an "expect" in the pipeline.',
+        );
+    }
+  }
+}
+
+function answers({ error, no_answer }: Conduct, rest: object, at: Path, report: Report): boolean {
+  if (error === undefined && !no_answer) return true;
+  if (Object.keys(rest).length > 0) {
+    const cause = error === undefined ? '"no_answer" makes the call time out' : '"error" makes the call fail';
+    report(
+      at,
+      `${cause}, so it returns nothing. Remove ${Object.keys(rest).join(", ")}, or put an output field of that name under "fields".`,
+    );
+  }
+  return false;
+}
+
+/** Outputs and configs may rightly hold an empty mapping, and a list may be expected to be empty. */
+function checkNotEmpty(value: unknown, at: Path, report: Report): void {
+  if (isRecord(value) && Object.keys(value).length === 0) report(at, "This expects nothing. Say what to expect.");
+  const isData = at.length > 3 && ["output", "config"].includes(String(at.at(-1)));
+  if (typeof value !== "object" || value === null || isData) return;
+  for (const [key, item] of Object.entries(value)) checkNotEmpty(item, [...at, key], report);
+}

@@ -1,0 +1,3 @@
+export { writeCaseFromRun } from "./from-run.js";
+export type { CaseResult, Failure, FileResult, TestOptions } from "./results.js";
+export { runPipelineTests } from "./run-tests.js";

@@ -454,7 +454,7 @@ importers:
   packages/executor-gateway:
     dependencies:
       '@opentelemetry/api':
-        specifier: ^1.9.0
+        specifier: ~1.9.0
         version: 1.9.1
       '@stepgate/agent-reply':
         specifier: workspace:^

@@ -1,0 +1,191 @@
+import { setMaxListeners } from "node:events";
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import type { Readable, Writable } from "node:stream";
+import { OpenCalls, secondsAllowed } from "@stepgate/agent-socket";
+import {
+  type AgentDetail,
+  type AgentSummary,
+  BaseExecutor,
+  CONTRACT_VERSION,
+  type ExecutionContext,
+  type ExecutorSetup,
+  type HealthFinding,
+  type InstalledPackage,
+  type LLMOutput,
+  type Problem,
+  type StepConfig,
+  type StepDescription,
+  StepgateError,
+} from "@stepgate/core";
+import { type CatalogSections, EnvironmentCatalog, type Hook } from "@stepgate/environments";
+import { z } from "zod";
+import { type AgentDefinition, readAgent } from "./agents/agent-file.js";
+import { AgentFiles } from "./agents/agent-files.js";
+import { workspaceOptionsFor } from "./agents/choices.js";
+import { Conversation, type ConversationOptions, type ConversationSetup } from "./conversation/conversation.js";
+import { findHealth } from "./health.js";
+import { showModel } from "./models/model-name.js";
+import { type AgentSettings, SECTION, settingsSchema } from "./settings.js";
+import { findStepProblems } from "./step/describe-step.js";
+import { runAgentStep } from "./step/run-agent-step.js";
+import { type AgentStep, stepSchema } from "./step/step-config.js";
+
+export interface AgentExecutorOptions {
+  readonly agentsDirectory?: string;
+  /** Agents as objects, with the keys of a file. */
+  readonly agents?: readonly AgentDefinition[];
+  /** Default: `local` and the sandbox. The executor loads and closes it. */
+  readonly catalog?: EnvironmentCatalog;
+  /** Run after those from files. */
+  readonly hooks?: readonly Hook[];
+}
+
+export interface ServeOptions extends Pick<ConversationOptions, "clientDirectory" | "logger"> {
+  /** Serves only this agent's built-in tools and environments. Default: all of both. */
+  readonly agent?: string;
+  readonly input: Readable;
+  readonly output: Writable;
+  readonly signal?: AbortSignal;
+}
+
+interface Sections extends CatalogSections {
+  readonly [SECTION]?: AgentSettings;
+  readonly agents_dir?: string;
+}
+
+/** The engine finds only a project's direct dependencies, and every agent needs the sandbox. */
+const SANDBOX_PACKAGE: InstalledPackage = {
+  name: "@stepgate/environment-virtual",
+  version: "",
+  manifest: { contract: CONTRACT_VERSION, environments: ["virtual"] },
+  load: () => import("@stepgate/environment-virtual"),
+};
+
+/** Runs an agent loop in this process, with tools on environments. */
+export class AgentExecutor extends BaseExecutor<AgentStep> {
+  static readonly configSections: Readonly<Record<string, z.ZodType>> = {
+    [SECTION]: settingsSchema,
+    agents_dir: z.string().min(1).default("./agents").describe("The folder of agent files."),
+    ...EnvironmentCatalog.configSections,
+  };
+
+  static fromConfig(sections: Sections, setup: ExecutorSetup): AgentExecutor {
+    const directory = sections.agents_dir?.replace(/^~(?=\/|$)/, homedir);
+    return new AgentExecutor(sections[SECTION], {
+      agentsDirectory: directory && resolve(setup.configDirectory, directory),
+      catalog: EnvironmentCatalog.fromConfig(sections, { ...setup, packages: [...setup.packages, SANDBOX_PACKAGE] }),
+    });
+  }
+
+  readonly name: string = "agent";
+  readonly configSchema: typeof stepSchema = stepSchema;
+  readonly #settings: AgentSettings;
+  readonly #catalog: EnvironmentCatalog;
+  readonly #agents: AgentFiles;
+  readonly #hooks: readonly Hook[];
+  readonly #calls = new OpenCalls();
+  readonly #closed = new AbortController();
+  #loading: Promise<Problem[]> | undefined;
+
+  constructor(settings: AgentSettings = {}, options: AgentExecutorOptions = {}) {
+    super();
+    this.#settings = settings;
+    this.#catalog = options.catalog ?? new EnvironmentCatalog({ packages: [SANDBOX_PACKAGE] });
+    this.#agents = new AgentFiles(options.agentsDirectory, options.agents ?? [], (source) =>
+      readAgent(source, settings, this.#catalog),
+    );
+    this.#hooks = options.hooks ?? [];
+    // Each open conversation listens.
+    setMaxListeners(0, this.#closed.signal);
+  }
+
+  override loadFiles(): Promise<Problem[]> {
+    // Environments first, because agents name them.
+    this.#loading = Promise.allSettled([this.#loading]).then(async () => [
+      ...(await this.#catalog.load()),
+      ...(await this.#agents.load()),
+    ]);
+    return this.#loading;
+  }
+
+  override describe(step: StepConfig<AgentStep>): StepDescription {
+    return {
+      problems: findStepProblems(step, this.#agents, this.#settings, this.#catalog),
+      templates: step.executor_config.working_directory === undefined ? [] : [{ path: ["working_directory"] }],
+    };
+  }
+
+  execute(step: StepConfig<AgentStep>, context: ExecutionContext): Promise<LLMOutput> {
+    const { agent = "", timeout_seconds } = step.executor_config;
+    const seconds = secondsAllowed({ ...step, executor_config: { agent, timeout_seconds } });
+    return this.#calls.run(context.signal, seconds, async (signal) =>
+      runAgentStep(step, context, await this.#setUp({ agent: step.executor_config.agent }, signal)),
+    );
+  }
+
+  /** For a person, so an agent that lists no environments has all of them. Close it when done. */
+  async openConversation(options: ConversationOptions = {}): Promise<Conversation> {
+    return Conversation.open(await this.#setUp(options, this.#closed.signal));
+  }
+
+  /** Serves the file and command tools to one MCP client, and resolves when it has left. It needs no model. */
+  async serveMcp({ agent, input, output, signal, ...rest }: ServeOptions): Promise<void> {
+    await this.#ready();
+    const { serveTools } = await import("./mcp/serve-tools.js");
+    const options = { ...rest, hooks: this.#hooks };
+    await serveTools(
+      this.#catalog,
+      agent === undefined ? options : workspaceOptionsFor(this.#agents.get(agent), options),
+      {
+        input,
+        output,
+        signal: AbortSignal.any(signal ? [signal, this.#closed.signal] : [this.#closed.signal]),
+      },
+    );
+  }
+
+  override async checkHealth(signal: AbortSignal): Promise<HealthFinding[]> {
+    await this.#ready();
+    return findHealth(this.#settings, this.#catalog, signal);
+  }
+
+  override async listAgents(): Promise<AgentSummary[]> {
+    await this.#ready();
+    return this.#agents
+      .list()
+      .map(({ name, model = this.#settings.default_model, model_fallbacks, tools, mcp_servers }) => ({
+        name,
+        model: model && showModel(model),
+        model_fallbacks: model_fallbacks.map(showModel),
+        tools: [...tools, ...mcp_servers.map((server) => `${server}__*`)],
+      }));
+  }
+
+  override async getAgent(name: string): Promise<AgentDetail | undefined> {
+    await this.#ready();
+    const agent = this.#agents.list().find((candidate) => candidate.name === name);
+    return agent && { soul: agent.instructions || null, config: agent.text };
+  }
+
+  override async close(): Promise<void> {
+    this.#closed.abort(new StepgateError("The executor has been closed.", { code: "executor_closed" }));
+    await this.#calls.close();
+    await this.#catalog.close();
+  }
+
+  #ready(): Promise<unknown> {
+    return this.#loading ?? this.loadFiles();
+  }
+
+  async #setUp(options: ConversationOptions, signal: AbortSignal): Promise<ConversationSetup> {
+    await this.#ready();
+    return {
+      agent: this.#agents.get(options.agent),
+      settings: this.#settings,
+      catalog: this.#catalog,
+      options: { ...options, hooks: [...this.#hooks, ...(options.hooks ?? [])] },
+      signal,
+    };
+  }
+}

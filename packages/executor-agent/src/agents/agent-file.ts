@@ -1,0 +1,95 @@
+import { createHash } from "node:crypto";
+import type { Path } from "@stepgate/core";
+import { type EnvironmentCatalog, TOOL_NAMES } from "@stepgate/environments";
+import type { YamlSource } from "@stepgate/yaml-file";
+import { z } from "zod";
+import { modelSchema, readModel, thinkingSchema, type WrittenModel } from "../models/model-name.js";
+import { findProvider } from "../models/providers.js";
+import { type AgentSettings, SECTION } from "../settings.js";
+import { noSuch, refusalOf } from "../wording.js";
+
+export const SPAWN_TOOL = "spawn_agent";
+const ALL_TOOLS: readonly string[] = [...TOOL_NAMES, SPAWN_TOOL];
+
+export const environmentsSchema = z.union([z.literal("all"), z.array(z.string()).min(1)]);
+
+const agentSchema = z.object({
+  name: z
+    .string()
+    .regex(/^\w[\w.-]*$/, "A name may hold only letters, digits, _, . and -. Rename the agent, and its file.")
+    .describe("The file's name without its extension."),
+  description: z.string().optional().describe("For people."),
+  instructions: z.string().default("").describe("The start of the system prompt. Not a template."),
+  model: modelSchema.optional().describe("As provider/model. Default: executors.agent.default_model."),
+  model_fallbacks: z.array(modelSchema).default([]).describe("Tried in order when the model fails."),
+  thinking_level: thinkingSchema.optional().describe("Default: the model's own."),
+  max_output_tokens: z.int().positive().optional().describe("For one answer. Default: the model's own limit."),
+  tools: z
+    .array(z.enum(ALL_TOOLS))
+    .default([...ALL_TOOLS])
+    .describe("The built-in tools that it may call. Default: all."),
+  environments: environmentsSchema.optional().describe("Where tools may run. Default in a pipeline: only the sandbox."),
+  default_environment: z.string().optional().describe("Default: local if allowed, else the first."),
+  mcp_servers: z.array(z.string()).default([]).describe("Names from executors.agent.mcp_servers."),
+  max_steps: z.int().positive().default(30).describe("Model calls in one step or chat turn, with those of subagents."),
+  max_depth: z.int().min(0).max(5).default(2).describe("How deep subagents may nest."),
+});
+
+/** What an agent file holds. */
+export type AgentDefinition = z.input<typeof agentSchema>;
+
+export interface Agent extends z.output<typeof agentSchema> {
+  /** Changes when its behaviour may, so not with comments, layout or the description. */
+  readonly version: string;
+  /** As its author wrote it. */
+  readonly text: string;
+}
+
+/** For a step or a chat that names no agent, unless a file of this name replaces it. */
+export const DEFAULT_AGENT: Agent = toAgent(agentSchema.parse({ name: "default" }), "name: default\n");
+
+/** Reports what is wrong to the source. */
+export async function readAgent(
+  source: YamlSource,
+  settings: AgentSettings,
+  catalog: EnvironmentCatalog,
+): Promise<Agent | undefined> {
+  const checked = await source.check(agentSchema, [], source.value ?? {});
+  if (!checked.valid) return undefined;
+  const agent = checked.value;
+  const refuse = (path: Path, message: string | undefined): void => {
+    if (message) source.report({ severity: "error", path, message });
+  };
+
+  const checkModel = (path: Path, model: WrittenModel): void => {
+    const message = refusalOf(() => findProvider(settings, readModel(model).provider));
+    // With no provider at all, the files are being checked away from their config.
+    if (message) source.report({ severity: settings.providers ? "error" : "warning", path, message });
+  };
+  if (agent.model) checkModel(["model"], agent.model);
+  for (const [index, model] of agent.model_fallbacks.entries()) checkModel(["model_fallbacks", index], model);
+
+  const { environments: listed, default_environment: first } = agent;
+  const checkEnvironment = (path: Path, id: string): void =>
+    refuse(
+      path,
+      refusalOf(() => catalog.get(id)),
+    );
+  if (Array.isArray(listed)) for (const [index, id] of listed.entries()) checkEnvironment(["environments", index], id);
+  if (first !== undefined && !Array.isArray(listed)) checkEnvironment(["default_environment"], first);
+  if (first !== undefined && Array.isArray(listed) && !listed.includes(first)) {
+    refuse(["default_environment"], `"${first}" is not in environments. Add it, or use one of: ${listed.join(", ")}.`);
+  }
+
+  const servers = Object.keys(settings.mcp_servers ?? {});
+  for (const [index, name] of agent.mcp_servers.entries()) {
+    if (servers.includes(name)) continue;
+    refuse(["mcp_servers", index], noSuch("MCP server", name, servers, `Add it under ${SECTION}.mcp_servers.`));
+  }
+  return toAgent(agent, source.text ?? JSON.stringify(source.value, null, 2));
+}
+
+function toAgent(checked: z.output<typeof agentSchema>, text: string): Agent {
+  const hash = createHash("sha256").update(JSON.stringify({ ...checked, description: undefined }));
+  return { ...checked, version: hash.digest("hex").slice(0, 12), text };
+}

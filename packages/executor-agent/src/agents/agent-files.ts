@@ -1,0 +1,74 @@
+import { parse } from "node:path";
+import { type Problem, StepgateError } from "@stepgate/core";
+import { formatProblem, listYamlFiles, readYamlFile, YamlSource } from "@stepgate/yaml-file";
+import { messageOf, noSuch } from "../wording.js";
+import { type Agent, type AgentDefinition, DEFAULT_AGENT } from "./agent-file.js";
+
+/** The agents by name. One whose file goes bad keeps its last good version. */
+export class AgentFiles {
+  #agents = new Map<string, Agent>();
+  /** The first error of each agent that has no good version. */
+  #broken = new Map<string, Problem>();
+  #unreadable: Problem | undefined;
+
+  /** An agent that is given in code wins over a file of the same name. */
+  constructor(
+    private readonly directory: string | undefined,
+    private readonly given: readonly AgentDefinition[],
+    private readonly read: (source: YamlSource) => Promise<Agent | undefined>,
+  ) {}
+
+  list(): Agent[] {
+    return [...this.#agents.values()];
+  }
+
+  get(name: string = DEFAULT_AGENT.name): Agent {
+    const found = this.#agents.get(name);
+    if (found) return found;
+    // A default.yaml that cannot be read may hold limits, so the built-in one does not stand in for it.
+    const broken = this.#broken.get(name) ?? this.#unreadable;
+    if (!broken && name === DEFAULT_AGENT.name) return DEFAULT_AGENT;
+    const message = broken
+      ? `The agent "${name}" did not load: ${formatProblem(broken)}`
+      : noSuch("agent", name, [...this.#agents.keys()], `To add it, write ${name}.yaml in agents_dir.`);
+    throw new StepgateError(message, { code: "unknown_agent" });
+  }
+
+  async load(): Promise<Problem[]> {
+    const sources = this.given.map((agent, index): [string, YamlSource] => [
+      agent.name,
+      new YamlSource(`agents[${index}]`, agent),
+    ]);
+    try {
+      for (const file of this.directory === undefined ? [] : await listYamlFiles(this.directory)) {
+        const { name } = parse(file);
+        if (!this.given.some((agent) => agent.name === name)) sources.push([name, await readYamlFile(file)]);
+      }
+    } catch (error) {
+      const message = `This folder cannot be read: ${messageOf(error)}`;
+      this.#unreadable = new YamlSource(`${this.directory}`, undefined).locate({
+        severity: "error",
+        path: [],
+        message,
+      });
+      return [this.#unreadable];
+    }
+
+    const agents = new Map<string, Agent>();
+    const broken = new Map<string, Problem>();
+    for (const [name, source] of sources) {
+      const agent = source.hasErrors ? undefined : await this.read(source);
+      const refuse = (message: string): void => source.report({ severity: "error", path: ["name"], message });
+      if (agents.has(name) || broken.has(name)) refuse(`Another agent is named "${name}". Remove or rename one.`);
+      else if (agent && agent.name !== name) {
+        refuse(`The name "${agent.name}" must match the file's name. Write name: ${name}, or rename the file.`);
+      }
+      const error = source.problems.find(({ severity }) => severity === "error");
+      const kept = error ? (agents.get(name) ?? this.#agents.get(name)) : agent;
+      if (kept) agents.set(name, kept);
+      else if (error) broken.set(name, error);
+    }
+    [this.#agents, this.#broken, this.#unreadable] = [agents, broken, undefined];
+    return sources.flatMap(([, { problems }]) => problems);
+  }
+}

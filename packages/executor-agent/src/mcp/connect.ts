@@ -1,0 +1,155 @@
+import { createHash } from "node:crypto";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import type { RequestOptions } from "@modelcontextprotocol/sdk/shared/protocol.js";
+import type { CallToolResult, Tool } from "@modelcontextprotocol/sdk/types.js";
+import { isStepgateError, StepgateError } from "@stepgate/core";
+import { toStepgateError, untilAborted } from "@stepgate/core/host";
+import {
+  type EnvironmentCatalog,
+  type ToolOutput,
+  type ToolResult,
+  Workspace,
+  type WorkspaceOptions,
+} from "@stepgate/environments";
+import type { AgentTool } from "../conversation/agent-tool.js";
+import { fetchDirectly } from "../models/providers.js";
+import { type McpServerSettings, SECTION } from "../settings.js";
+import { cut, messageOf, noSuch } from "../wording.js";
+import { CommandTransport } from "./command-transport.js";
+import { IDENTITY } from "./identity.js";
+
+const MAX_RESULT_CHARACTERS = 64 * 1024;
+const MAX_PAGES = 100;
+const SHOWN_IMAGES = /^image\/(png|jpeg|gif|webp)$/;
+
+export interface McpConnection {
+  readonly tools: readonly AgentTool[];
+  isOpen(): boolean;
+  close(): Promise<void>;
+}
+
+/** A server has a workspace of its own, which starts and kills it and puts its calls through the hooks. */
+export async function connectMcpServer(
+  name: string,
+  server: McpServerSettings,
+  catalog: EnvironmentCatalog,
+  place: WorkspaceOptions,
+  signal: AbortSignal,
+): Promise<McpConnection> {
+  const environments = [server.url === undefined ? (server.environment ?? "local") : "local"];
+  const client = new Client(IDENTITY);
+  const timeout = (server.timeout_seconds ?? 120) * 1000;
+  let workspace: Workspace | undefined;
+  let transport: CommandTransport | StreamableHTTPClientTransport | undefined;
+  const explain = (error: unknown): string =>
+    `${toStepgateError(error).message.replace(/\.$/, "")}.${transport instanceof CommandTransport ? transport.lastWords : ""}`;
+  const close = async (): Promise<void> => {
+    if (transport instanceof StreamableHTTPClientTransport) {
+      await untilAborted(transport.terminateSession(), AbortSignal.timeout(1000)).catch(() => {});
+    }
+    await client.close().finally(() => workspace?.close());
+  };
+  // The SDK never takes its listener off a signal, and would later cancel requests that were long since answered.
+  const request = async <Result>(
+    outer: AbortSignal,
+    send: (options: RequestOptions) => Promise<Result>,
+  ): Promise<Result> => {
+    outer.throwIfAborted();
+    const own = new AbortController();
+    const relay = (): void => own.abort(outer.reason);
+    outer.addEventListener("abort", relay);
+    return send({ signal: own.signal, timeout }).finally(() => outer.removeEventListener("abort", relay));
+  };
+
+  try {
+    const opened = await Workspace.open(catalog, { ...place, environments, tools: [] });
+    workspace = opened;
+    const link = await openTransport(server, opened, signal);
+    transport = link;
+    await request(signal, (options) => client.connect(link, options));
+    const listed = await request(signal, (options) => listTools(client, options));
+    const tools = chooseTools(listed, server).map((tool): AgentTool => {
+      const offered = offeredName(name, tool.name);
+      const run = async (input: Readonly<Record<string, unknown>>, signal: AbortSignal): Promise<ToolOutput> => {
+        const call = { name: tool.name, arguments: input };
+        const result = await request(signal, (options) => client.callTool(call, undefined, options)).catch((error) => {
+          throw new Error(`The MCP server "${name}" failed: ${explain(error)}`);
+        });
+        return toOutput(result as CallToolResult);
+      };
+      return {
+        name: offered,
+        server: name,
+        description: tool.description ?? tool.title ?? tool.name,
+        jsonSchema: { properties: {}, ...tool.inputSchema },
+        call: (input: unknown, signal: AbortSignal): Promise<ToolResult> =>
+          opened.callExternal(offered, input, run, { signal }),
+      };
+    });
+    return { tools, isOpen: (): boolean => client.transport !== undefined, close };
+  } catch (error) {
+    const message = `The MCP server "${name}" did not start: ${explain(error)} Check ${SECTION}.mcp_servers.${name}.`;
+    await close().catch((late: unknown) => place.logger?.debug(messageOf(late)));
+    signal.throwIfAborted();
+    throw new StepgateError(message, { code: "mcp_failed", kind: isStepgateError(error) ? error.kind : "retryable" });
+  }
+}
+
+async function openTransport(
+  { url, headers, command = "", args = [], env, cwd }: McpServerSettings,
+  workspace: Workspace,
+  signal: AbortSignal,
+): Promise<CommandTransport | StreamableHTTPClientTransport> {
+  if (url === undefined) {
+    return new CommandTransport(await workspace.spawn([command, ...args], { cwd, env: { ...env }, signal }));
+  }
+  return new StreamableHTTPClientTransport(new URL(url), {
+    requestInit: { headers: { ...headers } },
+    fetch: fetchDirectly,
+  });
+}
+
+async function listTools(client: Client, options: RequestOptions): Promise<Tool[]> {
+  if (!client.getServerCapabilities()?.tools) return [];
+  const tools: Tool[] = [];
+  let cursor: string | undefined;
+  for (let page = 0; page < MAX_PAGES; page++) {
+    const listed = await client.listTools(cursor ? { cursor } : undefined, options);
+    tools.push(...listed.tools);
+    cursor = listed.nextCursor;
+    if (!cursor) return tools;
+  }
+  throw new Error(`its list of tools has more than ${MAX_PAGES} pages`);
+}
+
+function chooseTools(listed: readonly Tool[], { tools: wanted }: McpServerSettings): Tool[] {
+  const names = listed.map(({ name }) => name);
+  const missing = wanted?.find((name) => !names.includes(name));
+  if (missing !== undefined)
+    throw new StepgateError(noSuch("tool", missing, names, "Take it out."), { code: "bad_config" });
+  return listed.filter(({ name }) => wanted?.includes(name) ?? true);
+}
+
+/** Providers take 64 letters, digits, `_` and `-`. A name that must change gets a hash, so that two cannot become one. */
+function offeredName(server: string, tool: string): string {
+  const name = `${server}__${tool}`;
+  if (/^[\w-]{1,64}$/.test(name)) return name;
+  return `${name.replace(/[^\w-]/g, "_").slice(0, 57)}_${createHash("sha256").update(name).digest("hex").slice(0, 6)}`;
+}
+
+function toOutput({ content = [], structuredContent, isError }: CallToolResult): ToolOutput {
+  const image = content.filter((part) => part.type === "image").find(({ mimeType }) => SHOWN_IMAGES.test(mimeType));
+  const texts = content.map((part): string => {
+    if (part.type === "text") return part.text;
+    if (part.type === "resource" && "text" in part.resource) return part.resource.text;
+    if (part.type === "resource_link") return `${part.name}: ${part.uri}`;
+    return part === image ? "[An image follows.]" : `[A part of type ${part.type} is left out.]`;
+  });
+  const text = texts.join("\n") || (structuredContent ? JSON.stringify(structuredContent) : "");
+  return {
+    text: cut(text, MAX_RESULT_CHARACTERS),
+    image: image && { mediaType: image.mimeType, data: image.data },
+    isError,
+  };
+}

@@ -1,0 +1,97 @@
+import type { Logger } from "@stepgate/core";
+import type { AssistantContent, JSONSchema7, ModelMessage } from "ai";
+import type { ThinkingLevel } from "./model-name.js";
+import { providerError } from "./provider-error.js";
+import type { Provider } from "./providers.js";
+import { createModel, thinkingOptions } from "./sdk-model.js";
+
+export interface Usage {
+  readonly input_tokens: number;
+  readonly output_tokens: number;
+}
+
+export interface OfferedTool {
+  readonly name: string;
+  readonly description: string;
+  readonly jsonSchema: object;
+}
+
+export interface ToolCall {
+  readonly id: string;
+  readonly name: string;
+  /** Text, if the model's arguments were not JSON. */
+  readonly input: unknown;
+}
+
+export interface ModelRequest {
+  readonly system: string;
+  readonly messages: ModelMessage[];
+  readonly tools: readonly OfferedTool[];
+  readonly thinkingLevel: ThinkingLevel | undefined;
+  readonly maxOutputTokens: number | undefined;
+  readonly signal: AbortSignal;
+  readonly logger: Logger;
+  /** Called also for an answer that broke off, if the provider gave a count. */
+  onUsage(usage: Usage): void;
+}
+
+export interface ModelAnswer {
+  /** To be sent back as it is, since thinking is signed. */
+  readonly content: Exclude<AssistantContent, string>;
+  readonly thinking: string;
+  readonly text: string;
+  readonly calls: readonly ToolCall[];
+  readonly ending: "whole" | "cut_off" | "refused";
+}
+
+/** One request, with no retry. The SDK gets no way to run a tool, so none can get past the hooks. */
+export async function callModel(provider: Provider, model: string, request: ModelRequest): Promise<ModelAnswer> {
+  const { signal } = request;
+  const { jsonSchema, streamText } = await import("ai");
+  const tools = request.tools.map(({ name, description, jsonSchema: schema }) => [
+    name,
+    { description, inputSchema: jsonSchema(schema as JSONSchema7) },
+  ]);
+  try {
+    const result = streamText({
+      model: await createModel(provider, model, request.logger),
+      system: request.system,
+      messages: request.messages,
+      tools: tools.length > 0 ? Object.fromEntries(tools) : undefined,
+      maxOutputTokens: request.maxOutputTokens,
+      providerOptions: thinkingOptions(provider, model, request.thinkingLevel),
+      maxRetries: 0,
+      abortSignal: signal,
+      // Errors come in the stream too. The default prints them.
+      onError: (): void => {},
+    });
+    const errors: unknown[] = [];
+    for await (const part of result.fullStream) {
+      if (part.type === "error") errors.push(part.error);
+      if (part.type !== "finish-step") continue;
+      const { inputTokens, outputTokens } = part.usage;
+      if (inputTokens !== undefined || outputTokens !== undefined) {
+        request.onUsage({ input_tokens: inputTokens ?? 0, output_tokens: outputTokens ?? 0 });
+      }
+      // What came so far may look complete, and yet be a draft that the model was about to take back.
+      if (part.rawFinishReason === undefined) errors.push(new Error("it ended without a reason for stopping"));
+    }
+    signal.throwIfAborted();
+    if (errors.length > 0) throw errors[0];
+
+    const [step] = await result.steps;
+    if (!step) throw new Error("it was empty");
+    const written = step.response.messages.find((message) => message.role === "assistant")?.content;
+    const { finishReason } = step;
+    return {
+      content: Array.isArray(written) ? written : [],
+      thinking: step.reasoningText ?? "",
+      text: step.text,
+      calls: step.toolCalls.map(({ toolCallId, toolName, input }) => ({ id: toolCallId, name: toolName, input })),
+      ending: finishReason === "length" ? "cut_off" : finishReason === "content-filter" ? "refused" : "whole",
+    };
+  } catch (error) {
+    signal.throwIfAborted();
+    throw providerError(error, provider, `${provider.name}/${model}`);
+  }
+}

@@ -1,0 +1,42 @@
+import { StepgateError } from "@stepgate/core";
+import { type AgentSettings, entryOf, type ProviderSettings, SECTION } from "../settings.js";
+import { noSuch } from "../wording.js";
+
+const ANTHROPIC_URL = "https://api.anthropic.com/v1";
+
+/** A provider with its variables read and its defaults filled in. */
+export interface Provider extends Required<ProviderSettings> {
+  readonly name: string;
+}
+
+export function findProvider(settings: AgentSettings, name: string): ProviderSettings {
+  const found = entryOf(settings.providers, name);
+  if (found) return found;
+  const known = Object.keys(settings.providers ?? {});
+  throw notConfigured(noSuch("provider", name, known, `Add it under ${SECTION}.providers in config.yaml.`));
+}
+
+/** Throws if it cannot be used. Nothing comes from the process's variables, so a key goes only where the config says. */
+export function resolveProvider(settings: AgentSettings, name: string): Provider {
+  const found = findProvider(settings, name);
+  const { protocol, base_url, api_key = "", headers, max_retries = 2, retry_delay_seconds = 1 } = found;
+  const at = `${SECTION}.providers.${name}`;
+  if (base_url === undefined && protocol !== "anthropic") throw notConfigured(`Set ${at}.base_url.`);
+  if (base_url === undefined && !api_key) throw notConfigured(`Anthropic needs a key. Set ${at}.api_key.`);
+  return {
+    name,
+    protocol,
+    base_url: (base_url ?? ANTHROPIC_URL).replace(/\/+$/, ""),
+    api_key: api_key.trim(),
+    headers: { ...headers },
+    max_retries,
+    retry_delay_seconds,
+  };
+}
+
+/** A redirect would carry the key and the conversation to an address that nobody configured. */
+export const fetchDirectly: typeof fetch = (url, init) => fetch(url, { ...init, redirect: "manual" });
+
+function notConfigured(message: string): StepgateError {
+  return new StepgateError(message, { code: "not_configured" });
+}

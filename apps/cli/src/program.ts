@@ -1,6 +1,15 @@
 import { readFileSync } from "node:fs";
 import { Command } from "commander";
+import { addApprovalsCommand } from "./commands/approvals.js";
+import { addChatCommand } from "./commands/chat.js";
+import { addDoctorCommand } from "./commands/doctor.js";
 import { addExecutorsCommand } from "./commands/executors.js";
+import { addMcpCommand } from "./commands/mcp.js";
+import { addRunCommand } from "./commands/run.js";
+import { addRunsCommand } from "./commands/runs.js";
+import { addServeCommand } from "./commands/serve.js";
+import { addTestCommand } from "./commands/test.js";
+import { addValidateCommand } from "./commands/validate.js";
 import { stderr } from "./output/streams.js";
 
 /**
@@ -8,7 +17,15 @@ import { stderr } from "./output/streams.js";
  * The process exits when the action's promise settles.
  */
 const COMMANDS: readonly ((program: Command) => void)[] = [
-  // One a line.
+  addRunCommand,
+  addValidateCommand,
+  addTestCommand,
+  addRunsCommand,
+  addApprovalsCommand,
+  addDoctorCommand,
+  addServeCommand,
+  addChatCommand,
+  addMcpCommand,
   addExecutorsCommand,
 ];
 

@@ -1,5 +1,5 @@
-import { readFileSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { isInForeground } from "../output/foreground.js";
 import { stderr } from "../output/streams.js";
 
 const TYPE_AHEAD_MS = 150;
@@ -47,16 +47,5 @@ export async function readLine(show: (typed: string) => void, signal: AbortSigna
   } finally {
     signal.removeEventListener("abort", giveUp);
     stdin.setRawMode(false).off("data", onKeys).off("end", giveUp).off("error", giveUp).pause();
-  }
-}
-
-/** A background job that touches the keyboard is stopped by the system, and its run with it. Only Linux tells. */
-function isInForeground(): boolean {
-  try {
-    const stat = readFileSync("/proc/self/stat", "utf8");
-    const [, , group, , , foregroundGroup] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return group === foregroundGroup || foregroundGroup === "-1";
-  } catch {
-    return true;
   }
 }

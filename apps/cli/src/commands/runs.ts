@@ -5,7 +5,7 @@ import { CommandError } from "../errors.js";
 import { EXIT, EXIT_BY_STATUS } from "../exit-codes.js";
 import { globalOptions } from "../global-options.js";
 import { clip, statusWord, time } from "../output/format.js";
-import { type Line, paint } from "../output/line.js";
+import { type Line, paint, textOf } from "../output/line.js";
 import { stderr, stdout } from "../output/streams.js";
 import { table } from "../output/table.js";
 import { wholeNumberFrom } from "../parse-options.js";
@@ -20,6 +20,7 @@ interface ListOptions extends Omit<RunFilter, "parent_run_id"> {
   readonly offset: number;
 }
 
+const HEADINGS = ["ID", "PIPELINE", "STATUS", "STARTED", "TOOK", "EVENT"];
 const NO_WAIT = ["--no-wait", "return once the run can only wait"] as const;
 
 export function addRunsCommand(program: Command): void {
@@ -86,9 +87,19 @@ async function list(engine: Engine, command: Command, { parent, limit, ...filter
   const runs = found.slice(0, limit);
   if (globalOptions(command).json) return stdout.json(runs);
   if (runs.length === 0) return stderr.line("No runs were found.");
-  const lines = table(["ID", "PIPELINE", "STATUS", "STARTED", "TOOK", "EVENT"], runs.map(toRow));
-  stdout.lines(lines.map((line) => clip(line, stdout.isTerminal ? stdout.columns : 400)));
+  stdout.lines(fittedTable(runs.map(toRow), stdout.isTerminal ? stdout.columns : 400));
   if (found.length > limit) stderr.line(paint("dim", `There are more. Add --offset ${filter.offset + limit}.`));
+}
+
+/** A narrow terminal loses the last columns, so that no row wraps. */
+function fittedTable(rows: readonly Line[], width: number): Line[] {
+  for (let columns = HEADINGS.length; ; columns -= 1) {
+    const lines = table(
+      HEADINGS.slice(0, columns),
+      rows.map((row) => row.slice(0, columns)),
+    ).map((line) => clip(line, width));
+    if (columns === 3 || lines.every((line) => line.map(textOf).join("").length <= width)) return lines;
+  }
 }
 
 function toRow(run: RunSummary): Line {

@@ -1,4 +1,5 @@
 import type { EngineEvent, RunRecord, StepRecord } from "@stepgate/engine";
+import { isInForeground } from "../output/foreground.js";
 import { clip, duration, score, statusMark, statusWord, stepSummary } from "../output/format.js";
 import { type Line, paint } from "../output/line.js";
 import { stderr } from "../output/streams.js";
@@ -69,6 +70,10 @@ export class Progress {
   }
 
   #draw(): void {
+    if (!isInForeground()) {
+      stderr.setFooter([]);
+      return;
+    }
     const now = Date.now();
     const frame = SPINNER[Math.floor(now / FRAME_MS) % SPINNER.length] ?? "";
     // While a question is up, nothing moves unless something else is at work.

@@ -26,8 +26,6 @@ export interface Stage {
   readonly history: CalibrationHistory;
 }
 
-/** Tells the engine that a check's verdict is given, so that the pipeline's `expect` has nothing to read. */
-const VERDICT_GIVEN: symbol = Symbol.for("stepgate.verdict-given");
 /** Longer than any timeout that a pipeline sets, and short enough for many retries to stay within the calendar. */
 const NO_ANSWER_SECONDS = 10 * 365 * 24 * 3600;
 /** Grounding does not ask its judge about a step with no trace. */
@@ -98,8 +96,9 @@ function standInCheck(real: CheckType, { script, clock }: Stage): CheckType {
       await perform(standIn, context, clock);
       const { passed, detail = "A stand-in answered." } = standIn;
       const observed = without(standIn, CHECK_KEYS) as JsonObject;
-      const result = { passed: passed ?? true, conclusive: true, detail, observed };
-      return Object.keys(observed).length > 0 ? result : Object.assign(result, { [VERDICT_GIVEN]: true });
+      // A stand-in that gives only a verdict leaves nothing for `expect` to read.
+      const conclusive = passed === false || Object.keys(observed).length === 0;
+      return { passed: passed ?? true, conclusive, detail, observed };
     },
   };
 }

@@ -7,9 +7,6 @@ import { templateLimits } from "./run-context.js";
 import { describeBreak, prepared } from "./step-calls.js";
 import type { StepRun } from "./step-run.js";
 
-/** Marks the result of a stand-in in a pipeline test that gives only a verdict, and so nothing for `expect` to read. */
-const VERDICT_GIVEN: symbol = Symbol.for("stepgate.verdict-given");
-
 /** A check that breaks, times out or cannot be evaluated has failed. `veto` is set if it reported one. */
 export async function runCheck(
   step: StepRun,
@@ -46,8 +43,7 @@ function applyExpect(
   locals: Variables,
 ): Pick<CheckSignal, "passed" | "detail"> {
   const { passed, conclusive, detail, observed } = result;
-  if (expect === undefined || (conclusive && !passed) || VERDICT_GIVEN in result)
-    return { passed: passed === true, detail };
+  if (expect === undefined || conclusive) return { passed: passed === true, detail };
   const { scope, services } = step.session;
   const holds = compileCondition(expect).test(scope.variablesFor(step.name, { ...locals, ...observed }), {
     limits: templateLimits(services),

@@ -13,7 +13,7 @@ export interface Check<Config = unknown> {
 export interface CheckResult {
   /** The check type's own verdict, which stands when the author gave no `expect`. */
   readonly passed: boolean;
-  /** Set it when no `expect` may turn this failure into a pass. */
+  /** Set it when this verdict stands whatever `expect` says, as for a failure that nothing may turn into a pass. */
   readonly conclusive?: boolean;
   /** What was seen, in a few words. */
   readonly detail: string;

@@ -13,6 +13,7 @@ updateNotifier: false
 ignoredBuiltDependencies:
   - "@photostructure/sqlite"
   - esbuild
+  - msgpackr-extract
   - ssh2
 ignoredOptionalDependencies:
   - "@mongodb-js/zstd"

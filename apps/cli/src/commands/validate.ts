@@ -3,7 +3,7 @@ import { basename, join, resolve } from "node:path";
 import type { Problem } from "@stepgate/core";
 import type { Engine } from "@stepgate/engine";
 import type { Command } from "commander";
-import { codeOf, messageOf } from "../errors.js";
+import { codeOf } from "../errors.js";
 import { EXIT } from "../exit-codes.js";
 import { globalOptions } from "../global-options.js";
 import { count, problemLines } from "../output/format.js";
@@ -17,8 +17,6 @@ interface Checked {
   /** Where pipelines were looked for, if there were none. */
   readonly emptyAt?: string;
 }
-
-const LOCATED_ERROR = /^(.+?):(\d+):(\d+): error: (.*)$/gm;
 
 export function addValidateCommand(program: Command): void {
   program
@@ -70,18 +68,9 @@ async function check(engine: Engine, paths: readonly string[]): Promise<Checked>
   return { files: [...files], problems, emptyAt: isEmpty ? place : undefined };
 }
 
-/** An engine does not open on a bad config, and then gives its problems only as text. */
+/** An engine does not open on a bad config. */
 function asConfigProblems(error: unknown): Checked {
-  const problems = [...messageOf(error).matchAll(LOCATED_ERROR)].map(
-    ([, file = "", line, column, message = ""]): Problem => ({
-      severity: "error",
-      file: resolve(file),
-      line: Number(line),
-      column: Number(column),
-      path: [],
-      message,
-    }),
-  );
+  const { problems = [] } = error as { problems?: readonly Problem[] };
   if (codeOf(error) !== "bad_config" || !problems[0]) throw error;
   return { files: [problems[0].file], problems };
 }

@@ -53,15 +53,10 @@ export function resolvePath(directory: string, path: string): string {
   return resolve(directory, path.replace(/^~(?=$|[/\\])/, homedir()));
 }
 
-/** One error for all the errors among the problems, a line each. */
-export function refusal(code: string, problems: readonly Problem[]): StepgateError {
-  return new StepgateError(
-    problems
-      .filter(({ severity }) => severity === "error")
-      .map(formatProblem)
-      .join("\n"),
-    { code },
-  );
+/** One error for all the errors among the problems, a line each. It also has them as `problems`. */
+export function refusal(code: string, found: readonly Problem[]): StepgateError {
+  const problems = found.filter(({ severity }) => severity === "error");
+  return Object.assign(new StepgateError(problems.map(formatProblem).join("\n"), { code }), { problems });
 }
 
 /** A key with no value counts as absent, but a token that was left blank must not leave a server without auth. */

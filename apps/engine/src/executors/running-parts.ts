@@ -7,10 +7,12 @@ import {
   type NotificationChannel,
   StepgateError,
 } from "@stepgate/core";
-import { checkConfig, describeProblems, toStepgateError } from "@stepgate/core/host";
+import { checkConfig, describeProblems, toStepgateError, untilAborted } from "@stepgate/core/host";
 import type { Parts, Prepared } from "../interpreter/services.js";
 import type { CheckDefinition, ExecutorUse } from "../loading/definition.js";
 import type { Provided, Registry } from "./registry.js";
+
+const CLOSE_PATIENCE_SECONDS = 15;
 
 /** Starts each executor once, on first use, and checks each stored config once. */
 export class RunningParts implements Parts {
@@ -78,12 +80,18 @@ export class RunningParts implements Parts {
 }
 
 export async function closeExecutors(registry: Registry, logger: Logger): Promise<void> {
+  const patience = new AbortController();
+  const timer = setTimeout(
+    () => patience.abort(new Error(`It took over ${CLOSE_PATIENCE_SECONDS} s.`)),
+    CLOSE_PATIENCE_SECONDS * 1000,
+  );
   const close = async (executor: BaseExecutor): Promise<void> => {
     try {
-      await executor.close?.();
+      await untilAborted(Promise.resolve(executor.close?.()), patience.signal);
     } catch (error) {
       logger.warn(`The executor "${executor.name}" did not close cleanly: ${toStepgateError(error).message}`);
     }
   };
   await Promise.all(registry.loaded.map(close));
+  clearTimeout(timer);
 }

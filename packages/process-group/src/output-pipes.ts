@@ -1,10 +1,8 @@
-import { execFile } from "node:child_process";
 import { constants, existsSync, openSync } from "node:fs";
 import { mkdtemp, rm } from "node:fs/promises";
 import { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { promisify } from "node:util";
 
 export interface OutputPipe {
   readonly reader: Socket;
@@ -22,7 +20,8 @@ export async function openOutputPipes(): Promise<[OutputPipe, OutputPipe] | unde
   const folder = await mkdtemp(join(tmpdir(), "stepgate-pipes-")).catch(() => undefined);
   if (!folder) return undefined;
   try {
-    await promisify(execFile)(mkfifo, ["out", "err"], { cwd: folder, env: {} });
+    const { execa } = await import("execa");
+    await execa(mkfifo, ["out", "err"], { cwd: folder, extendEnv: false, cleanup: false });
     return [openPipe(join(folder, "out")), openPipe(join(folder, "err"))];
   } catch {
     return undefined;

@@ -1,5 +1,4 @@
-import { type ChildProcess, spawn } from "node:child_process";
-import { once } from "node:events";
+import type { ChildProcess } from "node:child_process";
 import { closeSync } from "node:fs";
 import { constants } from "node:os";
 import { PassThrough, type Readable, type Writable } from "node:stream";
@@ -42,17 +41,28 @@ const DRAIN_MS = 500;
 /** Starts a program in a process group of its own. The group is killed when the program exits or this process dies. */
 export async function startProcessGroup(argv: readonly string[], options: ProcessGroupOptions): Promise<ProcessGroup> {
   if (process.platform === "win32") throw new Error("Running programs needs Linux or macOS. On Windows, use WSL.");
+  const { execa } = await import("execa");
   const pipes = await openOutputPipes();
   let child: ChildProcess;
   try {
-    child = spawn("/bin/sh", ["-c", SUPERVISOR, "sh", options.removeIfOrphaned ?? "", ...argv], {
+    const started = execa("/bin/sh", ["-c", SUPERVISOR, "sh", options.removeIfOrphaned ?? "", ...argv], {
       cwd: options.cwd,
       env: options.env,
+      extendEnv: false,
+      buffer: false,
+      reject: false,
+      // The lifeline does this, with no signal handlers.
+      cleanup: false,
       // Without a group of its own, the watcher's `kill 0` would reach this process.
       detached: true,
-      stdio: ["pipe", pipes?.[0].writer ?? "pipe", pipes?.[1].writer ?? "pipe", "pipe"],
+      // execa takes any descriptor, although its types stop at 9.
+      stdio: ["pipe", (pipes?.[0].writer as 9) ?? "pipe", (pipes?.[1].writer as 9) ?? "pipe", "pipe"],
     });
-    await once(child, "spawn");
+    if (started.pid === undefined) {
+      const failure = await started;
+      throw failure.cause ?? failure;
+    }
+    child = started as ChildProcess;
   } catch (error) {
     for (const pipe of pipes ?? []) pipe.reader.destroy();
     throw error;

@@ -1,6 +1,7 @@
 import { cpus } from "node:os";
 import { benchmarkJournal } from "./journal.js";
 import { benchmarkMemory, benchmarkWaiting } from "./memory.js";
+import { benchmarkPeers } from "./peers.js";
 import { benchmarkScaling } from "./scaling.js";
 import { benchmarkService } from "./service.js";
 import { benchmarkSsh } from "./ssh.js";
@@ -12,6 +13,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   waiting: benchmarkWaiting,
   service: benchmarkService,
   ssh: benchmarkSsh,
+  peers: benchmarkPeers,
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);

@@ -23,6 +23,8 @@ export class Scheduler {
   #alarm: { readonly at: number; readonly cancel: () => void } | undefined;
   #sweeping: Promise<void> | undefined;
   #sweepAgain = false;
+  /** A sweep lists only some of what is due. With no polling, the next one follows this run's stay. */
+  #lastListed: string | undefined;
   #lastSweepError = "";
   #stopped = false;
 
@@ -83,6 +85,10 @@ export class Scheduler {
     if (this.#stopped) return;
     if (again) this.parts.backend.dispatcher.wake(runId, true);
     if (wakeAt !== undefined) this.#setAlarm(wakeAt);
+    if (runId === this.#lastListed) {
+      this.#lastListed = undefined;
+      this.sweep();
+    }
     // A child that parks can leave its parent waiting for an answer, and without polling nothing else would tell.
     this.#checkWaiters(this.#poller ? [runId] : [runId, ...this.parts.waiters.impatient]);
     this.holdProcess();
@@ -129,6 +135,7 @@ export class Scheduler {
       services.clock.now(),
     );
     this.#reconcile(sessions, due.owned);
+    if (!this.#poller) this.#lastListed = due.runs.findLast(({ urgent }) => urgent)?.id;
     for (const { id, urgent } of due.runs) if (!stays.has(id)) backend.dispatcher.wake(id, urgent);
     if (due.nextWakeAt !== null) this.#setAlarm(due.nextWakeAt);
     if (due.hasWaitNotices && !ownRunsOnly) notices.deliver(undefined);

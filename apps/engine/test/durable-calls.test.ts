@@ -314,3 +314,58 @@ describe("concurrency_key", () => {
     expect((await engine.waitForRun(queued.id)).status).toBe("completed");
   });
 });
+
+test("a veto from a once that outlasts its attempt stands for the retry that takes its result", async () => {
+  const [clock, asked, late, busy] = [manualClock(), latch(), latch(), latch()];
+  const a = async (context) => {
+    await context.once("ask", async () => {
+      asked.open();
+      await late.opened;
+      if (context.attempt === 1) context.report({ veto: "Rejected" });
+    });
+    busy.open();
+  };
+  const steps = [{ name: "a", timeout_seconds: 5, retry: { attempts: 2 } }, "b"];
+  const { engine } = await setUp(pipeline([{ parallel: { name: "g", steps } }]), {
+    clock,
+    handlers: { "g/a": a, "g/b": () => busy.opened },
+  });
+  const { id } = await engine.start("main");
+  await asked.opened;
+  clock.advance(5);
+  await eventually(async () => statuses(await engine.getRun(id))["g/a"]).toBe("waiting");
+  late.open();
+  await late.opened;
+  clock.advance(1);
+  expect((await engine.waitForRun(id)).status).toBe("escalated");
+});
+
+test("with nothing to poll, more runs than one sweep lists can fall due at once", async () => {
+  const clock = manualClock();
+  const { engine } = await setUp(pipeline([asks("a", { timeout_seconds: 5 })]), {
+    clock,
+    config: { database: { url: "sqlite::memory:" } },
+  });
+  await Promise.all(Array.from({ length: 1010 }, () => engine.start("main")));
+  await eventually(async () => (await engine.workload()).waiting).toBe(1010);
+  clock.advance(6);
+  await eventually(async () => (await engine.workload()).waiting).toBe(0);
+});
+
+test.each(["times out", "fails"])(
+  "a no that comes while the announcement is on its way, which then %s, stands",
+  async (how) => {
+    const [clock, sending, broken] = [manualClock(), latch(), latch()];
+    const { engine, asking, calls } = await setUp(
+      pipeline([asks("a", { timeout_seconds: 5, on_failure: "continue" }), "b"]),
+      { clock },
+    );
+    asking.announced.push = () => sending.open() ?? broken.opened.then(fails());
+    const running = engine.run("main");
+    await sending.opened;
+    await answer(engine, "a", "no");
+    if (how === "fails") broken.open();
+    else clock.advance(5);
+    expect([(await running).status, calls]).toEqual(["escalated", []]);
+  },
+);

@@ -29,6 +29,8 @@ describe("a located error", () => {
     ["deterministic_checks: [{type: prob}]", 'error Unknown check type "prob". Did you mean "probe"?'],
     ["deterministic_checks: [{type: probe, expcet: x}]", 'Did you mean "expect"?'],
     ["verifier: {executor: nope}", 'error Unknown executor "nope".'],
+    ["retry: {confidence_threshold: 0.9}", '7:13 error "confidence_threshold" would have no effect here'],
+    ["expect: result == 'up'", '7:5 error "expect" would have no effect here'],
     ["use: absent", 'error The library has no step "absent".'],
   ])("%s", async (line, expected) => {
     expect(await problemsOf(withKey(line))).toEqual([expect.stringContaining(expected)]);
@@ -60,12 +62,29 @@ describe("a located error", () => {
     ],
     ["name: p\ntrigger: {match: {a: {regex: '(?=x)'}}}\nsteps: [{name: a, executor: scripted}]", "RE2"],
     ["name: p\nsteps: [{name: a, executor: calling, executor_config: {pipeline: p}}]", "circle: p -> p"],
+    [
+      "name: p\nsteps:\n  - {name: a, executor: asking, executor_config: {when: severity}}",
+      'error "when" would have no effect here',
+    ],
+    [
+      "name: p\nsteps:\n  - parallel: {name: g, deterministic_checks: [], steps: [{name: a, executor: scripted}]}",
+      'error "deterministic_checks" would have no effect here',
+    ],
+    [
+      "name: p\nmatch: {severity: critical}\ntrigger: {}\nsteps: [{name: a, executor: scripted}]",
+      '2:1 error "match" would have no effect here',
+    ],
     ["name: p", '"steps" is required'],
     ["", 'A pipeline is a mapping with "name" and "steps"'],
     [`name: p\n# ${"x".repeat(1024 * 1024)}`, "limits.file_bytes"],
     [`name: p\nvars: ${"[".repeat(70)}${"]".repeat(70)}`, "limits.nesting_depth"],
   ])("case %#", async (text, expected) => {
     expect(await problemsOf(text)).toEqual([expect.stringContaining(expected)]);
+  });
+
+  test("a matcher that slipped out of match does not leave a trigger that takes every event", async () => {
+    const text = "name: p\ntrigger:\n  match:\n  severity: critical\nsteps: [{name: a, executor: scripted}]";
+    expect(await problemsOf(text)).toContainEqual(expect.stringMatching(/4:3 error .* would match every event/));
   });
 
   test("a cycle is printed", async () => {

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { eventually, fails, gives, manualClock, pipeline, runOnce, setUp } from "./support.js";
+import { eventually, fails, gives, hangs, latch, manualClock, pipeline, runOnce, setUp } from "./support.js";
 
 const chat = (template) => ({ channel: "chat", template });
 const each = (...keys) => ({ notifications: Object.fromEntries(keys.map((key) => [key, chat(key)])) });
@@ -60,6 +60,18 @@ describe("notifications", () => {
       [expect.objectContaining({ status: "failed", attempts: 3, error: "HTTP 500" })],
       Array(3).fill("completed"),
     ]);
+  });
+
+  test("one that a shutdown cuts off is sent by the next engine", async () => {
+    const escalating = pipeline([gives("a", { confidence: 0 })], all);
+    const [first, sending] = [await setUp(escalating), latch()];
+    first.scripted.send = (_, context) => sending.open() ?? hangs(context);
+    const { id } = await first.engine.start("main");
+    await sending.opened;
+    await first.engine.close({ graceSeconds: 0 });
+    const { engine, sent, calls } = await setUp(escalating, { directory: first.directory });
+    await eventually(async () => (await engine.getRun(id)).notifications[0].status).toBe("sent");
+    expect([sent, calls]).toEqual([["escalate"], []]);
   });
 
   test("in testing they are logged, and so is a failure webhook", async () => {

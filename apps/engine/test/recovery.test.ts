@@ -15,6 +15,7 @@ import {
   hangs,
   latch,
   manualClock,
+  openWait,
   pipeline,
   runOnce,
   setUp,
@@ -103,6 +104,40 @@ describe("a step that was cut off", () => {
     ]);
   });
 
+  test("in a child that has been resumed since does not interrupt a parent that was busy meanwhile", async () => {
+    const slow = latch();
+    const group = { name: "g", steps: [callsChild("a", "child"), asks("b", { verifier: { executor: "scripted" } })] };
+    const pipelines = [pipeline([{ parallel: group }]), pipeline(["x", asks("y")], { name: "child" })];
+    const first = await setUp(pipelines, { handlers: { x: hangs } });
+    const { id } = await first.engine.start("main");
+    await eventually(() => first.calls).toEqual(["x"]);
+    await first.engine.close({ graceSeconds: 0 });
+    await answer((await setUp(pipelines, { directory: first.directory, runs: "own" })).engine, "g/b", "yes");
+
+    const { engine } = await setUp(pipelines, { directory: first.directory, handlers: { g: () => slow.opened } });
+    await eventually(async () => (await engine.listRuns()).map(({ status }) => status)).toEqual([
+      "interrupted",
+      "running",
+    ]);
+    await engine.resume(id);
+    await openWait(engine, "y");
+    slow.open();
+    expect((await engine.waitForRun(id, { until: "waiting" })).status).toBe("waiting");
+    await answer(engine, "y", "yes");
+    expect((await engine.waitForRun(id)).status).toBe("completed");
+  });
+
+  test("is followed to the end if it is resumed while the notification is still on its way", async () => {
+    const { id, restart } = await cutOff(pipeline(["a"], { notifications: { interrupted: { channel: "chat" } } }), "a");
+    const [{ engine, scripted }, sending, delivered] = [await restart(), latch(), latch()];
+    scripted.send = () => sending.open() ?? delivered.opened;
+    await sending.opened;
+    await engine.resume(id);
+    const ending = engine.waitForRun(id);
+    delivered.open();
+    expect((await ending).status).toBe("completed");
+  });
+
   test("is left alone by a one-shot engine, and by one that lacks its executor", async () => {
     const { id, restart } = await cutOff(pipeline(["a"], { durable: true }), "a");
     const command = await restart({ runs: "own", handlers: {} });
@@ -178,6 +213,19 @@ describe("a database that cannot be written", () => {
     expect(calls).toEqual(["a", "b"]);
   });
 
+  test("a veto from inside once is kept with the result that it came with", async () => {
+    const backend = await openSqliteBackend(join(tempDirectory(), "runs.db"));
+    const limitPages = (count) => backend.journal.db.all(`PRAGMA max_page_count = ${count}`);
+    const a = async (context) => {
+      await context.once("ask", () => context.report({ veto: "Rejected" }) ?? (limitPages(1) && "x".repeat(100_000)));
+    };
+    const { engine, calls } = await setUp(pipeline(["a", "b"], { durable: true }), { backend, handlers: { a } });
+    await expect(engine.run("main")).rejects.toThrow("disk is full");
+    limitPages(1_000_000);
+    const run = await engine.waitForRun((await engine.listRuns())[0].id);
+    expect([run.status, calls]).toEqual(["escalated", ["a", "a"]]);
+  });
+
   test.each([
     ["CREATE TABLE orders (id)", "another program's database"],
     [`PRAGMA application_id = ${0x53747067}; PRAGMA user_version = 999`, "written by a newer Stepgate"],
@@ -226,6 +274,19 @@ describe("rerun", () => {
     await expect(engine.rerun(id, "aprove")).rejects.toThrow('Did you mean "approve"?');
     const edited = await setUp(pipeline([{ name: "a", confidence_threshold: 1 }, asks("approve")]), { directory });
     await expect(edited.engine.rerun(id, "approve")).rejects.toThrow('"a" has changed');
+  });
+
+  test("does not carry an approval over to other vars than those that were approved", async () => {
+    const steps = [asks("approve", { prompt_template: "Restart {{ target }}?" }), "act"];
+    const withVars = (vars, options) => setUp(pipeline(steps, { vars }), options);
+    const { engine, directory } = await withVars({ target: "cache", url: "old" });
+    const running = engine.run("main");
+    await answer(engine, "approve", "yes");
+    const { id } = await running;
+    const retargeted = await withVars({ target: "database", url: "old" }, { directory, runs: "own" });
+    await expect(retargeted.engine.rerun(id, "act")).rejects.toThrow('"approve" reads "target", which has changed');
+    const mended = await withVars({ target: "cache", url: "new" }, { directory, runs: "own" });
+    expect((await mended.engine.rerun(id, "act")).rerun_of).toBe(id);
   });
 });
 

@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
-import { gives, pipeline, runOnce, setUp } from "./support.js";
+import { answer, asks, fails, gives, pipeline, runOnce, setUp } from "./support.js";
 
 const TOKEN = 'tok/en "1234"+5678';
 const env = { TOKEN, REGION: "eu-central-1", ADMIN: "admin-token-1", ALIAS: "admin-token-1" };
@@ -58,4 +58,25 @@ test.each([
   );
   await expect(engine.run("main")).rejects.toThrow(message);
   expect((await engine.run("other")).reason).toContain(message);
+});
+
+test.each([
+  ["labels.region == 'eu-central-1'", "failed"],
+  ["not steps.a.summary.startswith('eu-central-1')", "failed"],
+  ["region == 'eu-central-1' and labels.tier == 'gold'", "completed"],
+])("masking cannot turn the condition %s round", async (when, status) => {
+  const { run, step } = await runOnce([gives("a", { secret: "${REGION}" }), { name: "approve", when }], {
+    env,
+    rest: { vars: { region: env.REGION } },
+    event: { labels: { region: env.REGION, tier: "gold" } },
+  });
+  expect([step("approve").status, run.reason.includes("security.public_env")]).toEqual([status, status === "failed"]);
+});
+
+test("a refusal of an answer is masked too", async () => {
+  const { engine, asking } = await setUp(pipeline([gives("a", { secret: "${TOKEN}" }), asks("b")]), { env });
+  asking.answerWait = fails(`Cannot use ${TOKEN}`);
+  const { id } = await engine.start("main");
+  const { message } = await answer(engine, "b", "yes");
+  expect([message, (await engine.getRunLog(id)).at(-1).data.message]).toEqual(["Cannot use ***", "Cannot use ***"]);
 });

@@ -1,6 +1,17 @@
 import { StepgateError } from "@stepgate/core";
 import { describe, expect, test } from "vitest";
-import { eventually, fails, gives, hangs, manualClock, pipeline, runOnce, setUp, statuses } from "./support.js";
+import {
+  eventually,
+  fails,
+  gives,
+  hangs,
+  manualClock,
+  pipeline,
+  runOnce,
+  setUp,
+  statuses,
+  vetoesAndFails,
+} from "./support.js";
 
 describe("the gate", () => {
   test.each([
@@ -35,6 +46,15 @@ describe("the gate", () => {
       handlers: { a: (context) => context.report({ veto: "No" }) },
     });
     expect([run.status, run.steps[0].effective_confidence, calls]).toEqual(["escalated", 0, ["a"]]);
+  });
+
+  test.each([
+    [{ on_failure: "continue" }, "escalated", ["a"]],
+    [{ on_failure: "continue", on_low_confidence: "proceed" }, "completed", ["a", "b"]],
+    [{ on_low_confidence: "proceed" }, "failed", ["a"]],
+  ])("a veto stands when the step then fails, with %j", async (keys, status, ran) => {
+    const { run, calls } = await runOnce([{ name: "a", ...keys }, "b"], { handlers: { a: vetoesAndFails } });
+    expect([run.status, calls]).toEqual([status, ran]);
   });
 
   test("proceed: false stops the run only once the gate has passed", async () => {
@@ -248,4 +268,10 @@ describe("failure", () => {
     });
     expect(run.total_tokens).toBe(30);
   });
+});
+
+test("a reported model that is not text cannot break the commit that other runs share", async () => {
+  const a = (context) => context.report({ model: 4, agentVersion: 2n });
+  const { run, step } = await runOnce(["a"], { handlers: { a } });
+  expect([run.status, step("a").model, step("a").agent_version]).toEqual(["completed", "4", "2"]);
 });

@@ -156,6 +156,11 @@ export const fails =
     throw new Error(message);
   };
 
+export function vetoesAndFails(context) {
+  context.report({ veto: "Rejected" });
+  throw new Error("boom");
+}
+
 export function hangs(context) {
   return new Promise((_, reject) => context.signal.addEventListener("abort", () => reject(context.signal.reason)));
 }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { answer, asks, callsChild, fails, gives, hangs, pipeline, runOnce, setUp } from "./support.js";
+import { answer, asks, callsChild, fails, gives, hangs, pipeline, runOnce, setUp, vetoesAndFails } from "./support.js";
 
 const reviewer = (as, output = {}, rest = {}) => ({
   executor: "scripted",
@@ -232,4 +232,12 @@ describe("a budget", () => {
     expect([run.status, run.total_cost_usd, run.steps[0].cost_usd]).toEqual(["aborted", 3, 3]);
     expect((await runOnce(["a"], { handlers: { a: spends(5) } })).run.total_cost_usd).toBeNull();
   });
+});
+
+test.each([
+  { verifier: reviewer("r", {}, { on_error: "ignore" }) },
+  { grounding: reviewer("r", {}, { enforce: true, on_error: "ignore" }) },
+])("on_error: ignore does not excuse a reviewer that vetoes and then breaks: %j", async (keys) => {
+  const { run } = await runOnce([{ name: "a", ...keys }, "b"], { handlers: { a: traces, r: vetoesAndFails } });
+  expect(run.status).toBe("escalated");
 });

@@ -33,7 +33,7 @@ export async function advance(session: Session): Promise<Advanced> {
     const result = await unlessPaused(runSteps(session, span));
     if (!("kind" in result)) ending = result;
     else if (result.kind !== "idle") session.pause(result);
-    else [ending, wakeAt] = [followInterruptedChild(session), result.wakeAt];
+    else [ending, wakeAt] = [await followInterruptedChild(session), result.wakeAt];
   }
 
   session.endSteps();

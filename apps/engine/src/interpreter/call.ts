@@ -24,8 +24,7 @@ export async function makeCall<Value>(step: StepRun, call: Call<Value>, retry?: 
   let state = resumeState(step, call);
   for (;;) {
     if (state.retryAt !== undefined || state.blockedOn) await sleep(step, state);
-    if (state.retryAt !== undefined)
-      state = { id: call.id, attempt: state.attempt + 1, reentrant: call.reentrant, veto: state.veto };
+    if (state.retryAt !== undefined) state = { id: call.id, attempt: state.attempt + 1, reentrant: call.reentrant };
 
     const refusal =
       refuse(step, state) ?? (hasBudget(session) && !state.blockedOn ? await refuseSpending(step) : undefined);
@@ -36,16 +35,16 @@ export async function makeCall<Value>(step: StepRun, call: Call<Value>, retry?: 
     if (session.draining) await session.strands.park(() => false, session.now()).then(never);
 
     const own = call.timeoutSeconds === undefined ? undefined : afterSeconds(session.now(), call.timeoutSeconds);
-    state = merge(state, { deadline: state.deadline ?? earliest([own, step.group?.deadline]), blockedOn: undefined });
+    const deadline = state.deadline ?? earliest([own, step.group?.deadline]);
+    state = merge(state, { deadline, blockedOn: undefined, veto: step.vetoOf(call.id) });
     step.save({ status: "running", call: state, attempts: Math.max(state.attempt, step.row.attempts ?? 0) });
     await session.saved();
     if (step.group?.halted) continue;
 
-    const entry = new Entry(step, call, state);
-    const result = await entry.run();
-    if (entry.veto !== undefined) state = { ...state, veto: entry.veto };
+    const answersBefore = call.reentrant ? countAnswers(step) : Number.POSITIVE_INFINITY;
+    const result = await new Entry(step, call, state).run();
     if (result.kind === "parked") {
-      state = { ...state, blockedOn: result.blockedOn };
+      state = { ...state, blockedOn: result.blockedOn, veto: step.vetoOf(call.id) };
       step.save({ status: "waiting", call: state });
       continue;
     }
@@ -57,13 +56,15 @@ export async function makeCall<Value>(step: StepRun, call: Call<Value>, retry?: 
         `The parent's step "${step.name}" ${timedOut ? "timed out" : "ended"}.`,
       );
     }
-    if (result.kind === "value") return { value: result.value, veto: state.veto };
+    if (result.kind === "value") return { value: result.value, veto: step.vetoOf(call.id) };
+    // An answer that came while the executor was still announcing its wait counts, so it goes in again to collect it.
+    if (result.error.kind !== "fatal" && countAnswers(step) > answersBefore) continue;
 
     const error = session.services.variables.secrets.maskError(result.error);
     const delay = retryDelaySeconds(retry, state.attempt, error);
     const retryAt = delay === undefined ? undefined : afterSeconds(session.now(), delay);
     if (retryAt === undefined || retryAt >= (step.group?.deadline ?? Number.POSITIVE_INFINITY)) return { error };
-    state = { ...state, retryAt };
+    state = { ...state, retryAt, veto: step.vetoOf(call.id) };
     step.save({ status: "waiting", call: state, error: error.message });
     stepLogger(session, step.name).warn(
       `Attempt ${state.attempt} of ${retry?.attempts} failed; the next is in ${delay} s. ${error.message}`,
@@ -78,6 +79,10 @@ function resumeState(step: StepRun, call: Call<unknown>): CallState {
   const hasWaited = waits.ofStep(step.name).length + children.ofStep(step.name).length > 0;
   // Work that a crash cut off starts over and gets its full time. A deadline that people or children work to stays.
   return step.row.status === "waiting" || hasWaited ? stored : { ...stored, deadline: undefined };
+}
+
+function countAnswers({ session, name }: StepRun): number {
+  return session.history.waits.ofStep(name).filter(({ status }) => status === "settled").length;
 }
 
 async function sleep(step: StepRun, { retryAt, blockedOn = [], deadline }: CallState): Promise<void> {

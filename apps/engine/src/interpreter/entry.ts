@@ -28,11 +28,11 @@ export type EntryResult<Value> =
   | { readonly kind: "parked"; readonly blockedOn: readonly string[] };
 
 const MAX_TRACE_EVENTS = 10_000;
+const REPORTED_TEXTS = ["agent", "agentVersion", "model", "provider", "veto"] as const;
 
 /** One entry into an executor. It ends with a value, an error, a timeout, or the finding that the executor only waits. */
 export class Entry<Value> implements EntryControl {
   isOver = false;
-  veto: string | undefined;
   readonly #controller = new AbortController();
   readonly #blockedOn: string[] = [];
   readonly #cleanUps: (() => void)[] = [];
@@ -48,9 +48,7 @@ export class Entry<Value> implements EntryControl {
     private readonly step: StepRun,
     private readonly call: Call<Value>,
     private readonly state: CallState,
-  ) {
-    this.veto = state.veto;
-  }
+  ) {}
 
   run(): Promise<EntryResult<Value>> {
     const { step, call, state } = this;
@@ -178,21 +176,19 @@ export class Entry<Value> implements EntryControl {
   #report(report: StepReport): void {
     const { step } = this;
     const { usage: total } = this.#reported;
-    const given = Object.fromEntries(
-      Object.entries(report).filter(([, value]) => value !== undefined && value !== null),
+    const { secrets } = step.session.services.variables;
+    // These often come straight from a reply, and a value that cannot be stored would fail other runs' writes too.
+    const named: StepReport = Object.fromEntries(
+      REPORTED_TEXTS.flatMap((key) => (report[key] == null ? [] : [[key, secrets.maskText(String(report[key]))]])),
     );
-    const named = step.session.services.variables.secrets.mask(given) as StepReport;
     const sum = (key: "input_tokens" | "output_tokens"): number => (total?.[key] ?? 0) + (report.usage?.[key] ?? 0);
     const usage = report.usage ? { input_tokens: sum("input_tokens"), output_tokens: sum("output_tokens") } : total;
     this.#reported = { ...this.#reported, ...named, usage };
-    if (!this.isOver) {
-      this.call.onReport?.(this.#reported);
-      if (named.veto !== undefined && this.veto === undefined) {
-        this.veto = String(named.veto);
-        // Stored at once: it may come from inside a `once`, which will not run again after a crash.
-        step.save({ call: { ...this.state, veto: this.veto } });
-      }
-    }
+    if (!this.isOver) this.call.onReport?.(this.#reported);
+    // Stored at once, and after a timeout too: it may come from inside a `once`, which will not run again.
+    const { call } = step.row;
+    if (named.veto !== undefined && call?.id === this.state.id && call.veto === undefined)
+      step.save({ call: { ...call, veto: named.veto } });
     // An attempt that has timed out was still paid for.
     if (report.usage) step.spend({ ...this.#reported, usage: report.usage });
   }

@@ -42,9 +42,13 @@ function isCutOff({ status, call }: StepRow): boolean {
 }
 
 /** A run that has nothing left to do but wait for an interrupted child is interrupted too, and is resumed with it. */
-export function followInterruptedChild(session: Session): Ending | undefined {
-  const { history, run } = session;
-  const child = history.openIds.map((id) => history.children.byId.get(id)).find((row) => row?.status === "interrupted");
+export async function followInterruptedChild(session: Session): Promise<Ending | undefined> {
+  const { history, run, services } = session;
+  const ids = history.openIds.filter((id) => history.children.byId.get(id)?.status === "interrupted");
+  if (ids.length === 0) return undefined;
+  // Resuming a child does not wake a parent that is busy, so the history may be out of date.
+  const states = await services.journal.runStates(ids).catch((error: unknown) => session.fail(error));
+  const child = history.children.byId.get(states?.find(({ status }) => status === "interrupted")?.id ?? "");
   if (!child) return undefined;
   const reason = `The child run ${child.id} of step "${child.origin.step}" is interrupted. Check what it did, then run: stepgate runs resume ${run.id}`;
   return { status: "interrupted", reason, row: history.steps.get(child.origin.step) };

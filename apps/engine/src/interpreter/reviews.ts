@@ -56,7 +56,9 @@ export async function verify(
       veto,
     };
   } catch (thrown) {
-    return { mode, strategy, veto_floor, on_error, confidence: null, detail: describeBreak(thrown) };
+    // `on_error: ignore` excuses a verifier that breaks, but not one that had said no by then.
+    const veto = step.vetoOf(id);
+    return { mode, strategy, veto_floor, on_error, confidence: null, detail: describeBreak(thrown), veto };
   }
 }
 
@@ -85,7 +87,8 @@ export async function judge(
       claims: readClaims(output.reasoning),
     };
   } catch (thrown) {
-    return { enforce, on_error, score: null, detail: describeBreak(thrown) };
+    const score = step.vetoOf("grounding") === undefined ? null : 0;
+    return { enforce, on_error, score, detail: describeBreak(thrown) };
   }
 }
 

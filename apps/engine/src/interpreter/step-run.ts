@@ -40,6 +40,12 @@ export class StepRun {
     return this.row.name;
   }
 
+  /** The veto that any attempt of this call has reported, for as long as the call is the step's latest. */
+  vetoOf(callId: string): string | undefined {
+    const { call } = this.row;
+    return call?.id === callId ? call.veto : undefined;
+  }
+
   /** Changes the row in memory; the next `save` stores it. */
   note(change: Partial<StepRow>): void {
     this.row = merge(this.row, change) as StepRow;

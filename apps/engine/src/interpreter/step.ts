@@ -11,7 +11,7 @@ import { evaluateWhen } from "./condition.js";
 import { applyGate, applyProceed, type Verdict } from "./gate.js";
 import { queueFailureWebhook } from "./notifications.js";
 import { LABEL_RANKS, labelFor } from "./reviews.js";
-import { loadArtifacts, stepLogger, templateLimits } from "./run-context.js";
+import { loadArtifacts, stepLogger } from "./run-context.js";
 import type { StepRun } from "./step-run.js";
 
 /** Takes a step or a branch from its `when` to its stored verdict. `item` has a fan-out's variables. */
@@ -39,7 +39,7 @@ export function skipUnlessWanted(
 ): StepRow | undefined {
   if (when === undefined) return undefined;
   const { scope, services } = step.session;
-  const result = evaluateWhen(when, scope, scope.variablesFor(step.name, locals), templateLimits(services));
+  const result = evaluateWhen(when, scope, scope.variablesFor(step.name, locals), services);
   if ("error" in result) throw result.error;
   if (result.holds) return undefined;
   services.logger.info(`Step "${step.name}" is skipped. ${result.reason}`, {
@@ -96,12 +96,13 @@ function judgeFailure({ name, row }: StepRun, definition: StepDefinition | undef
     const on_abort = error.code === "budget" ? "notify" : (gate?.on_abort ?? "notify");
     return { status: "aborted", reason: `Step "${name}" aborted the run: ${error.message}`, on_abort };
   }
-  // A branch's own gate holds whatever the join, so failing must not be a way round it.
-  if (row.branch !== null && gate && definition.on_failure.policy !== "continue") {
+  // Failing must be no way round a branch's own gate, which holds whatever the join, nor round a veto.
+  const veto = row.call?.veto;
+  if (gate && (definition.on_failure.policy === "continue" ? veto !== undefined : row.branch !== null)) {
     const verdict = applyGate(
       name,
       gate,
-      decideVerdict({ confidence: 0 }, gate.confidence_threshold),
+      decideVerdict({ confidence: 0, veto }, gate.confidence_threshold),
       ` It failed: ${error.message}`,
     );
     if (verdict.status !== "completed") return verdict;

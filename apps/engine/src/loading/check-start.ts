@@ -1,3 +1,4 @@
+import { isRecord } from "@stepgate/core/host";
 import { compileSearch } from "../intake/match.js";
 import type { Schedule, Trigger } from "./definition.js";
 import type { Place } from "./place.js";
@@ -16,6 +17,15 @@ export async function checkTrigger(trigger: Trigger | undefined, place: Place): 
         .error(`${(error as Error).message}. Use RE2 syntax, which has no look-around and no back-references.`);
     }
   }
+}
+
+/** Matchers that have slipped out of `match` leave it empty. */
+export function refuseStrayMatchers(written: unknown, trigger: Trigger | undefined, place: Place): void {
+  if (!isRecord(written) || !trigger || Object.keys(trigger.match).length > 0) return;
+  for (const key of Object.keys(written).filter((key) => !/^(match|dedup|on_resolved)$|^x-/.test(key)))
+    place
+      .at(key)
+      .error(`"${key}" would have no effect here, and the trigger would match every event. Put it under "match".`);
 }
 
 export async function checkSchedule(schedule: Schedule | undefined, place: Place): Promise<void> {

@@ -3,6 +3,20 @@ import type { Path, Problem, StepProblem } from "@stepgate/core";
 import { type ConfigCheck, checkConfig, type JsonSchema, jsonSchemaOf, valueAt } from "@stepgate/core/host";
 import type { TextPosition, YamlSource } from "@stepgate/yaml-file";
 
+/** Keys that hold a run back. In the wrong place, one would let it through. */
+const SAFEGUARDS: ReadonlySet<unknown> = new Set([
+  "when",
+  "confidence_threshold",
+  "on_low_confidence",
+  "verifier",
+  "grounding",
+  "calibration",
+  "deterministic_checks",
+  "expect",
+  "enforce",
+  "match",
+]);
+
 /** A place in a pipeline to report problems at. A key that came from a library step is found in that step's file. */
 export class Place {
   constructor(
@@ -52,7 +66,7 @@ export class Place {
       return source.sourceText(base);
     };
     const checked = await checkConfig(schema, value, { sourceText, jsonSchema });
-    for (const problem of checked.problems) this.report(problem);
+    for (const problem of checked.problems) this.report(refuseStraySafeguard(problem));
     return checked;
   }
 
@@ -63,4 +77,12 @@ export class Place {
   #exists(): boolean {
     return valueAt(this.source.value, this.base) !== undefined;
   }
+}
+
+/** A schema check warns only of unknown keys. */
+function refuseStraySafeguard(problem: StepProblem): StepProblem {
+  const key = problem.path.at(-1);
+  if (problem.severity === "error" || !SAFEGUARDS.has(key)) return problem;
+  const message = `"${key}" would have no effect here, and so would hold nothing back. Check its indentation, and move it to where it belongs.`;
+  return { ...problem, severity: "error", message };
 }

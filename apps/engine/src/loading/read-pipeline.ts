@@ -8,7 +8,7 @@ import type { Variables } from "../config/variables.js";
 import type { Registry } from "../executors/registry.js";
 import { ENDING_VARIABLES } from "../interpreter/notifications.js";
 import { type ChildCall, checkNotification, type PartContext } from "./check-parts.js";
-import { checkSchedule, checkTrigger } from "./check-start.js";
+import { checkSchedule, checkTrigger, refuseStrayMatchers } from "./check-start.js";
 import {
   type NodeDefinition,
   type NotificationDefinition,
@@ -97,6 +97,7 @@ export async function readPipeline(
   const notifications = await readNotifications(written, steps, place.at("notifications"), { ...context, templates });
   if (isDraft) refuseUnlistedVariables(value.notifications, place.at("notifications"), variables);
   await checkTrigger(written.trigger, place.at("trigger"));
+  refuseStrayMatchers(value.trigger, written.trigger, place.at("trigger"));
   await checkSchedule(written.schedule, place.at("schedule"));
   checkSettings(written, place, loader);
 

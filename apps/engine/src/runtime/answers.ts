@@ -37,7 +37,8 @@ export async function answerWait(
   let decided: { outcome: (typeof OUTCOMES)[keyof typeof OUTCOMES]; message: string; log: RunLogEntry } | undefined;
   const change = (wait: WaitRow): WaitChange => {
     const decision = decide(executor, wait, answer, services);
-    const [outcome, message = "The answer is recorded."] = [OUTCOMES[decision.action], decision.message];
+    const outcome = OUTCOMES[decision.action];
+    const message = variables.secrets.mask(decision.message ?? "The answer is recorded.");
     const data = {
       outcome,
       message,

@@ -1,8 +1,10 @@
+import { isDeepStrictEqual } from "node:util";
 import { StepgateError } from "@stepgate/core";
-import { closestName } from "@stepgate/template";
-import { isFinal, type StepRow } from "../backend/rows.js";
+import { closestName, type Variables } from "@stepgate/template";
+import { isFinal, type RunRow, type StepRow } from "../backend/rows.js";
 import { letsRunGoOn } from "../interpreter/gate.js";
-import type { NodeDefinition } from "../loading/definition.js";
+import { Scope } from "../interpreter/scope.js";
+import type { NodeDefinition, PipelineDefinition } from "../loading/definition.js";
 import { newRun } from "./new-run.js";
 import { noSuchRun, type Runtime } from "./runtime.js";
 import { admit } from "./starting.js";
@@ -30,12 +32,18 @@ export async function rerun(runtime: Runtime, runId: string, fromStep: string): 
   }
 
   const rows = await journal.getSteps(runId);
+  const changed = changedVariables(old, before.definition, pipeline.definition);
   for (const [position, node] of nodes.slice(0, start).entries()) {
     const row = rows.find(({ name }) => name === node.name);
     const then = before.definition.steps[position];
     if (!isSameStep(node, then))
       throw conflict(
         `The step "${node.name}" has changed since run ${runId}, so its result no longer holds. Rerun from "${node.name}".`,
+      );
+    const stale = changed.find((name) => mentions(node, name));
+    if (stale !== undefined)
+      throw conflict(
+        `The step "${node.name}" reads "${stale}", which has changed since run ${runId}. Rerun from "${node.name}".`,
       );
     if (!row || !letsRunGoOn(node, row)) {
       throw conflict(
@@ -54,6 +62,19 @@ export async function rerun(runtime: Runtime, runId: string, fromStep: string): 
 /** An earlier step that was edited, as by a higher threshold or a new condition, has not been passed. */
 function isSameStep(now: NodeDefinition, then: NodeDefinition | undefined): boolean {
   return JSON.stringify(now) === JSON.stringify(then);
+}
+
+/** The `vars` and includes that would have another value for this event now. */
+function changedVariables(run: RunRow, before: PipelineDefinition, now: PipelineDefinition): string[] {
+  const variablesOf = (definition: PipelineDefinition): Variables => new Scope(run, definition).variablesFor(null);
+  const [was, is] = [variablesOf(before), variablesOf(now)];
+  return Object.keys({ ...was, ...is }).filter((name) => !isDeepStrictEqual(was[name], is[name]));
+}
+
+/** Goes by words, since only an executor knows which of its texts are templates. That errs towards refusing. */
+function mentions(value: unknown, name: string): boolean {
+  if (typeof value === "string") return value.split(/[^\p{L}\p{N}_]+/u).includes(name);
+  return typeof value === "object" && value !== null && Object.values(value).some((item) => mentions(item, name));
 }
 
 /** Its usage was the earlier run's. */

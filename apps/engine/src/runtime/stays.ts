@@ -152,7 +152,8 @@ export class Stays {
       steps.every((step) => step.input_tokens === undefined && isFinal(step.status));
     const stored = ending && !isWhole ? await this.services.journal.getRun(run.id) : undefined;
     this.services.emit(() => ({ type: "run", run_id: run.id, run: toRunSummary(stored ?? row) }));
-    if (!ending || !this.waiters.has(run.id)) return;
+    // An interrupted run may have been resumed while its notifications were sent.
+    if (!ending || !hasEnded((stored ?? row).status) || !this.waiters.has(run.id)) return;
     if (definition.steps.some(({ kind }) => kind !== "step"))
       steps.sort((a, b) => a.position - b.position || (a.branch ?? -1) - (b.branch ?? -1));
     this.waiters.resolve(run.id, isWhole ? toRunRecord(row, steps, history.notifications) : undefined);
@@ -193,8 +194,9 @@ export class Stays {
   }
 }
 
-/** What had finished, and not what was about to begin. */
+/** What had finished or been vetoed, and not what was about to begin. */
 function isWorthSaving(write: Write): boolean {
-  if (write.kind === "step") return write.step.status !== "running" || write.step.call === undefined;
-  return write.kind !== "release";
+  if (write.kind !== "step") return write.kind !== "release";
+  const { status, call } = write.step;
+  return status !== "running" || call === undefined || call.veto !== undefined;
 }

@@ -95,7 +95,9 @@ export class Transitions {
     );
     if (!run) return;
     if (run.status !== "running") {
-      this.db.run("UPDATE pipeline_runs SET owner = NULL, wake_at = NULL WHERE id = ?", runId);
+      // A run that was cut off after its verdict may still owe notifications.
+      const owed = cutOff && run.status !== "cancelled" ? wakeAt : null;
+      this.db.run("UPDATE pipeline_runs SET owner = NULL, wake_at = ? WHERE id = ?", owed, runId);
       if (run.turn !== null && run.status !== "interrupted") this.#passTurn(runId, run.turn);
       return;
     }

@@ -17,6 +17,33 @@ function group(...alerts) {
   return { version: "4", groupKey: "group", status, alerts };
 }
 
+test("a refused event is counted and logged, whatever refused it, and bad tokens cannot fill the log", async () => {
+  const { call, get, logged } = await open({ config: { auth: AUTH, limits: { body_bytes: 1000 } } });
+  const refusals = async () => /status="refused"} (\d+)/.exec((await get("/metrics", "viewer")).text)?.[1];
+  expect(await refusals()).toBe("0");
+  for (const [path, as, body] of [
+    [GENERIC, "stale", {}],
+    [GENERIC, "stale", {}],
+    ["/webhook", "team", {}],
+    [GENERIC, "team", "hunter2"],
+    [GENERIC, "team", { summary: "x".repeat(1000) }],
+    [`${ALERTS}&strategy=all`, "team", {}],
+    [GENERIC, "team", {}],
+  ])
+    await call("POST", path, { as, body });
+  expect(await refusals()).toBe("7");
+  const causes = ["The token", "source is missing", "not JSON", "larger than", "strategy", "No pipeline"];
+  expect(logged.filter((line) => line.includes("refused"))).toEqual(causes.map((one) => expect.stringContaining(one)));
+  expect(logged.join()).not.toContain("hunter2");
+});
+
+test("alerts that were sent as a generic event and match nothing are pointed to their source", async () => {
+  const { post } = await open();
+  const hint = { status: 422, body: { detail: expect.stringContaining("?source=alertmanager") } };
+  expect(await post(GENERIC, group(alert("Disk")))).toMatchObject(hint);
+  expect(await post(ALERTS, group(alert("Disk")))).not.toMatchObject(hint);
+});
+
 test("an accepted event's run exists at once, under the token's team and not the payload's", async () => {
   const { call, get } = await open({ config: { auth: AUTH }, pipelines: [pipeline("p", undefined, ANY)] });
   const body = { summary: "Disk full", severity: "critical", team: "other", labels: { team: "other" } };

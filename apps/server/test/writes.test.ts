@@ -5,7 +5,7 @@ import { ShellExecutor } from "@stepgate/executor-shell";
 import { WebhookExecutor } from "@stepgate/executor-webhook";
 import { tempDirectory } from "@stepgate/test-support";
 import { describe, expect, test } from "vitest";
-import { open, pipeline } from "./support/harness.js";
+import { AUTH, open, pipeline } from "./support/harness.js";
 
 const calls = (child) => [{ name: "call", executor: "pipeline", executor_config: { pipeline: child } }];
 const says = (name, text) => pipeline(name, [{ name: "say", prompt_template: text }]);
@@ -24,6 +24,26 @@ async function expectRefusal(server, [method, path, body], status, type, cause) 
   expect(reply).toMatchObject({ status, body: { detail: { type, message: expect.stringContaining(cause) } } });
   expect([filesIn(server.directory), server.engine.listPipelines()]).toEqual(before);
 }
+
+test("each write and reload is logged with its user", async () => {
+  const logged = [];
+  const log = (message, fields) => fields?.user && logged.push(`${fields.user}: ${message}`);
+  const directory = tempDirectory({ "config.yaml": JSON.stringify({ auth: AUTH }) });
+  const { call } = await open({ directory, logger: { debug() {}, info: log, warn: log, error: log } });
+  const write = { as: "admin", body: { yaml: pipeline("p") } };
+  await call("POST", "/pipelines", write);
+  await call("POST", "/pipelines", write);
+  await call("PUT", "/pipelines/p", write);
+  await call("DELETE", "/pipelines/p", { as: "admin" });
+  await call("POST", "/reload", { as: "admin" });
+  writeFileSync(join(directory, "pipelines/broken.yaml"), "name: [");
+  await call("POST", "/reload", { as: "admin" });
+  expect(logged).toEqual([
+    ...["created", "updated", "deleted"].map((done) => `the-admin: pipelines/p.yaml was ${done} through the API.`),
+    "the-admin: Reloaded.",
+    expect.stringMatching(/^the-admin: .*broken\.yaml/s),
+  ]);
+});
 
 test("a pipeline is added, replaced and deleted, and keeps its author's text", async () => {
   const server = await open({ config: { security: { allowed_env: ["NOTE"] } }, env: { NOTE: "a secret value" } });
@@ -106,6 +126,13 @@ describe("a write is judged with the whole set", () => {
     const yaml = LIBRARY_STEP.replace("hello", "'{{ steps.absent.summary }}'");
     await expectRefusal(server, ["PUT", "/steps/greet", { yaml }], 400, "validation", "absent");
     await expectRefusal(server, ["DELETE", "/steps/greet"], 400, "validation", "pipelines/p.yaml");
+    await expectRefusal(server, ["DELETE", "/steps/greet"], 400, "validation", '"greet" is still in use');
+  });
+
+  test("a body that is missing or is not JSON is refused in the same form, with its cause", async () => {
+    const server = await open();
+    await expectRefusal(server, ["POST", "/pipelines"], 400, "validation", '"yaml" is required');
+    await expectRefusal(server, ["POST", "/pipelines", "name: p"], 400, "validation", "not JSON");
   });
 
   test("of writes at the same moment that clash, one lands", async () => {

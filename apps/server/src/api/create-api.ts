@@ -1,5 +1,5 @@
 import { type Context, Hono } from "hono";
-import { authorise } from "../access/authorise.js";
+import { authorise, type Identity } from "../access/authorise.js";
 import type { Tokens } from "../access/tokens.js";
 import { approvalRoutes } from "./approval-routes.js";
 import { readJson } from "./body.js";
@@ -42,8 +42,20 @@ function toPattern(path: string): string {
 }
 
 async function answer(entry: Route, c: Context, context: ApiContext, tokens: Tokens): Promise<Response> {
+  let identity: Identity | undefined;
+  try {
+    identity = authorise(tokens, c.req.raw, entry.access);
+    return await answerAs(identity, entry, c, context);
+  } catch (error) {
+    entry.onRefusal?.(error as Error, identity);
+    if (entry.typedErrors && error instanceof HttpError && error.status === 400 && typeof error.detail === "string")
+      throw new HttpError(400, { type: "validation", message: error.detail });
+    throw error;
+  }
+}
+
+async function answerAs(identity: Identity, entry: Route, c: Context, context: ApiContext): Promise<Response> {
   const request = c.req.raw;
-  const identity = authorise(tokens, request, entry.access);
   const censor =
     identity.caller?.role === "viewer" ? context.hideTokens : async (text: string): Promise<string> => text;
   const body = entry.body && (await readJson(request, context.engine.settings.limits));

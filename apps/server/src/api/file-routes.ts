@@ -1,5 +1,7 @@
 import type { FileInfo, PipelineInfo } from "@stepgate/engine";
 import { z } from "zod";
+import type { Caller } from "../seam.js";
+import type { Written } from "../writes/editor.js";
 import { showFile, toFindings } from "../writes/findings.js";
 import { type Kind, noSuchFile } from "../writes/folder.js";
 import { type ApiContext, type Route, route } from "./route.js";
@@ -8,7 +10,7 @@ const yaml = z.string().describe("The file's text, which is stored as it is");
 const INVALID = { 400: "validation, or reload_failed" };
 
 export function fileRoutes(context: ApiContext): Route[] {
-  const { engine, editor } = context;
+  const { engine, editor, logger } = context;
   return [
     ...routesOf(context, "pipeline", () => engine.listPipelines()),
     ...routesOf(context, "step", () => engine.listLibrarySteps()),
@@ -18,14 +20,25 @@ export function fileRoutes(context: ApiContext): Route[] {
       access: "admin",
       summary: "Load the files again. One with errors keeps its last good version",
       replies: { 200: "{status, pipelines, warnings}", 400: "reload_failed: some files have errors" },
-      handle: async () => ({ status: "reloaded", ...(await editor.reload()) }),
+      async handle({ caller }) {
+        const reloaded = await editor.reload().catch((error: Error) => {
+          logger.error(error.message, { user: caller?.name });
+          throw error;
+        });
+        logger.info("Reloaded.", { user: caller?.name });
+        return { status: "reloaded", ...reloaded };
+      },
     }),
   ];
 }
 
-function routesOf({ engine, editor }: ApiContext, kind: Kind, list: () => readonly FileInfo[]): Route[] {
+function routesOf({ engine, editor, logger }: ApiContext, kind: Kind, list: () => readonly FileInfo[]): Route[] {
   const [all, one] = [`/${kind}s`, `/${kind}s/{name}`];
   const missing = { 404: "not_found" };
+  const logged = (written: Written, caller: Caller | undefined): Written => {
+    logger.info(`${written.file} was ${written.status} through the API.`, { user: caller?.name });
+    return written;
+  };
   const describe = (info: FileInfo & Partial<PipelineInfo>): object => {
     const { description, tags, version, stage, trigger, schedule, steps } = info.definition ?? {};
     const about = { description, tags, version, stage, trigger, schedule, steps: steps?.map(({ name }) => name) };
@@ -54,7 +67,7 @@ function routesOf({ engine, editor }: ApiContext, kind: Kind, list: () => readon
       body: z.object({ yaml, overwrite: z.boolean().default(false).describe("Replace one of the same name") }),
       replies: { 201: "{status, name, file, warnings}", ...INVALID, 409: "collision" },
       typedErrors: true,
-      handle: ({ body }) => editor.add(kind, body.yaml, body.overwrite),
+      handle: async ({ body, caller }) => logged(await editor.add(kind, body.yaml, body.overwrite), caller),
     }),
     route({
       method: "POST",
@@ -88,7 +101,7 @@ function routesOf({ engine, editor }: ApiContext, kind: Kind, list: () => readon
       body: z.object({ yaml }),
       replies: { 200: "{status, name, file, warnings}", ...INVALID, ...missing, 409: "collision" },
       typedErrors: true,
-      handle: ({ param, body }) => editor.replace(kind, param("name"), body.yaml),
+      handle: async ({ param, body, caller }) => logged(await editor.replace(kind, param("name"), body.yaml), caller),
     }),
     route({
       method: "DELETE",
@@ -96,7 +109,7 @@ function routesOf({ engine, editor }: ApiContext, kind: Kind, list: () => readon
       access: "admin",
       summary: `Delete a ${kind}'s file`,
       replies: { 200: "{status, name, file, warnings}", ...INVALID, ...missing, 409: "collision" },
-      handle: ({ param }) => editor.remove(kind, param("name")),
+      handle: async ({ param, caller }) => logged(await editor.remove(kind, param("name")), caller),
     }),
   ];
 }

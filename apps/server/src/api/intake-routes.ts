@@ -1,3 +1,5 @@
+import { isStepgateError } from "@stepgate/core";
+import { isRecord } from "@stepgate/core/host";
 import type { GenericEvent, Submission } from "@stepgate/engine";
 import { z } from "zod";
 import { HttpError } from "./http-error.js";
@@ -18,8 +20,11 @@ const REFUSALS = {
 };
 /** Of an event that has several results, the one that its sender cares about most comes first. */
 const RANKS: readonly Submission["status"][] = ["accepted", "cancelled", "deduplicated", "skipped_testing", "ignored"];
+/** Anyone can send a bad token, so those refusals must not be able to fill the log. */
+const BAD_TOKEN_LOG_MS = 60_000;
 
 export function intakeRoutes({ engine, metrics, logger }: ApiContext): Route[] {
+  let quietUntil = 0;
   return [
     route({
       method: "POST",
@@ -37,14 +42,25 @@ export function intakeRoutes({ engine, metrics, logger }: ApiContext): Route[] {
         400: "The body is not JSON, or the source is missing or unknown",
         ...REFUSALS,
       },
+      // A sender seldom shows the reply to anyone, so the operator has to be able to find it.
+      onRefusal(error, sender) {
+        metrics.countEvent("refused");
+        if (!sender) {
+          if (performance.now() < quietUntil) return;
+          quietUntil = performance.now() + BAD_TOKEN_LOG_MS;
+        }
+        // Node's message quotes the body, which may hold secrets.
+        const cause = error.message.replace(/^(The body is not JSON in UTF-8):.*/s, "$1.");
+        logger.warn(engine.mask(`An event was refused: ${cause}`), { team: sender?.team });
+      },
       async handle({ request, query, body, team }) {
         if (body === undefined) throw new HttpError(400, "The body is empty. Send the event as JSON.");
         const source = readSource(query.source ?? request.headers.get("x-pipeline-source"));
         const options = { source, strategy: query.strategy, team, allowTesting: query.allow_testing };
         const results = await engine.submit(body, options).catch((error: Error) => {
-          // A sender seldom shows the reply to anyone, so the operator has to be able to find it.
-          logger.warn(`An event was refused: ${error.message}`, { team });
-          metrics.countEvent("refused");
+          const isUnmatched = source === "generic" && isStepgateError(error) && error.code === "no_pipeline";
+          if (isUnmatched && isRecord(body) && Array.isArray(body.alerts))
+            throw new HttpError(422, `${error.message} If Alertmanager sent this, use ?source=alertmanager.`);
           throw error;
         });
         for (const { status } of results) metrics.countEvent(status);

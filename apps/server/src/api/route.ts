@@ -43,6 +43,8 @@ export interface Route<Query = unknown, Body = unknown> {
   readonly contentType?: string;
   /** Whether a refusal's `detail` is `{type, message}`, as on the routes for files. */
   readonly typedErrors?: boolean;
+  /** Hears of every refusal, including those of the token, the query and the body, which `handle` never sees. */
+  onRefusal?(error: Error, sender: Pick<Call<Query, Body>, "team"> | undefined): void;
   /** Gives a success: a text or a stream is sent as it is, and anything else as JSON. A refusal is thrown. */
   handle(call: Call<Query, Body>): Promise<object | string> | object;
 }
@@ -65,6 +67,8 @@ export async function checkInput(
   if (!schema) return undefined;
   const checked = await checkConfig(schema, given);
   if (checked.valid) return checked.value;
-  const message = describeProblems(checked.problems.slice(0, 20), [place]);
+  // With no body at all, say which keys it needs.
+  const empty = given === undefined ? await checkConfig(schema, {}) : checked;
+  const message = describeProblems((empty.valid ? checked : empty).problems.slice(0, 20), [place]);
   throw typedErrors ? new HttpError(400, { type: "validation", message }) : new HttpError(422, message);
 }

@@ -28,6 +28,8 @@ export class Metrics {
   readonly close: () => void;
 
   constructor(private readonly engine: Engine) {
+    // Prometheus sees no increase in a series that first appears at 1, so an alert would miss the first refusal.
+    this.#events.inc({ status: "refused" }, 0);
     this.close = engine.subscribe((event) => this.#observe(event));
   }
 

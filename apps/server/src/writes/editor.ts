@@ -135,7 +135,8 @@ export class Editor {
     if (text !== null && /\p{Cs}/u.test(text))
       throw refusal("validation", [], "The text is not valid Unicode. Send it as UTF-8.");
     const { errors, warnings } = this.#findings(await this.#causedBy(file, text));
-    if (errors.length > 0) throw refusal("validation", errors);
+    const lead = text === null ? `"${name}" is still in use, so it was not deleted. Without it:` : "";
+    if (errors.length > 0) throw refusal("validation", errors, lead);
 
     const shown = showFile(file, engine.settings);
     let previous: Uint8Array | null;

@@ -70,7 +70,7 @@ export async function open({ config = {}, files = {}, directory, executors = [],
     await service?.close();
     await engine.close();
   });
-  const server = service ? undefined : await createServer(engine, { basePath, logger });
+  const server = service ? undefined : await createServer(engine, { basePath, logger: engineOptions.logger });
   onTestFinished(() => server?.close());
   const url = service?.url ?? "http://localhost";
 

@@ -22,6 +22,16 @@ it("shows a run's tree, verdict, cost, notifications and feedback", async () => 
   expect(tree.children[0].log.map(({ type }) => type)).toEqual(["trace", "trace", "log"]);
 });
 
+it("gives each trust signal a line, and names a step's artifacts", async () => {
+  const verifier = { executor: "probe", executor_config: { confidence: 0.5, agent: true } };
+  const step = probe("decide", { agent: true, artifacts: { report: "Long" } }, { verifier });
+  const { run, json } = project(pipeline("checked", [step]));
+  const { stdout } = await run(`runs show ${(await json("run checked")).id}`);
+  expect(stdout).toContain("2,000 tokens in, 1,000 out");
+  expect(stdout).toContain("│ Confidence is 1.\n│ The critic verifier gave 0.5, which lowers trust");
+  expect(stdout).toContain("\n│ Trust 0.5 is below the threshold 0.75, so the gate trips.\n│ Artifacts: report\n");
+});
+
 it("filters and pages the list", async () => {
   const { run, json } = project(files);
   const { id } = await json("run top --team db");

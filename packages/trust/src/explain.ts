@@ -11,9 +11,10 @@ import {
 export function explainVerdict(report: TrustReport): string[] {
   const lines = [`Confidence is ${show(report.confidence)}.`];
   if (report.veto !== undefined) lines.push(`A veto sets trust to 0: ${sentence(report.veto)}`);
-  if (report.verifier) lines.push(explainVerifier(report.verifier));
-  if (report.calibration) lines.push(explainCalibration(report.calibration));
-  if (report.grounding) lines.push(explainGrounding(report.grounding));
+  const calibrated = Math.min(report.effective, calibrationCeiling(report.calibration));
+  if (report.verifier) lines.push(explainVerifier(report.verifier, report.veto === undefined ? report.confidence : 0));
+  if (report.calibration) lines.push(explainCalibration(report.calibration, report.effective));
+  if (report.grounding) lines.push(explainGrounding(report.grounding, calibrated));
   for (const { name, passed, detail } of report.checks ?? []) {
     lines.push(`Check "${name}" ${passed ? "passed" : "failed, which sets trust to 0"}: ${sentence(detail)}`);
   }
@@ -49,28 +50,36 @@ function explainGate(report: TrustReport, threshold: number): string {
     : "A veto trips the gate at any threshold.";
 }
 
-function explainVerifier({ confidence, strategy, veto_floor, on_error, mode, detail }: VerifierSignal): string {
+function explainVerifier(signal: VerifierSignal, before: number): string {
+  const { confidence, strategy, veto_floor, on_error, mode, detail } = signal;
   if (confidence === null)
     return `The verifier broke, which ${consequence(on_error === "ignore")}: ${sentence(detail)}`;
   const ignored = strategy === "veto" && confidence >= veto_floor;
-  const effect = ignored ? `not below its veto floor ${show(veto_floor)}, so it changes nothing` : "which caps trust";
+  const effect = ignored
+    ? `not below its veto floor ${show(veto_floor)}, so it changes nothing`
+    : `which ${capping(confidence, before)}`;
   return `The ${mode} verifier gave ${show(confidence)}, ${effect}: ${sentence(detail)}`;
 }
 
-function explainGrounding({ score, enforce, on_error, detail }: GroundingSignal): string {
+function explainGrounding({ score, enforce, on_error, detail }: GroundingSignal, before: number): string {
   if (score === null) {
     return `Grounding could not be judged, which ${consequence(!enforce || on_error === "ignore")}: ${sentence(detail)}`;
   }
-  return `Grounding scored ${show(score)}, which ${enforce ? "caps trust" : "is not enforced"}: ${sentence(detail)}`;
+  return `Grounding scored ${show(score)}, which ${enforce ? capping(score, before) : "is not enforced"}: ${sentence(detail)}`;
 }
 
-function explainCalibration(signal: CalibrationSignal): string {
+function explainCalibration(signal: CalibrationSignal, before: number): string {
   const { count, n_min, accuracy, enforce } = signal;
   if (accuracy === null || count < n_min) {
     const effect = calibrationCeiling(signal) === 0 ? "sets trust to 0" : "changes nothing";
     return `Calibration has ${count} of the ${n_min} labels that it needs at this confidence, which ${effect}.`;
   }
-  return `At this confidence, accuracy over ${count} labels is ${show(accuracy)}, which ${enforce ? "caps trust" : "is not enforced"}.`;
+  return `At this confidence, accuracy over ${count} labels is ${show(accuracy)}, which ${enforce ? capping(accuracy, before) : "is not enforced"}.`;
+}
+
+/** `before` is what the earlier signals left, so that a reader can tell which one to look into. */
+function capping(ceiling: number, before: number): string {
+  return ceiling < before ? "lowers trust" : "changes nothing";
 }
 
 function consequence(ignored: boolean): string {

@@ -71,6 +71,19 @@ describe("the verdict", () => {
     fc.assert(property, { ...SEEDED, numRuns: 300 });
   });
 
+  test("only a signal that lowered trust is said to", () => {
+    const lowering = (verified, accuracy, score) => {
+      const verifier = { mode: "critic", strategy: "minimum", on_error: "fail", confidence: verified, detail: "" };
+      const calibration = { enforce: true, on_uncalibrated: "proceed", n_min: 1, count: 5, accuracy };
+      const grounding = { enforce: true, on_error: "fail", score, detail: "" };
+      const lines = explainVerdict(decideVerdict({ confidence: 0.9, verifier, calibration, grounding }, 0.75));
+      return lines.slice(1, -1).map((line) => line.includes("lowers trust"));
+    };
+    expect(lowering(0.3, 0.8, 0.5)).toEqual([true, false, false]);
+    expect(lowering(0.9, 0.4, 0.5)).toEqual([false, true, false]);
+    expect(lowering(0.8, 0.7, 0.6)).toEqual([true, true, true]);
+  });
+
   test("a trip names the signal that decided it", () => {
     const verifier = {
       mode: "critic",

@@ -38,7 +38,8 @@ function stepLines(command: Command, run: RunTree, step: StepRecord): Line[] {
   const { name, status } = step;
   const details: Line[] = [
     ...textLines(stepSummary(step)),
-    ...textLines(step.explanation.join(" "), step.trust_report?.passed === false ? "yellow" : "dim"),
+    ...textLines(explanationOf(step), step.trust_report?.passed === false ? "yellow" : "dim"),
+    ...textLines(step.artifacts.length > 0 ? `Artifacts: ${step.artifacts.join(", ")}` : "", "dim"),
     ...notesOn(run, name),
     ...run.approvals
       .filter((approval) => approval.step === name)
@@ -56,6 +57,11 @@ function stepLines(command: Command, run: RunTree, step: StepRecord): Line[] {
   return [title, ...indent(details, "│ ")];
 }
 
+/** A confidence and its gate fit on one line. With more signals, each gets its own. */
+function explanationOf({ explanation }: StepRecord): string {
+  return explanation.join(explanation.length > 2 ? "\n" : " ");
+}
+
 function stepFacts(step: StepRecord): string {
   const { input_tokens, output_tokens, cost_usd, duration_ms, attempts, rounds } = step;
   const facts = [
@@ -65,7 +71,8 @@ function stepFacts(step: StepRecord): string {
     duration_ms !== null && step.status !== "skipped" && duration(duration_ms),
     attempts > 1 && count(attempts, "attempt"),
     rounds !== null && rounds > 1 && count(rounds, "round"),
-    (input_tokens ?? output_tokens) !== null && `${count(input_tokens ?? 0, "token")} in, ${output_tokens ?? 0} out`,
+    (input_tokens ?? output_tokens) !== null &&
+      `${count(input_tokens ?? 0, "token")} in, ${(output_tokens ?? 0).toLocaleString("en-US")} out`,
     cost_usd !== null && dollars(cost_usd),
   ];
   return ` (${facts.filter(Boolean).join(", ")})`;

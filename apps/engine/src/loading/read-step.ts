@@ -78,6 +78,12 @@ export async function readStep(
   for (const [index, check] of written.deterministic_checks.entries()) {
     checks.push(await checkCheck(check, index, place.at("deterministic_checks", index), checkContext));
   }
+  const hasSignals = verifier || grounding?.enforce || calibration?.enforce || checks.length > 0;
+  if (hasSignals && gate?.confidence_threshold === 0 && gate.on_low_confidence !== "proceed") {
+    const message =
+      "At a threshold of 0 this gate passes even when a check fails or a verifier or judge breaks. Raise it, or set on_low_confidence: proceed if that is meant.";
+    place.at("confidence_threshold").warn(message);
+  }
   const on_failure = await readOnFailure(written, place.at("on_failure", "webhook"), outer);
   const reads = outer.templates.artifactReads;
   return {

@@ -275,15 +275,24 @@ importers:
 
   examples:
     dependencies:
+      '@hono/node-server':
+        specifier: ^2.1.13
+        version: 2.1.13(hono@4.13.28)
       '@stepgate/core':
         specifier: workspace:*
         version: link:../packages/core
       '@stepgate/engine':
         specifier: workspace:*
         version: link:../apps/engine
+      '@stepgate/executor-human':
+        specifier: workspace:*
+        version: link:../packages/executor-human
       '@stepgate/executor-webhook':
         specifier: workspace:*
         version: link:../packages/executor-webhook
+      '@stepgate/server':
+        specifier: workspace:*
+        version: link:../apps/server
       stepgate:
         specifier: workspace:*
         version: link:../apps/cli

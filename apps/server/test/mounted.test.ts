@@ -15,7 +15,8 @@ function installExample() {
   for (const name of Object.keys(JSON.parse(readFileSync(join(directory, "package.json"), "utf8")).dependencies)) {
     const link = join(directory, "node_modules", name);
     mkdirSync(dirname(link), { recursive: true });
-    symlinkSync(name === "@stepgate/server" ? PACKAGE : join(PACKAGE, "node_modules", name), link);
+    // What a clone gives the example, so that it fails here if it would fail there.
+    symlinkSync(join(PACKAGE, "../../examples/node_modules", name), link);
   }
   return directory;
 }

@@ -1,6 +1,18 @@
 import type { Problem } from "@stepgate/core";
 import { isNestedDeeperThan } from "@stepgate/core/host";
-import { Composer, type CST, type Document, isMap, isScalar, LineCounter, Parser, visit, type YAMLError } from "yaml";
+import {
+  Composer,
+  type CST,
+  type Document,
+  isMap,
+  isScalar,
+  LineCounter,
+  Parser,
+  visit,
+  type YAMLError,
+  type YAMLMap,
+} from "yaml";
+import { findPasteDamage } from "./find-paste-damage.js";
 import { measureExpansion } from "./measure-expansion.js";
 import { YamlSource } from "./yaml-source.js";
 
@@ -84,6 +96,12 @@ function composeDocument(text: string, lines: LineCounter, limits: YamlLimits, r
   );
   const [document = documents[0], second] = filled;
   if (!document) return undefined;
+  // Only the first document is looked into, so only its text is.
+  const damage = findPasteDamage(text.slice(0, second?.range[0]), document);
+  if (damage) {
+    report("error", damage.offset, damage.message);
+    return document;
+  }
   if (second) report("error", second.range[0], "The file holds a second YAML document. Give each its own file.");
   // Later errors mostly follow from the first.
   const [error] = document.errors;
@@ -116,10 +134,18 @@ function checkNodes(document: Document, report: Report): void {
         `No anchor &${alias.source} comes before this. Add one, or put quotes around text that starts with "*".`,
       );
     },
-    Value(_, node) {
+    Value(place, node) {
       if (node.anchor) anchors.add(node.anchor);
+      // `when: ! ready` would otherwise mean `when: ready`.
+      if (node.tag === "!")
+        report(
+          "error",
+          node.range?.[0] ?? 0,
+          'YAML drops the "!" before this value. In a condition, write "not"; in other text, put quotes around it all.',
+        );
       if (!isMap(node)) return;
       const seen = new Set<string>();
+      if (typeof place === "number" && reportMissingDash(node, report)) return;
       for (const { key } of node.items) {
         if (isMap(key) && node.flow) {
           report(
@@ -158,4 +184,19 @@ function toData(document: Document, limits: YamlLimits, report: Report): unknown
     }
   }
   return undefined;
+}
+
+/** Two list items that have run together would leave only the second, and the first may be an approval. */
+function reportMissingDash({ items }: YAMLMap, report: Report): boolean {
+  const keys = items.flatMap(({ key }) => (isScalar(key) && typeof key.value === "string" ? [key] : []));
+  const seen = new Set<unknown>();
+  const repeats = keys.filter(({ value }) => seen.has(value) || !seen.add(value));
+  const restart = repeats.find(({ value }) => value === keys[0]?.value);
+  if (!restart || repeats.length < 2) return false;
+  report(
+    "error",
+    restart.range?.[0] ?? 0,
+    `"${restart.source}" seems to start another item of the list. Put "- " before it.`,
+  );
+  return true;
 }

@@ -131,3 +131,39 @@ describe("limits", () => {
     expect(parse(`${"#\n".repeat(150_000)}a: 1`).value).toEqual({ a: 1 });
   });
 });
+
+describe("text pasted from a page or a chat", () => {
+  test.each([
+    ["steps:\n\u00A0\u00A0- name: a\n\u00A0\u00A0\u00A0\u00A0executor: b", "2:1", "00A0"],
+    ["steps:\n  - name: a\n \u00A0 \u00A0executor: b", "3:2", "00A0"],
+    ["a: |\n  \u00A0kept\nb:\n\u202F\u202Fc: 1", "4:1", "202F"],
+    ["a: |\n\u00A0\u00A0text\n", "2:1", "00A0"],
+    ["steps:\n  -\u00A0name: a", "2:4", "00A0"],
+    ["name:\u00A0a\nb: 1", "1:6", "00A0"],
+  ])("%j names the non-breaking space", (text, place, code) => {
+    expect(refusalOf(text)).toContain(`${place} This is a non-breaking space (U+${code})`);
+    expect(parse(text).problems).toHaveLength(1);
+  });
+
+  test.each([
+    ["```yaml\nname: a\n```\n", "1:1"],
+    ["\r\n```\r\nname: a\r\n```", "2:1"],
+    ["~~~yaml\nname: a\n~~~", "1:1"],
+    ["```yaml\n---\nname: a\n```", "1:1"],
+    ["Here it is:\n\n```yaml\nname: a\n```", "3:1"],
+    ["a: |\n  ```\n  b\n  ```\n```", "5:1"],
+  ])("%j names the code fence", (text, place) => {
+    expect(refusalOf(text)).toContain(`${place} This line is a Markdown code fence`);
+  });
+
+  test("both are left alone inside a text", () => {
+    const source = parse('a: |\n  ```json\n  \u00A0x\n  Note:\u00A0y\n  ```\nb: "1\n  \u00A02"\nc: 5\u00A0kg');
+    expect(source.problems).toEqual([]);
+    expect(source.value).toEqual({ a: "```json\n\u00A0x\nNote:\u00A0y\n```\n", b: "1 \u00A02", c: "5\u00A0kg" });
+    expect(refusalOf("a: |\n  ```\nb: c: d")).toContain("3:4 Not valid YAML");
+  });
+});
+
+test('a "!" that YAML would drop does not turn a condition round', () => {
+  expect(refusalOf("when: ! steps.check.healthy")).toContain('1:9 YAML drops the "!"');
+});

@@ -142,3 +142,12 @@ test("any data is accepted or explained, and is left unchanged", async () => {
   });
   await fc.assert(property, { seed: 1, numRuns: 300 });
 });
+
+test.each([
+  [{ threshold: 0.9 }, "confidence_threshold"],
+  [{ durable: { max_age: 1, age: 2 } }, "max_age"],
+])("a warning about %j names the one key that has that word", async (written, meant) => {
+  const { valid, problems } = await checkConfig(schema, written);
+  expect(valid).toBe(true);
+  expect(problems).toMatchObject([{ severity: "warning", message: expect.stringContaining(`mean "${meant}"?`) }]);
+});

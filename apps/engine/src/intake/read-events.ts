@@ -21,19 +21,22 @@ export function readEvents(
   const raw = toJson(payload, limits);
   if (source === "alertmanager") return readAlertmanager(raw, strategy);
   if (source !== "generic") throw badEvent(`Unknown source "${source}". Use generic or alertmanager.`);
-  for (const key of isRecord(raw) ? Object.keys(raw) : []) {
-    if (GENERIC_KEYS.includes(key)) continue;
-    const meant = closestName(key, [...GENERIC_KEYS]);
-    const fix =
-      key === "alerts"
-        ? "If this is from Alertmanager, set the source to alertmanager."
-        : meant
-          ? `Did you mean "${meant}"?`
-          : 'Put data of your own under "data".';
-    logger.warn(`The event's key ${JSON.stringify(key.slice(0, 100))} has no effect. ${fix}`);
-    break;
-  }
+  if (isRecord(raw)) warnOfUnknownKey(Object.keys(raw), logger);
   return readGeneric(raw);
+}
+
+/** One warning for an event, about the key that says most of what went wrong. */
+function warnOfUnknownKey(keys: readonly string[], logger: Logger): void {
+  const key = keys.includes("alerts") ? "alerts" : keys.find((candidate) => !GENERIC_KEYS.includes(candidate));
+  if (key === undefined) return;
+  const meant = closestName(key, [...GENERIC_KEYS]);
+  const fix =
+    key === "alerts"
+      ? "If this is from Alertmanager, set the source to alertmanager."
+      : meant
+        ? `Did you mean "${meant}"?`
+        : 'Put data of your own under "data".';
+  logger.warn(`The event's key ${JSON.stringify(key.slice(0, 100))} has no effect. ${fix}`);
 }
 
 function toJson(payload: unknown, { nesting_depth, body_bytes }: Limits): JsonValue {

@@ -10,6 +10,7 @@ import {
   type StepDefinition,
   variableName,
 } from "./definition.js";
+import { refuseMisplacedKeys } from "./misplaced-keys.js";
 import type { Place } from "./place.js";
 import { gateOf, type Library, type Resolved, readStep, resolveUse, warnOfAdvisoryKeys } from "./read-step.js";
 import { branchSchema, fanOutSchema, GATE_KEY_NAMES, parallelSchema, stepSchema } from "./step-schema.js";
@@ -109,8 +110,10 @@ function partContext(context: NodeContext, locals: readonly string[] = []): Part
 /** Gives what it can of a step with errors too, so that one pass reports the problems in its other keys. */
 async function checkWritten<Schema extends z.ZodObject>(
   schema: Schema,
-  { value, place }: Resolved,
+  resolved: Resolved,
+  { registry }: NodeContext,
 ): Promise<z.output<Schema> | undefined> {
+  const { value, place } = await refuseMisplacedKeys(resolved, schema.shape, registry);
   const checked = await place.check(schema, value);
   if (checked.valid) return checked.value as z.output<Schema>;
   const refused = new Set(checked.problems.map(({ path }) => path[0]));
@@ -119,7 +122,7 @@ async function checkWritten<Schema extends z.ZodObject>(
 }
 
 async function readPlainStep(resolved: Resolved, context: NodeContext): Promise<StepDefinition | undefined> {
-  const written = await checkWritten(stepSchema, resolved);
+  const written = await checkWritten(stepSchema, resolved, context);
   return written && readStep(written, gateOf(written), resolved.place, partContext(context));
 }
 
@@ -128,10 +131,10 @@ async function readParallel(
   outlined: Outline["branches"],
   context: NodeContext,
 ): Promise<ParallelDefinition | undefined> {
-  const written = await checkWritten(parallelSchema, resolved);
+  const written = await checkWritten(parallelSchema, resolved, context);
   const branches: StepDefinition[] = [];
   for (const branch of outlined) {
-    const step = branch && (await checkWritten(branchSchema, branch));
+    const step = branch && (await checkWritten(branchSchema, branch, context));
     if (!step) continue;
     const hasGate = GATE_KEY_NAMES.some((key) => (branch.value as Record<string, unknown>)[key] != null);
     branches.push(await readStep(step, hasGate ? gateOf(step) : null, branch.place, partContext(context)));
@@ -157,7 +160,7 @@ async function readParallel(
 }
 
 async function readFanOut(resolved: Resolved, context: NodeContext): Promise<FanOutDefinition | undefined> {
-  const written = await checkWritten(fanOutSchema, resolved);
+  const written = await checkWritten(fanOutSchema, resolved, context);
   if (!written) return undefined;
   const { place } = resolved;
   const { name, description, as, join, max_concurrency, max_items, on_empty } = written;

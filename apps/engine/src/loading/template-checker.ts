@@ -82,7 +82,7 @@ export class TemplateChecker {
       const seen = new Set<string>();
       for (const reference of parsed.references) {
         const key = reference.path.slice(0, 3).join("\n");
-        if (!seen.has(key)) this.#checkReference(reference, place);
+        if (!seen.has(key)) this.#checkReference(reference, place, what === "Condition");
         seen.add(key);
       }
       return parsed;
@@ -93,7 +93,7 @@ export class TemplateChecker {
     }
   }
 
-  #checkReference(reference: Reference, place: Place): void {
+  #checkReference(reference: Reference, place: Place, isCondition: boolean): void {
     const [root = "", step, field] = reference.path;
     if (this.locals.includes(root)) return;
     if (root === "artifacts") this.artifactReads.push(reference.path.slice(1, 3) as unknown as ArtifactRead);
@@ -105,10 +105,12 @@ export class TemplateChecker {
     }
     const known = [...BUILT_IN, ...this.facts.ownNames, ...this.locals];
     if (known.includes(root) || reference.guarded) return;
-    const meant = closestName(root, known);
+    // What an event sends as `data` is `metadata` here.
+    const meant = root === "data" ? "metadata" : closestName(root, known);
+    const asText = isCondition && step === undefined ? `If it is text, put it in quotes: '${root}'. ` : "";
     const fix = meant
       ? `Did you mean "${meant}"?`
-      : `If it comes from the event's data, write metadata.${root}; otherwise add it to vars.`;
+      : `${asText}If it comes from the event's data, write metadata.${root}; otherwise add it to vars.`;
     place.warn(`Nothing defines the variable "${root}". ${fix}`, reference);
   }
 

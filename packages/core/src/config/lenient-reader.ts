@@ -54,7 +54,10 @@ export class LenientReader {
   private reportUnknown(key: string, known: string[], path: Path): void {
     const meant = closestName(key, known);
     if (meant) this.misspelt.push([...path, meant]);
-    const keys = known.length > 0 ? ` The keys here are: ${known.join(", ")}.` : "";
+    // `timeout` for `timeout_seconds` is only a guess, so it stays a warning.
+    const [longer, another] = known.filter((name) => name.split("_").includes(key.replace(/ies$/, "y")));
+    const listed = known.length > 0 ? ` The keys here are: ${known.join(", ")}.` : "";
+    const keys = longer && !another ? ` Did you mean "${longer}"?` : listed;
     this.problems.push({
       severity: meant ? "error" : "warning",
       path: [...path, key],

@@ -93,7 +93,7 @@ export class ShellExecutor extends BaseExecutor<ShellConfig> {
       problems:
         typeof entry === "string"
           ? [{ severity: "error", path: ["script"], message: entry }]
-          : [...overruled(config, entry), ...this.#environmentProblems(config, entry)],
+          : [...overruled(config, entry), ...unexpanded(config), ...this.#environmentProblems(config, entry)],
     };
   }
 
@@ -179,6 +179,14 @@ function overruled(config: ShellConfig, entry: AllowedScript): StepProblem[] {
       path: ["env", name],
       message: `${name} has no effect here, because the script's allowlist entry sets it. Remove it.`,
     }));
+}
+
+function unexpanded({ args }: ShellConfig): StepProblem[] {
+  return args.flatMap((arg, index): StepProblem[] => {
+    const variable = /\$\{[A-Z_][A-Z0-9_]*(?=\}|:-)/.exec(arg)?.[0];
+    const message = `${variable}} does not expand in args, and reaches the script as written. Pass it in env.`;
+    return variable ? [{ severity: "warning", path: ["args", index], message }] : [];
+  });
 }
 
 function withoutNul(text: string, place: string): string {

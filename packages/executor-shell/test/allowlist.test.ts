@@ -94,3 +94,10 @@ describe("the path", () => {
     await expect(approve(HELLO, { path }).run()).rejects.toMatchObject({ kind: "fatal", code: "script_unreadable" });
   });
 });
+
+test("warns of a variable in args, where it does not expand", () => {
+  const executor = new ShellExecutor({ enabled: true, allowed: [{ name: "job", path: "job", sha256: sha256(HELLO) }] });
+  expect(executor.describe(asStep({ script: "job", args: ["${{ price }}", "--key=${KEY}"] })).problems).toEqual([
+    { severity: "warning", path: ["args", 1], message: expect.stringContaining("${KEY} does not expand") },
+  ]);
+});

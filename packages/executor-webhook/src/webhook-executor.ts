@@ -11,7 +11,17 @@ import { readJsonFields } from "@stepgate/json-fields";
 import { z } from "zod";
 import { createWebhookCheck } from "./webhook-check.js";
 
+/** Ignoring one of these would send an empty request. */
+const misplacedBody = z
+  .never({ error: "A webhook step's body is its prompt_template. Write it there, or use notify for a payload." })
+  .optional()
+  .describe("Not allowed. The body is the step's `prompt_template`.");
+
+const VARIABLE = /\$\{[A-Z_][A-Z0-9_]*(?=\}|:-)/;
+
 const configSchema = requestSchema.extend({
+  body: misplacedBody,
+  payload: misplacedBody,
   parse_json: z.boolean().default(false).describe("Offers the top-level fields of a JSON reply to later steps."),
 });
 
@@ -25,7 +35,11 @@ export class WebhookExecutor extends BaseExecutor<WebhookConfig> {
   override readonly checks: { readonly webhook: CheckType } = { webhook: createWebhookCheck(this.#client) };
 
   override describe(step: StepConfig<WebhookConfig>): StepDescription {
-    return describeRequest(step.executor_config);
+    const description = describeRequest(step.executor_config);
+    const variable = VARIABLE.exec(step.prompt_template)?.[0];
+    if (!variable) return description;
+    const message = `${variable}} does not expand in prompt_template, and is sent as written. Put a secret in headers, or use notify's payload.`;
+    return { ...description, problems: [...(description.problems ?? []), { severity: "warning", path: [], message }] };
   }
 
   async execute(step: StepConfig<WebhookConfig>, context: ExecutionContext): Promise<LLMOutput> {

@@ -167,3 +167,16 @@ describe("parse_json", () => {
     await expect(call({ parse_json: true, reply })).rejects.toThrow("limits.nesting_depth");
   });
 });
+
+test.each(["body", "payload"])("a %s key is refused, where the request would go out empty", async (key) => {
+  await expect(call({ [key]: { a: 1 } })).rejects.toThrow("body is its prompt_template");
+});
+
+test("warns of a variable in the body, where it does not expand", () => {
+  const problemsOf = (prompt_template) =>
+    executor.describe({ executor_config: { url: "http://localhost/", headers: {} }, prompt_template }).problems ?? [];
+  expect(problemsOf('{"key": "${PAGER_KEY}"}')).toMatchObject([
+    { severity: "warning", message: expect.stringContaining("${PAGER_KEY} does not expand") },
+  ]);
+  expect(problemsOf('{"price": "${{ AMOUNT }}"}')).toEqual([]);
+});

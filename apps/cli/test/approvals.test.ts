@@ -63,6 +63,23 @@ describe("approvals", () => {
     expect((await json(`runs resume ${run_id}`)).steps[0].parsed_output.decided_by).toBe("oncall");
   });
 
+  it("shows who may decide and who has, and knows a run's id from a token", async () => {
+    const users = ["first", "second"].map((name) => ({ name, role: "approver", token: `${name}-token` }));
+    const ask = human("ask", { approvers: ["first", "second"], required_approvals: 2 });
+    const { run, json } = project({
+      "config.yaml": JSON.stringify({ auth: { users } }),
+      ...pipeline("p", [ask], { stage: "testing" }),
+    });
+    const { stderr } = await run("run p --no-wait");
+    expect(stderr).toContain("In testing: webhook and shell steps do run");
+    expect(stderr).toContain("Only first, second may decide. It has 0 of 2 approvals.");
+    const [{ token, run_id }] = await json("approvals list");
+    await run(`approvals approve ${token}`, { env: { STEPGATE_TOKEN: "first-token" } });
+    expect((await run("approvals list")).stdout).toContain("It has 1 of 2 approvals (first).");
+    const mixedUp = await run(`approvals approve ${run_id}`);
+    expect([mixedUp.code, mixedUp.stderr]).toEqual([1, expect.stringContaining("That is a run's id")]);
+  });
+
   it("answers any executor's wait", async () => {
     const { run, json } = project(pipeline("p", [probe("a", { wait: true })]));
     await run("run p --no-wait");

@@ -11,7 +11,7 @@ export function toApproval({ token, run_id, step, message, expires_at }: Wait): 
 }
 
 /** The whole message, behind a margin that it cannot leave. */
-export function approvalLines({ pipeline_name, step, stage, message, expires_at }: Wait): Line[] {
+export function approvalLines({ pipeline_name, step, stage, message, expires_at, data }: Wait): Line[] {
   const notes = [
     ...(stage === "testing" ? ["testing"] : []),
     ...(expires_at ? [`expires in ${duration(Date.parse(expires_at) - Date.now())}`] : []),
@@ -20,7 +20,20 @@ export function approvalLines({ pipeline_name, step, stage, message, expires_at 
   return [
     [paint("yellow", "? "), title, paint("dim", notes.length > 0 ? ` (${notes.join(", ")})` : "")],
     ...(message?.trim().split(/\r?\n/) ?? []).map((line) => [paint("yellow", "  │ "), line]),
+    ...deciderLines(data),
   ];
+}
+
+/** Any executor's wait may be shown here, so nothing in its data is taken for granted. */
+function deciderLines(data: unknown): Line[] {
+  const { approvers, required_approvals: required, votes } = Object(data);
+  const voters: unknown[] = Array.isArray(votes) ? votes.map((vote) => Object(vote).by) : [];
+  const facts = [
+    Array.isArray(approvers) && approvers.length > 0 && `Only ${approvers.join(", ")} may decide.`,
+    required > 1 &&
+      `It has ${voters.length} of ${required} approvals${voters.length > 0 ? ` (${voters.join(", ")})` : ""}.`,
+  ].filter(Boolean);
+  return facts.length > 0 ? [[paint("dim", `  ${facts.join(" ")}`)]] : [];
 }
 
 export function answerCommands(command: Command, { token }: Pick<Wait, "token">): Line[] {

@@ -52,7 +52,10 @@ async function decide(
   comment: string | undefined,
 ): Promise<void> {
   const result = await answer(engine, token, decision, comment);
-  if (result.outcome === "unknown") throw new CommandError(result.message, EXIT.failed);
+  if (result.outcome === "unknown") {
+    const mixUp = `That is a run's id, not an approval's token. Find the token with: ${commandLine(command, "approvals", "list")}`;
+    throw new CommandError((await engine.getRun(token)) ? mixUp : result.message, EXIT.failed);
+  }
   const { outcome, message, wait } = result;
   const idle = outcome === "settled" ? await findIdleRun(engine, wait) : undefined;
   const resume = idle ? commandLine(command, "runs", "resume", idle) : null;

@@ -100,7 +100,7 @@ function introduce({ id, pipeline_name, stage, status, completed_at, duplicate, 
   else if (stage === "testing")
     stderr.line(
       paint("yellow", "In testing: "),
-      'notifications are logged, not sent. Set "stage: production" to send.',
+      'webhook and shell steps do run, but notifications are only logged until "stage: production".',
     );
   if (!duplicate && status === "queued")
     stderr.line(queued_behind ? `Queued behind run ${queued_behind}, which has the same concurrency_key.` : "Queued.");

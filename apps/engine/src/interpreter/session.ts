@@ -16,6 +16,9 @@ export type Pause =
   | { readonly kind: "lost" | "shutdown" }
   | { readonly kind: "broken"; readonly error: unknown };
 
+const LINGER_FROM_CHILDREN = 100;
+const LONGEST_LINGER_MS = 1_000;
+
 /** One stay of a run in memory, from a claim to the release. */
 export class Session {
   readonly history: History;
@@ -35,6 +38,7 @@ export class Session {
   #announcePause: (pause: Pause) => void = () => {};
   #lastWrite: Promise<void> = Promise.resolve();
   #disarm: (() => void) | undefined;
+  #stopLingering: (() => void) | undefined;
   #refreshing: "no" | "yes" | "again" = "no";
   readonly #stoppers = new Set<(reason: StepgateError) => void>();
   readonly #spans = new Set<Span>();
@@ -47,7 +51,7 @@ export class Session {
     this.history = new History(claim);
     this.scope = new Scope(claim.run, definition);
     this.strands = new Strands(
-      () => this.pause({ kind: "idle", wakeAt: this.strands.wakeAt }),
+      () => this.#leaveOrLinger(),
       () => this.#arm(),
     );
     this.paused = new Promise((resolve) => {
@@ -157,6 +161,7 @@ export class Session {
   pause(pause: Pause): void {
     if (this.failure || (this.#pause && pause.kind === "idle")) return;
     this.#pause = pause;
+    this.#stopLingering?.();
     this.#disarm?.();
     if (this.#stoppers.size > 0) {
       const reason =
@@ -181,6 +186,17 @@ export class Session {
   /** Ends the spans that are still open, the innermost first. */
   endSpans(result: Parameters<Span["end"]>[0]): void {
     for (const span of [...this.#spans].reverse()) this.endSpan(span, result);
+  }
+
+  /** A wide fan-out of children wakes once for each, and reading its whole journal every time would be quadratic. */
+  #leaveOrLinger(): void {
+    const leave = (): void => {
+      if (this.strands.isIdle) this.pause({ kind: "idle", wakeAt: this.strands.wakeAt });
+    };
+    const children = this.history.children.byId.size;
+    this.#stopLingering?.();
+    if (children < LINGER_FROM_CHILDREN || this.draining || this.#pause) leave();
+    else this.#stopLingering = this.services.clock.at(this.now() + Math.min(children / 2, LONGEST_LINGER_MS), leave);
   }
 
   /** While other strands keep the run in memory, a parked one needs a timer of its own. */

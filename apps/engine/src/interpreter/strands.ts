@@ -16,6 +16,10 @@ export class Strands {
     private readonly onPark: () => void,
   ) {}
 
+  get isIdle(): boolean {
+    return this.#busy === 0;
+  }
+
   get wakeAt(): number | undefined {
     return earliest([...this.#parked].map(({ wakeAt }) => wakeAt));
   }

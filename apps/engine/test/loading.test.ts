@@ -74,6 +74,10 @@ describe("a located error", () => {
       "name: p\nmatch: {severity: critical}\ntrigger: {}\nsteps: [{name: a, executor: scripted}]",
       '2:1 error "match" would have no effect here',
     ],
+    [
+      "name: p\nsteps:\n  - name: a\n    executor: asking\n    name: b\n    executor: scripted",
+      '5:5 error "name" seems to start another item',
+    ],
     ["name: p", '"steps" is required'],
     ["", 'A pipeline is a mapping with "name" and "steps"'],
     [`name: p\n# ${"x".repeat(1024 * 1024)}`, "limits.file_bytes"],

@@ -64,7 +64,7 @@ describe("messages", () => {
     [{ attempts: 0 }, 'attempts: "attempts" must be more than 0, but it is 0.'],
     [{ attempts: 1.5 }, 'attempts: "attempts" must be a whole number, but it is 1.5.'],
     [{ enforce: 1 }, 'enforce: "enforce" must be true or false, but it is 1.'],
-    [{ name: "" }, 'name: "name" must be filled in, but it is "".'],
+    [{ name: "" }, 'name: "name" is empty. Fill it in.'],
     [{ args: "a b" }, 'args: "args" must be a list, but it is "a b".'],
     [{ args: ["a", {}] }, "args[1]: Item 2 must be text, but it is a mapping."],
     [{ action: "abrot" }, 'action: "action" must be one of abort, escalate, but it is "abrot". Did you mean "abort"?'],

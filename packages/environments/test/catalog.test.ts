@@ -14,7 +14,7 @@ describe("an environment file gets a located error", () => {
     ["client", localFile("client", "/"), 1, /reserved/],
     ["stepgate", localFile("stepgate", "/"), 1, /reserved/],
     ["box", "id: box\nkind: local\nworkspace_directory: /", 1, /"description" is required/],
-    ["box", 'id: box\nkind: local\ndescription: " "\nworkspace_directory: /', 3, /"description" must be filled in/],
+    ["box", 'id: box\nkind: local\ndescription: " "\nworkspace_directory: /', 3, /"description" is empty/],
     ["box", "id: box\nkind: local\ndescription: d", 1, /"workspace_directory" is required/],
     ["box", localFile("box", "notes"), 4, /absolute path, or start with ~/],
     ["box", localFile("box", "~/no-such-folder"), 4, /no directory \/.*no-such-folder/],

@@ -110,7 +110,7 @@ async function findPipeline({ loaded: { catalog } }: Runtime, event: PipelineEve
     return (
       catalog.find(event.pipeline) ??
       none(
-        `No pipeline ${JSON.stringify(event.pipeline.slice(0, 200))} is loaded. Check the name, and run: stepgate validate`,
+        `No pipeline ${JSON.stringify(event.pipeline.slice(0, 200))} is loaded. Check the name; if it is right, the file has errors, which stepgate validate shows.`,
       )
     );
   for (const pipeline of catalog.pipelines) {

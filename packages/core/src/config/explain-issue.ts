@@ -34,6 +34,8 @@ export function explainIssue(issue: StandardSchemaV1.Issue, root: unknown, base:
   const last = path.at(-1);
   const subject = typeof last === "number" ? `Item ${last + 1}` : last === undefined ? "This" : `"${last}"`;
   if (value === undefined) return [{ severity: "error", path, message: `${subject} is required. Add it.` }];
+  if (detail.code === "too_small" && detail.origin !== "number" && detail.minimum === 1)
+    return [{ severity: "error", path, message: `${subject} is empty. Fill it in.` }];
   const expected = expectation(detail);
   const message = expected
     ? `${subject} must be ${expected}, but it is ${showValue(value)}.${hint(detail, value)}`
@@ -69,7 +71,7 @@ function expectation(issue: z.core.$ZodIssue): string | undefined {
       return [...new Set(issue.errors.flat().flatMap((inner) => expectation(inner) ?? []))].join(", or ");
     case "too_small":
       if (issue.origin === "number") return `${issue.inclusive ? "at least" : "more than"} ${issue.minimum}`;
-      return issue.minimum === 1 ? "filled in" : `at least ${issue.minimum} long`;
+      return `at least ${issue.minimum} long`;
     case "too_big":
       if (issue.origin === "number") return `${issue.inclusive ? "at most" : "less than"} ${issue.maximum}`;
       return `at most ${issue.maximum} long`;

@@ -1,8 +1,9 @@
-import { StepgateError } from "@stepgate/core";
+import { type Problem, StepgateError } from "@stepgate/core";
 import type { Engine, ExecutorInfo } from "./api/engine.js";
 import { toRunRecord, toRunSummary, toWait } from "./api/records.js";
 import { findPackages } from "./executors/find-packages.js";
 import { closeExecutors } from "./executors/running-parts.js";
+import { FileStore } from "./files/file-store.js";
 import { getCalibration, giveFeedback } from "./runtime/feedback.js";
 import type { Listeners } from "./runtime/listeners.js";
 import { openBackend } from "./runtime/open-backend.js";
@@ -19,6 +20,8 @@ export async function engineOver(
 ): Promise<Engine> {
   const { options, settings, catalog, registry, variables, logger } = loaded;
   const calls = new Set<Promise<unknown>>();
+  const files = new FileStore(settings, reload, logger);
+  let runtime: Runtime | undefined;
   let opening: Promise<Runtime> | undefined;
   let closing: Promise<void> | undefined;
 
@@ -26,7 +29,17 @@ export async function engineOver(
     const request = { url: options.backend ? "" : settings.database.url, sharesWork: options.runs !== "own", logger };
     const packages =
       options.executors && !/^(sqlite|$)/i.test(request.url) ? findPackages(packageDirectories) : registry.packages;
-    return new Runtime(loaded, options.backend ?? (await openBackend(request, settings.config_directory, packages)));
+    const backend = options.backend ?? (await openBackend(request, settings.config_directory, packages));
+    if (backend.files) await files.share(backend.files, request.sharesWork);
+    runtime = new Runtime(loaded, backend);
+    return runtime;
+  }
+
+  async function reload(): Promise<readonly Problem[]> {
+    await catalog.load();
+    if (!closing) await runtime?.startExecutors();
+    loaded.emit(() => ({ type: "reload" }));
+    return catalog.problems;
   }
 
   /** `close` waits for the calls in progress, so that none finds the database shut half-way. */
@@ -41,8 +54,8 @@ export async function engineOver(
   }
 
   async function close(graceSeconds: number): Promise<void> {
-    const runtime = await opening?.catch(() => undefined);
-    await runtime?.stop(graceSeconds * 1000);
+    await opening?.catch(() => {});
+    await Promise.all([runtime?.stop(graceSeconds * 1000), files.close()]);
     await Promise.allSettled(calls);
     await closeExecutors(registry, logger);
     await (runtime?.journal ?? options.backend?.journal)?.close();
@@ -112,12 +125,8 @@ export async function engineOver(
     getFeedback: (id) => using(({ journal }) => journal.getFeedback(id)),
     getCalibration: (pipeline) => using((runtime) => getCalibration(runtime, pipeline)),
 
-    async reload() {
-      await catalog.load();
-      if (opening) await using((runtime) => runtime.startExecutors());
-      loaded.emit(() => ({ type: "reload" }));
-      return catalog.problems;
-    },
+    reload,
+    saveFile: (path, text) => using(() => files.save(path, text)),
     validate: (validateOptions = {}) => catalog.validate(validateOptions),
     listPipelines: () => catalog.files,
     listLibrarySteps: () => catalog.library,

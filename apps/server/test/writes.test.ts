@@ -146,7 +146,8 @@ describe("a write is judged with the whole set", () => {
 
   test("a write whose reload fails is taken back", async () => {
     const server = await open({ files: { "pipelines/p.yaml": says("p", "one") } });
-    server.engine.reload = () => Promise.reject(new Error("The disk has gone."));
+    // An executor's own files are read at each reload.
+    (await server.engine.getExecutor("echo")).loadFiles = () => Promise.reject(new Error("The disk has gone."));
     for (const write of [
       ["PUT", "/pipelines/p", { yaml: says("p", "two") }],
       ["POST", "/pipelines", { yaml: pipeline("q") }],

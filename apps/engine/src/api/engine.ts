@@ -58,6 +58,11 @@ export interface Engine {
 
   /** Loads pipelines, library steps and executors' files again. A file with errors keeps its last good version. */
   reload(): Promise<readonly Problem[]>;
+  /**
+   * Writes a pipeline or a library step atomically, or deletes it for null, and reloads. On PostgreSQL the other
+   * long-lived engines get it too. It checks nothing, so `validate` the draft first. It may reject with `write_failed`.
+   */
+  saveFile(path: string, text: string | null): Promise<void>;
   /** Checks files, and changes nothing. */
   validate(options?: ValidateOptions): Promise<Problem[]>;
   /** Every pipeline file and text, in the order in which triggers are matched. */

@@ -3,7 +3,8 @@ import type { Journal } from "./journal.js";
 
 /** Delivers "advance this run". It may lose or repeat a delivery: the journal decides who owns a run and what is due. */
 export interface Dispatcher {
-  wake(runId: string, urgent: boolean): void;
+  /** A reminder comes from a sweep, and is repeated at every sweep until the run is claimed. */
+  wake(runId: string, urgent: boolean, isReminder?: boolean): void;
   /** Starts delivering to this process, at most `concurrency` runs at once. `advance` never rejects. */
   work(advance: (runId: string) => Promise<void>, concurrency: number): void;
   /** A slot for a run that starts here and now, with no delivery. Gives the way to free it, or undefined if there is none. */
@@ -17,6 +18,25 @@ export interface Backend {
   readonly dispatcher: Dispatcher;
   /** How often to look for what other processes did. Undefined if no other can reach this journal. */
   readonly pollMs: number | undefined;
+  /** For a backend that several machines share. */
+  readonly files?: SharedFiles;
+}
+
+/** The latest write of a pipeline or a library step. */
+export interface SharedFile {
+  readonly name: string;
+  /** New for each write. */
+  readonly revision: string;
+  /** Null for a file that was deleted. */
+  readonly text: string | null;
+  /** All that were ever put under the name. */
+  readonly digests: readonly string[];
+}
+
+export interface SharedFiles {
+  put(name: string, text: string | null, digests: readonly string[]): Promise<void>;
+  /** All but those at these revisions. */
+  list(knownRevisions: readonly string[]): Promise<SharedFile[]>;
 }
 
 /** What a package with `"stepgate": {"backends": ["<url scheme>"]}` exports as `openBackend`. */

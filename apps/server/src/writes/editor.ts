@@ -1,9 +1,7 @@
-import { readFile } from "node:fs/promises";
 import type { Problem } from "@stepgate/core";
 import type { Engine } from "@stepgate/engine";
 import { parseYaml } from "@stepgate/yaml-file";
 import { HttpError } from "../api/http-error.js";
-import { setFile } from "./atomic-file.js";
 import { type Finding, type Findings, identityOf, refusal, showFile, toFindings } from "./findings.js";
 import { collision, Folder, type Kind, nameIn, noSuchFile } from "./folder.js";
 
@@ -139,21 +137,12 @@ export class Editor {
     if (errors.length > 0) throw refusal("validation", errors, lead);
 
     const shown = showFile(file, engine.settings);
-    let previous: Uint8Array | null;
     try {
-      previous = status === "created" ? null : await readFile(file);
-      await setFile(file, text);
+      await engine.saveFile(file, text);
     } catch (error) {
-      const message = `${shown} could not be written (${Object(error).code}). An operator has to check that its folder is writable.`;
-      throw new HttpError(500, { type: "write_failed", message });
-    }
-    try {
-      await engine.reload();
-    } catch (error) {
-      await setFile(file, previous);
-      await engine.reload().catch(() => {});
-      const cause = engine.mask((error as Error).message);
-      throw refusal("reload_failed", [], `The files could not be loaded, so ${shown} was put back: ${cause}`);
+      const message = engine.mask((error as Error).message);
+      if (Object(error).code === "write_failed") throw new HttpError(500, { type: "write_failed", message });
+      throw refusal("reload_failed", [], `The change could not take effect, so ${shown} was put back: ${message}`);
     }
     return { status, name, file: shown, warnings };
   }

@@ -1,0 +1,129 @@
+import { createHash } from "node:crypto";
+import { readFile } from "node:fs/promises";
+import { basename, dirname, join, resolve } from "node:path";
+import { type Logger, StepgateError } from "@stepgate/core";
+import { toStepgateError } from "@stepgate/core/host";
+import type { SharedFile, SharedFiles } from "../backend/backend.js";
+import type { Settings } from "../config/schema.js";
+import { setFile } from "./atomic-file.js";
+
+const POLL_MS = 1_000;
+const YAML_NAME = /^[^./\\][^/\\]*\.ya?ml$/i;
+
+/** Writes pipelines and library steps. On a backend that machines share, it also copies in what the others wrote. */
+export class FileStore {
+  readonly #folders: ReadonlyMap<string, string>;
+  readonly #seen = new Map<string, string>();
+  #shared: SharedFiles | undefined;
+  #queue: Promise<unknown> = Promise.resolve();
+  #timer: NodeJS.Timeout | undefined;
+  #closed = false;
+
+  constructor(
+    settings: Settings,
+    private readonly reload: () => Promise<unknown>,
+    private readonly logger: Logger,
+  ) {
+    this.#folders = new Map([
+      ["pipelines", settings.pipeline_config_dir],
+      ["steps", settings.step_library_dir],
+    ]);
+  }
+
+  /** Resolves once this machine has caught up. With `keepUp` it goes on looking. */
+  async share(shared: SharedFiles, keepUp: boolean): Promise<void> {
+    this.#shared = shared;
+    if (!keepUp) return;
+    await this.#inTurn(() => this.#catchUp(shared));
+    this.#pollLater(shared);
+  }
+
+  save(path: string, text: string | null): Promise<void> {
+    const file = resolve(path);
+    const [folder] = [...this.#folders].find(([, directory]) => directory === dirname(file)) ?? [];
+    return this.#inTurn(async () => {
+      if (!folder || !YAML_NAME.test(basename(file))) {
+        throw new StepgateError(`${file} is not a YAML file in pipeline_config_dir or step_library_dir.`, {
+          code: "bad_pipeline",
+        });
+      }
+      const previous = await readIfThere(file);
+      await write(file, text);
+      try {
+        await this.reload();
+        await this.#shared?.put(`${folder}/${basename(file)}`, text, [digest(previous), digest(text)]);
+      } catch (error) {
+        await write(file, previous);
+        await this.reload().catch(() => {});
+        throw error;
+      }
+    });
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    clearTimeout(this.#timer);
+    await this.#queue;
+  }
+
+  #pollLater(shared: SharedFiles): void {
+    if (this.#closed) return;
+    this.#timer = setTimeout(() => {
+      this.#inTurn(() => this.#catchUp(shared))
+        // An outage is reported by the runs that it holds up.
+        .catch((error: unknown) => this.logger.debug(`Shared files were not read: ${toStepgateError(error).message}`))
+        .finally(() => this.#pollLater(shared));
+    }, POLL_MS).unref();
+  }
+
+  async #catchUp(shared: SharedFiles): Promise<void> {
+    const changes = await shared.list([...this.#seen.values()]);
+    for (const change of changes) {
+      await this.#take(change).catch((error: unknown) => this.logger.error(toStepgateError(error).message));
+      this.#seen.set(change.name, change.revision);
+    }
+    // Also when nothing was written here, since another process may have the same folder.
+    if (changes.length > 0) await this.reload();
+  }
+
+  async #take({ name, text, digests }: SharedFile): Promise<void> {
+    const [folder = "", fileName = ""] = name.split("/");
+    const directory = this.#folders.get(folder);
+    if (!directory || !YAML_NAME.test(fileName)) return;
+    const file = join(directory, fileName);
+    const current = await readIfThere(file);
+    if (digest(current) === digest(text)) return;
+    // A version that the API has never seen was put here by an operator, and an older write must not undo that.
+    if (current === null || digests.includes(digest(current))) await write(file, text);
+    else
+      this.logger.warn(
+        `${file} differs from the version that was written through the API, and is kept. Deploy the same file everywhere.`,
+      );
+  }
+
+  #inTurn(work: () => Promise<void>): Promise<void> {
+    const result = this.#queue.then(work);
+    this.#queue = result.catch(() => {});
+    return result;
+  }
+}
+
+function digest(content: string | Uint8Array | null): string {
+  return content === null ? "absent" : createHash("sha256").update(content).digest("hex").slice(0, 32);
+}
+
+function readIfThere(file: string): Promise<Uint8Array | null> {
+  return readFile(file).catch((error: NodeJS.ErrnoException) => (error.code === "ENOENT" ? null : refuse(file, error)));
+}
+
+function write(file: string, content: string | Uint8Array | null): Promise<void> {
+  return setFile(file, content).catch((error: NodeJS.ErrnoException) => refuse(file, error));
+}
+
+function refuse(file: string, cause: NodeJS.ErrnoException): never {
+  const shown = join(basename(dirname(file)), basename(file));
+  throw new StepgateError(
+    `${shown} could not be written (${cause.code}). An operator has to check that its folder is writable.`,
+    { code: "write_failed", cause },
+  );
+}

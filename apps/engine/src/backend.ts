@@ -1,6 +1,9 @@
 // For packages that supply a backend.
-export type { Backend, BackendOptions, Dispatcher, OpenBackend } from "./backend/backend.js";
+export type { Backend, BackendOptions, Dispatcher, OpenBackend, SharedFile, SharedFiles } from "./backend/backend.js";
+export { isoTime } from "./backend/clock.js";
+export * from "./backend/columns.js";
 export type * from "./backend/journal.js";
 export { LocalDispatcher } from "./backend/local-dispatcher.js";
 export type * from "./backend/rows.js";
+export { type SqliteHistory, withSqliteHistory } from "./backend/sqlite/history.js";
 export { openSqliteBackend } from "./backend/sqlite/open.js";

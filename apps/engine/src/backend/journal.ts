@@ -172,7 +172,7 @@ export interface Journal {
   cancel(runId: string, reason: string, now: number): Promise<Effects>;
   /** Wakes each unfinished run of the tree that no live process owns, with leave to run cut-off steps again. */
   resume(rootRunId: string, attend: boolean): Promise<Effects>;
-  /** Calls `decide` only if the wait is open and not overdue. Settling it wakes its run. */
+  /** Calls `decide` only if the wait is open and not overdue, and again if it changes meanwhile. Settling it wakes its run. */
   settle(
     token: string,
     decide: (wait: WaitRow) => WaitChange,

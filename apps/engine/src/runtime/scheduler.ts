@@ -136,7 +136,7 @@ export class Scheduler {
     );
     this.#reconcile(sessions, due.owned);
     if (!this.#poller) this.#lastListed = due.runs.findLast(({ urgent }) => urgent)?.id;
-    for (const { id, urgent } of due.runs) if (!stays.has(id)) backend.dispatcher.wake(id, urgent);
+    for (const { id, urgent } of due.runs) if (!stays.has(id)) backend.dispatcher.wake(id, urgent, true);
     if (due.nextWakeAt !== null) this.#setAlarm(due.nextWakeAt);
     if (due.hasWaitNotices && !ownRunsOnly) notices.deliver(undefined);
     await waiters.poll((runId) => stays.has(runId));

@@ -128,7 +128,7 @@ export function migrate(connection: Connection, path: string): void {
   connection.exec(`PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${MIGRATIONS.length}; COMMIT`);
 }
 
-function readVersion(connection: Connection, path: string): number {
+export function readVersion(connection: Connection, path: string): number {
   const [{ application, version, tables }] = connection
     .prepare(`SELECT application_id AS application, user_version AS version, (SELECT count(*) FROM sqlite_master) AS tables
               FROM pragma_application_id, pragma_user_version`)

@@ -1,0 +1,44 @@
+import { existsSync } from "node:fs";
+import { StepgateError } from "@stepgate/core";
+import type { Columns } from "../columns.js";
+import { databaseError, isLocked } from "./database.js";
+import { type Connection, loadDriver } from "./driver.js";
+import { readVersion } from "./schema.js";
+
+const PAGE = 200;
+
+export interface SqliteHistory {
+  /** A table's rows in the order in which they were written, some at a time. Each has its `rowid`. */
+  pages(table: string): Iterable<Columns[]>;
+}
+
+/** Lends out a database's tables, for a move to another backend. No other process can open it meanwhile. */
+export async function withSqliteHistory<Result>(
+  path: string,
+  work: (history: SqliteHistory) => Promise<Result>,
+): Promise<Result> {
+  if (!existsSync(path)) throw new StepgateError(`There is no database at ${path}.`, { code: "not_found" });
+  let connection: Connection | undefined;
+  try {
+    connection = new (loadDriver().DatabaseSync)(path);
+    // This fails while any other connection is open, even an idle one.
+    connection.exec("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE");
+    if (readVersion(connection, path) === 0)
+      throw new StepgateError(`${path} is empty. Name a Stepgate database.`, { code: "database_foreign" });
+    const source = connection;
+    return await work({ pages: (table) => pagesOf(source, table) });
+  } catch (error) {
+    if (!isLocked(error)) throw databaseError(error, path);
+    throw new StepgateError(`Another process has ${path} open. Stop it first, or its runs would go on in two places.`, {
+      code: "conflict",
+    });
+  } finally {
+    connection?.close();
+  }
+}
+
+function* pagesOf(connection: Connection, table: string): Iterable<Columns[]> {
+  const next = connection.prepare(`SELECT rowid AS rowid, * FROM ${table} WHERE rowid > ? ORDER BY 1 LIMIT ${PAGE}`);
+  for (let page = next.all(0) as Columns[]; page.length > 0; page = next.all(page.at(-1)?.rowid ?? null) as Columns[])
+    yield page;
+}

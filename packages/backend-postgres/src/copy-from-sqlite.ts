@@ -1,0 +1,65 @@
+import { StepgateError } from "@stepgate/core";
+import { type Columns, type SqliteHistory, withSqliteHistory } from "@stepgate/engine/backend";
+import { Address } from "./address.js";
+import { Database, type Query } from "./database.js";
+import { toJsonb } from "./encode.js";
+import { migrate } from "./schema.js";
+
+/** The tables whose `sequence` is SQLite's rowid. */
+const NUMBERED = ["pipeline_runs", "artifacts", "run_log", "waits", "feedback", "labels"];
+const TABLES = [...NUMBERED, "definitions", "pipeline_steps", "memos", "notifications"];
+const WHOLE_NUMBERS = ["duration_ms", "input_tokens", "output_tokens", "total_tokens", "wake_at"];
+
+export interface CopyResult {
+  readonly runs: number;
+  /** Those of them that go on in PostgreSQL. */
+  readonly unfinished: number;
+}
+
+/** Copies all of a SQLite history, or none of it, into a database that has no runs. The source stays as it is. */
+export function copyFromSqlite(path: string, url: string): Promise<CopyResult> {
+  return withSqliteHistory(path, async (history) => {
+    const db = new Database(new Address(url), 1);
+    try {
+      await migrate(db);
+      return await db.transaction((query) => copy(history, query, db.label));
+    } finally {
+      await db.close();
+    }
+  });
+}
+
+async function copy(history: SqliteHistory, query: Query, label: string): Promise<CopyResult> {
+  await query("LOCK TABLE definitions, pipeline_runs IN EXCLUSIVE MODE");
+  if ((await query("SELECT FROM pipeline_runs LIMIT 1")).length > 0) {
+    throw new StepgateError(`${label} has runs already, and was left untouched. Copy into an empty database.`, {
+      code: "conflict",
+    });
+  }
+  const lastAlive = new Map([...history.pages("owners")].flat().map((owner) => [owner.id, owner.heartbeat_at]));
+  for (const table of TABLES) {
+    // A definition's hash is of its text, so one that is there already is the same.
+    const sql = `INSERT INTO ${table} SELECT * FROM jsonb_populate_recordset(NULL::${table}, $1)
+      ${table === "definitions" ? "ON CONFLICT DO NOTHING" : ""}`;
+    for (const page of history.pages(table))
+      await query(sql, [toJsonb(page.map((row) => convert(table, row, lastAlive)))]);
+    if (NUMBERED.includes(table))
+      await query(`SELECT setval(pg_get_serial_sequence('${table}', 'sequence'), max(sequence)) FROM ${table}`);
+  }
+  await query(`ANALYZE ${TABLES}`);
+  const [counts] = await query<CopyResult>(
+    "SELECT count(*) AS runs, count(*) FILTER (WHERE completed_at IS NULL) AS unfinished FROM pipeline_runs",
+  );
+  return counts as CopyResult;
+}
+
+function convert(table: string, row: Columns, lastAlive: ReadonlyMap<unknown, unknown>): object {
+  const columns: Record<string, unknown> = { sequence: row.rowid, ...row };
+  for (const name of WHOLE_NUMBERS) if (typeof row[name] === "number") columns[name] = Math.round(row[name]);
+  if (table === "memos") columns.key = JSON.stringify(row.key);
+  if (table !== "pipeline_runs") return columns;
+  const root_id: unknown = JSON.parse(String(row.ancestors)).at(-1)?.runId ?? row.id;
+  // Nobody has the source open, so any owner is dead, and its step was cut off.
+  const freed = row.owner !== null && { owner: null, wake_at: 0, cut_off_at: lastAlive.get(row.owner) ?? Date.now() };
+  return { ...columns, ...freed, root_id, attendant: null };
+}

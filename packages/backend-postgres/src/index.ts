@@ -1,0 +1,2 @@
+export { type CopyResult, copyFromSqlite } from "./copy-from-sqlite.js";
+export { openBackend } from "./open-backend.js";

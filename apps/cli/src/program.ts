@@ -2,6 +2,7 @@ import { readFileSync } from "node:fs";
 import { Command } from "commander";
 import { addApprovalsCommand } from "./commands/approvals.js";
 import { addChatCommand } from "./commands/chat.js";
+import { addDbCommand } from "./commands/db.js";
 import { addDoctorCommand } from "./commands/doctor.js";
 import { addExecutorsCommand } from "./commands/executors.js";
 import { addMcpCommand } from "./commands/mcp.js";
@@ -10,6 +11,7 @@ import { addRunsCommand } from "./commands/runs.js";
 import { addServeCommand } from "./commands/serve.js";
 import { addTestCommand } from "./commands/test.js";
 import { addValidateCommand } from "./commands/validate.js";
+import { addWorkerCommand } from "./commands/worker.js";
 import { stderr } from "./output/streams.js";
 
 /**
@@ -24,6 +26,8 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addApprovalsCommand,
   addDoctorCommand,
   addServeCommand,
+  addWorkerCommand,
+  addDbCommand,
   addChatCommand,
   addMcpCommand,
   addExecutorsCommand,

@@ -53,7 +53,7 @@ async function serve(command: Command, port: number | undefined): Promise<void> 
 }
 
 /** A second signal does not wait for the grace period. */
-function stopSignal(logger: Logger): Promise<void> {
+export function stopSignal(logger: Logger): Promise<void> {
   let isStopping = false;
   return new Promise((resolve) => {
     const stop = (): void => {
@@ -68,7 +68,7 @@ function stopSignal(logger: Logger): Promise<void> {
   });
 }
 
-async function logFiles(engine: Engine, logger: Logger): Promise<void> {
+export async function logFiles(engine: Engine, logger: Logger): Promise<void> {
   const { formatProblem } = await import("@stepgate/yaml-file");
   for (const problem of engine.problems) {
     const text = formatProblem(problem).replace(` ${problem.severity}:`, "");
@@ -84,7 +84,7 @@ async function logFiles(engine: Engine, logger: Logger): Promise<void> {
     );
 }
 
-function logRun(event: EngineEvent, logger: Logger): void {
+export function logRun(event: EngineEvent, logger: Logger): void {
   if (event.type !== "run") return;
   const { id, pipeline_name, status, reason } = event.run;
   const level = status === "queued" || status === "running" ? "debug" : "info";

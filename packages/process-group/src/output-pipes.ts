@@ -1,5 +1,5 @@
 import { constants, existsSync, openSync } from "node:fs";
-import { mkdtemp, rm } from "node:fs/promises";
+import { mkdtemp, rm, unlink } from "node:fs/promises";
 import { Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -26,6 +26,9 @@ export async function openOutputPipes(): Promise<[OutputPipe, OutputPipe] | unde
   } catch {
     return undefined;
   } finally {
+    // Not left to `rm`, which would stat them. After the stat of a pipe, Node's next `require` follows no links, and a
+    // package that pnpm installed then cannot find its dependencies.
+    await Promise.allSettled(["out", "err"].map((name) => unlink(join(folder, name))));
     await rm(folder, { recursive: true, force: true });
   }
 }

@@ -51,6 +51,8 @@ describe("a PreToolUse hook", () => {
     ["grep|bash", false],
     ["Bash", false],
     ["^ba.*", false],
+    ["^Bash$", false],
+    ["grep | bash", false],
     ["*", false],
     ["grep|glob", true],
     ["ash", true],
@@ -97,6 +99,8 @@ describe("hook files", () => {
     [hookFile({ command: "true" }, "apply_pach"), "warning", 5, /Did you mean "apply_patch"/],
     [hookFile({ command: "true" }, "", "PreTooluse"), "error", 3, /Did you mean "PreToolUse"/],
     [hookFile({ command: "true" }, "", "BeforeCall"), "error", 3, /BeforeCall/],
+    [hookFile({ command: "true" }, "bash, apply_patch"), "error", 5, /Write bash\|apply_patch\./],
+    [hookFile({ command: "true" }, "bash grep"), "error", 5, /Write bash\|grep\./],
     [hookFile({}), "error", 7, /"command" is required/],
   ])("get located problems (%#)", async (text, severity, line, message) => {
     expect(await makeCatalog({ "hooks/a.yaml": text }).catalog.load()).toMatchObject([

@@ -62,6 +62,12 @@ function checkMatcher(source: YamlSource, path: Path, matcher: string): void {
       message: `${(error as Error).message}. Correct it, or list names as a|b.`,
     });
   }
+  // No tool's name has a comma or a space, so this guard would never run.
+  if (/^[\w|,\s-]+$/.test(matcher) && /,|[\w-]\s+[\w-]/.test(matcher)) {
+    const meant = matcher.match(/[\w-]+/g)?.join("|") ?? "a|b";
+    source.report({ severity: "error", path, message: `Names in a matcher are joined by |. Write ${meant}.` });
+    return;
+  }
   // Only a warning, as the name may be that of an MCP server's tool.
   for (const name of namesIn(matcher) ?? []) {
     const meant = TOOL_NAMES.includes(name) ? undefined : closestName(name, TOOL_NAMES);

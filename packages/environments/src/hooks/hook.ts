@@ -40,7 +40,7 @@ export function namesIn(matcher: string): string[] | undefined {
 /** Throws if the matcher is not a valid expression. */
 export function matches(matcher: string, toolName: string): boolean {
   if (matcher.trim() === "" || matcher === "*") return true;
-  return namesIn(matcher)?.includes(toolName.toLowerCase()) ?? new RegExp(matcher).test(toolName);
+  return namesIn(matcher)?.includes(toolName.toLowerCase()) ?? new RegExp(matcher, "i").test(toolName);
 }
 
 /** What one hook says of a call. */

@@ -24,6 +24,7 @@ export function describeLocation({ environment, environments }: WorkLocation): s
 export async function readInstructions(place: Place, canRead: boolean, logger: Logger): Promise<string> {
   const { location } = place;
   const { environment: id, workingDirectory } = location;
+  await place.check();
   const environment = await place.open(id);
   const sections = [`# Work location\n\n${describeLocation(location)}`];
 

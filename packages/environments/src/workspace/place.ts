@@ -109,6 +109,11 @@ export class Place {
     }
   }
 
+  /** Throws if the default environment cannot be reached, or lacks its working directory. */
+  async check(): Promise<void> {
+    await this.#checkDirectory(".");
+  }
+
   async close(): Promise<void> {
     this.#closed = true;
     await Promise.allSettled([...this.#opened.values()].map(async ({ environment }) => (await environment).close()));

@@ -156,7 +156,12 @@ export class Workspace {
   changeLocation(change: LocationChange): Promise<WorkLocation> {
     return this.#gate.change(async () => {
       const old = this.#place;
-      this.#place = await old.changed(change);
+      const next = await old.changed(change);
+      await next.check().catch(async (error: unknown) => {
+        await next.close();
+        throw error;
+      });
+      this.#place = next;
       await this.#commands.stopAll();
       await old.close();
       if (this.#closed.signal.aborted) await this.#place.close();

@@ -1,3 +1,4 @@
+import { basename } from "node:path";
 import { tempDirectory } from "@stepgate/test-support";
 import { describe, expect, it } from "vitest";
 import { pipeline, probe, project } from "./harness.js";
@@ -12,6 +13,26 @@ describe("validate", () => {
     expect([plain.code, strict.code, bad.code]).toEqual([0, 2, 2]);
     expect(plain.stdout).toMatch(/warning: .*colour.*\nChecked 1 file: 0 errors, 1 warning/);
     expect(bad.stdout).toMatch(/^other\/bad\.yaml:4:\d+: error: .*"webhook"/);
+  });
+
+  it("checks agent, environment and hook files as what they are, when they or their project are named", async () => {
+    const files = {
+      "agents/good.yaml": "name: good",
+      "agents/bad.yaml": "name: bad\ntools: [bsh]",
+      "environments/box.yaml": "id: other\nkind: virtual\ndescription: d",
+    };
+    const bare = project(files);
+    const configured = project({ ...files, "config.yaml": "hooks_dir: guards", "guards/h.yaml": "hooks: 1" });
+    const places = async ({ json }, paths) =>
+      (await json(`validate ${paths}`)).problems.map(({ file, line }) => `${basename(file)}:${line}`).sort();
+    expect(
+      await Promise.all([
+        places(bare, "agents/good.yaml"),
+        places(bare, "agents environments/box.yaml"),
+        places(configured, "guards"),
+        places(configured, "."),
+      ]),
+    ).toEqual([[], ["bad.yaml:2", "box.yaml:1"], ["h.yaml:1"], ["bad.yaml:2", "box.yaml:1", "h.yaml:1"]]);
   });
 
   it("says when there is nothing to check", async () => {

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import {
   type BaseExecutor,
   type CheckType,
@@ -85,6 +86,15 @@ export class Registry {
   sectionsOf(name: string): string[] {
     const installed = this.packageOf(name);
     return installed ? [`executors.${name}`, ...listedIn(installed, "sections")] : [];
+  }
+
+  /** Where an executor keeps files of its own: a section `x_dir` names a folder, by default `./x`. */
+  foldersOf(name: string): string[] {
+    return this.sectionsOf(name).flatMap((section) => {
+      const stem = /^(\w+)_dir$/.exec(section)?.[1];
+      if (!stem) return [];
+      return resolve(this.config.directory, String(valueAt(this.config.source.value, [section]) ?? stem));
+    });
   }
 
   isConfigured(name: string): boolean {

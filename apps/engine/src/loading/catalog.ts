@@ -100,16 +100,21 @@ export class Catalog {
 
   async validate({ paths, drafts: written = {} }: ValidateOptions): Promise<Problem[]> {
     const { registry } = this.loader;
-    // Building an executor is what checks its part of the config.
-    await Promise.allSettled(
-      registry.names.filter((name) => registry.isConfigured(name)).map((name) => registry.get(name)),
-    );
     const drafts = Object.fromEntries(Object.entries(written).map(([file, text]) => [resolve(file), text]));
     const named =
       paths &&
       (await Promise.all(paths.map((path) => filesAt(resolve(path))))).flat().filter((file) => !TEST_FILE.test(file));
     const { libraryDirectory, pipelineDirectory } = this.#request;
-    const isExtra = (file: string): boolean => file !== this.config.file && dirname(file) !== libraryDirectory;
+    const ownersOf = (file: string): string[] =>
+      registry.names.filter((name) => registry.foldersOf(name).includes(dirname(file)));
+    // Building an executor is what checks its part of the config, and its own files.
+    const concerned = [
+      ...registry.names.filter((name) => registry.isConfigured(name)),
+      ...(named ?? []).flatMap(ownersOf),
+    ];
+    await Promise.allSettled(concerned.map((name) => registry.get(name)));
+    const isExtra = (file: string): boolean =>
+      file !== this.config.file && dirname(file) !== libraryDirectory && ownersOf(file).length === 0;
     const listed = await listYamlFiles(pipelineDirectory);
     const files = [
       ...new Set([...this.#request.files, ...(named ?? []).filter((file) => isExtra(file) && !listed.includes(file))]),
@@ -122,7 +127,8 @@ export class Catalog {
     const others = this.#problemsOf(set).filter(
       (problem) => named.includes(problem.file) || (problem.file === this.config.file && hasErrors([problem])),
     );
-    return tidy([...others, ...ofPipelines]);
+    const ofExecutors = named.some((file) => file === this.config.file) ? registry.fileProblems : [];
+    return tidy([...others, ...ofExecutors, ...ofPipelines]);
   }
 
   #lastGood(): SetRequest["lastGood"] {

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { findSshd, isAlive, startSshd, tempDirectory } from "@stepgate/test-support";
+import { findSshd, isAlive, startSshd, tempDirectory, writeFiles } from "@stepgate/test-support";
 import { expect, it, onTestFinished } from "vitest";
 import { pidIn, sleeper } from "../../../packages/executor-agent/test/helpers.js";
 import { KEY, startModelServer } from "../../../packages/executor-agent/test/model-server.js";
@@ -95,4 +95,15 @@ it.skipIf(!SCRIPT)("on a terminal, survives an error and Ctrl-C, and stops its c
   session.type("\x04");
   expect((await session.done).code).toBe(0);
   await expect.poll(() => isAlive(pid), PATIENCE).toBe(false);
+});
+
+it.skipIf(!SCRIPT)("finds an environment that is added while it runs", async () => {
+  const { cwd, terminal } = await chatProject([]);
+  const session = terminal("stepgate chat", env);
+  await session.shows("> ");
+  writeFiles(cwd, { "environments/late.yaml": "id: late\nkind: virtual\ndescription: d" });
+  session.type("/executor late\r");
+  await session.shows("Working on late in /workspace");
+  session.type("/exit\r");
+  expect((await session.done).code).toBe(0);
 });

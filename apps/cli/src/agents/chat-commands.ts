@@ -14,7 +14,11 @@ export function isChatCommand(line: string): boolean {
   return /^\/[a-z]+(\s|$)/.test(line);
 }
 
-export async function runChatCommand(line: string, conversation: Conversation): Promise<void> {
+export async function runChatCommand(
+  line: string,
+  conversation: Conversation,
+  reload: () => Promise<void>,
+): Promise<void> {
   const [name = ""] = line.split(/\s/, 1);
   const argument = line.slice(name.length).trim();
   switch (name) {
@@ -23,6 +27,8 @@ export async function runChatCommand(line: string, conversation: Conversation): 
       return showLocation(conversation);
     case "/executor":
     case "/executors":
+      // Finds an environment that was added since the chat began.
+      await reload();
       if (!argument) return showEnvironments(conversation);
       await conversation.changeLocation(
         name === "/executor"

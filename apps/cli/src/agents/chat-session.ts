@@ -10,7 +10,11 @@ import type { Agents } from "./with-agents.js";
 const PREVIEW_CHARACTERS = 200;
 
 /** Reads messages until the input ends. Replies go to stdout, and all else to stderr. */
-export async function runChat(conversation: Conversation, { signal, mask }: Agents, json: boolean): Promise<void> {
+export async function runChat(
+  conversation: Conversation,
+  { signal, mask, reload }: Agents,
+  json: boolean,
+): Promise<void> {
   const interactive = process.stdin.isTTY === true;
   const { provider, model } = conversation.model;
   stderr.line(paint("dim", mask(`Agent ${conversation.agent} on ${provider}/${model}. /help lists the commands.`)));
@@ -42,7 +46,7 @@ export async function runChat(conversation: Conversation, { signal, mask }: Agen
     const line = typed.trim();
     if (line === "/exit" || line === "/quit" || signal.aborted) break;
     try {
-      if (isChatCommand(line)) await runChatCommand(line, conversation);
+      if (isChatCommand(line)) await runChatCommand(line, conversation, reload);
       else if (line) await send(line);
     } catch (error) {
       // A script must not go on after a /cd that failed.

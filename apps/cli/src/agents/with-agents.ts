@@ -13,6 +13,8 @@ export interface Agents {
   /** Aborts when the process is told to end. */
   readonly signal: AbortSignal;
   mask(text: string): string;
+  /** Reads the agent, environment and hook files again, and shows what is wrong in them. */
+  reload(): Promise<void>;
 }
 
 const USAGE_CODE = /^(bad_|unknown_|unavailable_|not_configured$|env_unset$)/;
@@ -27,12 +29,21 @@ export function withAgents(
     const { formatProblem } = await import("@stepgate/yaml-file");
     const executor = (await engine.getExecutor("agent")) as AgentExecutor;
     const mask = (text: string): string => engine.mask(text);
-    for (const problem of await executor.loadFiles()) stderr.line(mask(formatProblem(problem)));
+    const reload = async (): Promise<void> => {
+      for (const problem of await executor.loadFiles()) stderr.line(mask(formatProblem(problem)));
+    };
+    await reload();
 
     const ending = new AbortController();
     for (const name of signals) process.once(name, () => ending.abort());
     try {
-      await work({ executor, logger: createLogger(() => engine.settings.logging.level), signal: ending.signal, mask });
+      await work({
+        executor,
+        logger: createLogger(() => engine.settings.logging.level),
+        signal: ending.signal,
+        mask,
+        reload,
+      });
     } catch (error) {
       const isUsage = error instanceof CommandError || USAGE_CODE.test(codeOf(error));
       throw new CommandError(mask(messageOf(error)), isUsage ? EXIT.usage : EXIT.failed);

@@ -3,7 +3,7 @@ import { Argument, type Command, Option } from "commander";
 import { identify } from "../approvals/answer.js";
 import { CommandError } from "../errors.js";
 import { EXIT, EXIT_BY_STATUS } from "../exit-codes.js";
-import { globalOptions } from "../global-options.js";
+import { commandLine, globalOptions } from "../global-options.js";
 import { clip, statusWord, time } from "../output/format.js";
 import { type Line, paint, textOf } from "../output/line.js";
 import { stderr, stdout } from "../output/streams.js";
@@ -47,6 +47,14 @@ export function addRunsCommand(program: Command): void {
         const tree = await readTree(engine, id, log);
         if (globalOptions(command).json) stdout.json(tree);
         else stdout.lines(describeTree(command, tree));
+        // The record cannot tell a process that is at work from one that was killed.
+        if (tree.status === "running")
+          stderr.line(
+            "If its process has died, check what the running step did, then run: ",
+            commandLine(command, "runs", "resume", id),
+          );
+        else if (tree.status === "queued")
+          stderr.line("It waits for a free slot, or for an earlier run with its concurrency_key to end.");
       }),
     );
   runs

@@ -46,7 +46,9 @@ describe.skipIf(!INITDB)("the PostgreSQL backend", () => {
 
   test("says what is wrong with a URL, and never its password", async () => {
     const { host } = new URL(await createDatabase());
+    await sql(`postgresql://tester@${host}/postgres`, "CREATE DATABASE latin ENCODING 'LATIN1' TEMPLATE template0");
     for (const [url, advice] of [
+      [`postgresql://tester:hunter2@${host}/latin`, "ENCODING 'UTF8'"],
       [`postgresql://tester:hunter2@${host}/missing`, "Create the database"],
       [`postgresql://nobody@${host}/postgres?password=hunter2`, "Check the user"],
       [`postgresql://tester:hunter2/x@${host}/postgres`, "Percent-encode"],

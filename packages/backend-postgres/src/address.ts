@@ -26,13 +26,7 @@ export class Address {
 
   constructor(text: string) {
     const url = URL.canParse(text) ? new URL(text.replace(/^(\w+)\+\w+:/, "$1:")) : undefined;
-    // A "/", "?" or "#" in a password ends the host early, which would put the rest of it on show.
-    if (
-      !url ||
-      !/^postgres(ql)?:$/.test(url.protocol) ||
-      (!url.username && url.host && text.includes("@")) ||
-      url.hash
-    ) {
+    if (!url || !/^postgres(ql)?:$/.test(url.protocol) || spillsPassword(url)) {
       throw new StepgateError(
         "The database's URL should look like postgresql://user:password@host:5432/name. Percent-encode any / ? # or @ in the password.",
         { code: "bad_config" },
@@ -46,7 +40,7 @@ export class Address {
     for (const name of ["takeover_seconds", "options"]) url.searchParams.delete(name);
     this.#url = url;
     this.#secrets = [url.password, decode(url.password), url.searchParams.get("password") ?? ""].filter(Boolean);
-    this.label = this.#mask(`postgresql://${url.host}${url.pathname}`);
+    this.label = `postgresql://${url.host}${url.pathname}`;
   }
 
   /** `settings` are PostgreSQL's, as `name=value`. */
@@ -78,6 +72,11 @@ export class Address {
   #mask(text: string): string {
     return this.#secrets.reduce((masked, secret) => masked.replaceAll(secret, "***"), text);
   }
+}
+
+/** A "/", "?" or "#" in a password ends the host early, which would put the rest of the password on show. */
+function spillsPassword(url: URL): boolean {
+  return [url.pathname, url.hash, ...url.searchParams.keys()].some((part) => part.includes("@"));
 }
 
 function decode(text: string): string {

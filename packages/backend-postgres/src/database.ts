@@ -9,10 +9,12 @@ const OUTAGE_PATIENCE_MS = 30_000;
 const RETRY_MS = 200;
 const BIGINT = 20;
 // A plan made while a table was small must not scan it once it has grown.
+// A bitmap scan would read the dead index entries of finished runs again at every poll.
 // The time-outs free the locks of a process that froze while reading a reply, or while migrating.
 const SETTINGS = [
   "search_path=stepgate",
   "enable_seqscan=off",
+  "enable_bitmapscan=off",
   "tcp_user_timeout=10000",
   "idle_in_transaction_session_timeout=60000",
 ];
@@ -57,7 +59,10 @@ export class Database {
         this.#downSince = undefined;
         return rows;
       } catch (error) {
-        if (!isOutage(error)) throw this.address.explain(error);
+        if (!isOutage(error)) {
+          this.#downSince = undefined;
+          throw this.address.explain(error);
+        }
         this.#lastOutageAt = performance.now();
         this.#downSince ??= this.#lastOutageAt;
         if (this.#lastOutageAt - this.#downSince > OUTAGE_PATIENCE_MS) throw this.address.explain(error);

@@ -11,7 +11,7 @@ const WORKER_OPTIONS = {
   lockDuration: 5_000,
   stalledInterval: 2_500,
   maxStalledCount: 1_000,
-  drainDelay: 1,
+  drainDelay: 0.25,
 };
 
 export interface Job {
@@ -66,7 +66,7 @@ export class Delivery {
     );
   }
 
-  /** Waits up to a second for a job. */
+  /** Waits for a job, but only briefly, so that closing need not interrupt it. */
   async take(): Promise<Job | undefined> {
     const token = randomUUID();
     const job = await this.worker.getNextJob(token);

@@ -58,7 +58,6 @@ export class PostgresJournal extends PostgresReader implements Journal {
   async claim(runId: string, attendedOnly: boolean, now: number): ReturnType<Journal["claim"]> {
     const { result, effects } = await this.#take<{ epoch: number; cutOffAt: number | null; resumed: boolean } | null>({
       body: { kind: "claim", run: runId, attendedOnly, ...encodeTime(now) },
-      needs: ["transition"],
     });
     // Read outside the batch, since it can be long. What others change meanwhile also signals the run.
     const history = result && (await this.readHistory(runId));
@@ -108,7 +107,9 @@ export class PostgresJournal extends PostgresReader implements Journal {
       let [stored] = await this.#writer.all<Columns>("SELECT * FROM waits WHERE token = $1", token);
       while (stored) {
         const wait = readStoredWait(stored);
-        const isOpen = wait.status === "open" && (wait.expires_at === null || wait.expires_at > isoTime(now));
+        if (wait.status !== "open")
+          return { wait, decided: false, effects: { woken: [], cancelled: [], closedWaits: [] } };
+        const isOpen = wait.expires_at === null || wait.expires_at > isoTime(now);
         const change = isOpen ? { seen: stored.data, ...encodeChange(wait, decide(wait)) } : undefined;
         const { result, effects } = await send<{ outcome: string; wait: Columns } | null>({
           body: { kind: "settle", run: wait.run_id, token, ...change, ...encodeTime(now) },

@@ -16,6 +16,11 @@ const MIGRATIONS: readonly string[] = [
 export async function migrate(db: Database): Promise<void> {
   await db.transaction(async (query) => {
     if ((await readVersion(query, db.label)) === MIGRATIONS.length) return;
+    if ((await query("SELECT WHERE current_setting('server_encoding') = 'UTF8'")).length === 0) {
+      throw new StepgateError(`${db.label} cannot hold all text. Use a database created with ENCODING 'UTF8'.`, {
+        code: "database",
+      });
+    }
     await query("SELECT pg_advisory_xact_lock(1400139879, 0)");
     // Another process may have migrated it meanwhile.
     const found = await readVersion(query, db.label);

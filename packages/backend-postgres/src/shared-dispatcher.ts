@@ -19,6 +19,7 @@ export class SharedDispatcher implements Dispatcher {
   readonly #sentAt = new Map<string, number>();
   readonly #finishing = new Set<Promise<unknown>>();
   #sending: Promise<void> | undefined;
+  #receiving: Promise<void> | undefined;
   #freeSlots = 0;
   #onFreeSlot: (() => void) | undefined;
   #isIdle = false;
@@ -41,7 +42,7 @@ export class SharedDispatcher implements Dispatcher {
 
   work(advance: (runId: string) => Promise<void>, concurrency: number): void {
     this.#freeSlots = concurrency;
-    void this.#receive(advance);
+    this.#receiving = this.#receive(advance);
   }
 
   reserve(): (() => void) | undefined {
@@ -53,6 +54,8 @@ export class SharedDispatcher implements Dispatcher {
   async close(): Promise<void> {
     this.#isClosed = true;
     this.#onFreeSlot?.();
+    // A job that is being taken must be given back, or its run would wait for the lock to lapse.
+    await this.#receiving;
     await Promise.all([this.#sending, ...this.#finishing]);
     await this.delivery.close();
   }
@@ -93,7 +96,7 @@ export class SharedDispatcher implements Dispatcher {
       }
       const job = await this.delivery.take().catch((error: unknown) => {
         this.delivery.report(error);
-        return sleep(PAUSE_AFTER_ERROR_MS, undefined, { ref: false });
+        return sleep(PAUSE_AFTER_ERROR_MS, undefined);
       });
       this.#isIdle = !job;
       if (!job) continue;

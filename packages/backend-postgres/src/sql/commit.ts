@@ -13,7 +13,7 @@ BEGIN
 END $$;
 
 CREATE FUNCTION commit_batch(_me text, _number bigint, _patience_ms integer, _batch jsonb) RETURNS text LANGUAGE plpgsql
-SET enable_bitmapscan = off SET plan_cache_mode = force_generic_plan AS $$
+SET plan_cache_mode = force_generic_plan AS $$
 DECLARE _needs jsonb := _batch->'needs'; _reply text; _leaving text[] := '{}'; _roots text[]; _dead record;
 BEGIN
   IF current_setting('synchronous_commit') = 'off' THEN SET LOCAL synchronous_commit = on; END IF;

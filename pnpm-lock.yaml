@@ -132,6 +132,9 @@ importers:
       '@stepgate/test-support':
         specifier: workspace:*
         version: link:../../packages/test-support
+      ajv:
+        specifier: ^8.20.0
+        version: 8.20.0
 
   apps/engine:
     dependencies:

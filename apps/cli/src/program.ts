@@ -5,9 +5,12 @@ import { addChatCommand } from "./commands/chat.js";
 import { addDbCommand } from "./commands/db.js";
 import { addDoctorCommand } from "./commands/doctor.js";
 import { addExecutorsCommand } from "./commands/executors.js";
+import { addInitCommand } from "./commands/init.js";
 import { addMcpCommand } from "./commands/mcp.js";
+import { addNewCommand } from "./commands/new.js";
 import { addRunCommand } from "./commands/run.js";
 import { addRunsCommand } from "./commands/runs.js";
+import { addSchemaCommand } from "./commands/schema.js";
 import { addServeCommand } from "./commands/serve.js";
 import { addTestCommand } from "./commands/test.js";
 import { addValidateCommand } from "./commands/validate.js";
@@ -19,6 +22,7 @@ import { stderr } from "./output/streams.js";
  * The process exits when the action's promise settles.
  */
 const COMMANDS: readonly ((program: Command) => void)[] = [
+  addInitCommand,
   addRunCommand,
   addValidateCommand,
   addTestCommand,
@@ -31,6 +35,8 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addChatCommand,
   addMcpCommand,
   addExecutorsCommand,
+  addSchemaCommand,
+  addNewCommand,
 ];
 
 export function createProgram(): Command {

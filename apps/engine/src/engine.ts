@@ -1,6 +1,7 @@
 import { type Problem, StepgateError } from "@stepgate/core";
 import type { Engine, ExecutorInfo } from "./api/engine.js";
 import { toRunRecord, toRunSummary, toWait } from "./api/records.js";
+import { editorSchema } from "./editor-schema/editor-schema.js";
 import { findPackages } from "./executors/find-packages.js";
 import { closeExecutors } from "./executors/running-parts.js";
 import { FileStore } from "./files/file-store.js";
@@ -132,6 +133,7 @@ export async function engineOver(
     listLibrarySteps: () => catalog.library,
     listExecutors,
     getExecutor: (name) => registry.get(name),
+    getJsonSchema: (kind) => editorSchema(kind, registry),
     mask: (text) => variables.secrets.maskText(text),
 
     subscribe: (listener) => listeners.subscribe(listener),

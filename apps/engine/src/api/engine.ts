@@ -1,4 +1,4 @@
-import type { AnswerResult, BaseExecutor, Problem, Stage, Wait, WaitAnswer } from "@stepgate/core";
+import type { AnswerResult, BaseExecutor, JsonObject, Problem, Stage, Wait, WaitAnswer } from "@stepgate/core";
 import type { CalibrationBin, Outcome } from "@stepgate/trust";
 import type { RunFilter, WaitFilter, Workload } from "../backend/journal.js";
 import type { FeedbackRow, StoredLogEntry } from "../backend/rows.js";
@@ -71,6 +71,8 @@ export interface Engine {
   listExecutors(): readonly ExecutorInfo[];
   /** Imports and configures it if need be. */
   getExecutor(name: string): Promise<BaseExecutor>;
+  /** JSON Schema (draft 7) for a kind of file, for editors. It loads every executor, to cover their keys. */
+  getJsonSchema(kind: "pipeline" | "step" | "config"): Promise<JsonObject>;
   /** Takes out of a text every value that came from `${NAME}`. */
   mask(text: string): string;
 

@@ -69,7 +69,7 @@ export async function construct(
   return executor;
 }
 
-function findClass(exported: unknown, name: string): ExecutorClass | undefined {
+export function findClass(exported: unknown, name: string): ExecutorClass | undefined {
   if (typeof exported === "function") return exported as ExecutorClass;
   if (typeof exported !== "object" || exported === null) return undefined;
   // Compiled CommonJS has its default export one level down.

@@ -1,0 +1,6 @@
+name: try
+steps:
+  - name: greet
+    executor: "__NAME__"
+    executor_config:
+      who: "{{ labels.team | default('world') }}"

@@ -1,0 +1,1 @@
+{ "summary": "Checkout is down", "severity": "critical", "labels": { "service": "checkout" } }

@@ -1,0 +1,3 @@
+executors:
+  ticket:
+    folder: .stepgate/tickets

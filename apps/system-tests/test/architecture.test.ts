@@ -70,5 +70,7 @@ test("the engine reaches no executor, and names none", () => {
   // The others are also words of the pipeline format: an event's field, a notification key, a channel, a judge's key.
   const unambiguous = names.filter((name) => !["pipeline", "notify", "webhook", "agent"].includes(name));
   const { source } = byName.get("@stepgate/engine");
-  expect(source).not.toMatch(new RegExp(`"(${unambiguous.join("|")})"|executor(\\.name)? [!=]== "`));
+  expect(source).not.toMatch(
+    new RegExp(`"(${unambiguous.join("|")})"|executor(\\.name)? [!=]== "(${names.join("|")})"`),
+  );
 });

@@ -59,6 +59,12 @@ export class Database {
   close(): void {
     this.#closed = true;
     this.#statements.clear();
+    try {
+      // The driver shuts the file only once its statements are collected, which would leave the latest commits in the log.
+      this.connection.exec("PRAGMA wal_checkpoint(PASSIVE)");
+    } catch {
+      // The log is read at the next opening.
+    }
     this.connection.close();
   }
 

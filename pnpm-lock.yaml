@@ -110,18 +110,15 @@ importers:
       '@stepgate/server':
         specifier: workspace:^
         version: link:../server
-      '@stepgate/template':
-        specifier: workspace:^
-        version: link:../../packages/template
-      '@stepgate/yaml-file':
-        specifier: workspace:^
-        version: link:../../packages/yaml-file
       commander:
         specifier: ^14.0.3
         version: 14.0.3
       jsonc-parser:
         specifier: ^3.3.1
         version: 3.3.1
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
     devDependencies:
       '@modelcontextprotocol/sdk':
         specifier: ^1.32.3
@@ -132,6 +129,9 @@ importers:
       '@stepgate/test-support':
         specifier: workspace:*
         version: link:../../packages/test-support
+      '@stepgate/yaml-file':
+        specifier: workspace:*
+        version: link:../../packages/yaml-file
       ajv:
         specifier: ^8.20.0
         version: 8.20.0
@@ -144,31 +144,31 @@ importers:
       '@standard-schema/spec':
         specifier: ^1.1.0
         version: 1.1.0
-      '@stepgate/core':
-        specifier: workspace:^
-        version: link:../../packages/core
-      '@stepgate/template':
-        specifier: workspace:^
-        version: link:../../packages/template
-      '@stepgate/trust':
-        specifier: workspace:^
-        version: link:../../packages/trust
-      '@stepgate/yaml-file':
-        specifier: workspace:^
-        version: link:../../packages/yaml-file
       croner:
         specifier: ^11.2.0
         version: 11.2.0
       re2js:
         specifier: ^2.10.0
         version: 2.10.0
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
       zod:
         specifier: ^4.6.7
         version: 4.6.7
     devDependencies:
+      '@stepgate/core':
+        specifier: workspace:*
+        version: link:../../packages/core
       '@stepgate/test-support':
         specifier: workspace:*
         version: link:../../packages/test-support
+      '@stepgate/trust':
+        specifier: workspace:*
+        version: link:../../packages/trust
+      '@stepgate/yaml-file':
+        specifier: workspace:*
+        version: link:../../packages/yaml-file
 
   apps/server:
     dependencies:
@@ -190,15 +190,6 @@ importers:
       '@opentelemetry/sdk-trace-base':
         specifier: ^2.12.2
         version: 2.12.2(@opentelemetry/api@1.9.1)
-      '@stepgate/core':
-        specifier: workspace:^
-        version: link:../../packages/core
-      '@stepgate/engine':
-        specifier: workspace:^
-        version: link:../engine
-      '@stepgate/yaml-file':
-        specifier: workspace:^
-        version: link:../../packages/yaml-file
       croner:
         specifier: ^11.2.0
         version: 11.2.0
@@ -208,10 +199,19 @@ importers:
       prom-client:
         specifier: ^15.1.3
         version: 15.1.3
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
       zod:
         specifier: ^4.6.7
         version: 4.6.7
     devDependencies:
+      '@stepgate/core':
+        specifier: workspace:*
+        version: link:../../packages/core
+      '@stepgate/engine':
+        specifier: workspace:*
+        version: link:../engine
       '@stepgate/executor-gateway':
         specifier: workspace:*
         version: link:../../packages/executor-gateway
@@ -230,6 +230,9 @@ importers:
       '@stepgate/test-support':
         specifier: workspace:*
         version: link:../../packages/test-support
+      '@stepgate/yaml-file':
+        specifier: workspace:*
+        version: link:../../packages/yaml-file
       playwright-core:
         specifier: ^1.64.1
         version: 1.66.1
@@ -355,22 +358,22 @@ importers:
       '@standard-schema/spec':
         specifier: ^1.1.0
         version: 1.1.0
-      '@stepgate/template':
-        specifier: workspace:^
-        version: link:../template
       zod:
         specifier: ^4.6.7
         version: 4.6.7
     devDependencies:
+      '@stepgate/template':
+        specifier: workspace:*
+        version: link:../template
       '@stepgate/test-support':
         specifier: workspace:*
         version: link:../test-support
 
   packages/environment-ssh:
     dependencies:
-      '@stepgate/process-group':
-        specifier: workspace:^
-        version: link:../process-group
+      execa:
+        specifier: ^9.6.1
+        version: 9.6.1
       ssh2:
         specifier: ^1.17.0
         version: 1.17.0
@@ -387,6 +390,9 @@ importers:
       '@stepgate/environments':
         specifier: workspace:*
         version: link:../environments
+      '@stepgate/process-group':
+        specifier: workspace:*
+        version: link:../process-group
       '@stepgate/test-support':
         specifier: workspace:*
         version: link:../test-support
@@ -412,18 +418,15 @@ importers:
 
   packages/environments:
     dependencies:
-      '@stepgate/process-group':
-        specifier: workspace:^
-        version: link:../process-group
-      '@stepgate/template':
-        specifier: workspace:^
-        version: link:../template
-      '@stepgate/yaml-file':
-        specifier: workspace:^
-        version: link:../yaml-file
+      execa:
+        specifier: ^9.6.1
+        version: 9.6.1
       re2js:
         specifier: ^2.10.0
         version: 2.10.0
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -431,9 +434,15 @@ importers:
       '@stepgate/core':
         specifier: workspace:*
         version: link:../core
+      '@stepgate/process-group':
+        specifier: workspace:*
+        version: link:../process-group
       '@stepgate/test-support':
         specifier: workspace:*
         version: link:../test-support
+      '@stepgate/yaml-file':
+        specifier: workspace:*
+        version: link:../yaml-file
 
   packages/executor-agent:
     dependencies:
@@ -446,31 +455,31 @@ importers:
       '@modelcontextprotocol/sdk':
         specifier: ^1.32.3
         version: 1.32.3(zod@4.6.7)
-      '@stepgate/agent-reply':
-        specifier: workspace:^
-        version: link:../agent-reply
-      '@stepgate/agent-socket':
-        specifier: workspace:^
-        version: link:../agent-socket
       '@stepgate/environment-virtual':
         specifier: workspace:^
         version: link:../environment-virtual
       '@stepgate/environments':
         specifier: workspace:^
         version: link:../environments
-      '@stepgate/template':
-        specifier: workspace:^
-        version: link:../template
-      '@stepgate/yaml-file':
-        specifier: workspace:^
-        version: link:../yaml-file
       ai:
         specifier: ^6.0.347
         version: 6.0.347(zod@4.6.7)
+      ws:
+        specifier: ^8.23.4
+        version: 8.23.4
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
       zod:
         specifier: ^4.6.7
         version: 4.6.7
     devDependencies:
+      '@stepgate/agent-reply':
+        specifier: workspace:*
+        version: link:../agent-reply
+      '@stepgate/agent-socket':
+        specifier: workspace:*
+        version: link:../agent-socket
       '@stepgate/core':
         specifier: workspace:*
         version: link:../core
@@ -483,22 +492,28 @@ importers:
       '@stepgate/test-support':
         specifier: workspace:*
         version: link:../test-support
+      '@stepgate/yaml-file':
+        specifier: workspace:*
+        version: link:../yaml-file
 
   packages/executor-gateway:
     dependencies:
       '@opentelemetry/api':
         specifier: ~1.9.0
         version: 1.9.1
-      '@stepgate/agent-reply':
-        specifier: workspace:^
-        version: link:../agent-reply
-      '@stepgate/agent-socket':
-        specifier: workspace:^
-        version: link:../agent-socket
+      ws:
+        specifier: ^8.23.4
+        version: 8.23.4
       zod:
         specifier: ^4.6.7
         version: 4.6.7
     devDependencies:
+      '@stepgate/agent-reply':
+        specifier: workspace:*
+        version: link:../agent-reply
+      '@stepgate/agent-socket':
+        specifier: workspace:*
+        version: link:../agent-socket
       '@stepgate/core':
         specifier: workspace:*
         version: link:../core
@@ -542,9 +557,9 @@ importers:
 
   packages/executor-notify:
     dependencies:
-      '@stepgate/http-request':
-        specifier: workspace:^
-        version: link:../http-request
+      undici:
+        specifier: ^7.30.5
+        version: 7.30.5
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -552,6 +567,9 @@ importers:
       '@stepgate/core':
         specifier: workspace:*
         version: link:../core
+      '@stepgate/http-request':
+        specifier: workspace:*
+        version: link:../http-request
       '@stepgate/test-support':
         specifier: workspace:*
         version: link:../test-support
@@ -561,16 +579,19 @@ importers:
       '@noble/ed25519':
         specifier: ^3.2.0
         version: 3.2.0
-      '@stepgate/agent-reply':
-        specifier: workspace:^
-        version: link:../agent-reply
-      '@stepgate/agent-socket':
-        specifier: workspace:^
-        version: link:../agent-socket
+      ws:
+        specifier: ^8.23.4
+        version: 8.23.4
       zod:
         specifier: ^4.6.7
         version: 4.6.7
     devDependencies:
+      '@stepgate/agent-reply':
+        specifier: workspace:*
+        version: link:../agent-reply
+      '@stepgate/agent-socket':
+        specifier: workspace:*
+        version: link:../agent-socket
       '@stepgate/core':
         specifier: workspace:*
         version: link:../core
@@ -596,12 +617,9 @@ importers:
 
   packages/executor-shell:
     dependencies:
-      '@stepgate/json-fields':
-        specifier: workspace:^
-        version: link:../json-fields
-      '@stepgate/process-group':
-        specifier: workspace:^
-        version: link:../process-group
+      execa:
+        specifier: ^9.6.1
+        version: 9.6.1
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -615,18 +633,21 @@ importers:
       '@stepgate/environments':
         specifier: workspace:*
         version: link:../environments
+      '@stepgate/json-fields':
+        specifier: workspace:*
+        version: link:../json-fields
+      '@stepgate/process-group':
+        specifier: workspace:*
+        version: link:../process-group
       '@stepgate/test-support':
         specifier: workspace:*
         version: link:../test-support
 
   packages/executor-webhook:
     dependencies:
-      '@stepgate/http-request':
-        specifier: workspace:^
-        version: link:../http-request
-      '@stepgate/json-fields':
-        specifier: workspace:^
-        version: link:../json-fields
+      undici:
+        specifier: ^7.30.5
+        version: 7.30.5
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -634,6 +655,12 @@ importers:
       '@stepgate/core':
         specifier: workspace:*
         version: link:../core
+      '@stepgate/http-request':
+        specifier: workspace:*
+        version: link:../http-request
+      '@stepgate/json-fields':
+        specifier: workspace:*
+        version: link:../json-fields
       '@stepgate/test-support':
         specifier: workspace:*
         version: link:../test-support
@@ -658,21 +685,6 @@ importers:
 
   packages/pipeline-test:
     dependencies:
-      '@stepgate/core':
-        specifier: workspace:^
-        version: link:../core
-      '@stepgate/engine':
-        specifier: workspace:^
-        version: link:../../apps/engine
-      '@stepgate/template':
-        specifier: workspace:^
-        version: link:../template
-      '@stepgate/trust':
-        specifier: workspace:^
-        version: link:../trust
-      '@stepgate/yaml-file':
-        specifier: workspace:^
-        version: link:../yaml-file
       diff:
         specifier: ^8.0.2
         version: 8.0.4
@@ -683,6 +695,12 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
     devDependencies:
+      '@stepgate/core':
+        specifier: workspace:*
+        version: link:../core
+      '@stepgate/engine':
+        specifier: workspace:*
+        version: link:../../apps/engine
       '@stepgate/executor-human':
         specifier: workspace:*
         version: link:../executor-human
@@ -701,6 +719,12 @@ importers:
       '@stepgate/test-support':
         specifier: workspace:*
         version: link:../test-support
+      '@stepgate/trust':
+        specifier: workspace:*
+        version: link:../trust
+      '@stepgate/yaml-file':
+        specifier: workspace:*
+        version: link:../yaml-file
 
   packages/process-group:
     dependencies:

@@ -19,7 +19,6 @@ export type {
 } from "./api/options.js";
 export type { NotificationRecord, RunRecord, RunSummary, StepRecord } from "./api/records.js";
 export type { Span, SpanInfo, SpanResult, Tracer } from "./api/tracer.js";
-export type { Clock } from "./backend/clock.js";
 export type { RunFilter, WaitFilter, Workload } from "./backend/journal.js";
 export type { FeedbackRow as Feedback, StepStatus, StoredLogEntry as RunLogEntry } from "./backend/rows.js";
 export type { Settings } from "./config/schema.js";

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { openBackend } from "@stepgate/backend-postgres";
 import { SILENT_LOGGER } from "@stepgate/core/host";
-import { openSqliteBackend } from "@stepgate/engine/backend";
+import { openSqliteBackend } from "@stepgate/engine/internal";
 import { tempDirectory } from "@stepgate/test-support";
 import { INITDB, postgres } from "./postgres.js";
 

@@ -35,17 +35,14 @@ test.each(pages)("each link in %s leads somewhere", (page) => {
   expect(broken.map(([link]) => link)).toEqual([]);
 });
 
-test.each(["docs/pipelines.md", "docs/trust.md", "docs/recovery.md"])(
-  "each pipeline in %s loads",
-  async (page) => {
-    const pipelines = samples(page, "yaml").filter((text) => /^steps:/m.test(text));
-    const config = { pipeline_config_dir: tempDirectory() };
-    const engine = await createEngine({ config, pipelines, packageDirectories: [join(ROOT, "apps/cli")], runs: "own" });
-    await engine.close();
-    expect(pipelines).not.toEqual([]);
-    expect(engine.problems.filter(({ severity }) => severity === "error")).toEqual([]);
-  },
-);
+test.each(["docs/pipelines.md", "docs/trust.md", "docs/recovery.md"])("each pipeline in %s loads", async (page) => {
+  const pipelines = samples(page, "yaml").filter((text) => /^steps:/m.test(text));
+  const config = { pipeline_config_dir: tempDirectory() };
+  const engine = await createEngine({ config, pipelines, packageDirectories: [join(ROOT, "apps/cli")], runs: "own" });
+  await engine.close();
+  expect(pipelines).not.toEqual([]);
+  expect(engine.problems.filter(({ severity }) => severity === "error")).toEqual([]);
+});
 
 test("the sample in docs/embedding.md runs", () => {
   // Only the imports are changed, so that they resolve from a scratch folder.

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { copyFromSqlite, openBackend } from "@stepgate/backend-postgres";
 import { SILENT_LOGGER } from "@stepgate/core/host";
 import { createEngine } from "@stepgate/engine";
-import { openSqliteBackend } from "@stepgate/engine/backend";
+import { openSqliteBackend } from "@stepgate/engine/internal";
 import { tempDirectory } from "@stepgate/test-support";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { stepgate } from "./command.js";

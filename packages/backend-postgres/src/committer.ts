@@ -1,5 +1,5 @@
 import { StepgateError } from "@stepgate/core";
-import type { Effects, Lease, NewRun } from "@stepgate/engine/backend";
+import type { Effects, Lease, NewRun } from "@stepgate/engine/internal";
 import type { Database } from "./database.js";
 import { toJsonb } from "./encode.js";
 

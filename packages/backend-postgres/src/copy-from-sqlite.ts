@@ -1,5 +1,5 @@
 import { StepgateError } from "@stepgate/core";
-import { type Columns, type SqliteHistory, withSqliteHistory } from "@stepgate/engine/backend";
+import { type Columns, type SqliteHistory, withSqliteHistory } from "@stepgate/engine/internal";
 import { Address } from "./address.js";
 import { Database, type Query } from "./database.js";
 import { toJsonb } from "./encode.js";

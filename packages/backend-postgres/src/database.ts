@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { isStepgateError, StepgateError } from "@stepgate/core";
-import { plainText } from "@stepgate/engine/backend";
+import { plainText } from "@stepgate/engine/internal";
 import pg from "pg";
 import type { Address } from "./address.js";
 

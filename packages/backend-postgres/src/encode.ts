@@ -1,4 +1,4 @@
-import { isoTime, type RunRow, stepValues, type Write, waitValues } from "@stepgate/engine/backend";
+import { isoTime, type RunRow, stepValues, type Write, waitValues } from "@stepgate/engine/internal";
 
 // Turns rows into the JSON that the functions in sql/ take. What is stored as JSON travels as a string inside it.
 

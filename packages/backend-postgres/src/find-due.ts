@@ -1,4 +1,4 @@
-import type { Due, DueFilter } from "@stepgate/engine/backend";
+import type { Due, DueFilter } from "@stepgate/engine/internal";
 import type { Database } from "./database.js";
 import { attendance } from "./sql/operations.js";
 import { IS_FRESH } from "./sql/tables.js";

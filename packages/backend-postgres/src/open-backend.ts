@@ -1,4 +1,4 @@
-import { type Backend, type BackendOptions, type Dispatcher, LocalDispatcher } from "@stepgate/engine/backend";
+import { type Backend, type BackendOptions, type Dispatcher, LocalDispatcher } from "@stepgate/engine/internal";
 import { Address } from "./address.js";
 import { Database } from "./database.js";
 import { PostgresJournal } from "./postgres-journal.js";

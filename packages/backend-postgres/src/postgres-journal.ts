@@ -17,7 +17,7 @@ import {
   type WaitChange,
   type WaitRow,
   type Write,
-} from "@stepgate/engine/backend";
+} from "@stepgate/engine/internal";
 import { Committer, type Need, type Operation, type Outcome } from "./committer.js";
 import { Database } from "./database.js";
 import { encodeRun, encodeTime, encodeWrite } from "./encode.js";

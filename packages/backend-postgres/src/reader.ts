@@ -23,7 +23,7 @@ import {
   type WaitFilter,
   type WaitRow,
   type Workload,
-} from "@stepgate/engine/backend";
+} from "@stepgate/engine/internal";
 import type { Database } from "./database.js";
 import { UNFINISHED } from "./sql/tables.js";
 

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Dispatcher } from "@stepgate/engine/backend";
+import type { Dispatcher } from "@stepgate/engine/internal";
 import type { Delivery } from "./delivery.js";
 
 const MAX_BULK = 200;

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import type { SharedFile, SharedFiles } from "@stepgate/engine/backend";
+import type { SharedFile, SharedFiles } from "@stepgate/engine/internal";
 import type { Database } from "./database.js";
 
 export function sharedFiles(db: Database): SharedFiles {

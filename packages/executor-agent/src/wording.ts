@@ -1,4 +1,4 @@
-import { closestName } from "@stepgate/template";
+import { closestName } from "@stepgate/core/template";
 
 /** Says that a name is not among the known ones, and what to write instead. */
 export function noSuch(what: string, name: string, known: readonly string[], howToAdd: string): string {

@@ -1,5 +1,5 @@
 import type { Settings, StepDefinition } from "@stepgate/engine";
-import type { Journal, LabelRow } from "@stepgate/engine/backend";
+import type { Journal, LabelRow } from "@stepgate/engine/internal";
 import { bucketKey } from "@stepgate/trust";
 import type { CallStandIn } from "./test-schema.js";
 

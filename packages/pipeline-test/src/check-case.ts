@@ -1,7 +1,7 @@
 import type { Path } from "@stepgate/core";
 import { checkConfig, isRecord } from "@stepgate/core/host";
+import { closestName } from "@stepgate/core/template";
 import type { StepDefinition } from "@stepgate/engine";
-import { closestName } from "@stepgate/template";
 import type { YamlSource } from "@stepgate/yaml-file";
 import { errorsOf, type Project } from "./project.js";
 import { asFirstBranch, type Level, levelsOf, namesOf, recordNamesOf } from "./step-names.js";

@@ -1,7 +1,7 @@
 import { dirname, resolve } from "node:path";
 import { isStepgateError, StepgateError } from "@stepgate/core";
 import { createEngine, type Engine } from "@stepgate/engine";
-import { openSqliteBackend } from "@stepgate/engine/backend";
+import { openSqliteBackend } from "@stepgate/engine/internal";
 import { formatProblem, readYamlFile } from "@stepgate/yaml-file";
 import { CalibrationHistory } from "./calibration-history.js";
 import { compare } from "./compare.js";

@@ -11,7 +11,7 @@ import {
   StepgateError,
   type TraceEvent,
 } from "@stepgate/core";
-import type { Clock } from "@stepgate/engine";
+import type { Clock } from "@stepgate/engine/internal";
 import type { CalibrationHistory } from "./calibration-history.js";
 import { type Recorder, renderConfig } from "./recorder.js";
 import type { Script } from "./script.js";

@@ -1,7 +1,6 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { StepgateError } from "@stepgate/core";
-import type { Clock } from "@stepgate/engine";
-import type { Journal } from "@stepgate/engine/backend";
+import type { Clock, Journal } from "@stepgate/engine/internal";
 
 const START = Date.UTC(2030, 0, 1);
 /** With a database in memory, the engine defers work only to the next turn of the event loop. */

@@ -1,6 +1,6 @@
 import type { HealthFinding } from "@stepgate/core";
+import { expandEnv } from "@stepgate/core/template";
 import type { Engine } from "@stepgate/engine";
-import { expandEnv } from "@stepgate/template";
 import { readYamlFile } from "@stepgate/yaml-file";
 
 /** Each `${NAME}` that is unset and has no default. A pipeline in testing may do without production's secrets. */

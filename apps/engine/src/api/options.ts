@@ -24,8 +24,9 @@ export interface EngineOptions {
   /** Where `${NAME}` is looked up. Default `process.env`. */
   readonly env?: Readonly<Record<string, string | undefined>>;
   readonly tracer?: Tracer;
-  /** Instead of the one that `database.url` names. The engine closes it. */
+  /** @internal Instead of the one that `database.url` names. The engine closes it. */
   readonly backend?: Backend;
+  /** @internal */
   readonly clock?: Clock;
 }
 

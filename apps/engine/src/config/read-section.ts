@@ -1,7 +1,7 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { type Path, StepgateError, type StepProblem } from "@stepgate/core";
 import { type ConfigCheck, checkConfig, formatPath, isRecord, valueAt } from "@stepgate/core/host";
-import { expandEnv } from "@stepgate/template";
+import { expandEnv } from "@stepgate/core/template";
 import type { YamlSource } from "@stepgate/yaml-file";
 import type { Variables } from "./variables.js";
 

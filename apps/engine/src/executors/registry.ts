@@ -10,7 +10,7 @@ import {
   StepgateError,
 } from "@stepgate/core";
 import { valueAt } from "@stepgate/core/host";
-import { closestName, expandEnv } from "@stepgate/template";
+import { closestName, expandEnv } from "@stepgate/core/template";
 import type { Config } from "../config/load-config.js";
 import { construct } from "./construct.js";
 import { listedIn } from "./find-packages.js";

@@ -1,6 +1,6 @@
 import { type JsonValue, type Logger, StepgateError } from "@stepgate/core";
 import { isNestedDeeperThan, isRecord } from "@stepgate/core/host";
-import { closestName } from "@stepgate/template";
+import { closestName } from "@stepgate/core/template";
 import type { EventOptions } from "../api/options.js";
 import type { Limits } from "../config/schema.js";
 import { readAlertmanager } from "./alertmanager.js";

@@ -1,5 +1,5 @@
 import type { CheckedOutput } from "@stepgate/core";
-import type { Variables } from "@stepgate/template";
+import type { Variables } from "@stepgate/core/template";
 import { type CheckSignal, effectiveConfidence, type TrustSignals } from "@stepgate/trust";
 import type { StepDefinition } from "../loading/definition.js";
 import { runCheck } from "./checks.js";

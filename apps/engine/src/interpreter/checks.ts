@@ -1,5 +1,5 @@
 import type { CheckResult } from "@stepgate/core";
-import { compileCondition, type MissingValue, type Variables } from "@stepgate/template";
+import { compileCondition, type MissingValue, type Variables } from "@stepgate/core/template";
 import type { CheckSignal } from "@stepgate/trust";
 import type { CheckDefinition } from "../loading/definition.js";
 import { makeCall } from "./call.js";

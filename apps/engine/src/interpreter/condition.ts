@@ -1,6 +1,6 @@
 import { StepgateError } from "@stepgate/core";
 import { toStepgateError, valueAt } from "@stepgate/core/host";
-import { compileCondition, type MissingValue, type Reference, type Variables } from "@stepgate/template";
+import { compileCondition, type MissingValue, type Reference, type Variables } from "@stepgate/core/template";
 import type { StepRow } from "../backend/rows.js";
 import { templateLimits } from "./run-context.js";
 import type { Scope } from "./scope.js";

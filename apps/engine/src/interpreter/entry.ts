@@ -1,6 +1,6 @@
 import { type ExecutionContext, StepgateError, type StepReport, type TraceEvent } from "@stepgate/core";
 import { timeoutError, toPlainData, toStepgateError } from "@stepgate/core/host";
-import type { Variables } from "@stepgate/template";
+import type { Variables } from "@stepgate/core/template";
 import type { Span } from "../api/tracer.js";
 import type { CallState } from "../backend/rows.js";
 import { DurableCalls, type EntryControl } from "./durable-calls.js";

@@ -1,6 +1,6 @@
 import { type JsonValue, StepgateError } from "@stepgate/core";
 import { createRenderer, toPlainData } from "@stepgate/core/host";
-import { compile, parseLiteral, type Variables } from "@stepgate/template";
+import { compile, parseLiteral, type Variables } from "@stepgate/core/template";
 import type { FanOutDefinition } from "../loading/definition.js";
 import { templateLimits } from "./run-context.js";
 import type { Services } from "./services.js";

@@ -1,6 +1,6 @@
 import type { CheckedOutput, JsonObject } from "@stepgate/core";
 import { toStepgateError } from "@stepgate/core/host";
-import type { Variables } from "@stepgate/template";
+import type { Variables } from "@stepgate/core/template";
 import { decideVerdict, explainTrip } from "@stepgate/trust";
 import { afterSeconds } from "../backend/clock.js";
 import { isFinal, type StepRow } from "../backend/rows.js";

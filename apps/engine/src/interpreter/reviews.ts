@@ -1,4 +1,4 @@
-import type { Variables } from "@stepgate/template";
+import type { Variables } from "@stepgate/core/template";
 import {
   binOf,
   bucketKey,

@@ -1,6 +1,6 @@
 import type { JsonValue, Logger, LogLevel, RunContext } from "@stepgate/core";
 import { createRenderer } from "@stepgate/core/host";
-import type { RenderOptions, Variables } from "@stepgate/template";
+import type { RenderOptions, Variables } from "@stepgate/core/template";
 import type { ArtifactRead } from "../loading/definition.js";
 import { variableName } from "../loading/definition.js";
 import { defineNames } from "./scope.js";

@@ -1,6 +1,6 @@
 import { type CheckedOutput, type JsonValue, StepgateError, type StepReport } from "@stepgate/core";
 import { checkOutput, toStepgateError } from "@stepgate/core/host";
-import type { Variables } from "@stepgate/template";
+import type { Variables } from "@stepgate/core/template";
 import { type TranscriptEntry, toTranscriptEntry } from "@stepgate/trust";
 import type { ExecutorUse, Retry } from "../loading/definition.js";
 import { HALTED, makeCall } from "./call.js";

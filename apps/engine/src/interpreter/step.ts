@@ -1,6 +1,6 @@
 import type { JsonObject, StepgateError } from "@stepgate/core";
 import { toStepgateError } from "@stepgate/core/host";
-import type { Variables } from "@stepgate/template";
+import type { Variables } from "@stepgate/core/template";
 import { decideVerdict } from "@stepgate/trust";
 import type { Write } from "../backend/journal.js";
 import type { StepRow } from "../backend/rows.js";

@@ -1,7 +1,7 @@
 import { stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { type Problem, StepgateError } from "@stepgate/core";
-import { closestName } from "@stepgate/template";
+import { closestName } from "@stepgate/core/template";
 import { listYamlFiles } from "@stepgate/yaml-file";
 import type { FileInfo, PipelineInfo } from "../api/engine.js";
 import type { EngineOptions, ValidateOptions } from "../api/options.js";

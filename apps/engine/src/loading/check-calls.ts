@@ -1,4 +1,4 @@
-import { closestName } from "@stepgate/template";
+import { closestName } from "@stepgate/core/template";
 import type { ReadPipeline } from "./read-pipeline.js";
 import type { SetEntry } from "./read-set.js";
 

@@ -1,5 +1,5 @@
 import { isRecord } from "@stepgate/core/host";
-import { closestName, compileCondition } from "@stepgate/template";
+import { closestName, compileCondition } from "@stepgate/core/template";
 import { z } from "zod";
 import type { Limits } from "../config/schema.js";
 import type { PartContext } from "./check-parts.js";

@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Problem } from "@stepgate/core";
 import { isRecord } from "@stepgate/core/host";
-import { closestName } from "@stepgate/template";
+import { closestName } from "@stepgate/core/template";
 import type { YamlSource } from "@stepgate/yaml-file";
 import type { Limits } from "../config/schema.js";
 import type { Variables } from "../config/variables.js";

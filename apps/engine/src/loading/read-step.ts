@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { isRecord, jsonSchemaOf } from "@stepgate/core/host";
-import { closestName } from "@stepgate/template";
+import { closestName } from "@stepgate/core/template";
 import type { YamlSource } from "@stepgate/yaml-file";
 import type { z } from "zod";
 import { FAILURE_CHANNEL } from "../interpreter/notifications.js";

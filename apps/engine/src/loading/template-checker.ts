@@ -1,6 +1,6 @@
 import type { StepDescription } from "@stepgate/core";
 import { isRecord, valueAt } from "@stepgate/core/host";
-import { closestName, compile, compileCondition, isTemplateError, type Reference } from "@stepgate/template";
+import { closestName, compile, compileCondition, isTemplateError, type Reference } from "@stepgate/core/template";
 import type { Variables } from "../config/variables.js";
 import { type ArtifactRead, variableName } from "./definition.js";
 import type { Place } from "./place.js";

@@ -1,7 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { type PipelineEvent, type Stage, StepgateError } from "@stepgate/core";
 import { toStepgateError } from "@stepgate/core/host";
-import { render } from "@stepgate/template";
+import { render } from "@stepgate/core/template";
 import { isoTime } from "../backend/clock.js";
 import type { NewRun } from "../backend/journal.js";
 import type { Ancestor, Origin, RunRow } from "../backend/rows.js";

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from "node:util";
 import { StepgateError } from "@stepgate/core";
-import { closestName, type Variables } from "@stepgate/template";
+import { closestName, type Variables } from "@stepgate/core/template";
 import { isFinal, type RunRow, type StepRow } from "../backend/rows.js";
 import { letsRunGoOn } from "../interpreter/gate.js";
 import { Scope } from "../interpreter/scope.js";

@@ -1,5 +1,5 @@
 import { CONTRACT_VERSION, type InstalledPackage, StepgateError } from "@stepgate/core";
-import { closestName } from "@stepgate/template";
+import { closestName } from "@stepgate/core/template";
 import type { EnvironmentKind } from "../contract.js";
 import { localKind } from "../local/local-environment.js";
 

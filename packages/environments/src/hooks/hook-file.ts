@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import type { Path, Problem } from "@stepgate/core";
-import { closestName } from "@stepgate/template";
+import { closestName } from "@stepgate/core/template";
 import { formatProblem, type YamlSource } from "@stepgate/yaml-file";
 import { z } from "zod";
 import { TOOL_NAMES } from "../tools/index.js";

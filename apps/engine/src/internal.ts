@@ -1,6 +1,6 @@
-// For packages that supply a backend.
+// For Stepgate's own packages, which are released in step with the engine. Any release may change it.
 export type { Backend, BackendOptions, Dispatcher, OpenBackend, SharedFile, SharedFiles } from "./backend/backend.js";
-export { isoTime } from "./backend/clock.js";
+export { type Clock, isoTime } from "./backend/clock.js";
 export * from "./backend/columns.js";
 export type * from "./backend/journal.js";
 export { LocalDispatcher } from "./backend/local-dispatcher.js";

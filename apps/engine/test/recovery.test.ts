@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { tempDirectory } from "@stepgate/test-support";
 import { describe, expect, test } from "vitest";
-import { openSqliteBackend } from "../src/backend.js";
 import { createEngine } from "../src/index.js";
+import { openSqliteBackend } from "../src/internal.js";
 import {
   answer,
   asks,

@@ -103,6 +103,16 @@ describe("checks", () => {
       ["false broken slow missing conclusive"],
     ]);
   });
+
+  test("an event's data cannot stand in for what a check did not observe", async () => {
+    const check = { type: "probe", name: "silent", expect: "result == 'up'" };
+    const { run, step } = await runOnce([{ name: "a", deterministic_checks: [check] }], {
+      handlers: { silent: () => ({ passed: false, detail: "No reply" }) },
+      event: { data: { result: "up" } },
+    });
+    expect(run.status).toBe("escalated");
+    expect(step("a").trust_report.checks[0].detail).toContain('"expect" reads "result", which is not there');
+  });
 });
 
 describe("loop_until", () => {

@@ -29,9 +29,14 @@ export async function runCheck(
     });
     if (result.error) throw result.error;
     const { veto, value } = result;
-    outcome = veto === undefined ? applyExpect(step, check, value, locals) : { passed: false, detail: veto, veto };
+    // What the check left out must be missing, even if the event has data of that name.
+    const unobserved = Object.fromEntries((part.observes ?? []).map((key) => [key, undefined]));
+    outcome =
+      veto === undefined
+        ? applyExpect(step, check, value, { ...locals, ...unobserved })
+        : { passed: false, detail: veto, veto };
   } catch (thrown) {
-    outcome = { passed: false, detail: describeBreak(thrown) };
+    outcome = { passed: false, detail: describeBreak(thrown), veto: step.vetoOf(id) };
   }
   return { name, type, ...outcome, detail: variables.secrets.maskText(String(outcome.detail)).slice(0, 1000) };
 }

@@ -87,6 +87,10 @@ export function failStep(
   const error = step.session.services.variables.secrets.maskError(thrown);
   step.note({ error: error.message, error_code: error.code, raw_response: error.rawResponse });
   const verdict = judgeFailure(step, definition, error);
+  const veto = step.row.call?.veto;
+  // The group's gate finds a branch's veto in its report.
+  if (veto !== undefined && step.row.branch !== null && verdict.status === "failed")
+    step.note({ trust_report: decideVerdict({ confidence: 0, veto }, null) });
   return step.finish(verdict, ...(definition ? queueFailureWebhook(step, definition, verdict.status, item) : []));
 }
 

@@ -10,7 +10,8 @@ export interface Answer {
   text?: string;
   /** Arguments that are a string are sent as they are. */
   calls?: [name: string, input: unknown][];
-  stop?: "length" | "refusal";
+  /** `length` and `refusal` are put in the protocol's words. Any other is sent as it is. */
+  stop?: string;
   /** An HTTP error instead. */
   status?: number;
   headers?: Record<string, string>;

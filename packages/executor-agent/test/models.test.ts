@@ -140,6 +140,19 @@ describe.each(PROTOCOLS)("%s", (protocol) => {
     await expect(run()).rejects.toMatchObject({ code, kind: "retryable" });
   });
 
+  test.each(["error", "abort", "insufficient_system_resource"])(
+    "takes no verdict and runs no call from an answer that stopped with %s",
+    async (stop) => {
+      const draft = { text: `${verdict(1).text} But wait`, stop };
+      const { run, trace } = await setUp([draft, { calls: [["glob", { pattern: "*" }]], stop }, verdict(0.2)], {
+        protocol,
+      });
+      expect(await run()).toMatchObject({ confidence: 0.2 });
+      expect(ofType(trace, "llm_retry")[0].error).toBe(`main/big broke off its answer: it stopped with "${stop}".`);
+      expect(ofType(trace, "tool_call")).toEqual([]);
+    },
+  );
+
   test("stops on cancel, during an answer or a pause, and on its own timeout", async () => {
     const { run, seen, trace } = await setUp(
       () => (seen.length === 2 ? { status: 429, headers: { "retry-after": "59" } } : { fault: "hang" }),
@@ -169,6 +182,11 @@ test.each([
   const { run, seen } = await setUp([verdict()], { agent: { thinking_level: "low" } });
   await run({ model, thinking_level });
   expect(seen[0].body).toMatchObject(sent);
+});
+
+test.each(["eos", "eos_token", "end_turn", "STOP"])("takes %s for the end of a whole answer", async (stop) => {
+  const { run } = await setUp([{ ...verdict(), stop }], { protocol: "openai_chat" });
+  expect(await run()).toMatchObject({ confidence: 0.9 });
 });
 
 test("a draft in an earlier message is not the reply", async () => {

@@ -43,6 +43,8 @@ export function resultOfFrame(frame: ResponseFrame, recorder: RunRecorder): RunR
   if (!frame.ok) return { texts, failure: frame.error.message };
   if (stopReason === "rpc") return { texts, failure: "its run was aborted on OpenClaw.", aborted: true };
   if (status === "timeout") return { texts, failure: "its run timed out.", timedOut: true };
+  // What it had written by then may hold a draft that it was about to take back.
+  if (meta?.stopReason === "length") return { texts, failure: "its reply ran into its token limit." };
   // Protocol 3 gives a provider's error the status "ok".
   const broke = meta?.stopReason === "error" || meta?.aborted || payloads.at(-1)?.isError;
   if (status === "ok" && !broke) return { texts };

@@ -62,6 +62,15 @@ it.each(Object.entries(FAULTS))("fails only the step that meets %s, and stops it
   await expect.poll(server.open, PATIENTLY).toBe(0);
 });
 
+it("takes no verdict from a run that ended at its token limit", async () => {
+  const { step, run } = await startHeldStep();
+  run.answer("a draft", { stopReason: "length" });
+  expect((await step.done).error).toMatchObject({
+    code: "agent_failed",
+    message: expect.stringContaining("token limit"),
+  });
+});
+
 describe("the trace and the count", () => {
   it("leave out other runs, cut long results, and include cached tokens", async () => {
     const { step, run } = await startHeldStep();

@@ -5,6 +5,9 @@ import { providerError } from "./provider-error.js";
 import type { Provider } from "./providers.js";
 import { createModel, thinkingOptions } from "./sdk-model.js";
 
+/** What servers say for an answer that the model itself ended, besides the words that the SDK knows. */
+const NATURAL_END = /^(stop|eos|end|complete|tool)/i;
+
 export interface Usage {
   readonly input_tokens: number;
   readonly output_tokens: number;
@@ -74,7 +77,11 @@ export async function callModel(provider: Provider, model: string, request: Mode
         request.onUsage({ input_tokens: inputTokens ?? 0, output_tokens: outputTokens ?? 0 });
       }
       // What came so far may look complete, and yet be a draft that the model was about to take back.
-      if (part.rawFinishReason === undefined) errors.push(new Error("it ended without a reason for stopping"));
+      const { finishReason, rawFinishReason: reason } = part;
+      if (reason === undefined) errors.push(new Error("it ended without a reason for stopping"));
+      else if ((finishReason === "other" || finishReason === "error") && !NATURAL_END.test(reason)) {
+        errors.push(new Error(`it stopped with ${JSON.stringify(reason)}`));
+      }
     }
     signal.throwIfAborted();
     if (errors.length > 0) throw errors[0];

@@ -38,7 +38,10 @@ export const agentStepSchema = z.object({
 
 export type AgentStep = z.infer<typeof agentStepSchema>;
 
-export function secondsAllowed({ executor_config, timeout_seconds }: StepConfig<AgentStep>): number {
+export function secondsAllowed({
+  executor_config,
+  timeout_seconds,
+}: StepConfig<Pick<AgentStep, "timeout_seconds">>): number {
   const own = executor_config.timeout_seconds ?? timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS;
   return Math.min(own, timeout_seconds ?? own);
 }

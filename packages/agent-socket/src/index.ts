@@ -3,4 +3,4 @@ export { agentError, healthOf, splitModel } from "./explain.js";
 export { type Frame, lenient, type ResponseFrame } from "./frames.js";
 export { OpenCalls } from "./open-calls.js";
 export { RpcSocket } from "./rpc-socket.js";
-export { type Peer, type SocketSettings, showUrl, socketSettingsSchema, urlSchema } from "./settings.js";
+export { type Peer, showUrl, socketSettingsSchema, urlSchema } from "./settings.js";

@@ -23,7 +23,8 @@ import { z } from "zod";
 import { type AgentDefinition, readAgent } from "./agents/agent-file.js";
 import { AgentFiles } from "./agents/agent-files.js";
 import { workspaceOptionsFor } from "./agents/choices.js";
-import { Conversation, type ConversationOptions, type ConversationSetup } from "./conversation/conversation.js";
+import { AgentConversation, type ConversationSetup } from "./conversation/agent-conversation.js";
+import type { Conversation, ConversationOptions } from "./conversation/conversation.js";
 import { findHealth } from "./health.js";
 import { showModel } from "./models/model-name.js";
 import { type AgentSettings, SECTION, settingsSchema } from "./settings.js";
@@ -117,16 +118,14 @@ export class AgentExecutor extends BaseExecutor<AgentStep> {
   }
 
   execute(step: StepConfig<AgentStep>, context: ExecutionContext): Promise<LLMOutput> {
-    const { agent = "", timeout_seconds } = step.executor_config;
-    const seconds = secondsAllowed({ ...step, executor_config: { agent, timeout_seconds } });
-    return this.#calls.run(context.signal, seconds, async (signal) =>
+    return this.#calls.run(context.signal, secondsAllowed(step), async (signal) =>
       runAgentStep(step, context, await this.#setUp({ agent: step.executor_config.agent }, signal)),
     );
   }
 
   /** For a person, so an agent that lists no environments has all of them. Close it when done. */
   async openConversation(options: ConversationOptions = {}): Promise<Conversation> {
-    return Conversation.open(await this.#setUp(options, this.#closed.signal));
+    return AgentConversation.open(await this.#setUp(options, this.#closed.signal));
   }
 
   /** Serves the file and command tools to one MCP client, and resolves when it has left. It needs no model. */

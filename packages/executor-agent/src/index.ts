@@ -5,5 +5,8 @@ export {
   type ServeOptions,
 } from "./agent-executor.js";
 export type { AgentDefinition } from "./agents/agent-file.js";
-export { Conversation, type ConversationOptions, type Reply, type SendOptions } from "./conversation/conversation.js";
+export type { Conversation, ConversationOptions, Reply, SendOptions } from "./conversation/conversation.js";
+export type { Usage } from "./models/call-model.js";
+export type { ModelName, ThinkingLevel, WrittenModel } from "./models/model-name.js";
 export type { AgentSettings } from "./settings.js";
+export type { AgentStep as AgentConfig } from "./step/step-config.js";

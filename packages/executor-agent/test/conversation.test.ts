@@ -5,7 +5,6 @@ import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/
 import { EnvironmentCatalog } from "@stepgate/environments";
 import { isAlive, tempDirectory } from "@stepgate/test-support";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { Conversation } from "../src/index.js";
 import { PATIENT, pidIn, setUp, sleeper, TRACKER } from "./helpers.js";
 import { PROTOCOLS, verdict } from "./model-server.js";
 
@@ -47,7 +46,7 @@ test("a change of location waits for idle, stops commands, resets the sandbox an
     withTracker(),
   );
   const conversation = await executor.openConversation({ clientDirectory: directory });
-  expect(conversation).toBeInstanceOf(Conversation);
+  expect(conversation).toMatchObject({ agent: "default", model: { provider: "main", model: "big" } });
   const first = conversation.send("Begin.");
   const pid = await pidIn(join(directory, "pid"));
   const changed = conversation.changeLocation({ workingDirectory: "api" });

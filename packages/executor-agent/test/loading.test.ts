@@ -3,6 +3,7 @@ import { basename, join } from "node:path";
 import { tempDirectory, writeFiles } from "@stepgate/test-support";
 import { expect, test } from "vitest";
 import { AgentExecutor } from "../src/index.js";
+import { IDENTITY } from "../src/mcp/identity.js";
 import { openEngine, openProject, pipelineOf, TRACKER } from "./helpers.js";
 import { KEY, startModelServer, verdict } from "./model-server.js";
 
@@ -175,4 +176,9 @@ test("the example runs, and its hook guards what it says", async () => {
   expect(run.status, run.reason).toBe("completed");
   expect(model.seen[1].results).toEqual(["ERROR", "blocked", "ERROR"].map((text) => expect.stringContaining(text)));
   expect(model.seen[2].userTexts[0]).toContain("the pool");
+});
+
+test("the version in src/mcp/identity.ts is the package's", () => {
+  const { version } = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8"));
+  expect(IDENTITY.version).toBe(version);
 });

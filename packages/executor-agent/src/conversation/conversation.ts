@@ -1,23 +1,26 @@
-import { type Logger, StepgateError } from "@stepgate/core";
-import { SILENT_LOGGER, untilAborted } from "@stepgate/core/host";
-import {
-  type EnvironmentCatalog,
-  type Hook,
-  type LocationChange,
-  type WorkLocation,
-  Workspace,
-  type WorkspaceOptions,
-} from "@stepgate/environments";
-import type { Agent } from "../agents/agent-file.js";
-import { chooseModels, workspaceOptionsFor } from "../agents/choices.js";
-import { McpServers } from "../mcp/mcp-servers.js";
+import type { Logger, TraceEvent } from "@stepgate/core";
+import type { Hook, LocationChange, WorkLocation } from "@stepgate/environments";
 import type { Usage } from "../models/call-model.js";
-import { ModelChain } from "../models/model-chain.js";
 import type { ModelName, ThinkingLevel, WrittenModel } from "../models/model-name.js";
-import type { AgentSettings } from "../settings.js";
-import { builtInTools } from "./agent-tool.js";
-import { History } from "./history.js";
-import { Turn, type TurnListeners } from "./turn.js";
+
+/** One agent's history, tools and work location. `AgentExecutor.openConversation` makes one. */
+export interface Conversation {
+  readonly agent: string;
+  /** The one that each turn asks first. */
+  readonly model: ModelName;
+  readonly location: WorkLocation;
+  /** Runs one turn, after those that were sent before it. */
+  send(message: string, options?: SendOptions): Promise<Reply>;
+  /**
+   * Waits for the turns that were sent before. Then it stops background commands and MCP servers and empties the
+   * sandboxes, and the next turn tells the model. A location that is refused changes nothing.
+   */
+  changeLocation(change: LocationChange): Promise<WorkLocation>;
+  /** Forgets what was said. The work location, its files and its commands stay. */
+  clear(): Promise<void>;
+  /** Stops the running turn, the background commands and the MCP servers. */
+  close(): Promise<void>;
+}
 
 export interface ConversationOptions extends LocationChange {
   /** Default: the agent `default`. */
@@ -30,6 +33,13 @@ export interface ConversationOptions extends LocationChange {
   /** Run after the executor's own. */
   readonly hooks?: readonly Hook[];
   readonly logger?: Logger;
+}
+
+export interface TurnListeners {
+  /** Events have the gateway's shapes. Those of a subagent also have `depth`, from 1. */
+  onTrace?(event: TraceEvent): void;
+  /** After each model call. */
+  onUsage?(report: ModelName & { readonly usage: Usage }): void;
 }
 
 export interface SendOptions extends TurnListeners {
@@ -48,165 +58,4 @@ export interface Reply extends ModelName {
   readonly cutOff: boolean;
   /** Of the whole turn. */
   readonly usage: Usage;
-}
-
-export interface ConversationSetup {
-  readonly agent: Agent;
-  readonly settings: AgentSettings;
-  readonly catalog: EnvironmentCatalog;
-  readonly options: ConversationOptions & Pick<WorkspaceOptions, "allowed" | "confined">;
-  /** Closes the conversation when it aborts. */
-  readonly signal: AbortSignal;
-}
-
-/** One agent's history, tools and work location. `AgentExecutor.openConversation` makes one. */
-export class Conversation {
-  static async open(setup: ConversationSetup): Promise<Conversation> {
-    const { agent, settings, catalog, options, signal } = setup;
-    const models = chooseModels(agent, settings, options.model);
-    const workspaceOptions = workspaceOptionsFor(agent, options);
-    const opening = Workspace.open(catalog, workspaceOptions);
-    const workspace = await untilAborted(opening, signal).catch((error: unknown) => {
-      opening.then((late) => late.close()).catch(() => {});
-      throw error;
-    });
-    const servers = new McpServers(agent.mcp_servers, settings, catalog, workspace, workspaceOptions);
-    const conversation = new Conversation(setup, models, workspace, servers);
-    try {
-      await conversation.#prepare(signal);
-      return conversation;
-    } catch (error) {
-      await conversation.close();
-      throw error;
-    }
-  }
-
-  readonly #setup: ConversationSetup;
-  readonly #models: readonly [ModelName, ...ModelName[]];
-  readonly #workspace: Workspace;
-  readonly #servers: McpServers;
-  readonly #closed = new AbortController();
-  readonly #onAbort = (): void => void this.#close(this.#setup.signal.reason);
-  #history = new History();
-  #system: string | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
-  #closing: Promise<void> | undefined;
-
-  private constructor(
-    setup: ConversationSetup,
-    models: readonly [ModelName, ...ModelName[]],
-    workspace: Workspace,
-    servers: McpServers,
-  ) {
-    this.#setup = setup;
-    this.#models = models;
-    this.#workspace = workspace;
-    this.#servers = servers;
-    setup.signal.addEventListener("abort", this.#onAbort);
-  }
-
-  get agent(): string {
-    return this.#setup.agent.name;
-  }
-
-  /** The one that each turn asks first. */
-  get model(): ModelName {
-    return this.#models[0];
-  }
-
-  get location(): WorkLocation {
-    return this.#workspace.location;
-  }
-
-  /** Runs one turn, after those that were sent before it. */
-  async send(message: string, options: SendOptions = {}): Promise<Reply> {
-    if (message.trim() === "")
-      throw new StepgateError("The message is empty. Say what to do.", { code: "empty_prompt" });
-    const signal = AbortSignal.any(options.signal ? [options.signal, this.#closed.signal] : [this.#closed.signal]);
-    const turn = async (): Promise<Reply> => {
-      signal.throwIfAborted();
-      const system = await this.#prepare(signal);
-      return this.#workspace.turn((notice) => {
-        this.#history.addUser(notice ? `[${notice}]\n\n${message}` : message);
-        return this.#answer(system, { ...options, signal });
-      });
-    };
-    return untilAborted(this.#inOrder(turn), signal);
-  }
-
-  /**
-   * Waits for the turns that were sent before. Then it stops background commands and MCP servers and empties the
-   * sandboxes, and the next turn tells the model. A location that is refused changes nothing.
-   */
-  changeLocation(change: LocationChange): Promise<WorkLocation> {
-    return this.#inOrder(async () => {
-      const location = await this.#workspace.changeLocation(change);
-      this.#system = undefined;
-      await this.#servers.stop();
-      return location;
-    });
-  }
-
-  /** Forgets what was said. The work location, its files and its commands stay. */
-  clear(): Promise<void> {
-    return this.#inOrder(async () => {
-      this.#history = new History();
-    });
-  }
-
-  /** Stops the running turn, the background commands and the MCP servers. */
-  close(): Promise<void> {
-    return this.#close(new StepgateError("The conversation has been closed.", { code: "closed" }));
-  }
-
-  #close(reason: unknown): Promise<void> {
-    this.#setup.signal.removeEventListener("abort", this.#onAbort);
-    this.#closed.abort(reason);
-    this.#closing ??= Promise.allSettled([this.#workspace.close(), this.#queue]).then(() => this.#servers.stop());
-    return this.#closing;
-  }
-
-  #inOrder<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.#queue.then(() => {
-      this.#closed.signal.throwIfAborted();
-      return work();
-    });
-    this.#queue = result.catch(() => {});
-    return result;
-  }
-
-  /** Reads the system prompt at a new location, and starts the MCP servers that are not running. */
-  async #prepare(signal: AbortSignal): Promise<string> {
-    this.#system ??= [this.#setup.agent.instructions.trim(), await untilAborted(this.#workspace.instructions(), signal)]
-      .filter(Boolean)
-      .join("\n\n");
-    await this.#servers.start(signal);
-    return this.#system;
-  }
-
-  async #answer(system: string, options: SendOptions & { readonly signal: AbortSignal }): Promise<Reply> {
-    const { agent, settings, options: own } = this.#setup;
-    const models = new ModelChain(settings, this.#models, options.signal);
-    const turn = new Turn({
-      ...options,
-      agent,
-      models,
-      system,
-      replyInstructions: options.replyInstructions,
-      thinkingLevel: own.thinkingLevel ?? agent.thinking_level,
-      workspace: this.#workspace,
-      tools: [...builtInTools(this.#workspace), ...this.#servers.tools],
-      logger: own.logger ?? SILENT_LOGGER,
-    });
-    const ask = async (): Promise<Reply> => {
-      const { text, ending } = await turn.run(this.#history);
-      return { text, cutOff: ending === "cut_off", ...models.current, usage: turn.usage };
-    };
-    const reply = await ask();
-    const objection = options.objectTo?.(reply);
-    if (!objection) return reply;
-    this.#history.addUser(objection);
-    turn.allowAnotherStep();
-    return ask();
-  }
 }

@@ -4,17 +4,11 @@ import { z } from "zod";
 import { type Agent, SPAWN_TOOL } from "../agents/agent-file.js";
 import { callModel, type ModelAnswer, type ToolCall, type Usage } from "../models/call-model.js";
 import type { ModelChain } from "../models/model-chain.js";
-import { type ModelName, showModel, type ThinkingLevel } from "../models/model-name.js";
+import { showModel, type ThinkingLevel } from "../models/model-name.js";
 import { noSuch } from "../wording.js";
 import { type AgentTool, wasRewritten } from "./agent-tool.js";
+import type { TurnListeners } from "./conversation.js";
 import { History } from "./history.js";
-
-export interface TurnListeners {
-  /** Events have the gateway's shapes. Those of a subagent also have `depth`, from 1. */
-  onTrace?(event: TraceEvent): void;
-  /** After each model call. */
-  onUsage?(report: ModelName & { readonly usage: Usage }): void;
-}
 
 export interface TurnSetup extends TurnListeners {
   readonly agent: Agent;

@@ -2,7 +2,8 @@ import { readAgentReply } from "@stepgate/agent-reply";
 import { type ExecutionContext, type LLMOutput, type StepConfig, StepgateError, type TraceEvent } from "@stepgate/core";
 import { checkOutput, DEFAULT_DATA_LIMITS, describeProblems } from "@stepgate/core/host";
 import { chooseModels } from "../agents/choices.js";
-import { Conversation, type ConversationSetup, type Reply } from "../conversation/conversation.js";
+import { AgentConversation, type ConversationSetup } from "../conversation/agent-conversation.js";
+import type { Reply } from "../conversation/conversation.js";
 import { cut, refusalOf } from "../wording.js";
 import { findLocationProblems } from "./describe-step.js";
 import { type AgentStep, SANDBOX } from "./step-config.js";
@@ -29,7 +30,7 @@ export async function runAgentStep(
   const prompt = renderFilled(step.prompt_template, "prompt_template", context);
   const { working_directory: directory, trace_max_chars: traceCharacters = TRACE_CHARACTERS } = config;
 
-  const conversation = await Conversation.open({
+  const conversation = await AgentConversation.open({
     ...setup,
     options: {
       ...setup.options,

@@ -1,3 +1,4 @@
-export type { ShellSettings } from "./settings.js";
-export { ShellExecutor, ShellExecutor as default } from "./shell-executor.js";
+export type { ShellCheckSettings } from "./check-environment.js";
+export type { AllowedScript, ShellSettings } from "./settings.js";
+export { ShellExecutor, ShellExecutor as default, type ShellExecutorOptions } from "./shell-executor.js";
 export type { ShellConfig } from "./step-config.js";

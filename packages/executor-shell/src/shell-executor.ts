@@ -14,6 +14,7 @@ import {
   type StepProblem,
 } from "@stepgate/core";
 import { setLongTimeout } from "@stepgate/core/host";
+import { environmentRefusal, findAllowed } from "./allowlist.js";
 import { CHECK_SECTIONS, type CheckSections, readCheckSettings, type ShellCheckSettings } from "./check-environment.js";
 import { followScript } from "./follow-script.js";
 import { interpreterOf } from "./interpreter.js";
@@ -23,9 +24,7 @@ import {
   type AllowedScript,
   DEFAULT_ENVIRONMENTS_DIR,
   DEFAULT_SCRIPTS_DIR,
-  environmentRefusal,
   environmentsDirSchema,
-  findAllowed,
   type ShellSettings,
   settingsSchema,
 } from "./settings.js";
@@ -34,6 +33,13 @@ import { startLocally } from "./start-locally.js";
 import { startOnEnvironment } from "./start-on-environment.js";
 import { configSchema, type ShellConfig } from "./step-config.js";
 import { readVerified, type VerifiedScript } from "./verified-script.js";
+
+export interface ShellExecutorOptions extends Partial<Pick<ExecutorSetup, "configDirectory" | "packages">> {
+  /** `environments_dir` */
+  readonly environmentsDirectory?: string;
+  /** For the `shell` check, which is off by default. */
+  readonly checks?: ShellCheckSettings;
+}
 
 interface Sections extends CheckSections {
   readonly "security.shell_steps": ShellSettings;
@@ -51,12 +57,11 @@ export class ShellExecutor extends BaseExecutor<ShellConfig> {
   };
 
   static fromConfig(sections: Sections, setup: ExecutorSetup): ShellExecutor {
-    return new ShellExecutor(
-      sections["security.shell_steps"],
-      setup,
-      sections.environments_dir,
-      readCheckSettings(sections),
-    );
+    return new ShellExecutor(sections["security.shell_steps"], {
+      ...setup,
+      environmentsDirectory: sections.environments_dir,
+      checks: readCheckSettings(sections),
+    });
   }
 
   readonly name: string = "shell";
@@ -66,17 +71,13 @@ export class ShellExecutor extends BaseExecutor<ShellConfig> {
   readonly #directory: string;
   readonly #environments: RemoteEnvironments;
 
-  constructor(
-    settings: ShellSettings = {},
-    { configDirectory = ".", packages = [] }: Partial<ExecutorSetup> = {},
-    environmentsDir: string = DEFAULT_ENVIRONMENTS_DIR,
-    checkSettings: ShellCheckSettings = {},
-  ) {
+  constructor(settings: ShellSettings = {}, options: ShellExecutorOptions = {}) {
     super();
+    const { configDirectory = ".", packages = [], environmentsDirectory = DEFAULT_ENVIRONMENTS_DIR } = options;
     this.#settings = settings;
     this.#directory = resolve(configDirectory);
-    this.checks = { shell: createShellCheck(checkSettings, this.#directory) };
-    this.#environments = new RemoteEnvironments(environmentsDir, { configDirectory: this.#directory, packages });
+    this.checks = { shell: createShellCheck(options.checks ?? {}, this.#directory) };
+    this.#environments = new RemoteEnvironments(environmentsDirectory, { configDirectory: this.#directory, packages });
   }
 
   override async loadFiles(): Promise<readonly Problem[]> {

@@ -1,5 +1,5 @@
 export { type CatalogOptions, EnvironmentCatalog } from "./catalog/catalog.js";
-export type { CatalogSections } from "./catalog/config.js";
+export type { CatalogSections, PathMapping } from "./catalog/config.js";
 export type {
   ByteRange,
   CommandRequest,
@@ -11,10 +11,10 @@ export type {
   FileType,
   RunningCommand,
 } from "./contract.js";
-export type { Hook, HookDecision, HookEvent } from "./hooks/hook.js";
+export type { Hook, HookDecision, HookEvent, ToolInput } from "./hooks/hook.js";
 export { TOOL_NAMES } from "./tools/index.js";
 export type { ToolOutput } from "./tools/tool.js";
 export type { ToolResult } from "./workspace/hooked-call.js";
 export type { LocationChange, WorkLocation } from "./workspace/place.js";
 export type { ToolSpec } from "./workspace/tool-specs.js";
-export { Workspace, type WorkspaceOptions } from "./workspace/workspace.js";
+export { type CallOptions, type SpawnOptions, Workspace, type WorkspaceOptions } from "./workspace/workspace.js";

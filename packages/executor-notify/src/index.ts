@@ -1,1 +1,1 @@
-export { NotifyExecutor, NotifyExecutor as default } from "./notify-executor.js";
+export { type NotifyConfig, NotifyExecutor, NotifyExecutor as default } from "./notify-executor.js";

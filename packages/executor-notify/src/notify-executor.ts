@@ -23,7 +23,7 @@ const configSchema = requestSchema.extend({
     .describe("Sent as JSON. Each string in it is a template, in which ${NAME} expands."),
 });
 
-type NotifyConfig = z.output<typeof configSchema>;
+export type NotifyConfig = z.output<typeof configSchema>;
 
 /** Sends `payload` as JSON, except in the testing stage. */
 export class NotifyExecutor extends BaseExecutor<NotifyConfig> {

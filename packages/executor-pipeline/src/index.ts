@@ -1,1 +1,1 @@
-export { PipelineExecutor, PipelineExecutor as default } from "./pipeline-executor.js";
+export { type PipelineConfig, PipelineExecutor, PipelineExecutor as default } from "./pipeline-executor.js";

@@ -23,7 +23,7 @@ const configSchema = z.object({
     .describe("Changes to the event that the child inherits. Each string is a template."),
 });
 
-type PipelineConfig = z.output<typeof configSchema>;
+export type PipelineConfig = z.output<typeof configSchema>;
 
 /** Runs another pipeline, and takes the output of its last step. */
 export class PipelineExecutor extends BaseExecutor<PipelineConfig> {

@@ -1,1 +1,1 @@
-export { WebhookExecutor, WebhookExecutor as default } from "./webhook-executor.js";
+export { type WebhookConfig, WebhookExecutor, WebhookExecutor as default } from "./webhook-executor.js";

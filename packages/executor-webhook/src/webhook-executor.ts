@@ -25,7 +25,7 @@ const configSchema = requestSchema.extend({
   parse_json: z.boolean().default(false).describe("Offers the top-level fields of a JSON reply to later steps."),
 });
 
-type WebhookConfig = z.output<typeof configSchema>;
+export type WebhookConfig = z.output<typeof configSchema>;
 
 /** Sends the rendered `prompt_template` as the body of an HTTP request. */
 export class WebhookExecutor extends BaseExecutor<WebhookConfig> {

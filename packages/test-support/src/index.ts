@@ -1,4 +1,4 @@
 export { tempDirectory, writeFiles } from "./files.js";
-export { type RecordedRequest, startHttpServer, type TestServer } from "./http-server.js";
+export { startHttpServer } from "./http-server.js";
 export { findProgram, isAlive } from "./programs.js";
-export { findSshd, makeSshKey, type SshdOptions, startSshd, type TestSshd } from "./sshd.js";
+export { findSshd, makeSshKey, startSshd, type TestSshd } from "./sshd.js";

@@ -4,7 +4,8 @@ import { dataOf } from "../approval/approval-data.js";
 import type { HumanSettings } from "../settings.js";
 import { approvalCard } from "./approval-card.js";
 import type { Card, Posted } from "./chat.js";
-import { messageOf, requireUrl } from "./chat-error.js";
+import { messageOf } from "./chat-error.js";
+import { requireUrl } from "./require-setting.js";
 import { withRetries } from "./retry.js";
 import type { Route, Routes } from "./routes.js";
 

@@ -1,7 +1,7 @@
 import type { HealthFinding } from "@stepgate/core";
 import { type Card, type Chat, type Listener, listenerName, type Posted } from "../chat/chat.js";
-import { requireUrl, requireWord } from "../chat/chat-error.js";
 import type { Network } from "../chat/network.js";
+import { requireUrl, requireWord } from "../chat/require-setting.js";
 import { refusalOf, SlackApi } from "./slack-api.js";
 import { type SlackMessage, toSlackMessage } from "./slack-message.js";
 import { listenOnSocket } from "./socket-clicks.js";

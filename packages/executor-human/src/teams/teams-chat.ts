@@ -1,7 +1,8 @@
 import type { HealthFinding, JsonObject } from "@stepgate/core";
 import type { Card, Chat, Posted } from "../chat/chat.js";
-import { requireUrl, statusError } from "../chat/chat-error.js";
+import { statusError } from "../chat/chat-error.js";
 import type { Network } from "../chat/network.js";
+import { requireUrl } from "../chat/require-setting.js";
 import { cut, type Span } from "../markup/span.js";
 
 /** Teams refuses a card at 28 KB by its own count, which is well above the bytes that were sent. */

@@ -1,8 +1,8 @@
 import type { HealthFinding } from "@stepgate/core";
 import type { InlineKeyboardMarkup } from "grammy/types";
 import { BUTTONS, type Card, type Chat, type Listener, listenerName, type Posted } from "../chat/chat.js";
-import { requireUrl, requireWord } from "../chat/chat-error.js";
 import type { Network } from "../chat/network.js";
+import { requireUrl, requireWord } from "../chat/require-setting.js";
 import { pollClicks } from "./poll-clicks.js";
 import { isRefusal, telegramApi } from "./telegram-api.js";
 import { toTelegramHtml, toTelegramPlain } from "./telegram-text.js";

@@ -133,6 +133,14 @@ describe("the cookie", () => {
     expect((await rotated.client(cookie).get("/runs")).status).toBe(303);
   });
 
+  test("works for a token that was read from a file, with its newline", async () => {
+    const users = AUTH.users.map((user) => ({ ...user, token: `${user.token}\n` }));
+    const site = await startSite({ config: { auth: { users } } });
+    const reply = await (await site.signIn("on-call")).get("/runs");
+    expect(reply.status).toBe(200);
+    expect(wordsOf(await reply.text())).toContain("on-call · approver");
+  });
+
   test("ends after two weeks, and cannot be stretched", async () => {
     const site = await startSite();
     const admin = await site.signIn("operator");

@@ -16,9 +16,11 @@ export function identify(http: Context, server: ServerContext): Caller | undefin
   const [expires = "", signature = ""] = (getCookie(http, COOKIE) ?? "").split(".");
   if (!(Number(expires) * 1000 > Date.now())) return undefined;
   const given = Buffer.from(signature);
-  for (const { name, token } of server.engine.settings.auth.users) {
+  for (const user of server.engine.settings.auth.users) {
+    // As it is typed at sign-in: a secret that was read from a file often ends in a newline.
+    const token = user.token?.trim();
     if (!token) continue;
-    const expected = Buffer.from(sign(token, name, expires));
+    const expected = Buffer.from(sign(token, user.name, expires));
     if (given.length === expected.length && timingSafeEqual(given, expected)) return server.findUser(token);
   }
   return undefined;

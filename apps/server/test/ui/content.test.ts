@@ -88,7 +88,7 @@ test("the pipeline pages show calibration, the next scheduled time and load prob
   const { site, paths } = await startTour();
   const viewer = await site.signIn("auditor");
   const triage = await viewer.read(paths.pipeline);
-  expect(wordsOf(triage)).toContain("Stated Observed Labels 0.62 0.00 1 needs 3 0.85 0.50 2 needs 3 0.95 0.83 3 ");
+  expect(wordsOf(triage)).toContain("Effective Observed Labels 0.62 0.00 1 needs 3 0.85 0.50 2 needs 3 0.95 0.83 3 ");
   expect(triage).toContain('<polyline points="124.0,200.0 170.0,100.0 190.0,33.3"/>');
   expect(triage).not.toContain("Run now");
   expect(wordsOf(await viewer.read(paths.scheduled))).toMatch(/Next run \d{4}-02-29 05:00 UTC/);

@@ -11,7 +11,7 @@ export function calibrationCard(steps: readonly StepCalibration[]): Html {
   const intro =
     steps.length === 0
       ? "Mark production runs or their steps as correct or incorrect, and this shows how far each step's confidence can be believed."
-      : "Stated confidence against the accuracy that feedback shows. Below the diagonal, a step is surer than it should be. A hollow point has too few labels to count.";
+      : "Effective confidence, which is a step's own as far as its verifier agrees, against the accuracy that feedback shows. Below the diagonal, a step is surer than it should be. A hollow point has too few labels to count.";
   return card("Calibration", [html`<p class="quiet">${intro}</p>`, steps.map(stepCalibration)]);
 }
 
@@ -25,7 +25,7 @@ function stepCalibration(calibration: StepCalibration): Html {
   return html`<figure class="calibration">
     <figcaption><b>${step}</b> <span class="quiet small">${plural(total, "label")}</span></figcaption>
     ${plot(calibration)}
-    <table><thead><tr><th scope="col">Stated</th><th scope="col">Observed</th><th scope="col">Labels</th></tr></thead><tbody>${rows}</tbody></table>
+    <table><thead><tr><th scope="col">Effective</th><th scope="col">Observed</th><th scope="col">Labels</th></tr></thead><tbody>${rows}</tbody></table>
   </figure>`;
 }
 
@@ -39,14 +39,14 @@ function plot({ step, bins, n_min }: StepCalibration): Html {
   );
   const points = bins.map(
     (bin) =>
-      html`<circle class="${bin.count < n_min && "hollow"}" cx="${x(bin.confidence)}" cy="${y(bin.accuracy)}" r="5"><title>Stated ${score(bin.confidence)}, observed ${score(bin.accuracy)}, ${plural(bin.count, "label")}</title></circle>`,
+      html`<circle class="${bin.count < n_min && "hollow"}" cx="${x(bin.confidence)}" cy="${y(bin.accuracy)}" r="5"><title>Effective ${score(bin.confidence)}, observed ${score(bin.accuracy)}, ${plural(bin.count, "label")}</title></circle>`,
   );
-  return html`<svg class="plot" viewBox="-54 -10 ${SIDE + 66} ${SIDE + 50}" role="img" aria-label="Stated confidence against observed accuracy for ${step}">
+  return html`<svg class="plot" viewBox="-54 -10 ${SIDE + 66} ${SIDE + 50}" role="img" aria-label="Effective confidence against observed accuracy for ${step}">
     ${grid}
     <path class="diagonal" d="M0 ${SIDE}L${SIDE} 0"/>
     <polyline points="${bins.map((bin) => `${x(bin.confidence)},${y(bin.accuracy)}`).join(" ")}"/>
     ${points}
-    <text x="${SIDE / 2}" y="${SIDE + 35}" text-anchor="middle">Stated confidence</text>
+    <text x="${SIDE / 2}" y="${SIDE + 35}" text-anchor="middle">Effective confidence</text>
     <text transform="translate(-43 ${SIDE / 2}) rotate(-90)" text-anchor="middle">Observed accuracy</text>
   </svg>`;
 }

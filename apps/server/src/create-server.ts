@@ -12,7 +12,7 @@ import { Schedules } from "./background/schedules.js";
 import { decide } from "./runs/decide.js";
 import { followRun } from "./runs/follow-run.js";
 import { hideWaitTokens } from "./runs/hide-tokens.js";
-import type { ServerContext } from "./seam.js";
+import type { ServerContext } from "./server-context.js";
 import { Metrics } from "./telemetry/metrics.js";
 import { createPages } from "./ui/pages.js";
 import { Editor } from "./writes/editor.js";

@@ -1,6 +1,6 @@
 import { HttpError } from "../api/http-error.js";
 import type { Access } from "../api/route.js";
-import { type Caller, hasRole } from "../seam.js";
+import { type Caller, hasRole } from "./roles.js";
 import type { Tokens } from "./tokens.js";
 
 export interface Identity {

@@ -1,7 +1,7 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import { StepgateError } from "@stepgate/core";
 import type { Settings } from "@stepgate/engine";
-import type { Caller } from "../seam.js";
+import type { Caller } from "./roles.js";
 
 /** Who a token stands for. `auth.token` is a sender with no team. */
 export type Holder =

@@ -1,6 +1,7 @@
 import type { Wait } from "@stepgate/core";
 import { z } from "zod";
-import { type Decision, hasRole } from "../seam.js";
+import { hasRole } from "../access/roles.js";
+import type { Decision } from "../server-context.js";
 import { HttpError } from "./http-error.js";
 import { type ApiContext, type Route, route } from "./route.js";
 

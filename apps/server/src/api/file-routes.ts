@@ -1,6 +1,6 @@
 import type { FileInfo, PipelineInfo } from "@stepgate/engine";
 import { z } from "zod";
-import type { Caller } from "../seam.js";
+import type { Caller } from "../access/roles.js";
 import type { Written } from "../writes/editor.js";
 import { showFile, toFindings } from "../writes/findings.js";
 import { type Kind, noSuchFile } from "../writes/folder.js";

@@ -1,7 +1,8 @@
 import type { Logger } from "@stepgate/core";
 import { checkConfig, describeProblems } from "@stepgate/core/host";
 import type { z } from "zod";
-import type { Caller, Role, ServerContext } from "../seam.js";
+import type { Caller, Role } from "../access/roles.js";
+import type { ServerContext } from "../server-context.js";
 import type { Metrics } from "../telemetry/metrics.js";
 import type { Editor } from "../writes/editor.js";
 import { HttpError } from "./http-error.js";

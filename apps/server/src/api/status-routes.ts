@@ -1,11 +1,9 @@
 import type { AgentSummary } from "@stepgate/core";
-import { untilAborted } from "@stepgate/core/host";
 import type { Engine } from "@stepgate/engine";
+import { askExecutor, executorsInUse } from "../ask-executors.js";
 import { METRICS_CONTENT_TYPE } from "../telemetry/metrics.js";
 import { HttpError } from "./http-error.js";
 import { type ApiContext, type Route, route } from "./route.js";
-
-const AGENTS_SECONDS = 10;
 
 export function statusRoutes(context: ApiContext): Route[] {
   const { engine, metrics, logger } = context;
@@ -61,19 +59,15 @@ export function statusRoutes(context: ApiContext): Route[] {
 }
 
 async function listAgents(engine: Engine): Promise<object> {
-  const signal = AbortSignal.timeout(AGENTS_SECONDS * 1000);
   const errors: { executor: string; message: string }[] = [];
-  const ask = async (executor: string): Promise<(AgentSummary & { executor: string })[]> => {
+  const agentsOf = async (executor: string): Promise<(AgentSummary & { executor: string })[]> => {
     try {
-      const listing = engine.getExecutor(executor).then((found) => found.listAgents?.(signal) ?? []);
-      return (await untilAborted(listing, signal)).map((agent) => ({ ...agent, executor }));
+      const agents = await askExecutor(engine, executor, (found, signal) => found.listAgents?.(signal));
+      return (agents ?? []).map((agent) => ({ ...agent, executor }));
     } catch (error) {
-      const message = signal.aborted ? `No answer within ${AGENTS_SECONDS} s.` : String(Object(error).message ?? error);
-      errors.push({ executor, message: engine.mask(message) });
+      errors.push({ executor, message: (error as Error).message });
       return [];
     }
   };
-  // One that nobody set up is not asked, since it would only try its default address.
-  const inUse = engine.listExecutors().filter((info) => info.configured || info.used || info.package === null);
-  return { agents: (await Promise.all(inUse.map(({ name }) => ask(name)))).flat(), errors };
+  return { agents: (await Promise.all(executorsInUse(engine).map(agentsOf))).flat(), errors };
 }

@@ -1,7 +1,7 @@
 import { isStepgateError, type Logger } from "@stepgate/core";
 import type { Engine, PipelineDefinition } from "@stepgate/engine";
 import { Cron } from "croner";
-import type { ScheduleInfo } from "../seam.js";
+import type { ScheduleInfo } from "../server-context.js";
 
 /** A timer does not follow the wall clock when that is set, or when the machine sleeps, so none is long. */
 const LONGEST_SLEEP_MS = 30_000;

@@ -1,6 +1,7 @@
 import type { AnswerResult } from "@stepgate/core";
 import type { Engine } from "@stepgate/engine";
-import { type Caller, type Decision, hasRole } from "../seam.js";
+import { type Caller, hasRole } from "../access/roles.js";
+import type { Decision } from "../server-context.js";
 
 /** The approval's executor has the last word: it may ask for a known user, or for more approvals. */
 export async function decide(

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { RunStatus } from "@stepgate/core";
 import type { Engine } from "@stepgate/engine";
-import type { RunUpdate } from "../seam.js";
+import type { RunUpdate } from "../server-context.js";
 
 /** How soon a change is seen when another process made it. */
 const POLL_MS = 500;

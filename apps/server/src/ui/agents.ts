@@ -1,12 +1,11 @@
 import type { AgentSummary } from "@stepgate/core";
-import type { Engine } from "@stepgate/engine";
 import { html } from "hono/html";
+import { askExecutor, executorsInUse } from "../ask-executors.js";
 import { type Content, empty, type Html, link, notice, tag, textBlock } from "./parts/elements.js";
 import { asText } from "./parts/format.js";
 import { errorPage, heading, page } from "./parts/layout.js";
 import { notFound, oneOf, type PageRoute, param, query, type Visit } from "./visit.js";
 
-const ANSWER_SECONDS = 10;
 const TABS = { soul: "Soul", config: "Config" } as const;
 const TAB_KEYS = ["soul", "config"] as const;
 
@@ -25,16 +24,14 @@ async function showAgents(visit: Visit): Promise<Response> {
 }
 
 async function executorSection(visit: Visit, name: string): Promise<Content> {
-  const { engine } = visit;
   let content: Content;
   try {
-    const executor = await engine.getExecutor(name);
-    const agents = await inTime((signal) => executor.listAgents?.(signal));
+    const agents = await askExecutor(visit.engine, name, (executor, signal) => executor.listAgents?.(signal));
     if (!agents) return undefined;
     const rows = agents.map((agent) => agentRow(visit, name, agent));
     content = rows.length > 0 ? html`<ul class="card entries">${rows}</ul>` : empty("It has no agents.");
   } catch (error) {
-    content = notice("bad", describeFailure(engine, name, error));
+    content = notice("bad", describeFailure(name, error as Error));
   }
   return html`<section class="stack"><h2>${name}</h2>${content}</section>`;
 }
@@ -55,9 +52,8 @@ async function showAgent(visit: Visit): Promise<Response> {
   const [owner, name] = [param(visit, "executor"), param(visit, "name")];
   const tab = oneOf("tab", query(visit, "tab") ?? "soul", TAB_KEYS);
   if (!executorsInUse(engine).includes(owner)) notFound(`No executor "${owner}" is in use.`);
-  const executor = await engine.getExecutor(owner);
-  const agent = await inTime((signal) => executor.getAgent?.(name, signal)).catch((error: unknown) =>
-    describeFailure(engine, owner, error),
+  const agent = await askExecutor(engine, owner, (executor, signal) => executor.getAgent?.(name, signal)).catch(
+    (error: Error) => describeFailure(owner, error),
   );
   if (typeof agent === "string") return errorPage(visit, 502, agent);
   if (!agent) return notFound(`The ${owner} executor has no agent "${name}".`);
@@ -76,22 +72,6 @@ async function showAgent(visit: Visit): Promise<Response> {
   return page(visit, { title: `${name}: ${TABS[tab]}`, section: "Agents", body });
 }
 
-/** One that is merely installed is left alone, since it would call its default address. */
-function executorsInUse(engine: Engine): string[] {
-  const inUse = engine.listExecutors().filter((executor) => executor.configured || executor.used || !executor.package);
-  return inUse.map(({ name }) => name);
-}
-
-/** The page answers even if an executor ignores its signal. */
-function inTime<Result>(ask: (signal: AbortSignal) => Promise<Result> | undefined): Promise<Result | undefined> {
-  const signal = AbortSignal.timeout(ANSWER_SECONDS * 1000);
-  return new Promise((resolve, reject) => {
-    signal.addEventListener("abort", () => reject(new Error(`It gave no answer in ${ANSWER_SECONDS} s.`)));
-    Promise.resolve(ask(signal)).then(resolve, reject);
-  });
-}
-
-function describeFailure(engine: Engine, executor: string, error: unknown): string {
-  const cause = error instanceof Error ? error.message : String(error);
-  return engine.mask(`The ${executor} executor could not give its agents. ${cause}`);
+function describeFailure(executor: string, { message }: Error): string {
+  return `The ${executor} executor could not give its agents. ${message}`;
 }

@@ -1,7 +1,8 @@
 import { isStepgateError } from "@stepgate/core";
 import { type Context, Hono, type Next } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
-import { hasRole, type ServerContext } from "../seam.js";
+import { hasRole } from "../access/roles.js";
+import type { ServerContext } from "../server-context.js";
 import { isFromOwnPage, PAGE_HEADERS } from "./access/browser-guards.js";
 import { identify } from "./access/session.js";
 import { signInRoutes } from "./access/sign-in.js";

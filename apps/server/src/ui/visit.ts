@@ -1,7 +1,8 @@
 import { StepgateError } from "@stepgate/core";
 import type { Engine } from "@stepgate/engine";
 import type { Context } from "hono";
-import type { Caller, Role, ServerContext } from "../seam.js";
+import type { Caller, Role } from "../access/roles.js";
+import type { ServerContext } from "../server-context.js";
 import type { Links } from "./links.js";
 
 /** One request for a page. */

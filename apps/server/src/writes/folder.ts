@@ -21,7 +21,7 @@ export class Folder {
 
   /** The file that holds the name. A file's own name need not say which that is. */
   async find(name: string): Promise<string | undefined> {
-    const loaded = this.loaded.filter((info) => info.name === name);
+    const loaded = this.#loaded.filter((info) => info.name === name);
     if (loaded.some(({ file }) => dirname(file) !== this.#directory))
       throw collision(`The ${this.kind} "${name}" is given by the application, and has no file here to change.`);
     const holders: string[] = [];
@@ -29,7 +29,7 @@ export class Folder {
       if (TEST_FILE.test(file)) continue;
       const written = nameIn(await readYamlFile(file, this.engine.settings.limits));
       // A file that is too broken to tell its name can still be mended, under the one that it had or is called by.
-      const fallback = this.loaded.find((info) => info.file === file)?.name ?? basename(file).replace(/\.\w+$/, "");
+      const fallback = this.#loaded.find((info) => info.file === file)?.name ?? basename(file).replace(/\.\w+$/, "");
       if ((written ?? fallback) === name) holders.push(file);
     }
     if (holders.length < 2) return holders[0];
@@ -49,7 +49,7 @@ export class Folder {
     return (await listYamlFiles(this.#directory)).some((other) => other.toLowerCase() === file.toLowerCase());
   }
 
-  get loaded(): readonly FileInfo[] {
+  get #loaded(): readonly FileInfo[] {
     return this.kind === "pipeline" ? this.engine.listPipelines() : this.engine.listLibrarySteps();
   }
 }

@@ -1,5 +1,5 @@
 import { afterEach, describe, expect, test, vi } from "vitest";
-import type { ServerContext } from "../../src/seam.js";
+import type { ServerContext } from "../../src/server-context.js";
 import { createPages } from "../../src/ui/pages.js";
 import { AUTH, startSite, TOKENS, wordsOf } from "./support/site.js";
 

@@ -1,7 +1,8 @@
 import { createHmac, timingSafeEqual } from "node:crypto";
 import type { Context } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
-import type { Caller, ServerContext } from "../../seam.js";
+import type { Caller } from "../../access/roles.js";
+import type { ServerContext } from "../../server-context.js";
 import type { Visit } from "../visit.js";
 import { isHttps } from "./browser-guards.js";
 

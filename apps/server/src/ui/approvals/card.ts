@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import type { Wait } from "@stepgate/core";
 import { html } from "hono/html";
-import { hasRole } from "../../seam.js";
+import { hasRole } from "../../access/roles.js";
 import { type Content, type Html, link, notice, type Tone, tag, time } from "../parts/elements.js";
 import type { Visit } from "../visit.js";
 import { ifRejected, type Level, whatLedHere, whatRunsNext } from "./background.js";

@@ -1,6 +1,7 @@
 import type { Wait } from "@stepgate/core";
 import { html } from "hono/html";
-import { type Decision, hasRole } from "../../seam.js";
+import { hasRole } from "../../access/roles.js";
+import type { Decision } from "../../server-context.js";
 import { empty, type Html, link, notice, pager, tag, time } from "../parts/elements.js";
 import { shorten } from "../parts/format.js";
 import { heading, page } from "../parts/layout.js";

@@ -1,3 +1,5 @@
+import { isRecord } from "@stepgate/core/host";
+
 const NUMBERS: Intl.NumberFormatOptions = { maximumFractionDigits: 0 };
 
 export function count(value: number): string {
@@ -51,5 +53,5 @@ export function shorten(text: string, length: number): string {
 }
 
 export function fieldsOf(value: unknown): Readonly<Record<string, unknown>> {
-  return typeof value === "object" && value !== null && !Array.isArray(value) ? (value as Record<string, unknown>) : {};
+  return isRecord(value) ? value : {};
 }

@@ -33,7 +33,7 @@ export function toneOf(status: ShownStatus): Tone {
   return LOOKS[status].tone;
 }
 
-export function urgency(status: ShownStatus): number {
+function urgency(status: ShownStatus): number {
   return BY_URGENCY.indexOf(status);
 }
 

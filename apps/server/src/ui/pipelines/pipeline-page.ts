@@ -1,7 +1,7 @@
 import { isStepgateError } from "@stepgate/core";
 import type { PipelineDefinition } from "@stepgate/engine";
 import { html } from "hono/html";
-import { hasRole } from "../../seam.js";
+import { hasRole } from "../../access/roles.js";
 import { card, facts, type Html, link, notice, tag } from "../parts/elements.js";
 import { count, dollars } from "../parts/format.js";
 import { graph } from "../parts/graph.js";

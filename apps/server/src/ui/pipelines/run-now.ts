@@ -1,9 +1,9 @@
 import { randomUUID } from "node:crypto";
+import { isRecord } from "@stepgate/core/host";
 import type { Engine, PipelineDefinition, StartedRun } from "@stepgate/engine";
 import { html } from "hono/html";
 import type { Links } from "../links.js";
 import { type Html, notice } from "../parts/elements.js";
-import { fieldsOf } from "../parts/format.js";
 import { badInput, type Form } from "../visit.js";
 
 /** A form that came back, with what was typed in it and what was wrong. */
@@ -66,6 +66,5 @@ function readData(text: string): Readonly<Record<string, unknown>> {
   } catch (error) {
     badInput(`The data is not JSON: ${(error as Error).message}`);
   }
-  const fields = fieldsOf(value);
-  return fields === value ? fields : badInput('The data must be a JSON object, such as {"host": "db-1"}.');
+  return isRecord(value) ? value : badInput('The data must be a JSON object, such as {"host": "db-1"}.');
 }

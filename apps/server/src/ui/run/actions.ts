@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import { hasRole } from "../../seam.js";
+import { hasRole } from "../../access/roles.js";
 import { type Content, type Html, select } from "../parts/elements.js";
 import { isFinal } from "../parts/status.js";
 import { oneOf, type PageRoute, param, readForm, type Visit } from "../visit.js";

@@ -1,5 +1,5 @@
 import { html } from "hono/html";
-import { hasRole } from "../../seam.js";
+import { hasRole } from "../../access/roles.js";
 import { type Content, time } from "../parts/elements.js";
 import { stepAnchor } from "../parts/graph.js";
 import type { RunView } from "./run-view.js";

@@ -10,7 +10,7 @@ import type { RunView } from "./run-view.js";
 import { traceList } from "./trace.js";
 
 /** The long texts of a step, by the name that their own address uses. */
-export const STEP_TEXTS = { prompt: "Prompt", parsed_output: "Output", raw_response: "Raw response" } as const;
+const STEP_TEXTS = { prompt: "Prompt", parsed_output: "Output", raw_response: "Raw response" } as const;
 export const STEP_TEXT_KEYS = Object.keys(STEP_TEXTS) as (keyof typeof STEP_TEXTS)[];
 
 const BRIEF = { characters: 4000, entries: 40, entryCharacters: 1000 };

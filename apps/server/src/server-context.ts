@@ -1,13 +1,6 @@
 import type { AnswerResult } from "@stepgate/core";
 import type { Engine, RunLogEntry, RunSummary, StepRecord } from "@stepgate/engine";
-
-export type Role = "viewer" | "approver" | "admin";
-
-export interface Caller {
-  /** A name from `auth.users`. Undefined on a server with no auth, where everyone is an admin. */
-  readonly name: string | undefined;
-  readonly role: Role;
-}
+import type { Caller } from "./access/roles.js";
 
 export interface Decision {
   readonly decision: "approve" | "reject";
@@ -42,10 +35,4 @@ export interface ServerContext {
   listSchedules(): ScheduleInfo[];
   /** The run as it stands, its log after a sequence number, and then each change, until it ends or the signal aborts. */
   followRun(runId: string, afterSequence: number, signal: AbortSignal): AsyncIterable<RunUpdate>;
-}
-
-const ROLES: readonly Role[] = ["viewer", "approver", "admin"];
-
-export function hasRole(caller: Caller | undefined, needed: Role): boolean {
-  return caller !== undefined && ROLES.indexOf(caller.role) >= ROLES.indexOf(needed);
 }

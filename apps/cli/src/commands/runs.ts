@@ -1,26 +1,17 @@
-import type { Engine, FeedbackInput, RunFilter, RunRecord, RunSummary } from "@stepgate/engine";
+import type { Engine, FeedbackInput, RunRecord } from "@stepgate/engine";
 import { Argument, type Command, Option } from "commander";
 import { identify } from "../approvals/answer.js";
 import { CommandError } from "../errors.js";
 import { EXIT, EXIT_BY_STATUS } from "../exit-codes.js";
 import { commandLine, globalOptions } from "../global-options.js";
-import { clip, statusWord, time } from "../output/format.js";
-import { type Line, paint, textOf } from "../output/line.js";
 import { stderr, stdout } from "../output/streams.js";
-import { table } from "../output/table.js";
 import { wholeNumberFrom } from "../parse-options.js";
 import { describeTree } from "../runs/describe-tree.js";
-import { headline, runDuration } from "../runs/print-result.js";
+import { type ListOptions, printList } from "../runs/print-list.js";
+import { headline } from "../runs/print-result.js";
 import { readTree, requireRun } from "../runs/read-tree.js";
 import { withEngine } from "../with-engine.js";
 
-interface ListOptions extends Omit<RunFilter, "parent_run_id"> {
-  readonly parent?: string;
-  readonly limit: number;
-  readonly offset: number;
-}
-
-const HEADINGS = ["ID", "PIPELINE", "STATUS", "STARTED", "TOOK", "EVENT"];
 const NO_WAIT = ["--no-wait", "return once the run can only wait"] as const;
 
 export function addRunsCommand(program: Command): void {
@@ -36,7 +27,7 @@ export function addRunsCommand(program: Command): void {
     .option("--limit <count>", "how many to list", wholeNumberFrom(1), 50)
     .option("--offset <count>", "how many to pass over", wholeNumberFrom(0), 0)
     .action((options: ListOptions, command: Command) =>
-      withEngine(command, (engine) => list(engine, command, options)),
+      withEngine(command, (engine) => printList(engine, command, options)),
     );
   runs
     .command("show <id>")
@@ -88,32 +79,6 @@ export function addRunsCommand(program: Command): void {
     .action((id: string, outcome: FeedbackInput["outcome"], options: Partial<FeedbackInput>, command: Command) =>
       withEngine(command, (engine) => giveFeedback(engine, command, id, { ...options, outcome })),
     );
-}
-
-async function list(engine: Engine, command: Command, { parent, limit, ...filter }: ListOptions): Promise<void> {
-  const found = await engine.listRuns({ ...filter, parent_run_id: parent, limit: limit + 1 });
-  const runs = found.slice(0, limit);
-  if (globalOptions(command).json) return stdout.json(runs);
-  if (runs.length === 0) return stderr.line("No runs were found.");
-  stdout.lines(fittedTable(runs.map(toRow), stdout.isTerminal ? stdout.columns : 400));
-  if (found.length > limit) stderr.line(paint("dim", `There are more. Add --offset ${filter.offset + limit}.`));
-}
-
-/** A narrow terminal loses the last columns, so that no row wraps. */
-function fittedTable(rows: readonly Line[], width: number): Line[] {
-  for (let columns = HEADINGS.length; ; columns -= 1) {
-    const lines = table(
-      HEADINGS.slice(0, columns),
-      rows.map((row) => row.slice(0, columns)),
-    ).map((line) => clip(line, width));
-    if (columns === 3 || lines.every((line) => line.map(textOf).join("").length <= width)) return lines;
-  }
-}
-
-function toRow(run: RunSummary): Line {
-  const name = `${run.parent_run_id ? "↳ " : ""}${run.pipeline_name}`;
-  const summary = run.normalised_context.summary?.slice(0, 1000) ?? "";
-  return [run.id, name, statusWord(run.status), time(run.triggered_at), runDuration(run), summary];
 }
 
 async function cancel(engine: Engine, command: Command, id: string, reason: string): Promise<void> {

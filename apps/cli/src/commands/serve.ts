@@ -1,11 +1,11 @@
-import type { Logger, LogLevel } from "@stepgate/core";
-import type { Engine, EngineEvent } from "@stepgate/engine";
+import type { LogLevel } from "@stepgate/core";
 import { type Command, InvalidArgumentError } from "commander";
 import { messageOf } from "../errors.js";
-import { EXIT } from "../exit-codes.js";
 import { globalOptions } from "../global-options.js";
 import { createLogger } from "../output/logger.js";
 import { stdout } from "../output/streams.js";
+import { logFiles, logRun } from "../service/log.js";
+import { stopSignal } from "../service/stop-signal.js";
 import { CLI_DIRECTORY, configFileOf } from "../with-engine.js";
 
 export function addServeCommand(program: Command): void {
@@ -50,43 +50,4 @@ async function serve(command: Command, port: number | undefined): Promise<void> 
   await stopped;
   logger.info(`Stopping. Running steps have ${engine.settings.server.shutdown_grace_seconds} s to finish.`);
   await service.close();
-}
-
-/** A second signal does not wait for the grace period. */
-export function stopSignal(logger: Logger): Promise<void> {
-  let isStopping = false;
-  return new Promise((resolve) => {
-    const stop = (): void => {
-      if (isStopping) {
-        logger.warn("Stopped at once. Unfinished runs are stored, and are taken up at the next start.");
-        process.exit(EXIT.failed);
-      }
-      isStopping = true;
-      resolve();
-    };
-    process.on("SIGTERM", stop).on("SIGINT", stop);
-  });
-}
-
-export async function logFiles(engine: Engine, logger: Logger): Promise<void> {
-  const { formatProblem } = await import("@stepgate/yaml-file");
-  for (const problem of engine.problems) {
-    const text = formatProblem(problem).replace(` ${problem.severity}:`, "");
-    logger[problem.severity === "error" ? "error" : "warn"](text);
-  }
-  const loaded = engine.listPipelines().flatMap(({ definition }) => definition ?? []);
-  if (loaded.length === 0) logger.warn(`No pipeline is loaded. Put one in ${engine.settings.pipeline_config_dir}.`);
-  else logger.info(`Pipelines loaded: ${loaded.length}.`);
-  const muted = loaded.filter(({ stage, trigger }) => trigger && stage === "testing").map(({ name }) => name);
-  if (muted.length > 0)
-    logger.info(
-      `Webhooks skip these until they say "stage: production" or get allow_testing=true: ${muted.join(", ")}`,
-    );
-}
-
-export function logRun(event: EngineEvent, logger: Logger): void {
-  if (event.type !== "run") return;
-  const { id, pipeline_name, status, reason } = event.run;
-  const level = status === "queued" || status === "running" ? "debug" : "info";
-  logger[level](`${pipeline_name}: ${status}${reason ? `. ${reason}` : ""}`, { run_id: id });
 }

@@ -4,8 +4,9 @@ import { messageOf } from "../errors.js";
 import { globalOptions } from "../global-options.js";
 import { createLogger } from "../output/logger.js";
 import { stdout } from "../output/streams.js";
+import { logFiles, logRun } from "../service/log.js";
+import { stopSignal } from "../service/stop-signal.js";
 import { CLI_DIRECTORY, configFileOf } from "../with-engine.js";
-import { logFiles, logRun, stopSignal } from "./serve.js";
 
 export function addWorkerCommand(program: Command): void {
   program

@@ -5,6 +5,7 @@ import { CommandError, messageOf } from "../errors.js";
 import { EXIT } from "../exit-codes.js";
 import { globalOptions } from "../global-options.js";
 import { paint } from "../output/line.js";
+import { shellWord } from "../output/shell-word.js";
 import { stdout } from "../output/streams.js";
 import { CLI_DIRECTORY } from "../with-engine.js";
 
@@ -60,8 +61,4 @@ export function printCreated(
   stdout.lines(files.map((path) => [paint("green", "created "), join(directory, path)]));
   stdout.text("\nNext:");
   stdout.text(commands.join("\n"), "  ");
-}
-
-function shellWord(text: string): string {
-  return /^[\w./-]+$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`;
 }

@@ -1,7 +1,7 @@
 export { closestName } from "./closest-name.js";
 export { compile, compileCondition, render } from "./compile.js";
-export { expandEnv } from "./env.js";
-export { isTemplateError, TemplateError } from "./errors.js";
+export { type EnvLookup, expandEnv } from "./env.js";
+export { isTemplateError, TemplateError, type TemplateErrorCode } from "./errors.js";
 export { parseLiteral } from "./parse-literal.js";
 export type {
   Condition,

@@ -1,6 +1,5 @@
 import { type Problem, StepgateError } from "@stepgate/core";
 import type { Engine, ExecutorInfo } from "./api/engine.js";
-import { toRunRecord, toRunSummary, toWait } from "./api/records.js";
 import { editorSchema } from "./editor-schema/editor-schema.js";
 import { findPackages } from "./executors/find-packages.js";
 import { closeExecutors } from "./executors/running-parts.js";
@@ -12,6 +11,7 @@ import { cancelRun, resumeRun, waitForRun } from "./runtime/operations.js";
 import { rerun } from "./runtime/rerun.js";
 import { type Loaded, Runtime } from "./runtime/runtime.js";
 import { startByName, submit } from "./runtime/starting.js";
+import { toRunRecord, toRunSummary, toWait } from "./to-records.js";
 
 /** The public face of an engine: each method hands on to the part that does the work. */
 export async function engineOver(

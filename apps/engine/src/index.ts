@@ -1,3 +1,4 @@
+export type { CalibrationBin, TrustReport } from "@stepgate/trust";
 export type {
   Engine,
   ExecutorInfo,
@@ -13,14 +14,22 @@ export type {
   EngineOptions,
   EventOptions,
   GenericEvent,
+  Payload,
   StartOptions,
   SubmitOptions,
   ValidateOptions,
 } from "./api/options.js";
-export type { NotificationRecord, RunRecord, RunSummary, StepRecord } from "./api/records.js";
+export type { RunFilter, WaitFilter, Workload } from "./api/queries.js";
+export type {
+  Feedback,
+  NotificationRecord,
+  RunLogEntry,
+  RunRecord,
+  RunSummary,
+  StepRecord,
+  StepStatus,
+} from "./api/records.js";
 export type { Span, SpanInfo, SpanResult, Tracer } from "./api/tracer.js";
-export type { RunFilter, WaitFilter, Workload } from "./backend/journal.js";
-export type { FeedbackRow as Feedback, StepStatus, StoredLogEntry as RunLogEntry } from "./backend/rows.js";
 export type { Settings } from "./config/schema.js";
 export { createEngine } from "./create-engine.js";
 export type { NodeDefinition, PipelineDefinition, StepDefinition } from "./loading/definition.js";

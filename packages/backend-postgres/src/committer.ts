@@ -1,5 +1,5 @@
 import { StepgateError } from "@stepgate/core";
-import type { Effects, Lease, NewRun } from "@stepgate/engine/internal";
+import { type Effects, type Lease, type NewRun, noEffects } from "@stepgate/engine/internal";
 import type { Database } from "./database.js";
 import { toJsonb } from "./encode.js";
 
@@ -151,7 +151,7 @@ export class Committer {
   #answer(batch: readonly Pending[], lines: readonly Line[]): void {
     let next = 0;
     for (const pending of batch) {
-      const effects: Effects = { woken: [], cancelled: [], closedWaits: [] };
+      const effects: Effects = noEffects();
       let line = lines[next++] as Line;
       for (; line[0] !== "done" && line[0] !== "lost"; line = lines[next++] as Line) effects[line[0]].push(line[1]);
       if (line[0] === "done") pending.resolve({ result: line[1], effects });

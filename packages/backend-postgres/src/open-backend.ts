@@ -9,7 +9,7 @@ import { sharedFiles } from "./shared-files.js";
 const READ_CONNECTIONS = 2;
 const POLL_MS = 250;
 
-/** The engine calls this for a `postgresql://` URL. It creates or updates the tables. */
+/** For the engine alone, which calls it for a `postgresql://` URL. It creates or updates the tables. */
 export async function openBackend({ url, sharesWork, logger }: BackendOptions): Promise<Backend> {
   const address = new Address(url);
   const db = new Database(address, READ_CONNECTIONS);

@@ -1,5 +1,6 @@
 import { randomUUID } from "node:crypto";
 import type { JsonValue } from "@stepgate/core";
+import type { Feedback } from "@stepgate/engine";
 import {
   type Columns,
   type CreateRequest,
@@ -7,11 +8,11 @@ import {
   type Due,
   type DueFilter,
   type Effects,
-  type FeedbackRow,
   isoTime,
   type Journal,
   type LabelRow,
   type Lease,
+  noEffects,
   readChild,
   stepValues,
   type WaitChange,
@@ -107,8 +108,7 @@ export class PostgresJournal extends PostgresReader implements Journal {
       let [stored] = await this.#writer.all<Columns>("SELECT * FROM waits WHERE token = $1", token);
       while (stored) {
         const wait = readStoredWait(stored);
-        if (wait.status !== "open")
-          return { wait, decided: false, effects: { woken: [], cancelled: [], closedWaits: [] } };
+        if (wait.status !== "open") return { wait, decided: false, effects: noEffects() };
         const isOpen = wait.expires_at === null || wait.expires_at > isoTime(now);
         const change = isOpen ? { seen: stored.data, ...encodeChange(wait, decide(wait)) } : undefined;
         const { result, effects } = await send<{ outcome: string; wait: Columns } | null>({
@@ -149,7 +149,7 @@ export class PostgresJournal extends PostgresReader implements Journal {
     return (await this.#take<boolean>(operation)).result;
   }
 
-  async saveFeedback(runId: string, feedback: FeedbackRow, labels: readonly LabelRow[]): Promise<void> {
+  async saveFeedback(runId: string, feedback: Feedback, labels: readonly LabelRow[]): Promise<void> {
     await this.#committer.send({
       body: { kind: "feedback", run: runId, step: feedback.step ?? "", body: JSON.stringify(feedback), labels },
       runs: labels.map(({ run_id }) => run_id),

@@ -1,15 +1,14 @@
 import type { Stage } from "@stepgate/core";
+import type { Feedback, RunFilter, RunLogEntry, WaitFilter, Workload } from "@stepgate/engine";
 import {
   type ArtifactRow,
   CHILD_COLUMNS,
   type Claim,
   type Columns,
-  type FeedbackRow,
   isoTime,
   type LabelRow,
   type NotificationRow,
   RUN_COLUMNS,
-  type RunFilter,
   type RunRow,
   type RunState,
   readChild,
@@ -18,11 +17,8 @@ import {
   readWait,
   STEP_COLUMNS,
   type StepRow,
-  type StoredLogEntry,
   WAIT_COLUMNS,
-  type WaitFilter,
   type WaitRow,
-  type Workload,
 } from "@stepgate/engine/internal";
 import type { Database } from "./database.js";
 import { UNFINISHED } from "./sql/tables.js";
@@ -102,7 +98,7 @@ export class PostgresReader {
     return (await this.db.all<Columns>(NOTIFICATIONS, runId)).map(readBody<NotificationRow>);
   }
 
-  async getLog(runId: string, afterSequence: number, limit: number): Promise<StoredLogEntry[]> {
+  async getLog(runId: string, afterSequence: number, limit: number): Promise<RunLogEntry[]> {
     const sql = "SELECT sequence, body FROM run_log WHERE run_id = $1 AND sequence > $2 ORDER BY sequence LIMIT $3";
     const rows = await this.db.all<{ sequence: number; body: string }>(sql, runId, afterSequence, limit);
     return rows.map(({ sequence, body }) => ({ sequence, ...JSON.parse(body) }));
@@ -119,9 +115,9 @@ export class PostgresReader {
     return (await this.db.all<Columns>(sql, isoTime(now), executor, limit, ...values)).map(readWait);
   }
 
-  async getFeedback(runId: string): Promise<FeedbackRow[]> {
+  async getFeedback(runId: string): Promise<Feedback[]> {
     const sql = "SELECT body FROM feedback WHERE run_id = $1 ORDER BY sequence";
-    return (await this.db.all<Columns>(sql, runId)).map(readBody<FeedbackRow>);
+    return (await this.db.all<Columns>(sql, runId)).map(readBody<Feedback>);
   }
 
   getLabels(filter: { readonly bucket: string } | { readonly pipeline: string }): Promise<LabelRow[]> {

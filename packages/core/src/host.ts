@@ -6,7 +6,6 @@ export {
   describeProblems,
   formatPath,
 } from "./config/check-config.js";
-export { valueAt } from "./config/explain-issue.js";
 export { type JsonSchema, jsonSchemaOf } from "./config/json-schema.js";
 export { setLongTimeout, untilAborted } from "./running/abort.js";
 export { checkOutput } from "./running/check-output.js";
@@ -16,8 +15,9 @@ export {
   isNestedDeeperThan,
   isRecord,
   toPlainData,
+  valueAt,
 } from "./running/plain-data.js";
 export { createRenderer, type Renderer } from "./running/renderer.js";
-export { SILENT_LOGGER } from "./running/run-step.js";
 export { Secrets } from "./running/secrets.js";
+export { SILENT_LOGGER } from "./running/silent-logger.js";
 export { timeoutError, toStepgateError } from "./running/to-error.js";

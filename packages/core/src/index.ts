@@ -29,4 +29,5 @@ export type { Logger, LogLevel } from "./contract/logger.js";
 export type { LLMOutput } from "./contract/output.js";
 export type { AnswerResult, Wait, WaitAnswer, WaitDecision, WaitOutcome, WaitRequest } from "./contract/wait.js";
 export type { CheckedOutput } from "./running/check-output.js";
-export { type RunStepOptions, runStep, type StepInput } from "./running/run-step.js";
+export { runStep, type StepInput } from "./running/run-step.js";
+export type { RunStepOptions } from "./running/standalone-context.js";

@@ -1,7 +1,7 @@
 import { dirname, resolve } from "node:path";
 import { isStepgateError, StepgateError } from "@stepgate/core";
 import { createEngine, type Engine } from "@stepgate/engine";
-import { openSqliteBackend } from "@stepgate/engine/internal";
+import { type InternalOptions, openSqliteBackend } from "@stepgate/engine/internal";
 import { formatProblem, readYamlFile } from "@stepgate/yaml-file";
 import { CalibrationHistory } from "./calibration-history.js";
 import { compare } from "./compare.js";
@@ -26,13 +26,14 @@ export async function runCase(
   const script = new Script(testCase, () => engine);
   const stage = { script, clock, recorder, history };
   const backend = await openSqliteBackend(":memory:");
-  const engine: Engine = await createEngine({
+  const options: InternalOptions = {
     ...project.options,
     executors: project.executors.map((real) => new StandInExecutor(real, stage)),
     backend: { ...backend, journal: clock.watch(backend.journal, { getLabels: history.getLabels }) },
     logger: recorder.logger,
     clock,
-  });
+  };
+  const engine: Engine = await createEngine(options);
   try {
     const { source, strategy, team } = testCase;
     const event = await readEvent(testCase.event, testFile);

@@ -1,12 +1,11 @@
 import type { AnswerResult, BaseExecutor, JsonObject, Problem, Stage, Wait, WaitAnswer } from "@stepgate/core";
 import type { CalibrationBin, Outcome } from "@stepgate/trust";
-import type { RunFilter, WaitFilter, Workload } from "../backend/journal.js";
-import type { FeedbackRow, StoredLogEntry } from "../backend/rows.js";
 import type { Settings } from "../config/schema.js";
 import type { PipelineDefinition } from "../loading/definition.js";
 import type { EngineEvent } from "./events.js";
 import type { Payload, StartOptions, SubmitOptions, ValidateOptions } from "./options.js";
-import type { RunRecord, RunSummary } from "./records.js";
+import type { RunFilter, WaitFilter, Workload } from "./queries.js";
+import type { Feedback, RunLogEntry, RunRecord, RunSummary } from "./records.js";
 
 /**
  * Methods reject with a `StepgateError`. Its `code` is `not_found`, `bad_pipeline`, `bad_event`, `no_pipeline`,
@@ -38,7 +37,7 @@ export interface Engine {
   /** The pipeline as it was when the run started. */
   getRunPipeline(id: string): Promise<PipelineDefinition | undefined>;
   /** Agent traces, step logs and answers, the oldest first. `limit` defaults to 1000. */
-  getRunLog(id: string, options?: { readonly after?: number; readonly limit?: number }): Promise<StoredLogEntry[]>;
+  getRunLog(id: string, options?: { readonly after?: number; readonly limit?: number }): Promise<RunLogEntry[]>;
   getArtifact(id: string, step: string, name: string): Promise<string | undefined>;
   workload(stage?: Stage): Promise<Workload>;
   /** Deletes the runs that ended before the time. Gives how many top-level ones went. */
@@ -51,8 +50,8 @@ export interface Engine {
   listWaits(filter?: WaitFilter): Promise<Wait[]>;
 
   /** On the run, or on one of its steps. It replaces earlier feedback on the same. */
-  giveFeedback(id: string, feedback: FeedbackInput): Promise<FeedbackRow>;
-  getFeedback(id: string): Promise<FeedbackRow[]>;
+  giveFeedback(id: string, feedback: FeedbackInput): Promise<Feedback>;
+  getFeedback(id: string): Promise<Feedback[]>;
   /** Stated confidence against observed accuracy, for each step of the pipeline that has labels. */
   getCalibration(pipeline: string): Promise<StepCalibration[]>;
 

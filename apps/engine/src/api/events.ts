@@ -1,6 +1,5 @@
 import type { Stage, Wait } from "@stepgate/core";
-import type { RunLogEntry } from "../backend/rows.js";
-import type { RunSummary, StepRecord } from "./records.js";
+import type { RunLogEntry, RunSummary, StepRecord } from "./records.js";
 
 /** Something that this process has just stored. Later releases may add types. */
 export type EngineEvent =
@@ -15,7 +14,7 @@ export type EngineEvent =
       readonly step: StepRecord;
     }
   /** An agent's trace event, a step's log line, or an answer to a wait. */
-  | { readonly type: "log"; readonly run_id: string; readonly entry: RunLogEntry }
+  | { readonly type: "log"; readonly run_id: string; readonly entry: Omit<RunLogEntry, "sequence"> }
   /** A wait was opened or answered. */
   | { readonly type: "wait"; readonly run_id: string; readonly wait: Wait }
   | { readonly type: "reload"; readonly run_id?: undefined };

@@ -1,6 +1,4 @@
 import type { BaseExecutor, JsonObject, Logger } from "@stepgate/core";
-import type { Backend } from "../backend/backend.js";
-import type { Clock } from "../backend/clock.js";
 import type { Tracer } from "./tracer.js";
 
 export interface EngineOptions {
@@ -24,10 +22,6 @@ export interface EngineOptions {
   /** Where `${NAME}` is looked up. Default `process.env`. */
   readonly env?: Readonly<Record<string, string | undefined>>;
   readonly tracer?: Tracer;
-  /** @internal Instead of the one that `database.url` names. The engine closes it. */
-  readonly backend?: Backend;
-  /** @internal */
-  readonly clock?: Clock;
 }
 
 /** An event in the generic shape. */

@@ -1,14 +1,14 @@
 import type { JsonValue, RunStatus, Stage } from "@stepgate/core";
+import type { RunFilter, WaitFilter, Workload } from "../api/queries.js";
+import type { Feedback, RunLogEntry } from "../api/records.js";
 import type {
   ArtifactRow,
   ChildRow,
-  FeedbackRow,
   LabelRow,
+  NewLogEntry,
   NotificationRow,
-  RunLogEntry,
   RunRow,
   StepRow,
-  StoredLogEntry,
   WaitRow,
 } from "./rows.js";
 
@@ -58,7 +58,7 @@ export type Write =
   | { readonly kind: "wait"; readonly wait: WaitRow }
   | { readonly kind: "child"; readonly child: NewRun }
   | { readonly kind: "notification"; readonly notification: NotificationRow }
-  | { readonly kind: "log"; readonly entry: RunLogEntry }
+  | { readonly kind: "log"; readonly entry: NewLogEntry }
   | { readonly kind: "label"; readonly label: LabelRow }
   /** Adds to the totals of these runs. */
   | {
@@ -115,25 +115,7 @@ export interface DueFilter {
 export interface WaitChange {
   readonly data?: JsonValue;
   readonly settleWith?: JsonValue;
-  readonly log: RunLogEntry;
-}
-
-export interface RunFilter {
-  readonly status?: RunStatus;
-  readonly pipeline?: string;
-  readonly team?: string;
-  readonly stage?: Stage;
-  readonly parent_run_id?: string;
-  /** Default 50. */
-  readonly limit?: number;
-  readonly offset?: number;
-}
-
-export interface WaitFilter {
-  readonly executor?: string;
-  /** The run and all below it. */
-  readonly run_id?: string;
-  readonly limit?: number;
+  readonly log: NewLogEntry;
 }
 
 export interface RunState {
@@ -185,7 +167,7 @@ export interface Journal {
   finishWaitNotice(token: string): Promise<void>;
   /** Takes or confirms a name that one live process at a time may hold. */
   holdLock(name: string): Promise<boolean>;
-  saveFeedback(runId: string, feedback: FeedbackRow, labels: readonly LabelRow[]): Promise<void>;
+  saveFeedback(runId: string, feedback: Feedback, labels: readonly LabelRow[]): Promise<void>;
   /** Deletes some of the finished top-level runs that ended before then, with all below them. Gives how many. */
   prune(before: string): Promise<number>;
 
@@ -201,24 +183,15 @@ export interface Journal {
   getSteps(runId: string, name?: string): Promise<StepRow[]>;
   getArtifacts(runId: string, step: string, name?: string): Promise<ArtifactRow[]>;
   getNotifications(runId: string): Promise<NotificationRow[]>;
-  getLog(runId: string, afterSequence: number, limit: number): Promise<StoredLogEntry[]>;
+  getLog(runId: string, afterSequence: number, limit: number): Promise<RunLogEntry[]>;
   getWait(token: string): Promise<WaitRow | undefined>;
   /** Those that can still be answered, the oldest first. */
   listOpenWaits(filter: WaitFilter, now: number): Promise<WaitRow[]>;
-  getFeedback(runId: string): Promise<FeedbackRow[]>;
+  getFeedback(runId: string): Promise<Feedback[]>;
   getLabels(filter: { readonly bucket: string } | { readonly pipeline: string }): Promise<LabelRow[]>;
   /** Counts what is unfinished, so its cost does not grow with history. */
   workload(stage: Stage | undefined, now: number): Promise<Workload>;
   close(): Promise<void>;
-}
-
-export interface Workload {
-  readonly queued: number;
-  readonly running: number;
-  readonly waiting: number;
-  readonly interrupted: number;
-  /** By executor. */
-  readonly open_waits: Readonly<Record<string, number>>;
 }
 
 export function noEffects(): Effects {

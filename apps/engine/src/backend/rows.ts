@@ -1,12 +1,9 @@
-import type { CheckedOutput, JsonObject, JsonValue, PipelineEvent, RunStatus, Stage, Wait } from "@stepgate/core";
-import type { Outcome, TrustReport } from "@stepgate/trust";
+import type { CheckedOutput, JsonObject, PipelineEvent, RunStatus, Stage, Wait } from "@stepgate/core";
+import type { TrustReport } from "@stepgate/trust";
+import type { NotificationRecord, RunLogEntry, StepStatus } from "../api/records.js";
+import type { Budget } from "../loading/definition.js";
 
 // What a journal stores. Times that people read are ISO 8601 in UTC; times that schedule work are epoch milliseconds.
-
-export interface Budget {
-  readonly max_tokens?: number;
-  readonly max_usd?: number;
-}
 
 /** A run above another, with what its descendants inherit. */
 export interface Ancestor {
@@ -48,8 +45,6 @@ export interface RunRow {
   readonly total_tokens: number;
   readonly total_cost_usd: number | null;
 }
-
-export type StepStatus = Exclude<RunStatus, "queued"> | "skipped";
 
 /** An executor call that has begun and not finished. */
 export interface CallState {
@@ -109,18 +104,12 @@ export interface ChildRow extends Pick<RunRow, "id" | "status" | "reason" | "com
   readonly origin: Origin;
 }
 
-export interface NotificationRow {
+export interface NotificationRow extends NotificationRecord {
   readonly sequence: number;
-  /** A key of the pipeline's `notifications` and a place in its list; or `on_failure` and the step's place. */
-  readonly key: string;
+  /** The place in the list under `key`; for `on_failure`, the step's place. */
   readonly entry: number;
   readonly branch?: number;
-  readonly step: string | null;
-  readonly channel: string;
   readonly variables: JsonObject;
-  readonly status: "pending" | "sent" | "muted" | "failed";
-  readonly attempts: number;
-  readonly error: string | null;
 }
 
 export interface ArtifactRow {
@@ -129,27 +118,8 @@ export interface ArtifactRow {
   readonly text: string;
 }
 
-/** Something that happened in a run besides a change of status. */
-export interface RunLogEntry {
-  readonly type: "trace" | "log" | "answer";
-  readonly step: string | null;
-  readonly at: string;
-  readonly data: JsonValue;
-}
-
-export interface StoredLogEntry extends RunLogEntry {
-  /** Rises within a run. */
-  readonly sequence: number;
-}
-
-export interface FeedbackRow {
-  /** Null for the run as a whole. */
-  readonly step: string | null;
-  readonly outcome: Outcome;
-  readonly notes: string | null;
-  readonly user: string | null;
-  readonly at: string;
-}
+/** The journal gives it its number. */
+export type NewLogEntry = Omit<RunLogEntry, "sequence">;
 
 /** One execution's label for calibration. A label replaces an earlier one of the same or a lower rank. */
 export interface LabelRow {

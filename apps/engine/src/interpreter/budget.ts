@@ -1,4 +1,5 @@
-import type { Budget, RunRow } from "../backend/rows.js";
+import type { RunRow } from "../backend/rows.js";
+import type { Budget } from "../loading/definition.js";
 import type { Session } from "./session.js";
 
 export function hasBudget({ definition, run }: Session): boolean {

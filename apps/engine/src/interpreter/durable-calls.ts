@@ -9,9 +9,9 @@ import {
   type WaitRequest,
 } from "@stepgate/core";
 import { toPlainData } from "@stepgate/core/host";
-import { toWait } from "../api/records.js";
 import { afterSeconds, earliest, isoTime } from "../backend/clock.js";
 import { type CallState, type ChildRow, isFinal, type Origin, type WaitRow } from "../backend/rows.js";
+import { toWait } from "../to-records.js";
 import { readableOutput } from "./scope.js";
 import type { Session } from "./session.js";
 import type { StepRun } from "./step-run.js";

@@ -1,9 +1,6 @@
 import type { JsonValue, Logger, LogLevel, RunContext } from "@stepgate/core";
 import { createRenderer } from "@stepgate/core/host";
 import type { RenderOptions, Variables } from "@stepgate/core/template";
-import type { ArtifactRead } from "../loading/definition.js";
-import { variableName } from "../loading/definition.js";
-import { defineNames } from "./scope.js";
 import type { Services } from "./services.js";
 import type { Session } from "./session.js";
 
@@ -71,25 +68,4 @@ export function stepLogger(session: Session, step: string | null, about?: Contex
         session.log("log", step, { level, message: variables.secrets.maskText(String(message)) } as JsonValue);
     };
   return { debug: at("debug"), info: at("info"), warn: at("warn"), error: at("error") };
-}
-
-/** Fetches the artifacts that some templates read, of the steps that they can see, as the variable `artifacts`. */
-export async function loadArtifacts(session: Session, reads: readonly ArtifactRead[]): Promise<Variables> {
-  await session.saved();
-  const artifacts: Record<string, unknown> = {};
-  for (const row of new Set(session.scope.owners.values())) {
-    const own = row.branch !== null && session.definition.steps[row.position]?.kind === "parallel";
-    const names = own ? [row.name.slice(row.name.indexOf("/") + 1), row.name] : [row.name];
-    const wanted = reads.filter(
-      ([step]) => step === undefined || names.some((name) => variableName(name) === variableName(step)),
-    );
-    if (wanted.length === 0) continue;
-    const texts: [string, string][] = [];
-    for (const name of (row.artifacts ?? []).filter((name) => wanted.some((read) => (read[1] ?? name) === name))) {
-      const [artifact] = await session.consult(session.services.journal.getArtifacts(session.run.id, row.name, name));
-      if (artifact) texts.push([name, artifact.text]);
-    }
-    defineNames(artifacts, names, Object.fromEntries(texts));
-  }
-  return { artifacts };
 }

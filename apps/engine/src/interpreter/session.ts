@@ -1,10 +1,10 @@
 import { StepgateError } from "@stepgate/core";
-import { toStepRecord } from "../api/records.js";
 import type { Span, SpanInfo } from "../api/tracer.js";
 import { isoTime } from "../backend/clock.js";
 import type { Claim, Write } from "../backend/journal.js";
-import type { RunLogEntry, RunRow } from "../backend/rows.js";
+import type { NewLogEntry, RunRow } from "../backend/rows.js";
 import type { PipelineDefinition } from "../loading/definition.js";
+import { toStepRecord } from "../to-records.js";
 import { History } from "./history.js";
 import { Scope } from "./scope.js";
 import type { Services } from "./services.js";
@@ -91,7 +91,7 @@ export class Session {
     );
   }
 
-  log(type: RunLogEntry["type"], step: string | null, data: RunLogEntry["data"]): void {
+  log(type: NewLogEntry["type"], step: string | null, data: NewLogEntry["data"]): void {
     this.write({ kind: "log", entry: { type, step, at: isoTime(this.now()), data } });
   }
 

@@ -1,4 +1,4 @@
-import { type CheckedOutput, type JsonValue, StepgateError, type StepReport } from "@stepgate/core";
+import type { CheckedOutput, JsonValue, StepReport } from "@stepgate/core";
 import { checkOutput, toStepgateError } from "@stepgate/core/host";
 import type { Variables } from "@stepgate/core/template";
 import { type TranscriptEntry, toTranscriptEntry } from "@stepgate/trust";
@@ -117,7 +117,7 @@ export async function remember<Result>(step: StepRun, id: string, work: () => Pr
 
 /** The message of a reviewer or a check that broke. An error that ends the whole step is thrown on. */
 export function describeBreak(thrown: unknown): string {
-  const error: StepgateError = thrown instanceof StepgateError ? thrown : toStepgateError(thrown);
+  const error = toStepgateError(thrown);
   if (error.kind === "fatal" || error.code === HALTED) throw error;
   return error.message;
 }

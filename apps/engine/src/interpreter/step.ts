@@ -6,12 +6,13 @@ import type { Write } from "../backend/journal.js";
 import type { StepRow } from "../backend/rows.js";
 import type { NodeDefinition, StepDefinition } from "../loading/definition.js";
 import { type Assessment, assess } from "./assess.js";
-import { HALTED } from "./call.js";
+import { LABEL_RANKS, labelFor } from "./calibration.js";
+import { HALTED, OVER_BUDGET } from "./call.js";
 import { evaluateWhen } from "./condition.js";
 import { applyGate, applyProceed, type Verdict } from "./gate.js";
+import { loadArtifacts } from "./load-artifacts.js";
 import { queueFailureWebhook } from "./notifications.js";
-import { LABEL_RANKS, labelFor } from "./reviews.js";
-import { loadArtifacts, stepLogger } from "./run-context.js";
+import { stepLogger } from "./run-context.js";
 import type { StepRun } from "./step-run.js";
 
 /** Takes a step or a branch from its `when` to its stored verdict. `item` has a fan-out's variables. */
@@ -97,7 +98,7 @@ export function failStep(
 function judgeFailure({ name, row }: StepRun, definition: StepDefinition | undefined, error: StepgateError): Verdict {
   const gate = definition?.gate;
   if (error.kind === "fatal") {
-    const on_abort = error.code === "budget" ? "notify" : (gate?.on_abort ?? "notify");
+    const on_abort = error.code === OVER_BUDGET ? "notify" : (gate?.on_abort ?? "notify");
     return { status: "aborted", reason: `Step "${name}" aborted the run: ${error.message}`, on_abort };
   }
   // Failing must be no way round a branch's own gate, which holds whatever the join, nor round a veto.

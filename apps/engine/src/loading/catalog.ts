@@ -66,21 +66,13 @@ export class Catalog {
     if (pipeline) return pipeline;
     const { entries } = this.#set;
     const broken = entries.filter(({ read }) => read.name === name);
-    const nameless = entries.filter(({ read }) => read.name === undefined);
+    const nameless = entries.filter(({ read }) => read.name === undefined).flatMap(({ read }) => read.problems);
     const meant = closestName(name, [...this.#byName.keys()]);
     if (broken.length > 0) throw refusal("bad_pipeline", tidy(broken.flatMap(({ read }) => read.problems)));
     const fix = meant
       ? `Did you mean "${meant}"?`
       : `Loaded: ${[...this.#byName.keys()].slice(0, 30).join(", ") || "none"}.`;
-    const unread =
-      nameless.length > 0
-        ? ` These could not be read:\n${
-            refusal(
-              "",
-              nameless.flatMap(({ read }) => read.problems),
-            ).message
-          }`
-        : "";
+    const unread = nameless.length > 0 ? ` These could not be read:\n${refusal("", nameless).message}` : "";
     throw new StepgateError(`There is no pipeline "${name}". ${fix}${unread}`, { code: "not_found" });
   }
 

@@ -1,5 +1,4 @@
 import type { Stage } from "@stepgate/core";
-import type { Budget } from "../backend/rows.js";
 
 // A checked pipeline as plain data, with library steps and defaults filled in. It is stored with its runs, so a later
 // release must still read it: add optional fields only.
@@ -139,6 +138,11 @@ export interface Schedule {
   readonly severity?: string;
   readonly labels: Readonly<Record<string, string>>;
   readonly team?: string;
+}
+
+export interface Budget {
+  readonly max_tokens?: number;
+  readonly max_usd?: number;
 }
 
 export interface PipelineDefinition {

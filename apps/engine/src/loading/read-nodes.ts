@@ -144,7 +144,6 @@ async function readParallel(
   warnOfAdvisoryKeys(written, resolved.place);
   const { templates } = partContext(context);
   templates.condition(when, resolved.place.at("when"));
-  const reads_artifacts = templates.artifactReads.length > 0 ? templates.artifactReads : undefined;
   return {
     kind: "parallel",
     name,
@@ -155,7 +154,7 @@ async function readParallel(
     max_concurrency,
     timeout_seconds,
     branches,
-    reads_artifacts,
+    reads_artifacts: templates.artifactReads,
   };
 }
 
@@ -187,7 +186,6 @@ async function readFanOut(resolved: Resolved, context: NodeContext): Promise<Fan
     place,
     partContext(context, itemNames),
   );
-  const reads_artifacts = templates.artifactReads.length > 0 ? templates.artifactReads : undefined;
   return {
     kind: "fan_out",
     name,
@@ -201,7 +199,7 @@ async function readFanOut(resolved: Resolved, context: NodeContext): Promise<Fan
     max_items,
     on_empty,
     branch,
-    reads_artifacts,
+    reads_artifacts: templates.artifactReads,
   };
 }
 

@@ -118,7 +118,7 @@ export async function readPipeline(
     max_resume_age_seconds: (typeof durable === "object" ? durable.max_resume_age_seconds : undefined) ?? 3600,
     concurrency_key,
     steps,
-    reads_artifacts: templates.artifactReads.length > 0 ? templates.artifactReads : undefined,
+    reads_artifacts: templates.artifactReads,
     executors: [...context.executors],
     env_names: [...context.facts.envNames],
   };

@@ -85,7 +85,6 @@ export async function readStep(
     place.at("confidence_threshold").warn(message);
   }
   const on_failure = await readOnFailure(written, place.at("on_failure", "webhook"), outer);
-  const reads = outer.templates.artifactReads;
   return {
     kind: "step",
     name,
@@ -106,7 +105,7 @@ export async function readStep(
     checks,
     calibration,
     loop_until,
-    reads_artifacts: reads.length > 0 ? reads : undefined,
+    reads_artifacts: outer.templates.artifactReads,
   };
 }
 

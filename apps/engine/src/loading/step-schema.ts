@@ -1,6 +1,6 @@
 import { z } from "zod";
 
-export const share = z.number().min(0).max(1);
+const share = z.number().min(0).max(1);
 export const seconds = z.number().positive();
 export const mapping = z.record(z.string(), z.unknown());
 const count = z.number().int().min(1);

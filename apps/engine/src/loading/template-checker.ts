@@ -37,13 +37,18 @@ export class TemplateChecker {
     /** The steps that can have run before, as variable names. A fan-out also has `name/`. */
     private readonly visible: (name: string) => boolean,
     private readonly locals: readonly string[] = [],
-    readonly artifactReads: ArtifactRead[] = [],
+    private readonly reads: ArtifactRead[] = [],
   ) {}
+
+  /** Those of the templates checked so far. Undefined for none, so that a definition leaves the key out. */
+  get artifactReads(): readonly ArtifactRead[] | undefined {
+    return this.reads.length > 0 ? this.reads : undefined;
+  }
 
   /** The same point, with more variables and perhaps more steps. */
   with(locals: readonly string[], steps: readonly string[] = []): TemplateChecker {
     const visible = (name: string): boolean => this.visible(name) || steps.some((step) => variableName(step) === name);
-    return new TemplateChecker(this.facts, visible, [...this.locals, ...locals], this.artifactReads);
+    return new TemplateChecker(this.facts, visible, [...this.locals, ...locals], this.reads);
   }
 
   /** Checks every string in a tree. */
@@ -96,7 +101,7 @@ export class TemplateChecker {
   #checkReference(reference: Reference, place: Place, isCondition: boolean): void {
     const [root = "", step, field] = reference.path;
     if (this.locals.includes(root)) return;
-    if (root === "artifacts") this.artifactReads.push(reference.path.slice(1, 3) as unknown as ArtifactRead);
+    if (root === "artifacts") this.reads.push(reference.path.slice(1, 3) as unknown as ArtifactRead);
     if (root === "steps" || root === "artifacts") {
       if (step !== undefined) this.#checkStep(step, reference, place);
       if (root === "steps" && field === "raw_response")

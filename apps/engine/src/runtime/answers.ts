@@ -1,11 +1,11 @@
 import type { AnswerResult, BaseExecutor, JsonValue, WaitAnswer, WaitDecision } from "@stepgate/core";
 import { toPlainData, toStepgateError } from "@stepgate/core/host";
-import { toWait } from "../api/records.js";
 import { isoTime } from "../backend/clock.js";
 import type { WaitChange } from "../backend/journal.js";
-import type { RunLogEntry, WaitRow } from "../backend/rows.js";
+import type { NewLogEntry, WaitRow } from "../backend/rows.js";
 import type { Registry } from "../executors/registry.js";
 import type { Services } from "../interpreter/services.js";
+import { toWait } from "../to-records.js";
 
 const UNKNOWN: AnswerResult = {
   outcome: "unknown",
@@ -34,7 +34,7 @@ export async function answerWait(
   const answer = { ...given, value: variables.secrets.mask(toPlainData(given.value, "The answer", limits)) };
   const now = clock.now();
 
-  let decided: { outcome: (typeof OUTCOMES)[keyof typeof OUTCOMES]; message: string; log: RunLogEntry } | undefined;
+  let decided: { outcome: (typeof OUTCOMES)[keyof typeof OUTCOMES]; message: string; log: NewLogEntry } | undefined;
   const change = (wait: WaitRow): WaitChange => {
     const decision = decide(executor, wait, answer, services);
     const outcome = OUTCOMES[decision.action];

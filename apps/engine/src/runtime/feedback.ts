@@ -1,9 +1,10 @@
 import { StepgateError } from "@stepgate/core";
 import { binExecutions, OUTCOME_LABELS } from "@stepgate/trust";
 import type { FeedbackInput, StepCalibration } from "../api/engine.js";
+import type { Feedback } from "../api/records.js";
 import { isoTime } from "../backend/clock.js";
-import { type FeedbackRow, isFinal } from "../backend/rows.js";
-import { LABEL_RANKS, labelFor } from "../interpreter/reviews.js";
+import { isFinal } from "../backend/rows.js";
+import { LABEL_RANKS, labelFor } from "../interpreter/calibration.js";
 import { stepAt } from "../loading/definition.js";
 import { noSuchRun, type Runtime } from "./runtime.js";
 
@@ -11,7 +12,7 @@ export async function giveFeedback(
   { journal, definitions, services }: Runtime,
   runId: string,
   { step, outcome, notes, user }: FeedbackInput,
-): Promise<FeedbackRow> {
+): Promise<Feedback> {
   if (!Object.hasOwn(OUTCOME_LABELS, outcome))
     throw new StepgateError('"outcome" must be correct, partial or incorrect.', { code: "bad_event" });
   const run = (await journal.getRun(runId)) ?? noSuchRun(runId);
@@ -32,7 +33,7 @@ export async function giveFeedback(
     return (written && labelFor(run, written, row, OUTCOME_LABELS[outcome], rank)) ?? [];
   });
   const masked = notes === undefined ? null : services.variables.secrets.maskText(notes);
-  const feedback: FeedbackRow = {
+  const feedback: Feedback = {
     step: step ?? null,
     outcome,
     notes: masked,

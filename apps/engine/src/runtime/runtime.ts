@@ -1,7 +1,6 @@
 import { type AnswerResult, type ExecutorHost, type Logger, StepgateError, type WaitAnswer } from "@stepgate/core";
 import type { EngineEvent } from "../api/events.js";
-import type { EngineOptions } from "../api/options.js";
-import { type RunRecord, toRunRecord, toRunSummary, toWait } from "../api/records.js";
+import type { RunRecord } from "../api/records.js";
 import type { Backend } from "../backend/backend.js";
 import { SYSTEM_CLOCK } from "../backend/clock.js";
 import type { Journal } from "../backend/journal.js";
@@ -9,8 +8,10 @@ import type { Settings } from "../config/schema.js";
 import type { Variables } from "../config/variables.js";
 import type { Registry } from "../executors/registry.js";
 import { RunningParts } from "../executors/running-parts.js";
+import type { InternalOptions } from "../internal-options.js";
 import type { Services } from "../interpreter/services.js";
 import type { Catalog } from "../loading/catalog.js";
+import { toRunRecord, toRunSummary, toWait } from "../to-records.js";
 import { answerWait } from "./answers.js";
 import { BackgroundServices } from "./background-services.js";
 import { Definitions } from "./definitions.js";
@@ -22,7 +23,7 @@ import { Waiters } from "./waiters.js";
 
 /** What an engine has before it opens a database. */
 export interface Loaded {
-  readonly options: EngineOptions;
+  readonly options: InternalOptions;
   readonly settings: Settings;
   readonly variables: Variables;
   readonly registry: Registry;

@@ -1,6 +1,5 @@
 import { StepgateError } from "@stepgate/core";
 import { toStepgateError } from "@stepgate/core/host";
-import { toRunRecord, toRunSummary } from "../api/records.js";
 import { isoTime } from "../backend/clock.js";
 import type { Claim, Write } from "../backend/journal.js";
 import { hasEnded, isFinal, type RunRow } from "../backend/rows.js";
@@ -9,6 +8,7 @@ import { type Advanced, advance } from "../interpreter/advance.js";
 import type { Services } from "../interpreter/services.js";
 import { Session } from "../interpreter/session.js";
 import type { PipelineDefinition } from "../loading/definition.js";
+import { toRunRecord, toRunSummary } from "../to-records.js";
 import type { Definitions } from "./definitions.js";
 import type { Waiters } from "./waiters.js";
 

@@ -1,11 +1,11 @@
 import type { Logger } from "@stepgate/core";
 import { toStepgateError } from "@stepgate/core/host";
-import { toWait } from "../api/records.js";
 import type { Clock } from "../backend/clock.js";
 import type { Journal } from "../backend/journal.js";
 import type { WaitRow } from "../backend/rows.js";
 import type { Registry } from "../executors/registry.js";
 import type { RunningParts } from "../executors/running-parts.js";
+import { toWait } from "../to-records.js";
 
 const GIVE_UP_AFTER_MS = 3_600_000;
 

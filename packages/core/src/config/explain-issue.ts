@@ -3,7 +3,7 @@ import { closestName } from "@stepgate/template";
 import type { z } from "zod";
 import type { StepProblem } from "../contract/description.js";
 import type { Path } from "../contract/json.js";
-import { showValue } from "../running/plain-data.js";
+import { showValue, valueAt } from "../running/plain-data.js";
 
 const TYPE_WORDS: Record<string, string> = {
   string: "text",
@@ -41,14 +41,6 @@ export function explainIssue(issue: StandardSchemaV1.Issue, root: unknown, base:
     ? `${subject} must be ${expected}, but it is ${showValue(value)}.${hint(detail, value)}`
     : `${subject}: ${issue.message}.`;
   return [{ severity: "error", path, message }];
-}
-
-export function valueAt(root: unknown, path: Path): unknown {
-  return path.reduce<unknown>(
-    (node, key) =>
-      typeof node === "object" && node !== null && Object.hasOwn(node, key) ? Reflect.get(node, key) : undefined,
-    root,
-  );
 }
 
 /** A union's tag that fits no member reads best as a choice among the tags. */

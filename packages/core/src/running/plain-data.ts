@@ -1,5 +1,5 @@
 import { StepgateError } from "../contract/errors.js";
-import type { JsonValue } from "../contract/json.js";
+import type { JsonValue, Path } from "../contract/json.js";
 
 export interface DataLimits {
   readonly output_bytes: number;
@@ -10,6 +10,14 @@ export const DEFAULT_DATA_LIMITS: DataLimits = { output_bytes: 10 * 1024 * 1024,
 
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+export function valueAt(root: unknown, path: Path): unknown {
+  return path.reduce<unknown>(
+    (node, key) =>
+      typeof node === "object" && node !== null && Object.hasOwn(node, key) ? Reflect.get(node, key) : undefined,
+    root,
+  );
 }
 
 export function isNestedDeeperThan(value: unknown, depth: number): boolean {

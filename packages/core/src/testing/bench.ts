@@ -1,6 +1,7 @@
 import { type BaseExecutor, isExecutor, type StepConfig } from "../contract/base-executor.js";
 import type { ChildRunResult } from "../contract/context.js";
-import { checkStep, SILENT_LOGGER, type StepInput } from "../running/run-step.js";
+import { checkStep, type StepInput } from "../running/run-step.js";
+import { SILENT_LOGGER } from "../running/silent-logger.js";
 import { BrokenRule, Findings, messageOf, type Rule } from "./findings.js";
 import { type Outcome, outcomeWithin } from "./patience.js";
 import type { World } from "./step-journal.js";

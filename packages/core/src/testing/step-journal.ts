@@ -149,7 +149,7 @@ export class StepJournal {
   async #finishChild(key: string, { pipeline }: ChildRunRequest): Promise<ChildRunResult> {
     if (this.world.kind === "silent") return never();
     if (this.world.kind !== "answering") {
-      throw new StepgateError(`No pipeline named "${pipeline}" is loaded.`, { code: "unknown_pipeline" });
+      throw new StepgateError(`No pipeline named "${pipeline}" is loaded.`, { code: "not_found" });
     }
     this.#endedChildren.add(key);
     return structuredClone(this.world.childRun);

@@ -7,7 +7,6 @@ export type SqlValue = string | number | null;
 /** The slice of the `node:sqlite` API that the journal uses. */
 export interface Statement {
   run(...values: SqlValue[]): { changes: number | bigint };
-  get(...values: SqlValue[]): unknown;
   all(...values: SqlValue[]): unknown[];
 }
 

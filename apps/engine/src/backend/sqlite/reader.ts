@@ -1,17 +1,10 @@
 import type { Stage } from "@stepgate/core";
+import type { RunFilter, WaitFilter, Workload } from "../../api/queries.js";
+import type { Feedback, RunLogEntry } from "../../api/records.js";
 import { isoTime } from "../clock.js";
 import { type Columns, RUN_COLUMNS, readRun, readStep, readWait, STEP_COLUMNS, WAIT_COLUMNS } from "../columns.js";
-import type { RunFilter, RunState, WaitFilter, Workload } from "../journal.js";
-import type {
-  ArtifactRow,
-  FeedbackRow,
-  LabelRow,
-  NotificationRow,
-  RunRow,
-  StepRow,
-  StoredLogEntry,
-  WaitRow,
-} from "../rows.js";
+import type { RunState } from "../journal.js";
+import type { ArtifactRow, LabelRow, NotificationRow, RunRow, StepRow, WaitRow } from "../rows.js";
 import type { Database } from "./database.js";
 import type { SqlValue } from "./driver.js";
 import { UNFINISHED, WITH_TREE } from "./transitions.js";
@@ -84,7 +77,7 @@ export class SqliteReader {
     return this.db.read(() => this.readNotifications(runId));
   }
 
-  getLog(runId: string, afterSequence: number, limit: number): Promise<StoredLogEntry[]> {
+  getLog(runId: string, afterSequence: number, limit: number): Promise<RunLogEntry[]> {
     const sql = "SELECT sequence, body FROM run_log WHERE run_id = ? AND sequence > ? ORDER BY sequence LIMIT ?";
     return this.db.read(() =>
       this.db
@@ -107,7 +100,7 @@ export class SqliteReader {
     );
   }
 
-  getFeedback(runId: string): Promise<FeedbackRow[]> {
+  getFeedback(runId: string): Promise<Feedback[]> {
     return this.db.read(() => this.#bodies("SELECT body FROM feedback WHERE run_id = ? ORDER BY rowid", runId));
   }
 

@@ -1,4 +1,5 @@
 import { type JsonValue, StepgateError } from "@stepgate/core";
+import type { Feedback } from "../../api/records.js";
 import { isoTime } from "../clock.js";
 import { CHILD_COLUMNS, type Columns, readChild } from "../columns.js";
 import {
@@ -13,7 +14,7 @@ import {
   type WaitChange,
   type Write,
 } from "../journal.js";
-import type { FeedbackRow, LabelRow, RunRow, WaitRow } from "../rows.js";
+import type { LabelRow, RunRow, WaitRow } from "../rows.js";
 import { admit } from "./admit.js";
 import type { Database } from "./database.js";
 import { attendance, findDue } from "./find-due.js";
@@ -202,7 +203,7 @@ export class SqliteJournal extends SqliteReader implements Journal {
     });
   }
 
-  saveFeedback(runId: string, feedback: FeedbackRow, labels: readonly LabelRow[]): Promise<void> {
+  saveFeedback(runId: string, feedback: Feedback, labels: readonly LabelRow[]): Promise<void> {
     return this.db.write(() => {
       this.db.run(
         "INSERT OR REPLACE INTO feedback VALUES (?, ?, ?)",

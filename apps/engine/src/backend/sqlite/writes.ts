@@ -1,6 +1,6 @@
 import { plainText, STEP_COLUMNS, stepValues, WAIT_COLUMNS, waitValues } from "../columns.js";
 import type { EventIdentity, NewRun, Write } from "../journal.js";
-import type { LabelRow, RunLogEntry, StepRow } from "../rows.js";
+import type { LabelRow, NewLogEntry, StepRow } from "../rows.js";
 import type { Database } from "./database.js";
 import type { Transitions } from "./transitions.js";
 
@@ -75,7 +75,7 @@ export function saveStep(db: Database, runId: string, step: StepRow): void {
   db.run(SAVE_STEP, runId, ...stepValues(step));
 }
 
-export function appendLog(db: Database, runId: string, entry: RunLogEntry): void {
+export function appendLog(db: Database, runId: string, entry: NewLogEntry): void {
   db.run("INSERT INTO run_log (run_id, body) VALUES (?, ?)", runId, JSON.stringify(entry));
 }
 

@@ -1,0 +1,28 @@
+import type { RunStatus, Stage } from "@stepgate/core";
+
+export interface RunFilter {
+  readonly status?: RunStatus;
+  readonly pipeline?: string;
+  readonly team?: string;
+  readonly stage?: Stage;
+  readonly parent_run_id?: string;
+  /** Default 50. */
+  readonly limit?: number;
+  readonly offset?: number;
+}
+
+export interface WaitFilter {
+  readonly executor?: string;
+  /** The run and all below it. */
+  readonly run_id?: string;
+  readonly limit?: number;
+}
+
+export interface Workload {
+  readonly queued: number;
+  readonly running: number;
+  readonly waiting: number;
+  readonly interrupted: number;
+  /** By executor. */
+  readonly open_waits: Readonly<Record<string, number>>;
+}

@@ -22,6 +22,7 @@ export function renderBody(template: string, contentType: string, context: RunCo
 function escapeModeFor(contentType: string): RenderRequest["escape"] {
   const type = contentType.replace(/;.*/, "").trim().toLowerCase();
   if (/[/+]json$/.test(type) || type.startsWith("application/x-amz-json-")) return "json";
+  if (/[/+-](ndjson|jsonl|jsonlines)$/.test(type)) return "ndjson";
   if (type === "application/x-www-form-urlencoded") return "form";
   return /[/+]xml$|^text\/html$/.test(type) ? "html" : "none";
 }

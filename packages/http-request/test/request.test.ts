@@ -133,6 +133,7 @@ describe("the body", () => {
   test.each([
     ["application/json", '{"t": "{{ text }}"}', '{"t": "a \\"b\\" & <c>\\n\\\\"}'],
     ["Application/Vnd.Api+JSON; charset=utf-8", '["{{ text }}"]', '["a \\"b\\" & <c>\\n\\\\"]'],
+    ["application/x-ndjson", '{}\n["{{ text }}"]\n', '{}\n["a \\"b\\" & <c>\\n\\\\"]\n'],
     ["text/plain", "{{ text }}", variables.text],
   ])("is escaped for %s", async (type, body, sent) => {
     const request = await received({ content_type: type, body }, { variables });
@@ -142,6 +143,11 @@ describe("the body", () => {
   test.each(["application/xml", "application/soap+xml", "text/html"])("shows values as text in %s", async (type) => {
     const { body } = await received({ content_type: type, body: "<t>{{ text }}</t>" }, { variables });
     expect(body).toMatch(/^<t>a &[^"<>]+ &amp; &lt;c&gt;\n\\<\/t>$/);
+  });
+
+  test("is not sent as JSON lines unless each line parses", async () => {
+    const request = { content_type: "application/jsonl", body: '{}\n{"text":\n"{{ text }}"}' };
+    await expect(received(request, { variables })).rejects.toThrow("Line 2 of the rendered text is not valid JSON");
   });
 
   test("follows a Content-Type header rather than content_type", async () => {

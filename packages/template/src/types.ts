@@ -2,7 +2,8 @@
 export type Variables = Readonly<Record<string, unknown>>;
 
 /** Where the text will land, which decides how each value is escaped. The author's own text is never escaped. */
-export type EscapeMode = "none" | "json" | "url" | "form" | "header" | "html" | "slack" | "markdown" | "shell";
+export type EscapeMode =
+  "none" | "json" | "ndjson" | "url" | "form" | "header" | "html" | "slack" | "markdown" | "shell";
 
 export interface TemplateLimits {
   /** The longest text that a template may build. Default 4 MB. */

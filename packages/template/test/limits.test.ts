@@ -87,7 +87,18 @@ describe("the limits", () => {
 
 describe("any text gives a result or a TemplateError", () => {
   const variables = { s: "a b\n😀", n: 3, l: [1, "a", null, [2]], d: { a: 1, b: { c: 2 } } };
-  const modes = fc.constantFrom("none", "json", "url", "form", "header", "html", "slack", "markdown", "shell");
+  const modes = fc.constantFrom(
+    "none",
+    "json",
+    "ndjson",
+    "url",
+    "form",
+    "header",
+    "html",
+    "slack",
+    "markdown",
+    "shell",
+  );
   const words = (text) => fc.constantFrom(...text.split(" "));
 
   /** Whether `work` gave a result. Any error but a TemplateError is thrown on. */

@@ -4,7 +4,7 @@ import type { EscapeMode } from "../types.js";
 import { hex } from "../values/printing.js";
 import type { Piece } from "../values/value.js";
 import { escapeHtml, escapeMarkdown, escapeSlack } from "./encodings.js";
-import { writeJson } from "./json.js";
+import { writeJson, writeJsonLines } from "./json.js";
 import { isVerbatim, mapPieces, type Printed } from "./printed.js";
 import { writeShell } from "./shell.js";
 import { writeForm, writeUrl } from "./url.js";
@@ -15,6 +15,8 @@ export function escapeOutput(parts: readonly Printed[], mode: EscapeMode): strin
   switch (mode) {
     case "json":
       return writeJson(parts);
+    case "ndjson":
+      return writeJsonLines(parts);
     case "url":
       return writeUrl(parts);
     case "form":

@@ -7,6 +7,20 @@ const JSON_NUMBER = /^-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?$/;
 const JSON_SCALAR = /"[^"\\]*(?:\\.[^"\\]*)*"?|-?\d+(?:\.\d+)?(?:[eE][-+]?\d+)?|true|false|null/gs;
 
 export function writeJson(parts: readonly Printed[]): string {
+  const text = write(parts);
+  const problem = findProblem(text);
+  if (problem === undefined) return text;
+  return fail("escape", `The rendered text is not valid JSON${problem}. Check its commas, quotes and brackets.`);
+}
+
+export function writeJsonLines(parts: readonly Printed[]): string {
+  const text = write(parts);
+  const broken = text.split("\n").findIndex((line) => line.trim() !== "" && findProblem(line) !== undefined);
+  if (broken === -1) return text;
+  return fail("escape", `Line ${broken + 1} of the rendered text is not valid JSON. Write one whole value a line.`);
+}
+
+function write(parts: readonly Printed[]): string {
   const writer = new JsonWriter();
   for (const { pieces, isValue, place } of parts) {
     current.place = place;
@@ -14,9 +28,7 @@ export function writeJson(parts: readonly Printed[]): string {
     else writer.writePieces(pieces);
   }
   current.place = undefined;
-  const problem = findProblem(writer.text);
-  if (problem === undefined) return writer.text;
-  return fail("escape", `The rendered text is not valid JSON${problem}. Check its commas, quotes and brackets.`);
+  return writer.text;
 }
 
 class JsonWriter {

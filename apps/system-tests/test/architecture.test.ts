@@ -1,51 +1,61 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { expect, test } from "vitest";
 
 const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 
-const packages = ["packages", "apps"]
+function readCode(folder) {
+  const files = readdirSync(folder, { recursive: true }).filter((file) => /\.[jt]s$/.test(file));
+  return files.map((file) => readFileSync(join(folder, file), "utf8")).join("\n");
+}
+
+function packagesIn(code) {
+  const specifiers = code.matchAll(
+    /^(?:import|export|\}) .*?from ["']([^."'][^"']*)["'];$|\bimport\("([^."][^"]*)"\)/gm,
+  );
+  const names = [...specifiers].map((match) => match[1] ?? match[2]).filter((name) => !isBuiltin(name));
+  return [...new Set(names.map((name) => /^(@[^/]+\/)?[^/]+/.exec(name)[0]))];
+}
+
+const all = ["packages", "apps"]
   .flatMap((group) => readdirSync(join(ROOT, group)).map((name) => join(ROOT, group, name)))
   .filter((folder) => existsSync(join(folder, "src")))
   .map((folder) => {
     const manifest = JSON.parse(readFileSync(join(folder, "package.json"), "utf8"));
-    const files = readdirSync(join(folder, "src"), { recursive: true }).filter((file) => file.endsWith(".ts"));
-    const source = files.map((file) => readFileSync(join(folder, "src", file), "utf8")).join("\n");
-    const specifiers = [
-      ...source.matchAll(/^(?:import|export|\}) .*?from "([^."][^"]*)";$|\bimport\("([^."][^"]*)"\)/gm),
-    ].map((match) => match[1] ?? match[2]);
-    const imports = [
-      ...new Set(
-        specifiers.filter((name) => !name.startsWith("node:")).map((name) => /^(@[^/]+\/)?[^/]+/.exec(name)[0]),
-      ),
-    ];
+    const source = readCode(join(folder, "src"));
     const needs = Object.keys({
       ...manifest.dependencies,
       ...manifest.peerDependencies,
       ...manifest.optionalDependencies,
     });
-    return { name: manifest.name, manifest, source, imports, needs };
-  })
-  .filter(({ manifest }) => !manifest.private);
+    return { name: manifest.name, folder, manifest, source, imports: packagesIn(source), needs };
+  });
 
-const byName = new Map(packages.map((entry) => [entry.name, entry]));
+const packages = all.filter(({ manifest }) => !manifest.private);
+const byName = new Map(all.map((entry) => [entry.name, entry]));
 const executors = packages.filter(({ manifest }) => manifest.stepgate?.executors);
-const reach = (name) => (byName.get(name)?.needs ?? []).flatMap((next) => [next, ...reach(next)]);
+// Imports count too, because a workspace package that is imported but is only a dev dependency is built in.
+const uses = (name) => [byName.get(name) ?? []].flat().flatMap(({ needs, imports }) => [...needs, ...imports]);
+const reach = (name) =>
+  [...new Set(uses(name))].filter((next) => next !== name).flatMap((next) => [next, ...reach(next)]);
 const LAYERS = ["stepgate", "@stepgate/server", "@stepgate/engine"];
 
-test.each(packages)("$name declares all that it imports", ({ imports, needs, manifest }) => {
-  const typesOnly = Object.keys(manifest.devDependencies ?? {});
-  expect(
-    imports.filter((name) => !needs.includes(name) && !typesOnly.includes(name) && name !== manifest.name),
-  ).toEqual([]);
-});
+test.each(packages)(
+  "$name declares all that its built files import, and nothing private",
+  ({ name, folder, needs }) => {
+    const imports = packagesIn(readCode(join(folder, "dist")));
+    expect(imports.filter((other) => !needs.includes(other) && other !== name)).toEqual([]);
+    expect(needs.filter((other) => byName.get(other)?.manifest.private)).toEqual([]);
+  },
+);
 
 test.each(executors)(
   "$name reaches neither the engine nor another executor, and takes core as a peer",
-  ({ name, manifest, imports }) => {
+  ({ name, manifest }) => {
     const forbidden = [...LAYERS, ...executors.map((other) => other.name)];
-    expect([...reach(name), ...imports].filter((other) => forbidden.includes(other))).toEqual([]);
+    expect(reach(name).filter((other) => forbidden.includes(other))).toEqual([]);
     expect([
       manifest.stepgate.contract,
       manifest.peerDependencies["@stepgate/core"],

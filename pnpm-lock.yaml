@@ -364,6 +364,9 @@ importers:
 
   apps/system-tests:
     devDependencies:
+      '@hono/node-server':
+        specifier: ^2.1.13
+        version: 2.1.13(hono@4.13.28)
       '@stepgate/backend-postgres':
         specifier: workspace:*
         version: link:../../packages/backend-postgres
@@ -373,12 +376,30 @@ importers:
       '@stepgate/engine':
         specifier: workspace:*
         version: link:../engine
+      '@stepgate/environment-ssh':
+        specifier: workspace:*
+        version: link:../../packages/environment-ssh
+      '@stepgate/environment-virtual':
+        specifier: workspace:*
+        version: link:../../packages/environment-virtual
+      '@stepgate/environments':
+        specifier: workspace:*
+        version: link:../../packages/environments
+      '@stepgate/executor-agent':
+        specifier: workspace:*
+        version: link:../../packages/executor-agent
+      '@stepgate/executor-gateway':
+        specifier: workspace:*
+        version: link:../../packages/executor-gateway
       '@stepgate/executor-human':
         specifier: workspace:*
         version: link:../../packages/executor-human
       '@stepgate/executor-notify':
         specifier: workspace:*
         version: link:../../packages/executor-notify
+      '@stepgate/executor-openclaw':
+        specifier: workspace:*
+        version: link:../../packages/executor-openclaw
       '@stepgate/executor-pipeline':
         specifier: workspace:*
         version: link:../../packages/executor-pipeline
@@ -388,6 +409,15 @@ importers:
       '@stepgate/executor-webhook':
         specifier: workspace:*
         version: link:../../packages/executor-webhook
+      '@stepgate/pipeline-test':
+        specifier: workspace:*
+        version: link:../../packages/pipeline-test
+      '@stepgate/server':
+        specifier: workspace:*
+        version: link:../server
+      '@stepgate/template':
+        specifier: workspace:*
+        version: link:../../packages/template
       '@stepgate/test-support':
         specifier: workspace:*
         version: link:../../packages/test-support
@@ -400,6 +430,9 @@ importers:
       stepgate:
         specifier: workspace:*
         version: link:../cli
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
       zod:
         specifier: ^4.6.7
         version: 4.6.7

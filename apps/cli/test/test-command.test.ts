@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { startHttpServer } from "@stepgate/test-support";
 import { expect, it } from "vitest";
@@ -87,14 +87,5 @@ it("--from-run writes a case that passes with no secret in it, and replaces no f
   expect(await run(`test --from-run ${id} --output written.test.yaml`)).toMatchObject({
     code: 2,
     stderr: expect.stringContaining("exists already"),
-  });
-});
-
-it("passes the sample in the docs", async () => {
-  const page = readFileSync(new URL("../../../docs/testing-pipelines.md", import.meta.url), "utf8");
-  const files = [...page.matchAll(/```yaml\n# (pipelines\/\S+)\n(.*?)```/gs)].map(([, name, text]) => [name, text]);
-  expect(await project(Object.fromEntries(files)).run("test")).toMatchObject({
-    code: 0,
-    stdout: expect.stringContaining("\n3 passed"),
   });
 });

@@ -58,7 +58,7 @@ export class RemoteEnvironments {
       // The name is not written in the import, so that a bundler leaves the package out.
       return (await (installed ? installed.load() : import(PACKAGE))) as Exports;
     } catch (cause) {
-      const message = `Running a script on an environment needs ${PACKAGE}, which did not load. Install it with: npm install ${PACKAGE} @stepgate/environment-ssh`;
+      const message = `Running a script on an environment needs ${PACKAGE}, which did not load. Install that package and @stepgate/environment-ssh.`;
       throw new StepgateError(message, { code: "no_environments", cause });
     }
   }

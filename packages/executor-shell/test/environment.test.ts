@@ -91,11 +91,11 @@ describe.skipIf(!sshd)("over SSH", () => {
   test("what is missing is a load error that says what to add", async () => {
     expect(await remote("true", ["qa"]).problems("qa")).toEqual([expect.stringContaining("write qa.yaml")]);
     expect(await remote("true", ["staging"], []).problems("staging")).toEqual([
-      expect.stringContaining("npm install @stepgate/environment-ssh"),
+      expect.stringContaining("Install the package @stepgate/environment-ssh"),
     ]);
     const broken = { name: "@stepgate/environments", manifest: {}, load: () => Promise.reject(new Error("gone")) };
     expect(await remote("true", ["staging"], [broken]).problems("staging")).toEqual([
-      expect.stringContaining("npm install @stepgate/environments "),
+      expect.stringContaining("needs @stepgate/environments, which did not load. Install that package"),
     ]);
   });
 });

@@ -99,7 +99,7 @@ export class EnvironmentCatalog {
     const why = broken
       ? `Its file did not load: ${formatProblem(broken)}`
       : id === SANDBOX_ID
-        ? "Install it with: npm install @stepgate/environment-virtual"
+        ? "Install the package @stepgate/environment-virtual."
         : `The environments are: ${all.map((definition) => definition.id).join(", ")}. To add it, write ${id}.yaml in environments_dir.`;
     throw new StepgateError(`There is no environment "${id}". ${why}`, { code: "unknown_environment" });
   }

@@ -47,7 +47,7 @@ export class Kinds {
     const names = [...new Set([...this.#given.keys(), ...this.#packages.keys()])];
     const meant = closestName(name, names);
     const fix = PUBLISHED.includes(name)
-      ? `Install it with: npm install @stepgate/environment-${name}`
+      ? `Install the package @stepgate/environment-${name}.`
       : meant
         ? `Did you mean "${meant}"?`
         : "Install the package that adds it.";

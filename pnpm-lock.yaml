@@ -4,6 +4,8 @@ settings:
   autoInstallPeers: true
   excludeLinksFromLockfile: false
 
+pnpmfileChecksum: sha256-DZf/K/wW0yCevnMzWuxJZRV+wg5kRKcxlidPJ0AAYtY=
+
 importers:
 
   .:

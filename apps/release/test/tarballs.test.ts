@@ -35,6 +35,19 @@ test.each(publishedPackages())("$manifest.name has what it promises, and passes 
   expect(await lintTarball(tarballs[manifest.name])).toEqual([]);
 });
 
+test("a package that uses the engine's internals asks for the engine of its own version", async () => {
+  const users = publishedPackages().filter(({ folder }) =>
+    readdirSync(join(folder, "dist"), { recursive: true })
+      .filter((file) => file.endsWith(".js"))
+      .some((file) => readFileSync(join(folder, "dist", file), "utf8").includes('"@stepgate/engine/internal"')),
+  );
+  expect(users).not.toEqual([]);
+  for (const { manifest } of users) {
+    const packed = JSON.parse(await run(scratch, ["tar", "xzOf", tarballs[manifest.name], "package/package.json"]));
+    expect(packed.peerDependencies["@stepgate/engine"]).toBe(manifest.version);
+  }
+});
+
 describe("core and one executor", () => {
   const SCRIPT = '#!/bin/sh\necho "$1"\n';
   const AGENT_STEP = { prompt_template: "{{ word }}" };

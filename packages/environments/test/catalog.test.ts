@@ -24,7 +24,7 @@ describe("an environment file gets a located error", () => {
       "box",
       `${localFile("box", "/").replace("local", "ssh")}ssh: {address: x}`,
       2,
-      /install @stepgate\/environment-ssh/,
+      /Install the package @stepgate\/environment-ssh/,
     ],
     ["box", localFile("box", "/").replace("description", "descripton"), 3, /Did you mean "description"/],
   ])("%#: %s", async (name, text, line, message) => {

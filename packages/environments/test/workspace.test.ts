@@ -60,7 +60,7 @@ describe("a work location", () => {
     );
     expect((await workspace.changeLocation({ environments: "all" })).environments).toMatchObject([{ id: "other" }]);
     await expect(Workspace.open(catalog, { allowed: ["stepgate"] })).rejects.toThrow(
-      /install @stepgate\/environment-virtual/,
+      /Install the package @stepgate\/environment-virtual/,
     );
   });
 

@@ -16,7 +16,8 @@ export function writeJson(parts: readonly Printed[]): string {
 export function writeJsonLines(parts: readonly Printed[]): string {
   const text = write(parts);
   const broken = text.split("\n").findIndex((line) => line.trim() !== "" && findProblem(line) !== undefined);
-  if (broken === -1) return text;
+  // Jinja drops a template's last line break, and bulk APIs refuse a body without one.
+  if (broken === -1) return `${text.trimEnd()}\n`;
   return fail("escape", `Line ${broken + 1} of the rendered text is not valid JSON. Write one whole value a line.`);
 }
 

@@ -615,12 +615,6 @@ importers:
       '@modelcontextprotocol/sdk':
         specifier: ^1.32.3
         version: 1.32.3(zod@4.6.7)
-      '@stepgate/environment-virtual':
-        specifier: workspace:^
-        version: link:../environment-virtual
-      '@stepgate/environments':
-        specifier: workspace:^
-        version: link:../environments
       ai:
         specifier: ^6.0.347
         version: 6.0.347(zod@4.6.7)
@@ -646,6 +640,12 @@ importers:
       '@stepgate/environment-ssh':
         specifier: workspace:*
         version: link:../environment-ssh
+      '@stepgate/environment-virtual':
+        specifier: workspace:*
+        version: link:../environment-virtual
+      '@stepgate/environments':
+        specifier: workspace:*
+        version: link:../environments
       '@stepgate/test-support':
         specifier: workspace:*
         version: link:../test-support

@@ -35,6 +35,14 @@ test.each(publishedPackages())("$manifest.name has what it promises, and passes 
   expect(await lintTarball(tarballs[manifest.name])).toEqual([]);
 });
 
+// pnpm looks for a dependency in the registry even when it has been given the tarball.
+test("only the command depends on other Stepgate packages; the rest take them as peers", () => {
+  const dependents = publishedPackages().filter(({ manifest }) =>
+    Object.keys(manifest.dependencies ?? {}).some((name) => name.startsWith("@stepgate/")),
+  );
+  expect(dependents.map(({ manifest }) => manifest.name)).toEqual(["stepgate"]);
+});
+
 test("a package that uses the engine's internals asks for the engine of its own version", async () => {
   const users = publishedPackages().filter(({ folder }) =>
     readdirSync(join(folder, "dist"), { recursive: true })
@@ -216,7 +224,7 @@ describe("a program that embeds the engine", () => {
     expect(await run(folder, ["node", join(ROOT, "node_modules/typescript/bin/tsc")])).toBe("");
     await expectToRun(folder, "main.mjs");
     expect(readdirSync(join(folder, "node_modules/@stepgate"))).toHaveLength(publishedPackages().length - 1);
-    await run(folder, ["npx", "stepgate", "init", "ops"]);
+    expect(await run(folder, ["npx", "stepgate", "init", "ops"])).toContain("npx stepgate run hello");
     expect(await run(join(folder, "ops"), ["npx", "stepgate", "test"])).toContain("3 passed");
   }, 180_000);
 });

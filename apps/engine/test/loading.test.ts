@@ -28,7 +28,10 @@ describe("a located error", () => {
     ['prompt_template: "{{ summary | uper }}"', '"upper"'],
     ["deterministic_checks: [{type: prob}]", 'error Unknown check type "prob". Did you mean "probe"?'],
     ["deterministic_checks: [{type: probe, expcet: x}]", 'Did you mean "expect"?'],
-    ["verifier: {executor: nope}", 'error Unknown executor "nope".'],
+    [
+      "verifier: {executor: nope}",
+      'error Unknown executor "nope". Install the package that has it, and pass an instance',
+    ],
     ["retry: {confidence_threshold: 0.9}", '7:13 error "confidence_threshold" would have no effect here'],
     ["expect: result == 'up'", '7:5 error "expect" would have no effect here'],
     ["use: absent", 'error The library has no step "absent".'],

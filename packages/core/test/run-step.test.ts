@@ -27,6 +27,10 @@ describe("a step with no engine", () => {
     expect(context).toMatchObject({ stage: "production", attempt: 1, team: null, ancestors: [] });
   });
 
+  test("refuses a class in place of an instance", async () => {
+    expect((await failureOf(Probe, {})).message).toContain("Pass an instance");
+  });
+
   test("is not run if its config is wrong", async () => {
     const executor = probe(async () => DONE);
     expect(await failureOf(executor, { executor_config: { count: "many" } })).toMatchObject({

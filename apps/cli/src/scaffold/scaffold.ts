@@ -53,7 +53,10 @@ export function printCreated(
   files: readonly string[],
   next: readonly string[],
 ): void {
-  const commands = relative(".", directory) === "" ? next : [`cd ${shellWord(directory)}`, ...next];
+  // Whoever came through npx has no `stepgate` on their PATH.
+  const throughNpx = /^["']?stepgate\b/.test(process.env.npm_lifecycle_script ?? "");
+  const steps = throughNpx ? next.map((line) => line.replace(/^stepgate /, "npx stepgate ")) : next;
+  const commands = relative(".", directory) === "" ? steps : [`cd ${shellWord(directory)}`, ...steps];
   if (globalOptions(command).json) {
     stdout.json({ directory: resolve(directory), files, next: commands });
     return;

@@ -40,7 +40,7 @@ export class Registry {
   constructor(
     private readonly config: Config,
     readonly packages: readonly InstalledPackage[],
-    given: readonly BaseExecutor[] = [],
+    private readonly given: readonly BaseExecutor[] = [],
   ) {
     this.#setup = {
       configDirectory: config.directory,
@@ -103,7 +103,7 @@ export class Registry {
 
   get(name: string): Promise<BaseExecutor> {
     const entry = this.#entries.get(name);
-    if (!entry) return Promise.reject(unknown("executor", name, this.names));
+    if (!entry) return Promise.reject(this.#unknown("executor", name, this.names));
     entry.loading ??= this.#load(name, entry);
     return entry.loading;
   }
@@ -142,13 +142,14 @@ export class Registry {
       const part = executor[extra]?.[name];
       if (part) return { part, executor };
     }
-    throw unknown(what, name, [...new Set([...builtIn, ...offers.flatMap(({ names }) => names)])]);
+    throw this.#unknown(what, name, [...new Set([...builtIn, ...offers.flatMap(({ names }) => names)])]);
   }
-}
 
-function unknown(what: string, name: string, installed: readonly string[]): StepgateError {
-  const meant = closestName(name, [...installed]);
-  const fix = meant ? `Did you mean "${meant}"?` : "Install the package that has it.";
-  const list = installed.length > 0 ? `Installed: ${installed.join(", ")}.` : "None is installed.";
-  return new StepgateError(`Unknown ${what} "${name}". ${fix} ${list}`, { code: "not_found" });
+  #unknown(what: string, name: string, installed: readonly string[]): StepgateError {
+    const meant = closestName(name, [...installed]);
+    const pass = this.given.length > 0 ? ', and pass an instance in "executors"' : "";
+    const fix = meant ? `Did you mean "${meant}"?` : `Install the package that has it${pass}.`;
+    const list = installed.length > 0 ? `Installed: ${installed.join(", ")}.` : "None is installed.";
+    return new StepgateError(`Unknown ${what} "${name}". ${fix} ${list}`, { code: "not_found" });
+  }
 }

@@ -1,5 +1,5 @@
 import { checkConfig, describeProblems } from "../config/check-config.js";
-import type { BaseExecutor, StepConfig } from "../contract/base-executor.js";
+import { type BaseExecutor, isExecutor, type StepConfig } from "../contract/base-executor.js";
 import { StepgateError } from "../contract/errors.js";
 import type { Logger } from "../contract/logger.js";
 import { setLongTimeout, untilAborted } from "./abort.js";
@@ -29,6 +29,10 @@ export async function runStep<Config>(
   input: StepInput,
   options: RunStepOptions = {},
 ): Promise<CheckedOutput> {
+  if (!isExecutor(executor)) {
+    const message = "The first argument is not an executor. Pass an instance of a class that extends BaseExecutor.";
+    throw new StepgateError(message, { code: "bad_config" });
+  }
   const secrets = new Secrets();
   const timeout = new AbortController();
   const signal = options.signal ? AbortSignal.any([options.signal, timeout.signal]) : timeout.signal;

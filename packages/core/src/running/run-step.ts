@@ -1,5 +1,5 @@
 import { checkConfig, describeProblems } from "../config/check-config.js";
-import { type BaseExecutor, isExecutor, type StepConfig } from "../contract/base-executor.js";
+import type { BaseExecutor, StepConfig } from "../contract/base-executor.js";
 import { StepgateError } from "../contract/errors.js";
 import type { Logger } from "../contract/logger.js";
 import { setLongTimeout, untilAborted } from "./abort.js";
@@ -29,7 +29,7 @@ export async function runStep<Config>(
   input: StepInput,
   options: RunStepOptions = {},
 ): Promise<CheckedOutput> {
-  if (!isExecutor(executor)) {
+  if (typeof executor?.execute !== "function") {
     const message = "The first argument is not an executor. Pass an instance of a class that extends BaseExecutor.";
     throw new StepgateError(message, { code: "bad_config" });
   }

@@ -218,9 +218,6 @@ importers:
       jsonc-parser:
         specifier: ^3.3.1
         version: 3.3.1
-      yaml:
-        specifier: ^2.9.1
-        version: 2.9.1
     devDependencies:
       '@modelcontextprotocol/sdk':
         specifier: ^1.32.3
@@ -252,9 +249,6 @@ importers:
       re2js:
         specifier: ^2.10.0
         version: 2.10.0
-      yaml:
-        specifier: ^2.9.1
-        version: 2.9.1
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -326,9 +320,6 @@ importers:
       prom-client:
         specifier: ^15.1.3
         version: 15.1.3
-      yaml:
-        specifier: ^2.9.1
-        version: 2.9.1
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -584,9 +575,6 @@ importers:
       re2js:
         specifier: ^2.10.0
         version: 2.10.0
-      yaml:
-        specifier: ^2.9.1
-        version: 2.9.1
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -618,9 +606,6 @@ importers:
       ai:
         specifier: ^6.0.347
         version: 6.0.347(zod@4.6.7)
-      yaml:
-        specifier: ^2.9.1
-        version: 2.9.1
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -910,10 +895,6 @@ importers:
   packages/trust: {}
 
   packages/yaml-file:
-    dependencies:
-      yaml:
-        specifier: ^2.9.1
-        version: 2.9.1
     devDependencies:
       '@stepgate/core':
         specifier: workspace:*
@@ -921,6 +902,9 @@ importers:
       '@stepgate/test-support':
         specifier: workspace:*
         version: link:../test-support
+      yaml:
+        specifier: ^2.9.1
+        version: 2.9.1
       zod:
         specifier: ^4.6.7
         version: 4.6.7

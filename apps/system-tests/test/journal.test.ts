@@ -184,6 +184,29 @@ describe.each(BACKENDS)("the journal on $name", ({ createDatabase }) => {
     expect([await b.treeStates(run.id), await b.cancel(run.id, "Again.", NOW)]).toEqual([[], NO_EFFECTS]);
   });
 
+  test.each([
+    ["a cancel", ({ journal, childId }) => journal.cancel(childId, "No.", NOW)],
+    ["its parent's end", ({ parent }) => parent.write(end("failed"))],
+    [
+      "its parent's timeout",
+      ({ parent, from }) => parent.write({ kind: "withdraw", step: from, as: "expired", reason: "Too late." }),
+    ],
+  ])("a child's write is refused straight after %s, even in the same commit", async (_, stop) => {
+    const [journal] = await journals(1);
+    const parent = await begin(journal);
+    const sub = child(parent.id);
+    await parent.write(sub);
+    const { id: childId, origin } = sub.child.run;
+    const { lease } = await journal.claim(childId, false, NOW);
+    const [before, , after] = await Promise.allSettled([
+      journal.record(lease, [step("first")], NOW),
+      stop({ journal, parent, childId, from: origin.step }),
+      journal.record(lease, [step("second", { position: 1 })], NOW),
+    ]);
+    expect([before.status, after.reason?.code]).toEqual(["fulfilled", "lease_lost"]);
+    expect((await journal.getSteps(childId)).map(({ name }) => name)).toEqual(["first"]);
+  });
+
   test("duplicates that arrive together make one run, and the window, the mark and a cancel decide later ones", async () => {
     const all = await journals(3);
     const [a] = all;

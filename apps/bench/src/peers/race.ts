@@ -10,7 +10,7 @@ import type { Account, Setup, Workload } from "./contender.js";
 /** Below 1, it tries the benchmark out quickly. */
 export const SCALE = Number(process.env.BENCH_SCALE ?? 1);
 export const ROUNDS = Math.max(1, Math.round(5 * SCALE));
-export const STARTS = Math.max(1, Math.round(7 * SCALE));
+export const STARTS = Math.max(1, Math.round(15 * SCALE));
 const HEAT_SECONDS = SCALE;
 const WARM_UP_SECONDS = 1.5 * SCALE;
 

@@ -26,11 +26,14 @@ import { appendLog, applyWrite, saveLabel } from "./writes.js";
 const IN_LIST = "IN (SELECT value FROM json_each(?))";
 /** Labels stay, so that calibration outlives the retention period. */
 const PRUNED_TABLES = ["pipeline_steps", "memos", "artifacts", "notifications", "run_log", "waits", "feedback"];
+/** The writer's own, or those of the children that it cancels. */
+const ENDS_LEASES: ReadonlySet<Write["kind"]> = new Set(["release", "end", "withdraw"]);
 
 export class SqliteJournal extends SqliteReader implements Journal {
   readonly #owners: Owners;
-  /** The lease that the last piece of work was checked for. */
-  #checked: { readonly lease: Lease; readonly at: number } | undefined;
+  /** Leases found good in this transaction, with no work since that could have ended one. */
+  readonly #checked = new Set<Lease>();
+  #checkedAt = 0;
   readonly #broken = new WeakMap<Lease, unknown>();
 
   constructor(db: Database) {
@@ -82,7 +85,7 @@ export class SqliteJournal extends SqliteReader implements Journal {
     const allowedAfterCancel = writes.every(({ kind }) => kind === "release" || kind === "spend");
     return this.#underLease(lease, allowedAfterCancel, now, (change) => {
       for (const write of writes) applyWrite(this.db, change, lease.runId, write);
-      if (writes.some(({ kind }) => kind === "release")) this.#checked = undefined;
+      if (writes.some(({ kind }) => ENDS_LEASES.has(kind))) this.#checked.clear();
       return change.effects;
     });
   }
@@ -260,14 +263,16 @@ export class SqliteJournal extends SqliteReader implements Journal {
   ): Promise<Result> {
     const guarded = (change: Transitions): Result | undefined => {
       if (this.#broken.has(lease)) return undefined;
-      // A step's finish and the next one's start come together, and nothing can get between them.
-      if (this.#checked?.lease === lease && this.#checked.at === this.db.writeCount - 1) return work(change);
+      // A step's finish and the next one's start share a transaction, and so can share a check.
+      if (this.#checkedAt !== this.db.writeCount - 1) this.#checked.clear();
+      this.#checkedAt = this.db.writeCount;
+      if (this.#checked.has(lease)) return work(change);
       const run = this.db.get<{ status: string }>(
         "SELECT status FROM pipeline_runs WHERE id = ? AND epoch = ? AND owner IS NOT NULL",
         lease.runId,
         lease.epoch,
       );
-      if (run && run.status !== "cancelled") this.#checked = { lease, at: this.db.writeCount };
+      if (run && run.status !== "cancelled") this.#checked.add(lease);
       if (run && (run.status !== "cancelled" || allowedAfterCancel)) return work(change);
       this.#broken.set(
         lease,

@@ -50,6 +50,9 @@ describe("a step that was cut off", () => {
     );
     const { engine, calls } = await restart();
     expect([(await engine.waitForRun(id)).status, calls, keys[1]]).toEqual(["completed", ["g/d", "e"], keys[0]]);
+    expect((await engine.getRunLog(id)).filter(({ type }) => type === "log")).toMatchObject([
+      { step: "g/d", data: { level: "warn", message: expect.stringContaining("was cut off") } },
+    ]);
   });
 
   test("escalates if the step says so, also when someone resumes the run", async () => {

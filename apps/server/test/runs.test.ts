@@ -1,3 +1,4 @@
+import { StepgateError } from "@stepgate/core";
 import { describe, expect, test } from "vitest";
 import { ASK, AUTH, collectEvents, open, PATIENCE, parseEvents, pipeline } from "./support/harness.js";
 
@@ -127,6 +128,15 @@ describe("events", () => {
     expect(events().map(({ event }) => event)).not.toContain("end");
     expect((await get("/health")).status).toBe(503);
   });
+});
+
+test("a database that is away gets a 503 that does not say where it is, and a health check does not wait for it", async () => {
+  const { get, engine } = await open();
+  engine.listRuns = () => new Promise(() => {});
+  expect((await get("/health")).status).toBe(503);
+  engine.listRuns = () => Promise.reject(new StepgateError("db.internal is away.", { code: "database" }));
+  const { status, body } = await get("/runs");
+  expect([status, body.detail]).toEqual([503, expect.not.stringContaining("db.internal")]);
 });
 
 test("executors and agents are listed, and one that does not answer hides no other", async () => {

@@ -185,6 +185,7 @@ describe.skipIf(!INITDB)("the PostgreSQL backend", () => {
       code: 2,
       stderr: expect.stringContaining("There is no database at"),
     });
+    expect((await copy("config.yaml")).stderr).toContain("not a database. Name Stepgate's SQLite file");
 
     const engine = await createEngine(engineOptions(world.url, url, false));
     onTestFinished(() => engine.close());

@@ -82,6 +82,8 @@ async function startServer() {
 
   await start();
   return {
+    folder,
+    user,
     start,
     crash,
     log: () => log,

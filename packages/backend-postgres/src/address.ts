@@ -1,18 +1,28 @@
 import { isStepgateError, StepgateError } from "@stepgate/core";
 import type { PoolConfig } from "pg";
 
+/** Matched against an error's code, then a space and its message. */
 const ADVICE: readonly (readonly [RegExp, string])[] = [
+  [/^(ENOENT|EACCES) .*, open '/, "Check the file that sslrootcert, sslcert or sslkey names in database.url."],
+  [/^ERR_TLS_CERT_ALTNAME/, "In database.url, use a host that the server's certificate names."],
+  [/SELF_SIGNED|^UNABLE_TO_(GET_ISSUER|VERIFY)/, "To trust its issuer, add sslrootcert=/path/ca.crt to database.url."],
+  [/^CERT_HAS_EXPIRED/, "Renew the server's certificate."],
+  [/does not support SSL/, "Turn on ssl in PostgreSQL, or set sslmode=disable in database.url."],
+  [/^28000 .*pg_hba.*no encryption/, "Add sslmode=verify-full to database.url, or allow this client in pg_hba.conf."],
+  [/^28000 .*pg_hba/, "Allow this client in the server's pg_hba.conf."],
   [
-    /^(ECONN|ENOTFOUND|EAI_|EHOST|ETIMEDOUT|ENOENT|57P)/,
+    /^(ECONN|ENOTFOUND|EAI_|EHOST|ETIMEDOUT|ENOENT|57P| Connection terminated)/,
     "Check that PostgreSQL is running, and database.url's host and port.",
   ],
-  [/^28/, "Check the user and the password in database.url."],
+  [/^28/, "Check the user and the password in database.url, where a % is written as %25."],
   [/^3D000/, "Create the database, or name another in database.url."],
   [/^42501/, "Give this user the right to create schemas in the database."],
   [/^53300/, "Raise PostgreSQL's max_connections, or run fewer processes."],
   [/^53100/, "Free some space on the server's disk."],
   [/^25006/, "Point database.url at the primary server."],
 ];
+
+const VERIFIED_MODES: readonly string[] = ["prefer", "require", "verify-ca"];
 
 /** A `postgresql://` URL, and the way to talk about it without its password. */
 export class Address {
@@ -28,7 +38,7 @@ export class Address {
     const url = URL.canParse(text) ? new URL(text.replace(/^(\w+)\+\w+:/, "$1:")) : undefined;
     if (!url || !/^postgres(ql)?:$/.test(url.protocol) || spillsPassword(url)) {
       throw new StepgateError(
-        "The database's URL should look like postgresql://user:password@host:5432/name. Percent-encode any / ? # or @ in the password.",
+        "The database's URL should look like postgresql://user:password@host:5432/name. Percent-encode any / ? # % or @ in the password.",
         { code: "bad_config" },
       );
     }
@@ -38,6 +48,9 @@ export class Address {
     this.takeoverMs = Math.round(seconds * 1000);
     this.#options = url.searchParams.get("options") ?? "";
     for (const name of ["takeover_seconds", "options"]) url.searchParams.delete(name);
+    // pg verifies in these modes too, but warns at length that a later version will not.
+    if (VERIFIED_MODES.includes(url.searchParams.get("sslmode") ?? "") && !url.searchParams.has("uselibpqcompat"))
+      url.searchParams.set("sslmode", "verify-full");
     this.#url = url;
     this.#secrets = [url.password, decode(url.password), url.searchParams.get("password") ?? ""].filter(Boolean);
     this.label = `postgresql://${url.host}${url.pathname}`;
@@ -60,7 +73,7 @@ export class Address {
   explain(error: unknown): StepgateError {
     if (isStepgateError(error)) return error;
     const { message, code = "" } = error as NodeJS.ErrnoException;
-    const advice = ADVICE.find(([pattern]) => pattern.test(code))?.[1] ?? "";
+    const advice = ADVICE.find(([pattern]) => pattern.test(`${code} ${message}`))?.[1] ?? "";
     return new StepgateError(
       `The database ${this.label} cannot be used: ${this.#mask(message || code)}. ${advice}`.trim(),
       {

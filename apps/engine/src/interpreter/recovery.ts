@@ -2,6 +2,7 @@ import type { StepRow } from "../backend/rows.js";
 import { stepAt } from "../loading/definition.js";
 import { endsGroup } from "./gate.js";
 import type { Ending } from "./notifications.js";
+import { stepLogger } from "./run-context.js";
 import type { Session } from "./session.js";
 
 /** Decides what a crash in mid-step means for the run. Gives undefined if it may go on, running those steps again. */
@@ -34,7 +35,12 @@ export function recoverCutOffSteps(session: Session): Ending | undefined {
     return { status: "escalated", reason, row };
   }
   const undecided = claim.resumed ? undefined : cutOff.find((row) => policyOf(row) === undefined);
-  return undecided && interrupt(undecided, " half-way, and may or may not have taken effect");
+  if (undecided) return interrupt(undecided, " half-way, and may or may not have taken effect");
+  for (const { name } of cutOff)
+    stepLogger(session, name).warn(
+      `Step "${name}" was cut off half-way. It runs again, with the same idempotency key.`,
+    );
+  return undefined;
 }
 
 function isCutOff({ status, call }: StepRow): boolean {

@@ -20,7 +20,6 @@ const STATUS_BY_CODE: ReadonlyMap<string, number> = new Map([
   ["bad_event", 422],
   ["no_pipeline", 422],
   ["queue_full", 503],
-  ["database", 503],
   ["engine_closed", 503],
 ]);
 
@@ -35,6 +34,11 @@ export function errorResponse(error: Error, logger: Logger, mask: (text: string)
 }
 
 function toHttpError(error: Error, logger: Logger, mask: (text: string) => string): HttpError {
+  if (isStepgateError(error) && error.code === "database") {
+    // The message says where the database is, which is not for every sender to know.
+    logger.error(mask(`A request failed: ${error.message}`));
+    return new HttpError(503, "The database cannot be used. Try again; the server's log has the cause.");
+  }
   const status = isStepgateError(error) ? STATUS_BY_CODE.get(error.code) : undefined;
   if (status !== undefined) return new HttpError(status, mask(error.message));
   logger.error(mask(`A request failed: ${isStepgateError(error) ? error.message : (error.stack ?? error.message)}`));

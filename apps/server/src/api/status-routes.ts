@@ -1,9 +1,13 @@
 import type { AgentSummary } from "@stepgate/core";
+import { untilAborted } from "@stepgate/core/host";
 import type { Engine } from "@stepgate/engine";
 import { askExecutor, executorsInUse } from "../ask-executors.js";
 import { METRICS_CONTENT_TYPE } from "../telemetry/metrics.js";
 import { HttpError } from "./http-error.js";
 import { type ApiContext, type Route, route } from "./route.js";
+
+/** A backend waits out an outage for longer than a probe does. */
+const HEALTH_PATIENCE_SECONDS = 2;
 
 export function statusRoutes(context: ApiContext): Route[] {
   const { engine, metrics, logger } = context;
@@ -15,8 +19,12 @@ export function statusRoutes(context: ApiContext): Route[] {
       summary: "Whether the server can read its database",
       replies: { 200: "{status}", 503: "It cannot, or it is shutting down" },
       async handle() {
-        await engine.listRuns({ limit: 0 }).catch((error: Error) => {
-          logger.error(`The health check failed: ${error.message}`);
+        const patience = AbortSignal.timeout(HEALTH_PATIENCE_SECONDS * 1000);
+        await untilAborted(engine.listRuns({ limit: 0 }), patience).catch((error: Error) => {
+          const cause = patience.aborted
+            ? `The database gave no answer in ${HEALTH_PATIENCE_SECONDS} s.`
+            : error.message;
+          logger.error(`The health check failed: ${cause}`);
           throw new HttpError(503, "The database cannot be read. The server's log has the cause.");
         });
         return { status: "ok" };

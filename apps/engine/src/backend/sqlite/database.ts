@@ -137,10 +137,10 @@ const ADVICE: readonly (readonly [RegExp, string])[] = [
   ],
 ];
 
-export function databaseError(error: unknown, path: string): StepgateError {
+export function databaseError(error: unknown, path: string, fix?: string): StepgateError {
   if (isStepgateError(error)) return error;
   const { message } = error as Error;
-  const advice = ADVICE.find(([pattern]) => pattern.test(message))?.[1] ?? "";
+  const advice = fix ?? ADVICE.find(([pattern]) => pattern.test(message))?.[1] ?? "";
   return new StepgateError(`The database ${path} cannot be used: ${message}. ${advice}`.trim(), {
     code: "database",
     cause: error,

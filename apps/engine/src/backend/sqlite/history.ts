@@ -6,6 +6,7 @@ import { type Connection, loadDriver } from "./driver.js";
 import { readVersion } from "./schema.js";
 
 const PAGE = 200;
+const NAME_THE_FILE = "Name Stepgate's SQLite file, such as .stepgate/runs.db, as a user who can write it.";
 
 export interface SqliteHistory {
   /** A table's rows in the order in which they were written, some at a time. Each has its `rowid`. */
@@ -17,18 +18,19 @@ export async function withSqliteHistory<Result>(
   path: string,
   work: (history: SqliteHistory) => Promise<Result>,
 ): Promise<Result> {
-  if (!existsSync(path)) throw new StepgateError(`There is no database at ${path}.`, { code: "not_found" });
+  if (!existsSync(path))
+    throw new StepgateError(`There is no database at ${path}. ${NAME_THE_FILE}`, { code: "not_found" });
   let connection: Connection | undefined;
   try {
     connection = new (loadDriver().DatabaseSync)(path);
     // This fails while any other connection is open, even an idle one.
     connection.exec("PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE");
     if (readVersion(connection, path) === 0)
-      throw new StepgateError(`${path} is empty. Name a Stepgate database.`, { code: "database_foreign" });
+      throw new StepgateError(`${path} is empty. ${NAME_THE_FILE}`, { code: "database_foreign" });
     const source = connection;
     return await work({ pages: (table) => pagesOf(source, table) });
   } catch (error) {
-    if (!isLocked(error)) throw databaseError(error, path);
+    if (!isLocked(error)) throw databaseError(error, path, NAME_THE_FILE);
     throw new StepgateError(`Another process has ${path} open. Stop it first, or its runs would go on in two places.`, {
       code: "conflict",
     });

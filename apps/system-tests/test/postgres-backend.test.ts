@@ -118,14 +118,15 @@ describe.skipIf(!INITDB)("the PostgreSQL backend", () => {
 
   test("delivers runs that have begun first, each once, and never more than there are slots", async () => {
     const url = await createDatabase();
-    const [sender, { dispatcher }] = await Promise.all([open(url, true), open(url, true)]);
+    const [{ dispatcher }, ...senders] = await Promise.all([open(url, true), open(url, true), open(url, true)]);
     for (const [id, urgent] of [
       ["new", false],
       ["newer", false],
       ["begun", true],
     ])
-      for (const each of [sender.dispatcher, dispatcher]) each.wake(id, urgent);
-    await sender.dispatcher.close();
+      for (const sender of senders) sender.dispatcher.wake(id, urgent);
+    // Closing sends everything. A wake-up that came while its job was held would rightly be delivered again.
+    for (const sender of senders) await sender.dispatcher.close();
     const [delivered, finishers] = [[], []];
     dispatcher.work((id) => new Promise((resolve) => delivered.push(id) && finishers.push(resolve)), 2);
     await expect.poll(() => delivered, { timeout: 30_000 }).toEqual(["begun", "new"]);

@@ -43,7 +43,7 @@ export function fileError(code: keyof typeof REASONS, path: string): Error {
 }
 
 /**
- * A sandbox's files. They stay in the engine's thread, so that killing a command's worker loses none, and so each
+ * A sandbox's files. They stay in the engine's thread, so that killing a command's shell loses none, and so each
  * operation is a small one. just-bash's own store is not used: it writes over links and has no cap on entries.
  */
 export class MemoryFiles {

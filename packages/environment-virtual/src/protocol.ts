@@ -13,9 +13,14 @@ export interface FileRequest {
   readonly args: unknown[];
 }
 
+interface Failure {
+  readonly message: string;
+  readonly code?: string;
+}
+
 export interface FileReply {
   readonly value?: unknown;
-  readonly error?: { readonly message: string; readonly code?: string };
+  readonly error?: Failure;
 }
 
 export interface Job {
@@ -30,3 +35,8 @@ export interface JobResult {
   readonly stderr: string;
   readonly exitCode: number;
 }
+
+export type ToShell = { readonly job: Job } | { readonly reply: FileReply };
+
+export type FromShell =
+  { readonly request: FileRequest } | { readonly result: JobResult } | { readonly crash: Failure };

@@ -2,14 +2,18 @@ import { EventEmitter, once } from "node:events";
 import { LIMITS } from "./limits.js";
 import type { MemoryFiles } from "./memory-files.js";
 import type { Job, JobResult } from "./protocol.js";
-import { ShellThread } from "./shell-thread.js";
+import { ShellKilled, ShellProcess } from "./shell-process.js";
 
 const IDLE_MS = 30_000;
-export const KILLED: JobResult = { stdout: "", stderr: "", exitCode: 137 };
+const KILLED: JobResult = { stdout: "", stderr: "", exitCode: 137 };
 
-/** Runs a few commands at once, and keeps their threads for a while, since one takes a third of a second to start. */
+export function overLimit(limit: string): JobResult {
+  return { ...KILLED, stderr: `bash: killed: the sandbox allows a command ${limit}\n` };
+}
+
+/** Runs a few commands at once, and keeps their shells for a while, since one takes a third of a second to start. */
 export class ShellPool {
-  readonly #idle = new Map<ShellThread, NodeJS.Timeout>();
+  readonly #idle = new Map<ShellProcess, NodeJS.Timeout>();
   readonly #turns = new EventEmitter().setMaxListeners(0);
   #running = 0;
   #closed = false;
@@ -22,21 +26,21 @@ export class ShellPool {
       await once(this.#turns, "free", { signal: killed }).catch(() => {});
     }
     if (killed.aborted) return KILLED;
-    const thread = this.#take();
+    const shell = this.#take();
     const overdue = new AbortController();
     const timer = setTimeout(() => overdue.abort(), LIMITS.runSeconds * 1000);
     this.#running++;
     try {
-      const result = await thread.run(job, AbortSignal.any([killed, overdue.signal]));
-      await this.#keep(thread);
+      const result = await shell.run(job, AbortSignal.any([killed, overdue.signal]));
+      await this.#keep(shell);
       return result;
     } catch (error) {
-      await thread.end();
+      await shell.end();
       if (killed.aborted) return KILLED;
-      const isFull = (error as NodeJS.ErrnoException).code === "ERR_WORKER_OUT_OF_MEMORY";
-      if (!isFull && !overdue.signal.aborted) throw error;
-      const limit = isFull ? `${LIMITS.workerHeapMb} MB of memory` : `${LIMITS.runSeconds} s`;
-      return { ...KILLED, stderr: `bash: killed: the sandbox allows a command ${limit}\n` };
+      if (overdue.signal.aborted) return overLimit(`${LIMITS.runSeconds} s`);
+      if (!(error instanceof ShellKilled)) throw error;
+      if (error.by === "memory") return overLimit(`${LIMITS.workerHeapMb} MB of memory`);
+      return { ...KILLED, stderr: `bash: killed by ${error.by}\n` };
     } finally {
       clearTimeout(timer);
       this.#running--;
@@ -46,22 +50,22 @@ export class ShellPool {
 
   async close(): Promise<void> {
     this.#closed = true;
-    await Promise.all([...this.#idle.keys()].map((thread) => this.#wake(thread).end()));
+    await Promise.all([...this.#idle.keys()].map((shell) => this.#wake(shell).end()));
   }
 
-  #take(): ShellThread {
-    const [idle] = this.#idle.keys();
-    return idle ? this.#wake(idle) : new ShellThread(this.files);
+  #take(): ShellProcess {
+    const idle = [...this.#idle.keys()].find(({ isAlive }) => isAlive);
+    return idle ? this.#wake(idle) : new ShellProcess(this.files);
   }
 
-  async #keep(thread: ShellThread): Promise<void> {
-    if (this.#closed) await thread.end();
-    else this.#idle.set(thread, setTimeout(() => this.#wake(thread).end(), IDLE_MS).unref());
+  async #keep(shell: ShellProcess): Promise<void> {
+    if (this.#closed) await shell.end();
+    else this.#idle.set(shell, setTimeout(() => this.#wake(shell).end(), IDLE_MS).unref());
   }
 
-  #wake(thread: ShellThread): ShellThread {
-    clearTimeout(this.#idle.get(thread));
-    this.#idle.delete(thread);
-    return thread;
+  #wake(shell: ShellProcess): ShellProcess {
+    clearTimeout(this.#idle.get(shell));
+    this.#idle.delete(shell);
+    return shell;
   }
 }

@@ -14,7 +14,7 @@ import type {
 import { LIMITS } from "./limits.js";
 import { fileError, MemoryFiles } from "./memory-files.js";
 import type { JobResult } from "./protocol.js";
-import { KILLED, ShellPool } from "./shell-pool.js";
+import { overLimit, ShellPool } from "./shell-pool.js";
 
 const BUILT_IN_ID = "stepgate";
 
@@ -76,7 +76,7 @@ export class VirtualEnvironment implements Environment {
     };
     const running = input.then((bytes) =>
       bytes.length > LIMITS.textBytes
-        ? { ...KILLED, stderr: `bash: killed: the sandbox allows a command ${LIMITS.textBytes} bytes of input\n` }
+        ? overLimit(`${LIMITS.textBytes} bytes of input`)
         : this.#shells.run({ command, cwd, env: { HOME: this.#home, ...env }, stdin: bytes }, killed.signal),
     );
     running.then(finish, () => finish({}));

@@ -91,20 +91,21 @@ describe("a runaway", () => {
     expect((await bash("echo fine")).output).toBe("fine\n");
   });
 
-  // That option overrides a worker's own limit.
-  test.skipIf(/max.old.space/.test(process.env.NODE_OPTIONS ?? ""))(
-    "that fills memory is killed, and the files stay",
-    async () => {
-      const { bash } = await sandbox();
-      const hog =
-        'BEGIN { s = sprintf("%9000d", 1); for (j = 0; j < 9; j++) s = s s; while (1) a[i++] = toupper(s i) }';
-      expect(await bash(`echo kept > f; awk '${hog}'`)).toMatchObject({
-        exit_code: 137,
-        output: expect.stringContaining("256 MB"),
-      });
-      expect((await bash("cat f")).output).toBe("kept\n");
-    },
-  );
+  test.each([
+    [
+      "bit by bit",
+      `awk 'BEGIN { s = sprintf("%9000d", 1); for (j = 0; j < 9; j++) s = s s; while (1) a[i++] = toupper(s i) }'`,
+    ],
+    // Node 24 cannot stop this one inside its thread, and aborts the process.
+    ["at once", `awk 'BEGIN { s = "{},"; for (j = 0; j < 22; j++) s = s s; print "[" s "{}]" }' > j; jq length j`],
+  ])("that fills memory %s is killed, and the files stay", async (_, hog) => {
+    const { bash } = await sandbox();
+    expect(await bash(`echo kept > f; ${hog}`)).toMatchObject({
+      exit_code: 137,
+      output: expect.stringContaining("256 MB"),
+    });
+    expect((await bash("cat f")).output).toBe("kept\n");
+  });
 
   test("cannot store more than the limits", () => {
     const files = new MemoryFiles();

@@ -9,7 +9,7 @@ type Encoding = BufferEncoding | { encoding?: BufferEncoding | null };
 // Taken now, because just-bash hides these globals while a script runs.
 const { store, wait } = Atomics;
 
-/** just-bash's view of the files in the engine's thread. The worker sleeps through each request, so none pile up. */
+/** just-bash's view of the files in the engine's process. The worker sleeps through each request, so none pile up. */
 export class RemoteFiles implements IFileSystem {
   constructor(private readonly setup: WorkerSetup) {}
 
@@ -18,7 +18,8 @@ export class RemoteFiles implements IFileSystem {
   }
 
   async readFileBuffer(path: string): Promise<Uint8Array> {
-    return this.#ask("read", path);
+    // The bytes arrive as a view into a larger message.
+    return this.#ask("read", path).slice();
   }
 
   async writeFile(path: string, content: FileContent, options?: Encoding): Promise<void> {

@@ -345,6 +345,9 @@ importers:
       '@stepgate/executor-webhook':
         specifier: workspace:*
         version: link:../../packages/executor-webhook
+      '@stepgate/json-fields':
+        specifier: workspace:*
+        version: link:../../packages/json-fields
       '@stepgate/test-support':
         specifier: workspace:*
         version: link:../../packages/test-support

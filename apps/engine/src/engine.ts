@@ -97,7 +97,8 @@ export async function engineOver(
     cancel: (id, reason = "The run was cancelled.") =>
       using((runtime) => cancelRun(runtime, id, reason).then(() => runtime.requireRecord(id))),
     resume: (id) => using((runtime) => resumeRun(runtime, id).then(() => runtime.requireRecord(id))),
-    rerun: (id, fromStep) => using(async (runtime) => runtime.requireRecord(await rerun(runtime, id, fromStep))),
+    rerun: (id, fromStep, { onceKey } = {}) =>
+      using(async (runtime) => runtime.requireRecord(await rerun(runtime, id, fromStep, onceKey))),
 
     getRun: (id) => using((runtime) => runtime.getRecord(id)),
     listRuns: (filter = {}) => using(async ({ journal }) => (await journal.listRuns(filter)).map(toRunSummary)),

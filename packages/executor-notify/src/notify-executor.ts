@@ -43,7 +43,9 @@ export class NotifyExecutor extends BaseExecutor<NotifyConfig> {
 
   async execute({ executor_config: config }: StepConfig<NotifyConfig>, context: ExecutionContext): Promise<LLMOutput> {
     if (context.stage === "testing") return mute(config, context);
-    return replyToOutput(await this.#client.send(config, payloadBody(config.payload, context), context));
+    return replyToOutput(
+      await this.#client.send(config, payloadBody(config.payload, context, { mask: true }), context),
+    );
   }
 
   override close(): Promise<void> {
@@ -53,7 +55,7 @@ export class NotifyExecutor extends BaseExecutor<NotifyConfig> {
 
 /** `${NAME}` stays as it is written, so that trying a pipeline needs none of production's secrets. */
 function mute(config: NotifyConfig, context: ExecutionContext): LLMOutput {
-  const payload = context.renderValue(config.payload);
+  const payload = context.renderValue(config.payload, { mask: true });
   const summary = "Not sent, because the run is in the testing stage.";
   context.logger.info(summary, { payload });
   return { confidence: 1, summary, raw_response: { suppressed_testing: true, payload } };

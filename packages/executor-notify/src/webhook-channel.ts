@@ -31,7 +31,7 @@ export function createWebhookChannel(client: HttpClient): NotificationChannel<z.
       const hasOnlyText = config.payload === undefined && text !== "";
       await client.send(
         config,
-        hasOnlyText ? textBody(text, context) : payloadBody(config.payload ?? {}, context),
+        hasOnlyText ? textBody(text, context) : payloadBody(config.payload ?? {}, context, { mask: true }),
         context,
       );
     },
@@ -41,7 +41,7 @@ export function createWebhookChannel(client: HttpClient): NotificationChannel<z.
 /** Only the author's template decides whether the body is JSON. What the data looks like never does. */
 function textBody(template: string, context: RunContext): BodyMaker {
   return (contentType = isPlainlyJson(template) ? "application/json" : "text/plain; charset=utf-8") => {
-    const body = renderBody(template, contentType, context);
+    const body = renderBody(template, contentType, context, { mask: true });
     return body && { contentType, text: body.text.trim() };
   };
 }

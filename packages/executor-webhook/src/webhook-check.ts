@@ -22,7 +22,7 @@ export function createWebhookCheck(client: HttpClient): CheckType<z.output<typeo
     observes: ["response"],
     describe: ({ config, timeout_seconds }) => describeWithPayload({ ...config, timeout_seconds }),
     async run({ config, timeout_seconds }, context): Promise<CheckResult> {
-      const body = payloadBody(config.payload, context);
+      const body = payloadBody(config.payload, context, { mask: false });
       const { target, status, text } = await client.send({ ...config, timeout_seconds }, body, context, "any");
       const data = parseJson(text);
       const redirect = status >= 300 && status < 400 ? " Redirects are not followed." : "";

@@ -46,7 +46,7 @@ export class WebhookExecutor extends BaseExecutor<WebhookConfig> {
     const { executor_config: config, prompt_template: template } = step;
     const reply = await this.#client.send(
       config,
-      (contentType = "application/json") => renderBody(template, contentType, context),
+      (contentType = "application/json") => renderBody(template, contentType, context, { mask: false }),
       context,
     );
     const output = replyToOutput(reply);

@@ -1,6 +1,7 @@
 import type { RunContext, StepDescription } from "@stepgate/core";
 import { z } from "zod";
 import type { BodyMaker } from "./http-client.js";
+import type { Audience } from "./request-body.js";
 import { describeRequest, type RequestConfig } from "./request-config.js";
 
 export const payloadSchema = z.union([z.record(z.string(), z.unknown()), z.array(z.unknown())]);
@@ -11,9 +12,9 @@ export function describeWithPayload(config: RequestConfig): StepDescription {
 }
 
 /** The strings are rendered first and the whole is encoded after, so no value can change its shape. */
-export function payloadBody(payload: unknown, context: RunContext): BodyMaker {
+export function payloadBody(payload: unknown, context: RunContext, { mask }: Audience): BodyMaker {
   return (contentType = "application/json") => ({
-    text: JSON.stringify(context.renderValue(payload, { env: true })),
+    text: JSON.stringify(context.renderValue(payload, { env: true, mask })),
     contentType,
   });
 }

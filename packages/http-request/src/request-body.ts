@@ -1,17 +1,27 @@
 import { type RenderRequest, type RunContext, StepgateError } from "@stepgate/core";
 
+/** A message to people is masked. A request that a system acts on is not. */
+export interface Audience {
+  readonly mask: boolean;
+}
+
 export interface RequestBody {
   readonly text: string;
   readonly contentType: string;
 }
 
 /** Renders a body that is written as text, with each value escaped for the content type. A blank template is no body. */
-export function renderBody(template: string, contentType: string, context: RunContext): RequestBody | undefined {
+export function renderBody(
+  template: string,
+  contentType: string,
+  context: RunContext,
+  { mask }: Audience,
+): RequestBody | undefined {
   if (template.trim() === "") return undefined;
   const mode = escapeModeFor(contentType);
   try {
     // In a form, the line break that ends a YAML block would become part of the last value.
-    return { text: context.render(mode === "form" ? template.trim() : template, { escape: mode }), contentType };
+    return { text: context.render(mode === "form" ? template.trim() : template, { escape: mode, mask }), contentType };
   } catch (cause) {
     if (!(cause instanceof Error && cause.message.includes("not valid JSON"))) throw cause;
     const fix = "If it is not meant to be JSON, set content_type to what it is, such as text/plain.";

@@ -14,7 +14,7 @@ export class Sender extends BaseExecutor {
   }
 
   async execute({ executor_config: config, prompt_template: template }, context) {
-    const makeBody = (contentType = "text/plain") => renderBody(template, contentType, context);
+    const makeBody = (contentType = "text/plain") => renderBody(template, contentType, context, { mask: false });
     const reply = await this.client.send(config, makeBody, { ...context, ...this.contextChanges });
     return { ...replyToOutput(reply), text: reply.text };
   }

@@ -24,13 +24,16 @@ export function readJsonFields(
 
 /** Undefined for text that is not JSON. */
 export function parseJson(written: string): unknown {
-  const text = written.replace(/^\uFEFF/, "");
-  let data: unknown;
   try {
-    data = JSON.parse(text);
+    return parseLossless(written.replace(/^\uFEFF/, ""));
   } catch {
     return undefined;
   }
+}
+
+/** `JSON.parse` for every text that comes from outside. It throws as that does. */
+export function parseLossless(text: string): unknown {
+  const data: unknown = JSON.parse(text);
   // A 64-bit id would be rounded to another id, which a later step might then act on. As text it keeps every digit.
   return /[:,[]\s*-?\d{16}/.test(text) ? JSON.parse(text.replace(STRING_OR_NUMBER, quoteIfRounded)) : data;
 }

@@ -10,6 +10,7 @@ import { hasTags, normaliseNewlines } from "./syntax/lexer.js";
 import { guardNesting, parseExpression, parseTemplate } from "./syntax/parse.js";
 import { findReferences } from "./syntax/references.js";
 import type { Condition, RenderOptions, Template, Variables } from "./types.js";
+import { masked } from "./values/mask.js";
 import { toPlainData } from "./values/plain-data.js";
 import { isTruthy } from "./values/value.js";
 
@@ -50,7 +51,8 @@ function compileTemplate(source: string): Template {
   return {
     ...findReferences(body),
     render: renderText,
-    evaluate: (variables, options) => withRendering(variables, options, () => toPlainData(evaluate(new Scope()))),
+    evaluate: (variables, options) =>
+      withRendering(variables, options, () => toPlainData(masked(evaluate(new Scope())))),
   };
 }
 

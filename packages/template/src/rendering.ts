@@ -16,6 +16,8 @@ class Rendering {
   /** The node being evaluated, which locates any error. */
   place: Place | undefined;
   inCallback = false;
+  /** Set inside a test, which sees values unmasked. */
+  isDeciding = false;
 
   constructor(
     readonly variables: Variables,

@@ -30,7 +30,7 @@ export interface Engine {
   /** Takes up the run's tree where no live process owns it, and lets steps that were cut off run again. */
   resume(id: string): Promise<RunRecord>;
   /** Starts a new run with the same event, and the earlier steps' results. Each of those must have let the run go on. */
-  rerun(id: string, fromStep: string): Promise<RunRecord>;
+  rerun(id: string, fromStep: string, options?: Pick<StartOptions, "onceKey">): Promise<RunRecord>;
 
   getRun(id: string): Promise<RunRecord | undefined>;
   listRuns(filter?: RunFilter): Promise<RunSummary[]>;

@@ -3,7 +3,7 @@ import { compileCondition, type MissingValue, type Variables } from "@stepgate/c
 import type { CheckSignal } from "@stepgate/trust";
 import type { CheckDefinition } from "../loading/definition.js";
 import { makeCall } from "./call.js";
-import { templateLimits } from "./run-context.js";
+import { templateOptions } from "./run-context.js";
 import { describeBreak, prepared } from "./step-calls.js";
 import type { StepRun } from "./step-run.js";
 
@@ -51,7 +51,7 @@ function applyExpect(
   if (expect === undefined || conclusive) return { passed: passed === true, detail };
   const { scope, services } = step.session;
   const holds = compileCondition(expect).test(scope.variablesFor(step.name, { ...locals, ...observed }), {
-    limits: templateLimits(services),
+    ...templateOptions(services),
     onMissing: refuseMissing,
   });
   return { passed: holds, detail: `${expect.trim()} is ${holds}. ${detail}` };

@@ -1,8 +1,8 @@
 import { StepgateError } from "@stepgate/core";
-import { toStepgateError, valueAt } from "@stepgate/core/host";
+import { toStepgateError } from "@stepgate/core/host";
 import { compileCondition, type MissingValue, type Reference, type Variables } from "@stepgate/core/template";
 import type { StepRow } from "../backend/rows.js";
-import { templateLimits } from "./run-context.js";
+import { templateOptions } from "./run-context.js";
 import type { Scope } from "./scope.js";
 import type { Services } from "./services.js";
 
@@ -15,10 +15,9 @@ class Unanswerable extends Error {}
 export function evaluateWhen(source: string, scope: Scope, variables: Variables, services: Services): WhenResult {
   try {
     const condition = compileCondition(source);
-    const limits = templateLimits(services);
-    if (services.variables.secrets.maskText(source) !== source) refuseMaskedReads(condition.references, variables);
+    const options = templateOptions(services);
     const onMissing = (missing: MissingValue): void => judgeMissing(missing, scope, condition.references);
-    return condition.test(variables, { limits, onMissing })
+    return condition.test(variables, { ...options, onMissing })
       ? { holds: true }
       : { holds: false, reason: `The condition is false: ${source.trim()}` };
   } catch (thrown) {
@@ -27,20 +26,6 @@ export function evaluateWhen(source: string, scope: Scope, variables: Variables,
     return {
       error: new StepgateError(`The "when" condition cannot be evaluated. ${message}`, { code: "bad_condition" }),
     };
-  }
-}
-
-/** For a condition that spells out a masked value, such as "production", which masked data would never equal. */
-function refuseMaskedReads(references: readonly Reference[], variables: Variables): void {
-  for (const { path } of references) {
-    // The path may go on past the data, into a method.
-    const value = path
-      .map((_, index) => valueAt(variables, path.slice(0, index + 1)))
-      .findLast((at) => at !== undefined);
-    if (!JSON.stringify(value)?.includes("***")) continue;
-    throw new Error(
-      `It looks for the value of an environment variable, which is masked in ${path.join(".")}. If that is no secret, list the variable in security.public_env.`,
-    );
   }
 }
 

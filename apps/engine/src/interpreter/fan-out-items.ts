@@ -2,7 +2,7 @@ import { type JsonValue, StepgateError } from "@stepgate/core";
 import { createRenderer, toPlainData } from "@stepgate/core/host";
 import { compile, parseLiteral, type Variables } from "@stepgate/core/template";
 import type { FanOutDefinition } from "../loading/definition.js";
-import { templateLimits } from "./run-context.js";
+import { templateOptions } from "./run-context.js";
 import type { Services } from "./services.js";
 
 /** The items of a fan-out. They follow from stored data alone, so they are the same after a restart. */
@@ -11,7 +11,7 @@ export function readItems(
   variables: Variables,
   services: Services,
 ): JsonValue[] {
-  const options = { limits: templateLimits(services) };
+  const options = templateOptions(services);
   const value =
     typeof over === "string"
       ? compile(over).evaluate(variables, options)

@@ -8,6 +8,11 @@ export function templateLimits({ limits }: Pick<Services, "limits">): RenderOpti
   return { maxOutputBytes: limits.template_bytes, maxOperations: limits.template_operations };
 }
 
+/** What every template that reads a run's data is given. */
+export function templateOptions(services: Pick<Services, "limits">): RenderOptions {
+  return { limits: templateLimits(services) };
+}
+
 export interface ContextRequest {
   readonly step: string | null;
   /** What the idempotency key is made of, besides the run's id. */

@@ -7,10 +7,10 @@ import { Scope } from "../interpreter/scope.js";
 import type { NodeDefinition, PipelineDefinition } from "../loading/definition.js";
 import { newRun } from "./new-run.js";
 import { noSuchRun, type Runtime } from "./runtime.js";
-import { admit } from "./starting.js";
+import { admit, onceIdentity } from "./starting.js";
 
 /** Starts a new run from a step, on the pipeline as it is now, so that a mended step takes effect. Gives its id. */
-export async function rerun(runtime: Runtime, runId: string, fromStep: string): Promise<string> {
+export async function rerun(runtime: Runtime, runId: string, fromStep: string, onceKey?: string): Promise<string> {
   const { journal, definitions, loaded, services } = runtime;
   const old = (await journal.getRun(runId)) ?? noSuchRun(runId);
   if (!isFinal(old.status)) throw conflict(`Run ${runId} is ${old.status}. Let it end or cancel it first.`);
@@ -52,11 +52,12 @@ export async function rerun(runtime: Runtime, runId: string, fromStep: string): 
     }
   }
   const steps = rows.filter(({ position }) => position < start).map(asCopy);
-  const { run } = await admit(runtime, {
+  const { run, result } = await admit(runtime, {
     ...newRun(definitions.remember(pipeline), old.normalised_context, services, { rerunOf: old }),
     steps,
+    identity: onceKey === undefined ? undefined : onceIdentity(`${runId}/${fromStep}`, onceKey),
   });
-  return run.id;
+  return result.outcome === "duplicate" ? result.by : run.id;
 }
 
 /** An earlier step that was edited, as by a higher threshold or a new condition, has not been passed. */

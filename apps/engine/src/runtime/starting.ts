@@ -42,7 +42,7 @@ export async function startByName(
   const identity =
     options.onceKey === undefined
       ? own && (options.source === "alertmanager" ? { ...own, windowMs: null } : own)
-      : { key: hashKey([name, "once", options.onceKey]), mark: "once", windowMs: 0, outlivesCancel: true };
+      : onceIdentity(name, options.onceKey);
   return admitEvent(runtime, pipeline, { ...toEvent(runtime, incoming, options), pipeline: name }, identity);
 }
 
@@ -157,6 +157,10 @@ function identityOf(
     mark: ownWindow === undefined ? (incoming.episode?.slice(0, 100) ?? null) : null,
     windowMs: enabled ? (ownWindow ?? loaded.settings.dedup.window_seconds) * 1000 : null,
   };
+}
+
+export function onceIdentity(subject: string, onceKey: string): EventIdentity {
+  return { key: hashKey([subject, "once", onceKey]), mark: "once", windowMs: 0, outlivesCancel: true };
 }
 
 function hashKey(parts: readonly unknown[]): string {

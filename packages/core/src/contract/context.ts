@@ -9,6 +9,11 @@ export interface RenderRequest {
   readonly escape?: EscapeMode;
   /** Expands `${NAME}` in the author's text, and masks the value in records. Never set it for a prompt. */
   readonly env?: boolean;
+  /**
+   * Whether a secret in the run's data is printed as `***`. Set it for text that a person or a model reads, and clear it
+   * for text that a system acts on. By default a prompt, a notification and markup are masked, and nothing else is.
+   */
+  readonly mask?: boolean;
 }
 
 /** What steps and notification channels both get. */
@@ -35,7 +40,7 @@ export interface RunContext {
   readonly maxOutputBytes: number;
   render(template: string, request?: RenderRequest): string;
   /** Renders every string in a tree. A string that is only `{{ x }}` keeps a list or an object as such. */
-  renderValue(value: unknown, request?: Pick<RenderRequest, "env">): unknown;
+  renderValue(value: unknown, request?: Omit<RenderRequest, "escape">): unknown;
 }
 
 /**

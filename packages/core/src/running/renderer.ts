@@ -1,12 +1,17 @@
 import { compile, type RenderOptions, type Variables } from "@stepgate/template";
-import type { RunContext } from "../contract/context.js";
+import type { RenderRequest, RunContext } from "../contract/context.js";
 import { isRecord } from "./plain-data.js";
 
 export type Renderer = Pick<RunContext, "render" | "renderValue">;
 
-/** `options.env` is used only by the calls that ask for it. */
+/** `options.env` and `options.mask` are used only by the calls that ask for them. */
 export function createRenderer(variables: Variables, options: Omit<RenderOptions, "escape">): Renderer {
-  const withoutEnv: RenderOptions = { ...options, env: undefined };
+  const optionsFor = (request: RenderRequest | undefined): RenderOptions => ({
+    ...options,
+    env: request?.env ? options.env : undefined,
+    mask: request?.mask ? options.mask : undefined,
+    escape: request?.escape,
+  });
 
   function renderTree(value: unknown, chosen: RenderOptions): unknown {
     if (Array.isArray(value)) return value.map((item) => renderTree(item, chosen));
@@ -22,8 +27,7 @@ export function createRenderer(variables: Variables, options: Omit<RenderOptions
   }
 
   return {
-    render: (template, request) =>
-      compile(template).render(variables, { ...(request?.env ? options : withoutEnv), escape: request?.escape }),
-    renderValue: (value, request) => renderTree(value, request?.env ? options : withoutEnv),
+    render: (template, request) => compile(template).render(variables, optionsFor(request)),
+    renderValue: (value, request) => renderTree(value, optionsFor({ ...request, escape: undefined })),
   };
 }

@@ -9,7 +9,7 @@ const BRACKET_BEFORE_TAG = /<(?=[/!]?\s*\{[{%])/g;
 /** Renders a message so that the author's markup is read, and a value's never is. */
 export function renderMessage(template: string, context: Pick<RunContext, "render">): Span[] {
   // The run's record keeps this rendering as the prompt, and an error in it points into the author's own text.
-  context.render(template);
+  context.render(template, { mask: true });
   // Otherwise `<{{ host }}>` would be a tag or a mention for some hosts. The comment sets the text apart from the prompt.
   const guarded = `${template.replace(BRACKET_BEFORE_TAG, `<${DATA_FOLLOWS}`)} {# markup #}`;
   const html = context.render(guarded, { escape: "html" });

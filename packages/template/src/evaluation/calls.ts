@@ -15,10 +15,12 @@ import {
   literalText,
 } from "../syntax/ast.js";
 import { iterate, lookUp } from "../values/access.js";
+import { masked } from "../values/mask.js";
 import { toText } from "../values/printing.js";
 import { asString, asText, marked } from "../values/text.js";
 import {
   isMapping,
+  isText,
   mappingEntries,
   type NamedArguments,
   TemplateObject,
@@ -35,6 +37,13 @@ const NO_ARGUMENTS: Arguments = [[], NO_NAMED_ARGUMENTS];
 
 /** Which argument of a filter names a test. */
 const TEST_POSITIONS = new Map(Object.entries({ select: 0, reject: 0, selectattr: 1, rejectattr: 1 }));
+
+/** These pass values on whole, or only count them, so masking can wait until they are printed. */
+const SELECTING_FILTERS = new Set(
+  "attr count d default dictsort first groupby items last length list reject rejectattr select selectattr sort unique".split(
+    " ",
+  ),
+);
 
 export function compileFiltered(node: Extract<Expression, { typename: "Filter" }>, guarded: boolean): Evaluate {
   const target = compileOperand(node.target, guardsItsTarget(node));
@@ -53,7 +62,9 @@ export function compileFilter(call: FilterCall, guarded = false): Apply {
   if (guarded && call.name === "attr" && call.args.length === 1 && call.args[0]?.name === undefined) {
     return applying(call, (value, [name = null]) => lookUp(value, asText(name), true));
   }
-  return applying(call, filter);
+  if (SELECTING_FILTERS.has(call.name) || (call.name === "map" && argument?.name === "attribute"))
+    return applying(call, filter);
+  return applying(call, (value, args, named) => filter(masked(value), args, named));
 }
 
 export function compileTest(node: Extract<Expression, { typename: "Test" }>): Evaluate {
@@ -76,7 +87,9 @@ export function compileCall(node: Call, caller?: Evaluate): Evaluate {
     };
   const method = callee.typename === "Lookup" ? literalText(callee.key) : undefined;
   if (callee.typename === "Lookup" && method !== undefined) {
-    return calling(compileOperand(callee.target), (self, args, named) => callMethod(self, method, args, named));
+    return calling(compileOperand(callee.target), (self, args, named) =>
+      callMethod(isText(self) && !/^(starts|ends)with$/.test(method) ? masked(self) : self, method, args, named),
+    );
   }
   if (callee.typename !== "Symbol") return calling(compileOperand(callee), callValue);
   const name = callee.value;

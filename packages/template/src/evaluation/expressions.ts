@@ -4,9 +4,10 @@ import { type Expression, type Literal, operandsOf } from "../syntax/ast.js";
 import { lookUp, slice } from "../values/access.js";
 import { calculate, negate } from "../values/arithmetic.js";
 import { COMPARISONS, dictOf } from "../values/comparison.js";
+import { deciding, masked } from "../values/mask.js";
 import { float } from "../values/numbers.js";
 import { concat, stringify } from "../values/text.js";
-import { isTruthy, MarkedText, NOTHING, Sequence, type Value } from "../values/value.js";
+import { isText, isTruthy, MarkedText, NOTHING, Sequence, type Value } from "../values/value.js";
 import { compileCall, compileFiltered, compileTest } from "./calls.js";
 import { expandedPieces } from "./output.js";
 import { readVariable, type Scope } from "./scope.js";
@@ -52,7 +53,7 @@ export function compileOperand(node: Expression, guarded = false): Evaluate {
       return collect(node, [node.target], ([value = null]) => (node.negative ? negate(value) : negate(negate(value))));
     case "Slice":
       return collect(node, [node.target, ...node.bounds], ([value = null, from = null, to = null, by = null]) =>
-        slice(value, from, to, by),
+        slice(isText(value) ? masked(value) : value, from, to, by),
       );
     case "Dict":
       return collect(node, node.pairs.flat(), (items) =>
@@ -72,16 +73,16 @@ export function compileOperand(node: Expression, guarded = false): Evaluate {
       };
     }
     case "InlineIf": {
-      const [body, cond] = [compileOperand(node.body, guarded), compileOperand(node.cond)];
+      const [body, cond] = [compileOperand(node.body, guarded), deciding(compileOperand(node.cond))];
       const otherwise: Evaluate = node.else_ ? compileOperand(node.else_, guarded) : () => NOTHING;
       return (scope) => (isTruthy(cond(scope)) ? body(scope) : otherwise(scope));
     }
     case "Compare":
-      return compileComparison(node);
+      return deciding(compileComparison(node));
     case "Filter":
       return compileFiltered(node, guarded);
     case "Test":
-      return compileTest(node);
+      return deciding(compileTest(node));
     case "Call":
       return compileCall(node);
   }

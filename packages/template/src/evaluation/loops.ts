@@ -3,6 +3,7 @@ import { charge, fail } from "../rendering.js";
 import type { For } from "../syntax/ast.js";
 import { iterate } from "../values/access.js";
 import { equals } from "../values/comparison.js";
+import { deciding } from "../values/mask.js";
 import { isTruthy, Sequence, TemplateObject, type Value } from "../values/value.js";
 import { compileExpression } from "./expressions.js";
 import { captureCall } from "./macros.js";
@@ -12,7 +13,7 @@ import { compileBody, type Write } from "./statements.js";
 
 export function compileLoop(node: For): Write {
   const evaluateItems = compileExpression(node.items);
-  const condition = node.cond && compileExpression(node.cond);
+  const condition = node.cond && deciding(compileExpression(node.cond));
   const body = compileBody(node.body);
   const otherwise = node.else_ && compileBody(node.else_);
 

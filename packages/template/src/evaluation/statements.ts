@@ -2,6 +2,7 @@ import { splitEnvText } from "../env.js";
 import type { Place } from "../errors.js";
 import { charge, current } from "../rendering.js";
 import { type Body, type Expression, type If, literalText, type Statement, valuesOf } from "../syntax/ast.js";
+import { deciding, masked } from "../values/mask.js";
 import { toText } from "../values/printing.js";
 import { isTruthy, type Value } from "../values/value.js";
 import { compileCall, compileFilter } from "./calls.js";
@@ -79,7 +80,7 @@ function compilePrint(node: Expression): Write {
   const evaluate = compileExpression(node);
   const isComma = isOptionalComma(node);
   return (scope, output) => {
-    const value = evaluate(scope);
+    const value = masked(evaluate(scope));
     if (isComma && current.options.escape === "json") output.writeText(toText(value));
     else output.writeValue(value);
   };
@@ -93,7 +94,7 @@ function isOptionalComma(node: Expression): boolean {
 }
 
 function compileIf(node: If): Write {
-  const condition = compileExpression(node.cond);
+  const condition = deciding(compileExpression(node.cond));
   const body = compileBody(node.body);
   const otherwise = node.else_ && compileStatement(node.else_);
   return (scope, output) => (isTruthy(condition(scope)) ? body(scope, output) : otherwise?.(scope, output));

@@ -1,6 +1,6 @@
 import { didYouMean } from "../closest-name.js";
 import { quoted } from "../errors.js";
-import { charge, fail } from "../rendering.js";
+import { charge, current, fail } from "../rendering.js";
 
 /** The caller's own arrays and objects are used in place, read-only, through `readOwn`. */
 export type DataList = readonly unknown[];
@@ -138,7 +138,8 @@ export function readOwn(container: object, key: string | number): Value | undefi
     case "bigint":
       return Number.isSafeInteger(Number(value)) ? Number(value) : value;
     default:
-      return value === null || isDataList(value) || isDataObject(value) ? value : undefined;
+      if (value === null || isDataList(value) || isDataObject(value)) return value;
+      return typeof value === "object" ? (current.options.readInstance?.(value) as Value | undefined) : undefined;
   }
 }
 

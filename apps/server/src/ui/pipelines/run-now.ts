@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { isRecord } from "@stepgate/core/host";
 import type { Engine, PipelineDefinition, StartedRun } from "@stepgate/engine";
+import { parseLossless } from "@stepgate/json-fields";
 import { html } from "hono/html";
 import type { Links } from "../links.js";
 import { type Html, notice } from "../parts/elements.js";
@@ -62,7 +63,7 @@ function readLabels(text: string): Record<string, string> {
 function readData(text: string): Readonly<Record<string, unknown>> {
   let value: unknown;
   try {
-    value = JSON.parse(text || "{}");
+    value = parseLossless(text || "{}");
   } catch (error) {
     badInput(`The data is not JSON: ${(error as Error).message}`);
   }

@@ -1,4 +1,4 @@
-import { StepgateError } from "../contract/errors.js";
+import { isStepgateError, StepgateError } from "../contract/errors.js";
 import type { JsonValue, Path } from "../contract/json.js";
 
 export interface DataLimits {
@@ -32,6 +32,8 @@ export function toPlainData(value: unknown, what: string, limits: DataLimits): J
   try {
     text = JSON.stringify(value) ?? "null";
   } catch (cause) {
+    // A value's own `toJSON` has refused, and has said why.
+    if (isStepgateError(cause)) throw cause;
     if (cause instanceof RangeError && /call stack/.test(cause.message)) throw tooDeep(what, limits);
     const reason = (cause as Error).message.split("\n")[0];
     throw new StepgateError(`${what} cannot be stored as JSON: ${reason}. Use plain data.`, {

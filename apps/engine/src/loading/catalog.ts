@@ -73,7 +73,7 @@ export class Catalog {
       ? `Did you mean "${meant}"?`
       : `Loaded: ${[...this.#byName.keys()].slice(0, 30).join(", ") || "none"}.`;
     const unread = nameless.length > 0 ? ` These could not be read:\n${refusal("", nameless).message}` : "";
-    throw new StepgateError(`There is no pipeline "${name}". ${fix}${unread}`, { code: "not_found" });
+    throw new StepgateError(`${noSuchPipeline(name)} ${fix}${unread}`, { code: "not_found" });
   }
 
   /** One load at a time, so that an older reading of the files never replaces a newer one. */
@@ -131,6 +131,11 @@ export class Catalog {
     const files = [...library, ...entries.map(({ read }) => read)].flatMap(({ problems }) => problems);
     return tidy([...this.config.source.problems, ...this.loader.registry.fileProblems, ...files]);
   }
+}
+
+/** How the error for a missing pipeline begins. A rerun looks for it in stored steps, so it must stay as it is. */
+export function noSuchPipeline(name: string): string {
+  return `There is no pipeline "${name}".`;
 }
 
 async function filesAt(path: string): Promise<string[]> {

@@ -1,11 +1,9 @@
-import { isDeepStrictEqual } from "node:util";
 import { StepgateError } from "@stepgate/core";
-import { closestName, type Variables } from "@stepgate/core/template";
-import { isFinal, type RunRow, type StepRow } from "../backend/rows.js";
+import { closestName } from "@stepgate/core/template";
+import { isFinal, type StepRow } from "../backend/rows.js";
 import { letsRunGoOn } from "../interpreter/gate.js";
-import { Scope } from "../interpreter/scope.js";
-import type { NodeDefinition, PipelineDefinition } from "../loading/definition.js";
 import { newRun } from "./new-run.js";
+import { changedVariables, findStaleChild, isSameStep, mentions } from "./rerun-changes.js";
 import { noSuchRun, type Runtime } from "./runtime.js";
 import { admit, onceIdentity } from "./starting.js";
 
@@ -51,31 +49,19 @@ export async function rerun(runtime: Runtime, runId: string, fromStep: string, o
       );
     }
   }
-  const steps = rows.filter(({ position }) => position < start).map(asCopy);
+  const kept = rows.filter(({ position }) => position < start);
+  const staleChild = await findStaleChild(runtime, old, kept);
+  if (staleChild) {
+    const name = nodes[staleChild.position]?.name;
+    throw conflict(`The result of the step "${name}" no longer holds: ${staleChild.cause}. Rerun from "${name}".`);
+  }
+  const steps = kept.map(asCopy);
   const { run, result } = await admit(runtime, {
     ...newRun(definitions.remember(pipeline), old.normalised_context, services, { rerunOf: old }),
     steps,
     identity: onceKey === undefined ? undefined : onceIdentity(`${runId}/${fromStep}`, onceKey),
   });
   return result.outcome === "duplicate" ? result.by : run.id;
-}
-
-/** An earlier step that was edited, as by a higher threshold or a new condition, has not been passed. */
-function isSameStep(now: NodeDefinition, then: NodeDefinition | undefined): boolean {
-  return JSON.stringify(now) === JSON.stringify(then);
-}
-
-/** The `vars` and includes that would have another value for this event now. */
-function changedVariables(run: RunRow, before: PipelineDefinition, now: PipelineDefinition): string[] {
-  const variablesOf = (definition: PipelineDefinition): Variables => new Scope(run, definition).variablesFor(null);
-  const [was, is] = [variablesOf(before), variablesOf(now)];
-  return Object.keys({ ...was, ...is }).filter((name) => !isDeepStrictEqual(was[name], is[name]));
-}
-
-/** Goes by words, since only an executor knows which of its texts are templates. That errs towards refusing. */
-function mentions(value: unknown, name: string): boolean {
-  if (typeof value === "string") return value.split(/[^\p{L}\p{N}_]+/u).includes(name);
-  return typeof value === "object" && value !== null && Object.values(value).some((item) => mentions(item, name));
 }
 
 /** Its usage was the earlier run's. */

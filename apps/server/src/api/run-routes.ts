@@ -98,7 +98,7 @@ export function runRoutes(context: ApiContext): Route[] {
       replies: {
         202: "{status, run_id, pipeline, rerun_of, from_step}",
         404: "No such run or step",
-        409: "The run has not ended, or an earlier gate did not pass",
+        409: "The run has not ended, or an earlier step did not pass, or it or a pipeline that it called has changed",
         503: "The queue is full",
       },
       async handle({ param, body: { from_step } }) {

@@ -215,3 +215,9 @@ test("a reload makes an edited sub-pipeline take effect, and a broken file chang
   expect(await post("/reload")).toMatchObject({ status: 400, body: { detail } });
   expect(await said()).toBe("two");
 });
+
+test("of two library steps with one name, the one that is in force is shown", async () => {
+  const step = "name: look\nexecutor: echo";
+  const { get } = await open({ files: { "steps/look-copy.yaml": step, "steps/look.yaml": step } });
+  expect((await get("/steps/look")).body).toMatchObject({ file: "steps/look.yaml", errors: [] });
+});

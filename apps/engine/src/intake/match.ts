@@ -1,4 +1,5 @@
 import type { PipelineEvent } from "@stepgate/core";
+import { valueAt } from "@stepgate/core/host";
 import type { Matcher, Trigger } from "../loading/definition.js";
 
 type Search = (text: string) => boolean;
@@ -16,20 +17,36 @@ export async function matches({ match }: Trigger, event: PipelineEvent): Promise
   for (const [key, matcher] of Object.entries(match)) {
     const value = valueFor(key, event);
     // A missing value fails even `ne` and `not_in`.
-    if (value === undefined || !holds(matcher, value)) return false;
-    if (typeof matcher === "string" || matcher.regex === undefined) continue;
-    if (!searches.has(matcher)) searches.set(matcher, await compileSearch(matcher.regex));
-    if (!searches.get(matcher)?.(value)) return false;
+    if (value === undefined || !(await compileMatcher(matcher))(value)) return false;
   }
   return true;
 }
 
+export async function compileMatcher(matcher: Matcher): Promise<Search> {
+  if (typeof matcher === "string" || matcher.regex === undefined) return (value) => holds(matcher, value);
+  const search = searches.get(matcher) ?? (await compileSearch(matcher.regex));
+  searches.set(matcher, search);
+  return (value) => holds(matcher, value) && search(value);
+}
+
+/** A key of `match` that names one of the event's own fields, and a label only where that field is empty. */
+export function isEventField(key: string): key is "source" | "severity" | "summary" | "team" | "pipeline" {
+  return key === "source" || key === "severity" || key === "summary" || key === "team" || key === "pipeline";
+}
+
 function valueFor(key: string, event: PipelineEvent): string | undefined {
-  const own =
-    key === "source" || key === "severity" || key === "summary" || key === "team" || key === "pipeline"
-      ? event[key]
-      : null;
-  return own ?? (Object.hasOwn(event.labels, key) ? event.labels[key] : undefined);
+  const { labels, metadata } = event;
+  // A label may itself be called `metadata.name`.
+  const value = (isEventField(key) ? event[key] : null) ?? valueAt(labels, [key]) ?? follow({ labels, metadata }, key);
+  return value === undefined || typeof value === "object" ? undefined : String(value);
+}
+
+/** The last key of the path may hold dots, as `app.kubernetes.io/name` does. */
+function follow(node: unknown, path: string): unknown {
+  const dot = path.indexOf(".");
+  const whole = valueAt(node, [path]);
+  if (node === undefined || whole !== undefined || dot === -1) return whole;
+  return follow(valueAt(node, [path.slice(0, dot)]), path.slice(dot + 1));
 }
 
 function holds(matcher: Matcher, value: string): boolean {

@@ -3,12 +3,33 @@ import { compileSearch } from "../intake/match.js";
 import type { Schedule, Trigger } from "./definition.js";
 import type { Place } from "./place.js";
 
+/** How people begin a path into the event, and how a trigger does. */
+const MISTAKEN_ROOTS: ReadonlyMap<string, string> = new Map([
+  ["label.", "labels."],
+  ["annotations.", "metadata.annotations."],
+  ["data.", "metadata."],
+  ["context.", ""],
+]);
+
 export async function checkTrigger(trigger: Trigger | undefined, place: Place): Promise<void> {
   for (const [key, matcher] of Object.entries(trigger?.match ?? {})) {
+    for (const [written, meant] of MISTAKEN_ROOTS) {
+      if (!key.startsWith(written)) continue;
+      place
+        .at("match", key)
+        .warn(
+          `This matches only a label called "${key}". Did you mean "${meant}${key.slice(written.length)}"? If it is a label, write "labels.${key}".`,
+        );
+    }
     if (typeof matcher === "string") continue;
     // With its only operator dropped as unknown, it would match every value.
-    if (Object.keys(matcher).length === 0)
-      place.at("match", key).error("This matcher has no operator. Use eq, ne, in, not_in, regex, gt, gte, lt or lte.");
+    if (Object.keys(matcher).length === 0) {
+      const fix =
+        key === "labels" || key === "metadata"
+          ? `Write the path as one key, such as "${key}.service".`
+          : "Use eq, ne, in, not_in, regex, gt, gte, lt or lte.";
+      place.at("match", key).error(`This matcher has no operator. ${fix}`);
+    }
     try {
       if (matcher.regex !== undefined) await compileSearch(matcher.regex);
     } catch (error) {

@@ -37,7 +37,10 @@ export const pipelineSchema = z.object({
     .describe("In testing, notifications are logged instead of sent"),
   trigger: z
     .object({
-      match: z.record(z.string(), matcher).default({}),
+      match: z
+        .record(z.string(), matcher)
+        .default({})
+        .describe("By source, severity, summary, team, a label's name, labels.<name> or metadata.<path>"),
       dedup: z.object({ enabled: z.boolean().optional(), window_seconds: z.number().min(0).optional() }).optional(),
       on_resolved: z.enum(["ignore", "run", "cancel"]).default("ignore"),
     })

@@ -9,20 +9,24 @@ import type { Loader } from "./read-pipeline.js";
 import { libraryStepSchema } from "./step-schema.js";
 import { TemplateChecker } from "./template-checker.js";
 
-/** Checks a library step by itself, and adds it to the library. */
+export function libraryNameOf({ value }: YamlSource): string | undefined {
+  return isRecord(value) && value.name != null ? String(value.name) : undefined;
+}
+
+/** Checks a library step by itself, and that it is the one that holds its name. */
 export async function readLibraryStep(
   source: YamlSource,
-  library: Map<string, YamlSource>,
+  holders: ReadonlyMap<string, YamlSource>,
   loader: Loader,
   isDraft: boolean,
 ): Promise<FileInfo> {
   const problems = [...source.problems];
   const place = new Place(problems, source);
   const checked = source.hasErrors ? undefined : await place.check(libraryStepSchema, source.value ?? {});
-  const name = isRecord(source.value) && source.value.name != null ? String(source.value.name) : undefined;
-  const earlier = name === undefined ? undefined : library.get(name);
-  if (earlier) place.at("name").error(`${basename(earlier.file)} already has a step called "${name}". Rename one.`);
-  else if (name !== undefined) library.set(name, source);
+  const name = libraryNameOf(source);
+  const holder = name === undefined ? undefined : holders.get(name);
+  if (holder && holder !== source)
+    place.at("name").error(`${basename(holder.file)} already has a step called "${name}". Rename one.`);
 
   if (isDraft) await applyDraftRules(source.value, place, loader.registry, loader.variables);
   if (checked?.valid) {

@@ -5,8 +5,10 @@ import { listYamlFiles, parseYaml, readYamlFile, YamlSource } from "@stepgate/ya
 import type { FileInfo } from "../api/engine.js";
 import type { EngineOptions, ValidateOptions } from "../api/options.js";
 import { checkCalls } from "./check-calls.js";
+import { checkHiddenTriggers } from "./hidden-triggers.js";
+import { byClaim, findHolders } from "./name-holders.js";
 import { Place } from "./place.js";
-import { readLibraryStep } from "./read-library-step.js";
+import { libraryNameOf, readLibraryStep } from "./read-library-step.js";
 import { type Loader, type ReadPipeline, readPipeline } from "./read-pipeline.js";
 
 export interface SetRequest {
@@ -48,10 +50,13 @@ export async function readSet(request: SetRequest, loader: Loader): Promise<Pipe
     return [...new Set(all)].filter((file) => drafts[file] !== null && !TEST_FILE.test(file)).sort();
   };
 
-  const library = new Map<string, YamlSource>();
+  const stepSources: YamlSource[] = [];
+  for (const file of await list(request.libraryDirectory)) stepSources.push(await open(file));
+  const stepHolders = findHolders(stepSources.map((source) => ({ name: libraryNameOf(source), source })));
+  const library = new Map([...stepHolders].filter(([, { value }]) => isRecord(value)));
   const libraryFiles: FileInfo[] = [];
-  for (const file of await list(request.libraryDirectory))
-    libraryFiles.push(await readLibraryStep(await open(file), library, loader, file in drafts));
+  for (const source of stepSources)
+    libraryFiles.push(await readLibraryStep(source, stepHolders, loader, source.file in drafts));
 
   const entries: SetEntry[] = [];
   const byName = (name: string | undefined): SetEntry | undefined =>
@@ -70,17 +75,9 @@ export async function readSet(request: SetRequest, loader: Loader): Promise<Pipe
     const pipeline = await read(typeof item === "string" ? await open(item) : item);
     const earlier = byName(pipeline.name);
     if (earlier && typeof item === "string" && given.includes(earlier.read.source)) continue;
-    // Of two files with one name, the one that is already in force keeps it.
-    const [keeper, other] =
-      earlier && lastGood.get(pipeline.source.file)?.name === pipeline.name
-        ? [pipeline, earlier.read]
-        : [earlier?.read, pipeline];
-    if (keeper)
-      new Place(other.problems, other.source)
-        .at("name")
-        .error(`${basename(keeper.source.file)} already has a pipeline called "${pipeline.name}". Rename one.`);
     entries.push({ read: pipeline, inForce: undefined });
   }
+  refuseNamesakes(entries, given.length);
 
   const unread = new Set(
     (await Promise.all([...new Set(request.files.map(dirname))].map(list)))
@@ -90,7 +87,8 @@ export async function readSet(request: SetRequest, loader: Loader): Promise<Pipe
   // Grows as it goes, so that a child's own children are found too.
   for (const entry of entries) {
     for (const { name } of entry.read.children) {
-      for (const file of byName(name) ? [] : unread) {
+      if (byName(name)) continue;
+      for (const file of [...unread].sort((a, b) => byClaim({ name, file: a }, { name, file: b }))) {
         const source = await open(file);
         if (!isRecord(source.value) || source.value.name !== name || !("steps" in source.value)) continue;
         unread.delete(file);
@@ -103,7 +101,22 @@ export async function readSet(request: SetRequest, loader: Loader): Promise<Pipe
   settle(entries, lastGood);
   checkCalls(entries);
   settle(entries, lastGood);
+  await checkHiddenTriggers(entries);
   return { entries, library: libraryFiles };
+}
+
+/** Those that the application gave come first in `entries`, and the first of them keeps its name. */
+function refuseNamesakes(entries: readonly SetEntry[], givenCount: number): void {
+  const all = entries.map(({ read }) => read);
+  const holders = findHolders(all.slice(givenCount));
+  for (const { name, source } of all.slice(0, givenCount).reverse()) if (name !== undefined) holders.set(name, source);
+  for (const { name, source, problems } of all) {
+    const holder = name === undefined ? undefined : holders.get(name);
+    if (holder && holder !== source)
+      new Place(problems, source)
+        .at("name")
+        .error(`${basename(holder.file)} already has a pipeline called "${name}". Rename one.`);
+  }
 }
 
 function settle(entries: readonly SetEntry[], lastGood: SetRequest["lastGood"]): void {

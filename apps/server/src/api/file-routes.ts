@@ -88,7 +88,12 @@ function routesOf({ engine, editor, logger }: ApiContext, kind: Kind, list: () =
       handle({ param }) {
         const named = list().filter(({ name }) => name === param("name"));
         // Of two files with one name, the one that is in force.
-        const info = named.find((file) => "definition" in file && file.definition) ?? named[0];
+        const info =
+          named.find((file) => "definition" in file && file.definition) ??
+          named.find(
+            ({ problems }) => !problems.some(({ severity, path }) => severity === "error" && path[0] === "name"),
+          ) ??
+          named[0];
         if (!info) throw noSuchFile(kind, param("name"));
         return { ...describe(info), yaml: info.text ?? null };
       },

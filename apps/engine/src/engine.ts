@@ -10,7 +10,8 @@ import { openBackend } from "./runtime/open-backend.js";
 import { cancelRun, resumeRun, waitForRun } from "./runtime/operations.js";
 import { rerun } from "./runtime/rerun.js";
 import { type Loaded, Runtime } from "./runtime/runtime.js";
-import { startByName, submit } from "./runtime/starting.js";
+import { startByName } from "./runtime/starting.js";
+import { submit } from "./runtime/submit.js";
 import { toRunRecord, toRunSummary, toWait } from "./to-records.js";
 
 /** The public face of an engine: each method hands on to the part that does the work. */

@@ -9,7 +9,7 @@ import type { Feedback, RunLogEntry, RunRecord, RunSummary } from "./records.js"
 
 /**
  * Methods reject with a `StepgateError`. Its `code` is `not_found`, `bad_pipeline`, `bad_event`, `no_pipeline`,
- * `conflict`, `queue_full`, `database` or `engine_closed`.
+ * `forbidden`, `conflict`, `queue_full`, `database` or `engine_closed`.
  */
 export interface Engine {
   /** The engine's own keys of the config, with defaults and absolute paths. */
@@ -21,7 +21,10 @@ export interface Engine {
   run(pipeline: string, event?: Payload, options?: StartOptions): Promise<RunRecord>;
   /** Resolves as soon as the run is stored. */
   start(pipeline: string, event?: Payload, options?: StartOptions): Promise<StartedRun>;
-  /** Takes in an outside event: finds its pipeline, drops duplicates and acts on resolved alerts. One result for each event in it. */
+  /**
+   * Takes in an outside event: finds its pipeline, drops duplicates and acts on resolved alerts. One result for each
+   * event in it. An alert that cannot start a run is `refused`, unless nothing came of the others either: then it rejects.
+   */
   submit(payload: unknown, options?: SubmitOptions): Promise<Submission[]>;
   /** With `until: "waiting"` it also resolves once nothing can move without an outside answer. */
   waitForRun(id: string, options?: { readonly until?: "ended" | "waiting" }): Promise<RunRecord>;
@@ -89,7 +92,7 @@ export interface StartedRun extends RunRecord {
 }
 
 export interface Submission {
-  readonly status: "accepted" | "deduplicated" | "skipped_testing" | "ignored" | "cancelled";
+  readonly status: "accepted" | "deduplicated" | "skipped_testing" | "ignored" | "cancelled" | "refused";
   readonly run_id: string | null;
   readonly pipeline: string | null;
   readonly source: string;

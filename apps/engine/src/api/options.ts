@@ -42,7 +42,7 @@ export interface GenericEvent {
 export interface EventOptions {
   /** The shape of the payload. Default `generic`. */
   readonly source?: "generic" | "alertmanager";
-  /** Which of an Alertmanager group's alerts to run for. Default `most_severe`. */
+  /** Which of an Alertmanager group's alerts to run for. Default `most_severe`, of those that can start a run. */
   readonly strategy?: "most_severe" | "common_labels" | "each";
   /** Never taken from the payload. */
   readonly team?: string;

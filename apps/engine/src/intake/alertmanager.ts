@@ -36,6 +36,12 @@ export async function readAlertmanager(
 ): Promise<Incoming[]> {
   const group = await readPayload(groupSchema, raw, "an Alertmanager notification");
   const { alerts } = group;
+  const truncated = typeof group.truncatedAlerts === "number" ? group.truncatedAlerts : 0;
+  const shared = {
+    group_labels: withoutNulls(group.groupLabels),
+    common_labels: withoutNulls(group.commonLabels),
+    common_annotations: withoutNulls(group.commonAnnotations),
+  };
   const statusOf = (alert: Alert): string => alert.status ?? group.status ?? "firing";
   const toIncoming = (alert: Alert): Incoming => {
     const [labels, annotations] = [withoutNulls(alert.labels), withoutNulls(alert.annotations)];
@@ -44,9 +50,7 @@ export async function readAlertmanager(
       status: statusOf(alert),
       strategy,
       annotations,
-      group_labels: withoutNulls(group.groupLabels),
-      common_labels: withoutNulls(group.commonLabels),
-      common_annotations: withoutNulls(group.commonAnnotations),
+      ...shared,
       external_url: group.externalURL ?? null,
       alert_count: alerts.length,
       starts_at: alert.startsAt ?? null,
@@ -64,7 +68,7 @@ export async function readAlertmanager(
       fingerprint: `${identity}:${statusOf(alert)}`,
       raw,
     };
-    return { event, identity, episode: alert.startsAt ?? null, resolved: statusOf(alert) === "resolved" };
+    return { event, identity, episode: alert.startsAt ?? null, resolved: statusOf(alert) === "resolved", truncated };
   };
 
   if (strategy === "each") return alerts.map(toIncoming);
@@ -72,21 +76,18 @@ export async function readAlertmanager(
     const known = SEVERITIES.indexOf(alert.labels?.severity?.toLowerCase() ?? "");
     return (statusOf(alert) === "resolved" ? 10 : 0) + (known === -1 ? SEVERITIES.length : known);
   };
-  const chosen = alerts.reduce((best, alert) => (rank(alert) < rank(best) ? alert : best));
-  if (strategy === "common_labels") {
-    const [first = chosen] = alerts;
-    return [
-      toIncoming({
-        ...first,
-        status: group.status ?? chosen.status,
-        labels: group.commonLabels,
-        annotations: group.commonAnnotations,
-        fingerprint: group.groupKey,
-      }),
-    ];
-  }
-  const passedOver = alerts.filter((alert) => alert !== chosen && statusOf(alert) === "resolved");
-  return [toIncoming(chosen), ...passedOver.map((alert) => ({ ...toIncoming(alert), onlyCancels: true }))];
+  const ranked = alerts.toSorted((a, b) => rank(a) - rank(b));
+  if (strategy === "most_severe")
+    return ranked.map((alert, index) => ({ ...toIncoming(alert), isFallback: index > 0 }));
+  return [
+    toIncoming({
+      ...alerts[0],
+      status: group.status ?? ranked[0]?.status,
+      labels: group.commonLabels,
+      annotations: group.commonAnnotations,
+      fingerprint: group.groupKey,
+    }),
+  ];
 }
 
 function hashLabels(labels: Readonly<Record<string, string>>): string {

@@ -10,8 +10,10 @@ export interface Incoming {
   /** What tells one episode of an alert from the next. */
   readonly episode: string | null;
   readonly resolved: boolean;
-  /** Set for a resolved alert that the strategy passed over. It can cancel a run, but not start one. */
-  readonly onlyCancels?: boolean;
+  /** Set for an alert that starts a run only if none before it in the payload did. It can always cancel one. */
+  readonly isFallback?: boolean;
+  /** How many alerts the sender left out of the payload. */
+  readonly truncated?: number;
 }
 
 export async function readPayload<Schema extends z.ZodType>(

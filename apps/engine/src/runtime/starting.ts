@@ -1,17 +1,14 @@
 import { createHash } from "node:crypto";
 import { type PipelineEvent, StepgateError } from "@stepgate/core";
-import type { Submission } from "../api/engine.js";
-import type { EventOptions, StartOptions, SubmitOptions } from "../api/options.js";
+import type { EventOptions, StartOptions } from "../api/options.js";
 import { isoTime } from "../backend/clock.js";
 import type { CreateRequest, CreateResult, EventIdentity } from "../backend/journal.js";
 import type { RunRow } from "../backend/rows.js";
 import type { Incoming } from "../intake/incoming.js";
-import { matches } from "../intake/match.js";
 import { readEvents } from "../intake/read-events.js";
 import type { Pipeline, PipelineDefinition } from "../loading/definition.js";
 import { toRunSummary } from "../to-records.js";
 import { newRun } from "./new-run.js";
-import { cancelRun } from "./operations.js";
 import type { Runtime } from "./runtime.js";
 
 export interface Admission {
@@ -26,11 +23,8 @@ export async function startByName(
   payload: unknown,
   options: StartOptions,
 ): Promise<Admission> {
-  const { catalog, settings, logger } = runtime.loaded;
-  const pipeline = catalog.get(name);
-  const events = (await readEvents(payload, options, settings.limits, logger)).filter(
-    ({ onlyCancels }) => !onlyCancels,
-  );
+  const pipeline = runtime.loaded.catalog.get(name);
+  const events = (await receive(runtime, payload, options)).filter(({ isFallback }) => !isFallback);
   const [incoming] = events;
   if (!incoming || events.length > 1) {
     throw new StepgateError(
@@ -46,105 +40,24 @@ export async function startByName(
   return admitEvent(runtime, pipeline, { ...toEvent(runtime, incoming, options), pipeline: name }, identity);
 }
 
-export async function submit(runtime: Runtime, payload: unknown, options: SubmitOptions): Promise<Submission[]> {
-  const { settings, logger } = runtime.loaded;
-  const events = await readEvents(payload, options, settings.limits, logger);
-  const submissions: Submission[] = [];
-  let unmatched: StepgateError | undefined;
-  for (const incoming of events) {
-    const event = toEvent(runtime, incoming, options);
-    const about = {
-      run_id: null,
-      pipeline: null,
-      source: event.source,
-      severity: event.severity,
-      summary: event.summary,
-    };
-    const cancelled = incoming.resolved ? await cancelResolved(runtime, incoming, options) : [];
-    submissions.push(...cancelled.map((run) => ({ ...about, ...run, status: "cancelled" as const })));
-    if (incoming.onlyCancels || cancelled.length > 0) continue;
-    const pipeline = await findPipeline(runtime, event);
-    if (!(pipeline instanceof StepgateError))
-      submissions.push({ ...about, ...(await take(runtime, pipeline, incoming, event, options)) });
-    else {
-      if (!incoming.resolved) unmatched ??= pipeline;
-      submissions.push({ ...about, status: "ignored", reason: pipeline.message });
-    }
-  }
-  if (unmatched && submissions.every(({ status }) => status === "ignored")) throw unmatched;
-  return submissions;
-}
-
-async function take(
-  runtime: Runtime,
-  pipeline: Pipeline,
-  incoming: Incoming,
-  event: PipelineEvent,
-  options: SubmitOptions,
-): Promise<Pick<Submission, "status" | "pipeline"> & Partial<Submission>> {
-  const { definition } = pipeline;
-  const { name, stage, trigger } = definition;
-  if (incoming.resolved && trigger?.on_resolved !== "run")
-    return { status: "ignored", pipeline: name, reason: "The alert is resolved." };
-  if (stage === "testing" && !options.allowTesting) {
-    return {
-      status: "skipped_testing",
-      pipeline: name,
-      reason: 'The pipeline is in testing. Set "stage: production" in it, or pass allow_testing=true.',
-    };
-  }
-  const { run, result } = await admitEvent(
-    runtime,
-    pipeline,
-    event,
-    identityOf(runtime, definition, incoming, options),
-  );
-  if (result.outcome !== "duplicate") return { status: "accepted", pipeline: name, run_id: run.id };
-  return { status: "deduplicated", pipeline: name, run_id: result.by, reason: "This event has already started a run." };
-}
-
-async function findPipeline({ loaded: { catalog } }: Runtime, event: PipelineEvent): Promise<Pipeline | StepgateError> {
-  const none = (message: string): StepgateError => new StepgateError(message, { code: "no_pipeline" });
-  // The sender may be a team, so the reply lists no pipelines.
-  if (event.pipeline !== null)
-    return (
-      catalog.find(event.pipeline) ??
-      none(
-        `No pipeline ${JSON.stringify(event.pipeline.slice(0, 200))} is loaded. Check the name; if it is right, the file has errors, which stepgate validate shows.`,
-      )
+export async function receive({ loaded }: Runtime, payload: unknown, options: EventOptions): Promise<Incoming[]> {
+  const events = await readEvents(payload, options, loaded.settings.limits, loaded.logger);
+  const truncated = events[0]?.truncated ?? 0;
+  if (truncated > 0) {
+    loaded.logger.warn(
+      `Alertmanager left ${truncated} of a group's alerts out of its notification, so nothing runs for them. Set max_alerts to 0 in its receiver.`,
+      { team: options.team },
     );
-  for (const pipeline of catalog.pipelines) {
-    const { trigger } = pipeline.definition;
-    if (trigger && (await matches(trigger, event))) return pipeline;
   }
-  return none("No pipeline's trigger matches this event. Name one in \"pipeline\", or widen a trigger's match.");
+  return events;
 }
 
-/** It does not match triggers again, because an alert's annotations can change between firing and resolving. */
-async function cancelResolved(
-  runtime: Runtime,
-  incoming: Incoming,
-  options: EventOptions,
-): Promise<Pick<Submission, "run_id" | "pipeline">[]> {
-  const cancelled: Pick<Submission, "run_id" | "pipeline">[] = [];
-  for (const { definition } of runtime.loaded.catalog.pipelines) {
-    const identity =
-      definition.trigger?.on_resolved === "cancel" &&
-      identityOf(runtime, definition, { ...incoming, resolved: false }, options);
-    for (const run_id of identity ? await runtime.journal.findUnfinished(identity.key) : []) {
-      await cancelRun(runtime, run_id, "The alert was resolved.");
-      cancelled.push({ run_id, pipeline: definition.name });
-    }
-  }
-  return cancelled;
-}
-
-function toEvent({ services }: Runtime, { event }: Incoming, { team }: EventOptions): PipelineEvent {
+export function toEvent({ services }: Runtime, { event }: Incoming, { team }: EventOptions): PipelineEvent {
   return { ...event, team: team ?? null, received_at: isoTime(services.clock.now()) };
 }
 
 /** The team is part of it, so that one team's event can neither hold back nor cancel another's run. */
-function identityOf(
+export function identityOf(
   { loaded }: Runtime,
   { name, trigger }: PipelineDefinition,
   incoming: Incoming,
@@ -167,7 +80,7 @@ function hashKey(parts: readonly unknown[]): string {
   return createHash("sha256").update(JSON.stringify(parts)).digest("base64url").slice(0, 32);
 }
 
-function admitEvent(
+export function admitEvent(
   runtime: Runtime,
   pipeline: Pipeline,
   event: PipelineEvent,

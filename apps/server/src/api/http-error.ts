@@ -15,6 +15,7 @@ export class HttpError extends Error {
 // Never 429 for a full queue: Alertmanager retries a 5xx, and drops what gets a 4xx.
 const STATUS_BY_CODE: ReadonlyMap<string, number> = new Map([
   ["bad_pipeline", 400],
+  ["forbidden", 403],
   ["not_found", 404],
   ["conflict", 409],
   ["bad_event", 422],

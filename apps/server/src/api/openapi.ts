@@ -47,7 +47,7 @@ function describe(entry: Route): Json {
     schema,
   }));
   const guarded = access === "public" ? {} : { 401: "No token, or an unknown one", 403: "The token may not do this" };
-  const responses = Object.entries({ ...entry.replies, ...guarded }).map(([status, description]) => {
+  const responses = Object.entries({ ...guarded, ...entry.replies }).map(([status, description]) => {
     const isSuccess = Number(status) === successOf(entry);
     const refused = { "application/json": { schema: { $ref: "#/components/schemas/Refusal" } } };
     return [status, { description, content: isSuccess ? { [contentType]: {} } : refused }];

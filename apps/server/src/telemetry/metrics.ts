@@ -14,6 +14,7 @@ export class Metrics {
   /** Its own, because the global one belongs to the host application. */
   readonly #registry = new Registry();
   readonly #events = this.#counter("events_total", "Webhook events, by what became of them", "status");
+  readonly #truncated = this.#counter("alerts_truncated_total", "Alerts that Alertmanager left out of notifications");
   readonly #runs = this.#counter("runs_total", "Runs that ended", "pipeline", "status");
   readonly #steps = this.#counter("steps_total", "Steps that ended", "pipeline", "step", "executor", "status");
   readonly #tokens = this.#counter("tokens_total", "Tokens that steps used", "pipeline", "model", "direction");
@@ -33,8 +34,12 @@ export class Metrics {
     this.close = engine.subscribe((event) => this.#observe(event));
   }
 
-  countEvent(status: Submission["status"] | "refused"): void {
+  countEvent(status: Submission["status"]): void {
     this.#events.inc({ status });
+  }
+
+  countTruncated(alerts: number): void {
+    this.#truncated.inc(alerts);
   }
 
   async scrape(): Promise<string> {

@@ -4,15 +4,17 @@ import { editorSchema } from "./editor-schema/editor-schema.js";
 import { findPackages } from "./executors/find-packages.js";
 import { closeExecutors } from "./executors/running-parts.js";
 import { FileStore } from "./files/file-store.js";
+import { toWait } from "./masking/masked-wait.js";
 import { getCalibration, giveFeedback } from "./runtime/feedback.js";
 import type { Listeners } from "./runtime/listeners.js";
 import { openBackend } from "./runtime/open-backend.js";
 import { cancelRun, resumeRun, waitForRun } from "./runtime/operations.js";
+import { prune } from "./runtime/prune.js";
 import { rerun } from "./runtime/rerun.js";
 import { type Loaded, Runtime } from "./runtime/runtime.js";
 import { startByName } from "./runtime/starting.js";
 import { submit } from "./runtime/submit.js";
-import { toRunRecord, toRunSummary, toWait } from "./to-records.js";
+import { toRunRecord, toRunSummary } from "./to-records.js";
 
 /** The public face of an engine: each method hands on to the part that does the work. */
 export async function engineOver(
@@ -82,24 +84,26 @@ export async function engineOver(
       using(async (runtime) => {
         const { run, result } = await startByName(runtime, pipeline, event, startOptions);
         return result.outcome === "duplicate"
-          ? waitForRun(runtime, result.by, false)
+          ? waitForRun(runtime, (await runtime.requireOriginal(result.by)).id, false)
           : waitForRun(runtime, run.id, false, result.outcome === "claimed");
       }),
     start: (pipeline, event = {}, startOptions = {}) =>
       using(async (runtime) => {
         const { run, result } = await startByName(runtime, pipeline, event, startOptions);
         if (result.outcome === "duplicate")
-          return { ...(await runtime.requireRecord(result.by)), duplicate: true, queued_behind: null };
+          return { ...(await runtime.requireOriginal(result.by)), duplicate: true, queued_behind: null };
         const record = toRunRecord({ ...run, status: result.outcome === "claimed" ? "running" : "queued" }, [], []);
         return { ...record, duplicate: false, queued_behind: result.outcome === "blocked" ? result.by : null };
       }),
     submit: (payload, submitOptions = {}) => using((runtime) => submit(runtime, payload, submitOptions)),
     waitForRun: (id, { until } = {}) => using((runtime) => waitForRun(runtime, id, until === "waiting")),
     cancel: (id, reason = "The run was cancelled.") =>
-      using((runtime) => cancelRun(runtime, id, reason).then(() => runtime.requireRecord(id))),
+      using((runtime) =>
+        cancelRun(runtime, id, variables.secrets.maskText(reason)).then(() => runtime.requireRecord(id)),
+      ),
     resume: (id) => using((runtime) => resumeRun(runtime, id).then(() => runtime.requireRecord(id))),
     rerun: (id, fromStep, { onceKey } = {}) =>
-      using(async (runtime) => runtime.requireRecord(await rerun(runtime, id, fromStep, onceKey))),
+      using(async (runtime) => runtime.requireOriginal(await rerun(runtime, id, fromStep, onceKey))),
 
     getRun: (id) => using((runtime) => runtime.getRecord(id)),
     listRuns: (filter = {}) => using(async ({ journal }) => (await journal.listRuns(filter)).map(toRunSummary)),
@@ -112,12 +116,7 @@ export async function engineOver(
     getArtifact: (id, step, name) =>
       using(async ({ journal }) => (await journal.getArtifacts(id, step, name))[0]?.text),
     workload: (stage) => using(({ journal, services }) => journal.workload(stage, services.clock.now())),
-    prune: (before) =>
-      using(async ({ journal }) => {
-        let total = 0;
-        for (let count = -1; count !== 0 && !closing; total += count) count = await journal.prune(before.toISOString());
-        return total;
-      }),
+    prune: (before) => using((runtime) => prune(runtime, before, () => closing !== undefined)),
 
     signal: (token, answer) => using((runtime) => runtime.answer(token, answer)),
     getWait: (token) => using(({ journal }) => journal.getWait(token).then((wait) => wait && toWait(wait))),

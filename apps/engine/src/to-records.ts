@@ -1,7 +1,6 @@
-import type { Wait } from "@stepgate/core";
 import { explainVerdict } from "@stepgate/trust";
 import type { RunRecord, RunSummary, StepRecord } from "./api/records.js";
-import type { NotificationRow, RunRow, StepRow, WaitRow } from "./backend/rows.js";
+import type { NotificationRow, RunRow, StepRow } from "./backend/rows.js";
 import { flatten, readableOutput } from "./interpreter/scope.js";
 
 // Turns stored rows into what callers see.
@@ -86,8 +85,4 @@ export function toStepRecord(step: StepRow): StepRecord {
     executed_at: step.started_at,
     duration_ms: step.duration_ms ?? null,
   };
-}
-
-export function toWait({ origin: _origin, announced: _announced, ...wait }: WaitRow): Wait {
-  return structuredClone(wait);
 }

@@ -7,7 +7,7 @@ import { migrate } from "./schema.js";
 
 /** The tables whose `sequence` is SQLite's rowid. */
 const NUMBERED = ["pipeline_runs", "artifacts", "run_log", "waits", "feedback", "labels"];
-const TABLES = [...NUMBERED, "definitions", "pipeline_steps", "memos", "notifications"];
+const TABLES = [...NUMBERED, "definitions", "pipeline_steps", "memos", "notifications", "pruned_events"];
 const WHOLE_NUMBERS = ["duration_ms", "input_tokens", "output_tokens", "total_tokens", "wake_at"];
 
 export interface CopyResult {

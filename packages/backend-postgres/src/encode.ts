@@ -1,4 +1,4 @@
-import { isoTime, type RunRow, stepValues, type Write, waitValues } from "@stepgate/engine/internal";
+import { eventValue, isoTime, type RunRow, stepValues, type Write, waitValues } from "@stepgate/engine/internal";
 
 // Turns rows into the JSON that the functions in sql/ take. What is stored as JSON travels as a string inside it.
 
@@ -12,7 +12,8 @@ export function encodeRun(run: RunRow): object {
     parent_step: run.origin?.step,
     origin: run.origin && JSON.stringify(run.origin),
     ancestors: JSON.stringify(run.ancestors),
-    normalised_context: JSON.stringify(run.normalised_context),
+    normalised_context: eventValue(run),
+    masks: undefined,
   };
 }
 

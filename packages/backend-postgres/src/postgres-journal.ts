@@ -160,6 +160,12 @@ export class PostgresJournal extends PostgresReader implements Journal {
     return (await this.#committer.alone((send) => send<number>({ body: { kind: "prune", before } }))).result;
   }
 
+  async forgetEvents(before: string): Promise<void> {
+    const old =
+      "SELECT identity_key FROM pruned_events WHERE identity_mark IS NULL AND triggered_at < $1 FOR UPDATE SKIP LOCKED";
+    await this.db.all(`DELETE FROM pruned_events WHERE identity_key = ANY (ARRAY(${old}))`, before);
+  }
+
   close(): Promise<void> {
     this.#closing ??= this.#leave();
     return this.#closing;

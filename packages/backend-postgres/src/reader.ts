@@ -3,9 +3,9 @@ import type { Feedback, RunFilter, RunLogEntry, WaitFilter, Workload } from "@st
 import {
   type ArtifactRow,
   CHILD_COLUMNS,
-  type Claim,
   type Columns,
   isoTime,
+  type KeyedRun,
   type LabelRow,
   type NotificationRow,
   RUN_COLUMNS,
@@ -17,6 +17,7 @@ import {
   readWait,
   STEP_COLUMNS,
   type StepRow,
+  type StoredRun,
   WAIT_COLUMNS,
   type WaitRow,
 } from "@stepgate/engine/internal";
@@ -140,7 +141,13 @@ export class PostgresReader {
     return { queued: 0, running: 0, waiting: 0, interrupted: 0, ...row?.runs, open_waits: row?.waits ?? {} };
   }
 
-  protected async readHistory(runId: string): Promise<Omit<Claim, "lease" | "cutOffAt" | "resumed"> | undefined> {
+  getKeyHolderTree(runId: string): Promise<KeyedRun[]> {
+    const sql = `SELECT id, pipeline_name, status, turn FROM pipeline_runs
+      WHERE id = ANY ((SELECT tree(turn_holder(turn)) FROM pipeline_runs WHERE id = $1)::text[]) AND turn || '' IS NOT NULL ORDER BY sequence + 0`;
+    return this.db.all(sql, runId);
+  }
+
+  async readHistory(runId: string): Promise<StoredRun | undefined> {
     const [parts] = await this.db.all<Record<keyof typeof HISTORY_PARTS, Columns[]>>(HISTORY, runId);
     if (!parts?.runs[0]) return undefined;
     return {

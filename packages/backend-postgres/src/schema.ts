@@ -2,6 +2,7 @@ import { StepgateError } from "@stepgate/core";
 import type { Database, Query } from "./database.js";
 import { COMMIT } from "./sql/commit.js";
 import { OPERATIONS } from "./sql/operations.js";
+import { PRUNED_EVENTS } from "./sql/pruned-events.js";
 import { TABLES } from "./sql/tables.js";
 import { TRANSITIONS } from "./sql/transitions.js";
 import { WRITES } from "./sql/writes.js";
@@ -10,6 +11,7 @@ import { WRITES } from "./sql/writes.js";
 const MIGRATIONS: readonly string[] = [
   `CREATE TABLE stepgate_version (version integer NOT NULL); INSERT INTO stepgate_version VALUES (0);
    ${TABLES} ${TRANSITIONS} ${WRITES} ${OPERATIONS} ${COMMIT}`,
+  PRUNED_EVENTS,
 ];
 
 /** Brings the schema `stepgate` up to date. One that is newer, or is not ours, is refused before anything is written. */

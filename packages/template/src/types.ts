@@ -32,7 +32,7 @@ export interface RenderOptions {
   /** Takes secrets out of plain data before it is printed or rewritten. Tests still see the real values. */
   readonly mask?: (data: unknown) => unknown;
   /** Gives the plain data to read for a class instance, which is otherwise not there. What it throws reaches the caller. */
-  readonly readInstance?: (instance: object) => unknown;
+  readonly readInstance?: (instance: object, isMasked: boolean) => unknown;
   /** Hears of each missing value. What it throws ends the rendering and reaches the caller unchanged. */
   readonly onMissing?: (missing: MissingValue) => void;
 }

@@ -10,12 +10,19 @@ export const RUN_COLUMNS = `id, pipeline_name, source, status, reason, team, sta
 
 export function readRun(columns: Columns): RunRow {
   const { origin, ancestors, normalised_context } = columns;
+  const { masks, ...event } = parse<Pick<RunRow, "masks">>(normalised_context);
   return {
     ...columns,
     origin: parse(origin),
     ancestors: parse(ancestors),
-    normalised_context: parse(normalised_context),
+    normalised_context: event,
+    ...(masks && { masks }),
   } as RunRow;
+}
+
+/** The column `normalised_context`. */
+export function eventValue({ normalised_context, masks }: RunRow): string {
+  return JSON.stringify(masks ? { ...normalised_context, masks } : normalised_context);
 }
 
 export const CHILD_COLUMNS = "id, status, reason, completed_at, final_step, origin";

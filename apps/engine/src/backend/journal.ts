@@ -82,14 +82,17 @@ export interface Effects {
   readonly closedWaits: string[];
 }
 
-export interface Claim {
-  readonly lease: Lease;
+export interface StoredRun {
   readonly run: RunRow;
   readonly steps: readonly StepRow[];
   readonly memos: ReadonlyMap<string, JsonValue>;
   readonly waits: readonly WaitRow[];
   readonly children: readonly ChildRow[];
   readonly notifications: readonly NotificationRow[];
+}
+
+export interface Claim extends StoredRun {
+  readonly lease: Lease;
   /** When the last owner was last known to be alive, if it did not give the run up between steps. */
   readonly cutOffAt: number | null;
   /** Whether someone has asked for cut-off steps to run again. A claim uses the request up. */
@@ -116,6 +119,11 @@ export interface WaitChange {
   readonly data?: JsonValue;
   readonly settleWith?: JsonValue;
   readonly log: NewLogEntry;
+}
+
+/** A run that holds a concurrency key, or queues for one. */
+export interface KeyedRun extends Pick<RunRow, "id" | "pipeline_name" | "status"> {
+  readonly turn: string;
 }
 
 export interface RunState {
@@ -168,10 +176,18 @@ export interface Journal {
   /** Takes or confirms a name that one live process at a time may hold. */
   holdLock(name: string): Promise<boolean>;
   saveFeedback(runId: string, feedback: Feedback, labels: readonly LabelRow[]): Promise<void>;
-  /** Deletes some of the finished top-level runs that ended before then, with all below them. Gives how many. */
+  /**
+   * Deletes some of the finished top-level runs that ended before then, with all below them. Gives how many.
+   * The identity of each one's event stays, and still makes duplicates.
+   */
   prune(before: string): Promise<number>;
+  /** Deletes the identities that `prune` kept, of events from before then that only a window can match. */
+  forgetEvents(before: string): Promise<void>;
 
   getRun(runId: string): Promise<RunRow | undefined>;
+  readHistory(runId: string): Promise<StoredRun | undefined>;
+  /** The holder of this run's concurrency key, and then the runs below the holder that have a key. */
+  getKeyHolderTree(runId: string): Promise<KeyedRun[]>;
   /** The newest first. */
   listRuns(filter: RunFilter): Promise<RunRow[]>;
   runStates(runIds: readonly string[]): Promise<RunState[]>;

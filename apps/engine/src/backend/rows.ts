@@ -2,6 +2,7 @@ import type { CheckedOutput, JsonObject, PipelineEvent, RunStatus, Stage, Wait }
 import type { TrustReport } from "@stepgate/trust";
 import type { NotificationRecord, RunLogEntry, StepStatus } from "../api/records.js";
 import type { Budget } from "../loading/definition.js";
+import type { Masks } from "../masking/masks.js";
 
 // What a journal stores. Times that people read are ISO 8601 in UTC; times that schedule work are epoch milliseconds.
 
@@ -37,6 +38,8 @@ export interface RunRow {
   /** The rendered `concurrency_key`, while the run holds it or queues for it. */
   readonly turn: string | null;
   readonly normalised_context: PipelineEvent;
+  /** What is masked in the event. */
+  readonly masks?: Masks;
   readonly triggered_at: string;
   readonly completed_at: string | null;
   /** The step whose output is the run's. */
@@ -57,6 +60,8 @@ export interface CallState {
   /** Set while the call is parked: wait tokens and child run ids, any of which wakes it. */
   readonly blockedOn?: readonly string[];
   readonly veto?: string;
+  /** How many of its waits' answers the executor has had the time to act on. */
+  readonly answersRead?: number;
 }
 
 export interface StepRow {
@@ -70,6 +75,10 @@ export interface StepRow {
   /** Without its artifacts, which are stored apart. */
   readonly output?: CheckedOutput;
   readonly error?: string;
+  /** What is masked in the output, with its artifacts. For a failed step, in the error, as `summary`. */
+  readonly masks?: Masks;
+  /** For a step with no verdict of its own: the most trust that it could still have got. */
+  readonly ceiling?: { readonly trust: number; readonly veto?: string };
   readonly model?: string;
   readonly input_tokens?: number;
   readonly output_tokens?: number;
@@ -95,6 +104,7 @@ export interface StepRow {
   readonly call?: CallState;
 }
 
+/** Its `data`, `receipt` and `value` are packed with their masks. */
 export interface WaitRow extends Wait {
   readonly origin: Origin;
   readonly announced: boolean;
@@ -110,6 +120,7 @@ export interface NotificationRow extends NotificationRecord {
   readonly entry: number;
   readonly branch?: number;
   readonly variables: JsonObject;
+  readonly masks?: Masks;
 }
 
 export interface ArtifactRow {

@@ -1,5 +1,6 @@
 import { StepgateError } from "@stepgate/core";
 import { isRecord, Secrets, valueAt } from "@stepgate/core/host";
+import { Masker } from "../masking/masker.js";
 
 const REFERENCE = /(?<!\$)\$\{([A-Za-z_]\w*)/g;
 
@@ -11,6 +12,7 @@ export function findEnvNames(value: unknown): string[] {
 /** The environment variables: who may read which, and which values are masked. */
 export class Variables {
   readonly secrets = new Secrets();
+  readonly masker: Masker = new Masker(this);
   readonly #public: ReadonlySet<unknown>;
   readonly #tokenNames: ReadonlySet<string>;
   readonly #tokens = new Set<string>();
@@ -40,7 +42,7 @@ export class Variables {
   /** For the operator's text. */
   readonly forConfig = (name: string): string | undefined => {
     const value = Object.hasOwn(this.env, name) ? this.env[name] : undefined;
-    if (value !== undefined && !this.#public.has(name)) this.secrets.add(value);
+    if (value !== undefined && !this.#public.has(name)) this.secrets.add(value, name);
     return value;
   };
 
@@ -50,9 +52,16 @@ export class Variables {
     return this.forConfig(name);
   };
 
+  /** For a value that was masked in a run's own data. */
+  forRestoring(name: string): { value: string } | { refusal: string } {
+    if (this.#holdsToken(name)) return { refusal: "That is one of the auth tokens, which no pipeline may use." };
+    const value = this.forConfig(name);
+    return value === undefined ? { refusal: `${name} is not set here. Set it, and run the step again.` } : { value };
+  }
+
   /** Why a pipeline may not use the variable. A draft, which no operator wrote, may use only those that are listed. */
   refusal(name: string, isDraft: boolean): string | undefined {
-    if (this.#tokenNames.has(name) || this.#tokens.has(this.env[name] ?? "")) {
+    if (this.#holdsToken(name)) {
       return `\${${name}} holds one of the auth tokens, which no pipeline may use. Give the pipeline a secret of its own.`;
     }
     const allowed = this.#allowed?.has(name) ?? !isDraft;
@@ -62,5 +71,9 @@ export class Variables {
   /** Masks these variables' values from now on, so that masking does not depend on which step ran first. */
   protect(names: readonly string[]): void {
     for (const name of names) if (!this.refusal(name, false)) this.forConfig(name);
+  }
+
+  #holdsToken(name: string): boolean {
+    return this.#tokenNames.has(name) || this.#tokens.has(this.env[name] ?? "");
   }
 }

@@ -13,6 +13,7 @@ import { valueAt } from "@stepgate/core/host";
 import { closestName, expandEnv } from "@stepgate/core/template";
 import type { Config } from "../config/load-config.js";
 import { construct } from "./construct.js";
+import { withDeadline } from "./deadline.js";
 import { listedIn } from "./find-packages.js";
 import { LOG_CHANNEL, logChannel } from "./log-channel.js";
 
@@ -121,14 +122,18 @@ export class Registry {
 
   async reloadFiles(): Promise<void> {
     for (const entry of this.#entries.values())
-      if (entry.loading && entry.loaded) entry.fileProblems = await entry.loaded.loadFiles?.();
+      if (entry.loading && entry.loaded) entry.fileProblems = await loadFiles(entry.loaded);
   }
 
   async #load(name: string, entry: Entry): Promise<BaseExecutor> {
     const executor =
-      entry.given ?? (await construct(name, entry.installed as InstalledPackage, this.config, this.#setup));
+      entry.given ??
+      (await withDeadline(
+        construct(name, entry.installed as InstalledPackage, this.config, this.#setup),
+        `Loading the executor "${name}"`,
+      ));
     entry.loaded = executor;
-    entry.fileProblems = await executor.loadFiles?.();
+    entry.fileProblems = await loadFiles(executor);
     return executor;
   }
 
@@ -152,4 +157,11 @@ export class Registry {
     const list = installed.length > 0 ? `Installed: ${installed.join(", ")}.` : "None is installed.";
     return new StepgateError(`Unknown ${what} "${name}". ${fix} ${list}`, { code: "not_found" });
   }
+}
+
+async function loadFiles(executor: BaseExecutor): Promise<readonly Problem[] | undefined> {
+  return (
+    executor.loadFiles &&
+    withDeadline(Promise.resolve(executor.loadFiles()), `Loading the files of the executor "${executor.name}"`)
+  );
 }

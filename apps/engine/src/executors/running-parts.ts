@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import {
   type BaseExecutor,
@@ -10,6 +11,7 @@ import {
 import { checkConfig, describeProblems, toStepgateError, untilAborted } from "@stepgate/core/host";
 import type { Parts, Prepared } from "../interpreter/services.js";
 import type { CheckDefinition, ExecutorUse } from "../loading/definition.js";
+import { PLUGIN_SECONDS, withDeadline } from "./deadline.js";
 import type { Provided, Registry } from "./registry.js";
 
 const CLOSE_PATIENCE_SECONDS = 15;
@@ -17,40 +19,56 @@ const CLOSE_PATIENCE_SECONDS = 15;
 /** Starts each executor once, on first use, and checks each stored config once. */
 export class RunningParts implements Parts {
   readonly #started = new Map<BaseExecutor, Promise<void>>();
-  readonly #prepared = new WeakMap<object, Promise<Prepared<unknown>>>();
+  readonly #preparing = new WeakMap<object, Promise<Prepared<unknown>>>();
+  readonly #prepared = new WeakSet<object>();
+  readonly #closed = new AbortController();
 
   constructor(
     private readonly registry: Registry,
     private readonly hostFor: (executor: string) => ExecutorHost,
-  ) {}
+  ) {
+    setMaxListeners(0, this.#closed.signal);
+  }
 
-  executor(use: ExecutorUse): Promise<Prepared<BaseExecutor>> {
-    return this.#prepare(use, use.executor_config, async () => {
+  executor(use: ExecutorUse, seconds?: number): Promise<Prepared<BaseExecutor>> {
+    return this.#prepare(use, use.executor_config, `the executor "${use.executor}"`, seconds, async () => {
       const executor = await this.registry.get(use.executor);
       return { part: executor, executor };
     });
   }
 
-  check(check: CheckDefinition): Promise<Prepared<CheckType>> {
-    return this.#prepare(check, check.config, () => this.registry.check(check.type));
+  check(check: CheckDefinition, seconds?: number): Promise<Prepared<CheckType>> {
+    return this.#prepare(check, check.config, `the check type "${check.type}"`, seconds, () =>
+      this.registry.check(check.type),
+    );
   }
 
   channel(name: string, config: object): Promise<Prepared<NotificationChannel>> {
-    return this.#prepare(config, config, () => this.registry.channel(name));
+    return this.#prepare(config, config, `the channel "${name}"`, undefined, () => this.registry.channel(name));
   }
 
   async started(name: string): Promise<BaseExecutor> {
     const executor = await this.registry.get(name);
-    await this.#start(executor);
+    await this.inTime(this.#start(executor), `Starting the executor "${name}"`);
     return executor;
+  }
+
+  inTime<Result>(work: Promise<Result>, what: string, seconds: number = PLUGIN_SECONDS): Promise<Result> {
+    return withDeadline(work, what, Math.min(seconds, PLUGIN_SECONDS), this.#closed.signal);
+  }
+
+  close(): void {
+    this.#closed.abort();
   }
 
   #prepare<Part extends { configSchema: StandardSchemaV1 }>(
     key: object,
     written: object,
+    what: string,
+    seconds: number | undefined,
     find: () => Promise<Provided<Part>>,
   ): Promise<Prepared<Part>> {
-    let prepared = this.#prepared.get(key);
+    let prepared = this.#preparing.get(key);
     if (!prepared) {
       prepared = (async (): Promise<Prepared<Part>> => {
         const { part, executor } = await find();
@@ -61,10 +79,14 @@ export class RunningParts implements Parts {
         if (executor) await this.#start(executor);
         return { part, config: checked.value, executor: executor as BaseExecutor };
       })();
-      this.#prepared.set(key, prepared);
-      prepared.catch(() => this.#prepared.delete(key));
+      this.#preparing.set(key, prepared);
+      prepared.then(
+        () => this.#prepared.add(key),
+        () => this.#preparing.delete(key),
+      );
     }
-    return prepared as Promise<Prepared<Part>>;
+    const timed = this.#prepared.has(key) ? prepared : this.inTime(prepared, `Starting ${what}`, seconds);
+    return timed as Promise<Prepared<Part>>;
   }
 
   #start(executor: BaseExecutor): Promise<void> {

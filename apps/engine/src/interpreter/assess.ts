@@ -1,16 +1,14 @@
-import type { CheckedOutput } from "@stepgate/core";
 import type { Variables } from "@stepgate/core/template";
-import { type CheckSignal, effectiveConfidence, type TrustSignals } from "@stepgate/trust";
+import { type CheckSignal, decideVerdict, effectiveConfidence, type TrustSignals } from "@stepgate/trust";
 import type { StepDefinition } from "../loading/definition.js";
 import { calibrate } from "./calibration.js";
 import { runCheck } from "./checks.js";
 import { isVerified, judge, verify } from "./reviews.js";
 import { flatten } from "./scope.js";
-import { type Answer, ask, remember } from "./step-calls.js";
+import { type Answer, ask, remember, restoreOutput } from "./step-calls.js";
 import type { StepRun } from "./step-run.js";
 
-export interface Assessment {
-  readonly output: CheckedOutput;
+export interface Assessment extends Pick<Answer, "output" | "masks"> {
   readonly signals: TrustSignals;
 }
 
@@ -28,12 +26,13 @@ export async function assess(
 ): Promise<Assessment> {
   const { verifier, grounding, calibration, loop_until, checks } = definition;
   if (!verifier && !grounding && !calibration && !loop_until && checks.length === 0) {
-    const { output, veto } = await askPrimary(step, definition, "", locals);
-    return { output, signals: { confidence: output.confidence, veto } };
+    const { output, masks, veto } = await askPrimary(step, definition, "", locals);
+    return { output, masks, signals: { confidence: output.confidence, veto } };
   }
 
   const last = await runRounds(step, definition, locals);
   const { answer } = last;
+  const { output, masks } = answer;
   let { signals } = last;
   if (calibration) {
     signals = {
@@ -43,32 +42,41 @@ export async function assess(
       ),
     };
   }
+  noteCeiling(step, signals);
   if (grounding)
     signals = {
       ...signals,
       grounding: await remember(step, "grounding", () => judge(step, grounding, answer, last.locals)),
     };
-  if (checks.length === 0) return { output: answer.output, signals };
+  if (checks.length === 0) return { output, masks, signals };
 
   const withOwnOutput = {
     ...last.locals,
-    steps: step.session.scope.stepsWith([definition.name, step.name], answer.output),
+    steps: step.session.scope.stepsWith([definition.name, step.name], restoreOutput(step, answer)),
   };
   const results: CheckSignal[] = [];
   for (const [index, check] of checks.entries()) {
+    noteCeiling(step, { ...signals, checks: results });
     const id = `check-${index + 1}`;
     const { veto, ...result } = await remember(step, id, () => runCheck(step, id, check, withOwnOutput));
     results.push(result);
     signals = { ...signals, veto: signals.veto ?? veto };
   }
-  return { output: answer.output, signals: { ...signals, checks: results } };
+  return { output, masks, signals: { ...signals, checks: results } };
+}
+
+/** Later signals can only lower trust, so a gate that these trip is tripped, even if the step never gets to its end. */
+function noteCeiling(step: StepRun, signals: TrustSignals): void {
+  step.note({ ceiling: { trust: decideVerdict(signals, null).trust, veto: signals.veto } });
 }
 
 async function runRounds(step: StepRun, definition: StepDefinition, outer: Variables | undefined): Promise<Round> {
   const { verifier, loop_until } = definition;
   let prior: Round | undefined;
   for (let iteration = 1; ; iteration += 1) {
-    const locals = loop_until ? { ...outer, loop: loopVariables(iteration, loop_until.max_iterations, prior) } : outer;
+    const locals = loop_until
+      ? { ...outer, loop: loopVariables(step, iteration, loop_until.max_iterations, prior) }
+      : outer;
     const suffix = iteration === 1 ? "" : `-${iteration}`;
     const id = suffix && `round${suffix}`;
     const answer = await remember(step, id, () => askPrimary(step, definition, id, locals));
@@ -88,12 +96,12 @@ async function runRounds(step: StepRun, definition: StepDefinition, outer: Varia
   }
 }
 
-function loopVariables(iteration: number, max_iterations: number, prior: Round | undefined): Variables {
+function loopVariables(step: StepRun, iteration: number, max_iterations: number, prior: Round | undefined): Variables {
   return {
     iteration,
     max_iterations,
     prior_confidence: prior ? effectiveConfidence(prior.signals) : null,
-    prior_output: prior ? flatten(prior.answer.output) : null,
+    prior_output: prior ? flatten(restoreOutput(step, prior.answer)) : null,
   };
 }
 

@@ -4,32 +4,35 @@ import type { CallState } from "../backend/rows.js";
 import type { Retry } from "../loading/definition.js";
 import { merge } from "../merge.js";
 import { findOverspend, hasBudget } from "./budget.js";
+import { refusedError, sync, vetoForChildren, vetoForUnreadAnswer, withdraw } from "./close-call.js";
 import { type Call, Entry, groupTimeoutError } from "./entry.js";
 import { retryDelaySeconds } from "./gate.js";
 import { stepLogger } from "./run-context.js";
-import type { StepRun } from "./step-run.js";
+import { HALTED, haltedError, type StepRun } from "./step-run.js";
 import { never } from "./strands.js";
 
 export type CallResult<Value> =
   | { readonly value: Value; readonly veto: string | undefined; readonly error?: undefined }
   | { readonly error: StepgateError };
 
-/** The codes of errors that end a step from outside, whichever of its calls was in progress. */
-export const HALTED = "group_halted";
+/** The code of the error that ends a step from outside, whichever of its calls was in progress. */
 export const OVER_BUDGET = "budget";
 
 /** Makes a call with its timeout and retries, going on from wherever the step's row says that it had got to. */
 export async function makeCall<Value>(step: StepRun, call: Call<Value>, retry?: Retry): Promise<CallResult<Value>> {
   const { session } = step;
+  if (session.isReplay) return replayCall(step, call);
   let state = resumeState(step, call);
   for (;;) {
     if (state.retryAt !== undefined || state.blockedOn) await sleep(step, state);
-    if (state.retryAt !== undefined) state = { id: call.id, attempt: state.attempt + 1, reentrant: call.reentrant };
+    if (state.retryAt !== undefined)
+      state = { id: call.id, attempt: state.attempt + 1, reentrant: call.reentrant, answersRead: state.answersRead };
 
     const refusal =
       refuse(step, state) ?? (hasBudget(session) && !state.blockedOn ? await refuseSpending(step) : undefined);
     if (refusal) {
       await withdraw(step, "cancelled", refusal.message);
+      if (refusal.code !== HALTED) vetoForUnreadAnswer(step);
       return { error: refusal };
     }
     if (session.draining) await session.strands.park(() => false, session.now()).then(never);
@@ -42,7 +45,13 @@ export async function makeCall<Value>(step: StepRun, call: Call<Value>, retry?: 
     if (step.group?.halted) continue;
 
     const answersBefore = call.reentrant ? countAnswers(step) : Number.POSITIVE_INFINITY;
-    const result = await new Entry(step, call, state).run();
+    const entry = new Entry(step, call, state);
+    const result = await entry.run();
+    const { heard } = entry;
+    if (heard && heard.answers.size > (state.answersRead ?? 0)) {
+      state = { ...state, answersRead: heard.answers.size, veto: step.vetoOf(call.id) };
+      step.note({ call: state });
+    }
     if (result.kind === "parked") {
       state = { ...state, blockedOn: result.blockedOn, veto: step.vetoOf(call.id) };
       step.save({ status: "waiting", call: state });
@@ -56,20 +65,38 @@ export async function makeCall<Value>(step: StepRun, call: Call<Value>, retry?: 
         `The parent's step "${step.name}" ${timedOut ? "timed out" : "ended"}.`,
       );
     }
+    const isVetoed = result.kind === "value" && step.vetoOf(call.id) !== undefined;
+    const hasChildren = session.history.children.byId.size > 0;
+    const refused = hasChildren && !isVetoed ? await vetoForChildren(step, heard?.verdicts) : undefined;
     if (result.kind === "value") return { value: result.value, veto: step.vetoOf(call.id) };
+    if (refused !== undefined) return { error: refusedError(result.error) };
     // An answer that came while the executor was still announcing its wait counts, so it goes in again to collect it.
     if (result.error.kind !== "fatal" && countAnswers(step) > answersBefore) continue;
 
-    const error = session.services.variables.secrets.maskError(result.error);
+    const { error } = result;
     const delay = retryDelaySeconds(retry, state.attempt, error);
     const retryAt = delay === undefined ? undefined : afterSeconds(session.now(), delay);
-    if (retryAt === undefined || retryAt >= (step.group?.deadline ?? Number.POSITIVE_INFINITY)) return { error };
+    if (retryAt === undefined || retryAt >= (step.group?.deadline ?? Number.POSITIVE_INFINITY)) {
+      vetoForUnreadAnswer(step);
+      return { error };
+    }
     state = { ...state, retryAt, veto: step.vetoOf(call.id) };
-    step.save({ status: "waiting", call: state, error: error.message });
+    step.save({ status: "waiting", call: state, error: session.services.variables.secrets.maskText(error.message) });
     stepLogger(session, step.name).warn(
       `Attempt ${state.attempt} of ${retry?.attempts} failed; the next is in ${delay} s. ${error.message}`,
     );
   }
+}
+
+/** Lets the executor read the answers that its call was given, as it may after a deadline. It can begin nothing. */
+async function replayCall<Value>(step: StepRun, call: Call<Value>): Promise<CallResult<Value>> {
+  const state = step.row.call;
+  if (state?.id === call.id && call.reentrant) {
+    const result = await new Entry(step, call, { ...state, deadline: 0 }).run();
+    if (result.kind === "value") return { value: result.value, veto: step.vetoOf(call.id) };
+  }
+  vetoForUnreadAnswer(step);
+  return { error: haltedError() };
 }
 
 function resumeState(step: StepRun, call: Call<unknown>): CallState {
@@ -86,13 +113,13 @@ function countAnswers({ session, name }: StepRun): number {
 }
 
 async function sleep(step: StepRun, { retryAt, blockedOn = [], deadline }: CallState): Promise<void> {
-  const { session, group } = step;
+  const { session } = step;
   const { history, services } = session;
   const waits = blockedOn.flatMap((id) => history.waits.byId.get(id) ?? []);
   const wakeAt =
     retryAt ??
     earliest([deadline, ...waits.map(({ expires_at }) => (expires_at === null ? undefined : Date.parse(expires_at)))]);
-  const isReady = (): boolean => group?.halted === true || blockedOn.some((id) => !history.isOpen(id));
+  const isReady = (): boolean => isHalted(step, blockedOn) || blockedOn.some((id) => !history.isOpen(id));
   if (isReady()) return;
   if (wakeAt !== undefined && wakeAt <= session.now()) {
     // Only the journal can say whether an answer came just before the deadline.
@@ -103,8 +130,14 @@ async function sleep(step: StepRun, { retryAt, blockedOn = [], deadline }: CallS
   await session.strands.park(isReady, wakeAt);
 }
 
-function refuse({ group, session }: StepRun, state: CallState): StepgateError | undefined {
-  if (group?.halted) return new StepgateError("Another branch ended the run.", { code: HALTED });
+function isHalted({ group, session }: StepRun, blockedOn: readonly string[] = []): boolean {
+  if (!group?.isLost) return group?.halted === true;
+  return group.halted || blockedOn.some((id) => session.history.waits.byId.get(id)?.status === "open");
+}
+
+function refuse(step: StepRun, state: CallState): StepgateError | undefined {
+  const { group, session } = step;
+  if (isHalted(step, state.blockedOn)) return haltedError();
   const tooLate = state.deadline === undefined && session.now() >= (group?.deadline ?? Number.POSITIVE_INFINITY);
   return tooLate ? groupTimeoutError(group?.timeoutSeconds) : undefined;
 }
@@ -112,16 +145,4 @@ function refuse({ group, session }: StepRun, state: CallState): StepgateError | 
 async function refuseSpending(step: StepRun): Promise<StepgateError | undefined> {
   const overspend = await findOverspend(step.session);
   return overspend === undefined ? undefined : new StepgateError(overspend, { code: OVER_BUDGET, kind: "fatal" });
-}
-
-async function withdraw(step: StepRun, as: "expired" | "cancelled", reason: string): Promise<void> {
-  if (!step.session.history.hasOpen(step.name)) return;
-  step.session.write({ kind: "withdraw", step: step.name, as, reason });
-  await sync(step);
-}
-
-/** A sync uses up the run's wake-up, so it must also rouse the other branches that it brought news for. */
-async function sync({ session }: StepRun): Promise<void> {
-  const now = await session.sync();
-  if (!session.draining) session.strands.poke(now);
 }

@@ -18,7 +18,7 @@ export async function runCheck(
   const { parts, variables } = step.session.services;
   let outcome: Pick<CheckSignal, "passed" | "detail"> & { veto?: string };
   try {
-    const { part, config, executor } = await prepared(step, parts.check(check));
+    const { part, config, executor } = await prepared(step, timeout_seconds, (seconds) => parts.check(check, seconds));
     const result = await makeCall<CheckResult>(step, {
       id,
       executor: executor.name,
@@ -36,7 +36,7 @@ export async function runCheck(
         ? applyExpect(step, check, value, { ...locals, ...unobserved })
         : { passed: false, detail: veto, veto };
   } catch (thrown) {
-    outcome = { passed: false, detail: describeBreak(thrown), veto: step.vetoOf(id) };
+    outcome = { passed: false, detail: describeBreak(step, thrown), veto: step.vetoOf(id) };
   }
   return { name, type, ...outcome, detail: variables.secrets.maskText(String(outcome.detail)).slice(0, 1000) };
 }

@@ -11,10 +11,13 @@ import {
 import { toPlainData } from "@stepgate/core/host";
 import { afterSeconds, earliest, isoTime } from "../backend/clock.js";
 import { type CallState, type ChildRow, isFinal, type Origin, type WaitRow } from "../backend/rows.js";
-import { toWait } from "../to-records.js";
+import { toOwnWait, toWait } from "../masking/masked-wait.js";
+import { type Masked, type Masks, pack, unpack } from "../masking/masks.js";
+import { breakDeadlocks, DEADLOCK } from "./deadlock.js";
+import { refuseInsideOnce, runOnceAction } from "./inside-once.js";
 import { readableOutput } from "./scope.js";
 import type { Session } from "./session.js";
-import type { StepRun } from "./step-run.js";
+import { haltedError, type StepRun } from "./step-run.js";
 import { never } from "./strands.js";
 
 /** How the durable calls steer the entry into `execute` that they serve. */
@@ -25,6 +28,12 @@ export interface EntryControl {
   /** Marks the entry as waiting for a wait or a child. */
   block(id: string): Promise<never>;
   timeOut(): Promise<never>;
+}
+
+/** The waits whose answer an entry was given, and the children whose own verdict it was given. */
+export interface Heard {
+  readonly answers: Set<string>;
+  readonly verdicts: Set<string>;
 }
 
 export interface CallSetting {
@@ -38,7 +47,7 @@ export interface CallSetting {
 export class DurableCalls {
   readonly #session: Session;
   readonly #inProgress = new Map<string, Promise<unknown>>();
-  #insideOnce = false;
+  readonly heard: Heard = { answers: new Set(), verdicts: new Set() };
 
   constructor(
     private readonly setting: CallSetting,
@@ -53,14 +62,16 @@ export class DurableCalls {
     if (!history.memos.has(memoKey)) {
       if (this.entry.isOver || this.#isLate()) return this.entry.timeOut();
       await this.#share(memoKey, async () => {
-        const result = await this.#act(action);
+        const result = await runOnceAction(this, action);
         // A list tells a remembered undefined from null. It is kept even if the attempt has timed out meanwhile.
-        const value = result === undefined ? [] : [this.#storable(result, `The result of once("${key}")`)];
+        const { value: masked, masks } = this.#masked(result, `The result of once("${key}")`);
+        const value = (result === undefined ? [] : masks ? [masked, masks] : [masked]) as JsonValue;
         this.#session.write({ kind: "memo", key: memoKey, value });
         await this.#session.saved();
       });
     }
-    return structuredClone((history.memos.get(memoKey) as JsonValue[])[0]) as Result;
+    const [value, masks] = history.memos.get(memoKey) as [JsonValue, Masks?];
+    return this.#restored({ value, masks }) as Result;
   }
 
   async waitFor(key: string, request: WaitRequest = {}): Promise<WaitOutcome> {
@@ -70,11 +81,16 @@ export class DurableCalls {
     const earlier = history.waits.find(origin);
     const usable = earlier?.status === "settled" || earlier?.origin.attempt === origin.attempt ? earlier : undefined;
     if (!usable && this.#isLate()) return this.entry.timeOut();
+    if (!usable && this.setting.step.group?.isLost) throw haltedError();
     if (!usable || (usable.status === "open" && !usable.announced)) {
       await this.#share(`wait ${key}`, () => this.#announce(usable ?? this.#openWait(origin, request), request));
     }
     const wait = history.waits.find(origin) as WaitRow;
-    if (wait.status === "settled") return { status: "settled", value: structuredClone(wait.value) };
+    if (wait.status === "settled") {
+      const value = this.#restored(unpack(wait.value));
+      this.heard.answers.add(wait.token);
+      return { status: "settled", value };
+    }
     if (wait.status !== "open")
       return this.#expiresByItself(wait, request) ? { status: "expired" } : this.entry.timeOut();
     services.listenFor(wait.executor);
@@ -84,16 +100,16 @@ export class DurableCalls {
   async runPipeline(key: string, request: ChildRunRequest): Promise<ChildRunResult> {
     const origin = this.#origin(key, "runPipeline");
     if (this.entry.isOver) return never();
-    const { history, services, run, definition } = this.#session;
+    const { history, services, run, definition, scope } = this.#session;
     const earlier = history.children.find(origin);
     // A retry keeps a child that reached a verdict, so it can neither repeat that work nor get round a "no".
     const spent =
       earlier?.origin.attempt !== origin.attempt && (earlier?.status === "failed" || earlier?.status === "cancelled");
     if (!earlier || spent) {
       if (this.#isLate()) return this.entry.timeOut();
-      const overrides = this.#storable(request.event ?? {}, "The child's event") as object;
+      const overrides = toPlainData(request.event ?? {}, "The child's event", services.limits) as object;
       const event = {
-        ...run.normalised_context,
+        ...scope.event,
         source: "sub-pipeline",
         ...overrides,
         pipeline: request.pipeline,
@@ -105,31 +121,23 @@ export class DurableCalls {
       });
     }
     const child = history.children.find(origin) as ChildRow;
-    if (!isFinal(child.status)) return this.#isLate() ? this.entry.timeOut() : this.entry.block(child.id);
+    if (!isFinal(child.status)) {
+      if (this.#isLate()) return this.entry.timeOut();
+      const holdsKey = run.turn !== null || run.ancestors.some(({ turn }) => turn !== null);
+      if (holdsKey && child.status === "queued") await this.entry.hold(breakDeadlocks(this.#session, child.id));
+      return this.entry.block(child.id);
+    }
+    if (child.status === "cancelled" && child.reason?.startsWith(DEADLOCK))
+      throw new StepgateError(child.reason, { code: "deadlock" });
     if (Date.parse(child.completed_at ?? "") > (this.setting.state.deadline ?? Number.POSITIVE_INFINITY))
       return this.entry.timeOut();
-    return {
-      runId: child.id,
-      status: child.status,
-      reason: child.reason,
-      output: await this.entry.hold(this.#finalOutput(child)),
-    };
-  }
-
-  #act<Result>(action: () => Result): Result {
-    this.#insideOnce = true;
-    try {
-      return action();
-    } finally {
-      this.#insideOnce = false;
-    }
+    const output = await this.entry.hold(this.#finalOutput(child));
+    if (child.status !== "failed" && child.status !== "cancelled") this.heard.verdicts.add(child.id);
+    return { runId: child.id, status: child.status, reason: child.reason, output };
   }
 
   #origin(key: string, call: string): Origin {
-    if (this.#insideOnce)
-      throw new StepgateError(`${call} was called inside once, where a step cannot park. Call it before or after.`, {
-        code: "bad_executor",
-      });
+    refuseInsideOnce(this, call);
     const { step, state } = this.setting;
     return { step: step.name, key: `${state.id} ${key}`, attempt: state.attempt };
   }
@@ -164,7 +172,7 @@ export class DurableCalls {
       step: origin.step,
       executor: this.setting.executor,
       message: message === undefined ? null : services.variables.secrets.maskText(message),
-      data: this.#storable(data, "The wait's data"),
+      data: pack(this.#masked(data, "The wait's data")),
       receipt: null,
       value: null,
       created_at: isoTime(now),
@@ -183,13 +191,28 @@ export class DurableCalls {
     await session.saved();
     if (wait.announced) return;
     session.services.listenFor(wait.executor);
-    const receipt = this.#storable(await announce?.(toWait(wait)), "The wait's receipt");
-    const stored = session.services.journal.announce(wait.token, receipt, session.now());
+    let receipt: JsonValue;
+    try {
+      receipt = pack(
+        this.#masked(await announce?.(toOwnWait(wait, session.services.variables.masker)), "The wait's receipt"),
+      );
+    } catch (error) {
+      // The notice of a wait that has closed meanwhile is held back for a receipt, and none will come.
+      const found = this.entry.isOver && (await session.services.journal.getWait(wait.token).catch(() => undefined));
+      if (found && found.status !== "open") void this.#storeReceipt(wait, null);
+      throw error;
+    }
+    session.history.update({ waits: [await session.consult(this.#storeReceipt(wait, receipt))] });
+  }
+
+  #storeReceipt(wait: WaitRow, receipt: JsonValue): Promise<WaitRow> {
+    const { services } = this.#session;
+    const stored = services.journal.announce(wait.token, receipt, this.#session.now());
     void stored.then(
-      ({ status }) => status !== "open" && session.services.noticeWaits(wait.run_id),
+      ({ status }) => status !== "open" && services.noticeWaits(wait.run_id),
       () => {},
     );
-    session.history.update({ waits: [await session.consult(stored)] });
+    return stored;
   }
 
   /** Whether it was the executor's own time limit that closed the wait, and not the step's or the group's. */
@@ -202,20 +225,25 @@ export class DurableCalls {
   async #finalOutput(child: ChildRow): Promise<LLMOutput | undefined> {
     if (child.final_step === null) return undefined;
     const session = this.#session;
-    const { journal } = session.services;
+    const { journal, variables } = session.services;
     const [row] = await session.consult(journal.getSteps(child.id, child.final_step));
     if (!row?.output) return undefined;
-    if (!row.artifacts) return readableOutput(row);
-    const artifacts = await session.consult(journal.getArtifacts(child.id, row.name));
-    return { ...row.output, artifacts: Object.fromEntries(artifacts.map(({ name, text }) => [name, text])) };
+    if (!row.artifacts) return variables.masker.restore(readableOutput(row), row.masks);
+    const stored = await session.consult(journal.getArtifacts(child.id, row.name));
+    const artifacts = Object.fromEntries(stored.map(({ name, text }) => [name, text]));
+    return variables.masker.restore({ ...row.output, artifacts }, row.masks);
   }
 
   #isLate(): boolean {
     return this.#session.now() >= (this.setting.state.deadline ?? Number.POSITIVE_INFINITY);
   }
 
-  #storable(value: unknown, what: string): JsonValue {
+  #restored({ value, masks }: Masked<JsonValue>): JsonValue {
+    return this.#session.services.variables.masker.restoreWhole(structuredClone(value), masks);
+  }
+
+  #masked(value: unknown, what: string): Masked<JsonValue> {
     const { variables, limits } = this.#session.services;
-    return variables.secrets.mask(toPlainData(value, what, limits));
+    return variables.masker.mask(toPlainData(value, what, limits));
   }
 }

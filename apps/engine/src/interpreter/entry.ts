@@ -1,9 +1,16 @@
-import { type ExecutionContext, StepgateError, type StepReport, type TraceEvent } from "@stepgate/core";
+import {
+  type ExecutionContext,
+  type RenderRequest,
+  StepgateError,
+  type StepReport,
+  type TraceEvent,
+} from "@stepgate/core";
 import { timeoutError, toPlainData, toStepgateError } from "@stepgate/core/host";
 import type { Variables } from "@stepgate/core/template";
 import type { Span } from "../api/tracer.js";
 import type { CallState } from "../backend/rows.js";
-import { DurableCalls, type EntryControl } from "./durable-calls.js";
+import { DurableCalls, type EntryControl, type Heard } from "./durable-calls.js";
+import { isMarkup, type MessageRule } from "./message-rules.js";
 import { createRunContext } from "./run-context.js";
 import type { StepRun } from "./step-run.js";
 import { never } from "./strands.js";
@@ -17,7 +24,10 @@ export interface Call<Value> {
   readonly timeoutSeconds: number | undefined;
   readonly locals: Variables | undefined;
   invoke(context: ExecutionContext): Promise<Value>;
-  onRender?(template: string, text: string): void;
+  /** Default: only markup is. */
+  readonly isMessage?: MessageRule;
+  /** Hears of each rendering. `masked` gives the text as a record may hold it. */
+  onRender?(template: string, masked: () => string): void;
   onTrace?(event: TraceEvent): void;
   onReport?(report: StepReport): void;
 }
@@ -39,6 +49,7 @@ export class Entry<Value> implements EntryControl {
   #held = 0;
   #traced = 0;
   #overdue = false;
+  #wasCutShort = false;
   #reported: StepReport = {};
   #span: Span | undefined;
   #calls: DurableCalls | undefined;
@@ -72,6 +83,11 @@ export class Entry<Value> implements EntryControl {
     });
   }
 
+  /** What the executor was given and had the time to act on. An entry that began late and was cut short had none. */
+  get heard(): Heard | undefined {
+    return this.#wasCutShort ? undefined : this.#calls?.heard;
+  }
+
   async hold<Result>(work: Promise<Result>): Promise<Result> {
     this.#held += 1;
     try {
@@ -90,6 +106,7 @@ export class Entry<Value> implements EntryControl {
 
   timeOut(): Promise<never> {
     const { group } = this.step;
+    this.#wasCutShort ||= this.#overdue && !this.isOver;
     const byGroup = group?.deadline !== undefined && group.deadline === this.state.deadline;
     const error = byGroup ? groupTimeoutError(group.timeoutSeconds) : timeoutError(this.call.timeoutSeconds ?? 0);
     this.#finish({ kind: "error", error }, error);
@@ -129,12 +146,14 @@ export class Entry<Value> implements EntryControl {
 
   #context(): ExecutionContext {
     const { step, call, state } = this;
+    const { isMessage = isMarkup } = call;
     const base = createRunContext(step.session, {
       step: step.name,
       keyParts: call.id ? [step.name, call.id] : [step.name],
       attempt: state.attempt,
       locals: call.locals,
       controller: this.#controller,
+      isMessage,
     });
     const durable = (): DurableCalls => {
       this.#calls ??= new DurableCalls(
@@ -147,7 +166,9 @@ export class Entry<Value> implements EntryControl {
     return Object.assign(base, {
       render: (template, request) => {
         const text = render(template, request);
-        if (!this.isOver) call.onRender?.(template, text);
+        const isMasked = request?.mask ?? isMessage(template, request);
+        if (!this.isOver)
+          call.onRender?.(template, () => (isMasked ? text : renderAsRecord(render, template, request)));
         return text;
       },
       trace: (event) => this.#trace(event),
@@ -186,11 +207,22 @@ export class Entry<Value> implements EntryControl {
     this.#reported = { ...this.#reported, ...named, usage };
     if (!this.isOver) this.call.onReport?.(this.#reported);
     // Stored at once, and after a timeout too: it may come from inside a `once`, which will not run again.
-    const { call } = step.row;
-    if (named.veto !== undefined && call?.id === this.state.id && call.veto === undefined)
-      step.save({ call: { ...call, veto: named.veto } });
+    if (named.veto !== undefined && step.row.call?.id === this.state.id) step.veto(named.veto);
     // An attempt that has timed out was still paid for.
     if (report.usage) step.spend({ ...this.#reported, usage: report.usage });
+  }
+}
+
+/** A second rendering, because a secret that a filter has cut or rewritten cannot be found in the first. */
+function renderAsRecord(
+  render: ExecutionContext["render"],
+  template: string,
+  request: RenderRequest | undefined,
+): string {
+  try {
+    return render(template, { ...request, mask: true });
+  } catch {
+    return "";
   }
 }
 

@@ -26,6 +26,11 @@ export function letsRunGoOn(node: NodeDefinition, row: StepRow): boolean {
   return step.kind === "step" && step.on_failure.policy === "continue";
 }
 
+/** Whether a step or a run ended on a verdict against going on, and not by an error or from outside. */
+export function isRefusal(status: string): boolean {
+  return status === "escalated" || status === "aborted" || status === "stopped";
+}
+
 export function endsGroup(branch: StepRow): boolean {
   return branch.status === "escalated" || branch.status === "aborted";
 }

@@ -1,23 +1,17 @@
-import type { CheckedOutput, JsonObject } from "@stepgate/core";
+import { StepgateError } from "@stepgate/core";
 import { toStepgateError } from "@stepgate/core/host";
-import type { Variables } from "@stepgate/core/template";
 import { decideVerdict, explainTrip } from "@stepgate/trust";
 import { afterSeconds } from "../backend/clock.js";
 import { isFinal, type StepRow } from "../backend/rows.js";
-import type { GroupDefinition, StepDefinition } from "../loading/definition.js";
+import type { GroupDefinition } from "../loading/definition.js";
+import { type Branch, listBranches, outlookOf } from "./branches.js";
 import { deliverPending } from "./deliver.js";
-import { readItems } from "./fan-out-items.js";
 import { applyGate, endsGroup, joinTrust } from "./gate.js";
 import { loadArtifacts } from "./load-artifacts.js";
 import { flatten, readableOutput } from "./scope.js";
 import { failStep, runStep, skipUnlessWanted } from "./step.js";
+import { maskOutput } from "./step-calls.js";
 import { type GroupState, StepRun } from "./step-run.js";
-
-interface Branch {
-  readonly name: string;
-  readonly definition: StepDefinition;
-  readonly item?: JsonObject;
-}
 
 const NAMED_IN_REASON = 3;
 
@@ -29,9 +23,13 @@ export async function runGroup(group: StepRun, definition: GroupDefinition): Pro
   try {
     const skipped = skipUnlessWanted(group, definition, locals);
     if (skipped) return skipped;
-    branches = listBranches(group, definition, locals);
+    branches = listBranches(session, definition, locals);
   } catch (thrown) {
-    return failStep(group, definition.kind === "fan_out" ? definition.branch : undefined, toStepgateError(thrown));
+    // Once branches have begun, one of them may have said no, so on_failure must not carry the run on.
+    const error = toStepgateError(thrown);
+    const fatal =
+      session.history.steps.has(group.name) && new StepgateError(error.message, { code: error.code, kind: "fatal" });
+    return failStep(group, definition.kind === "fan_out" ? definition.branch : undefined, fatal || error);
   }
   if (branches.length === 0 && definition.kind === "fan_out" && definition.on_empty === "skip") {
     return group.finish({ status: "skipped", reason: '"over" gave an empty list.' });
@@ -41,21 +39,6 @@ export async function runGroup(group: StepRun, definition: GroupDefinition): Pro
   return join(group, definition, branches);
 }
 
-function listBranches(
-  { session, name }: StepRun,
-  definition: GroupDefinition,
-  locals: Variables | undefined,
-): Branch[] {
-  if (definition.kind === "parallel")
-    return definition.branches.map((branch) => ({ name: `${name}/${branch.name}`, definition: branch }));
-  const items = readItems(definition, session.scope.variablesFor(name, locals), session.services);
-  return items.map((item, index) => ({
-    name: `${name}/${index}`,
-    definition: definition.branch,
-    item: { [definition.as]: item, fan_out_index: index, fan_out_total: items.length },
-  }));
-}
-
 async function runBranches(group: StepRun, definition: GroupDefinition, branches: readonly Branch[]): Promise<void> {
   const { session } = group;
   const { steps } = session.history;
@@ -63,8 +46,21 @@ async function runBranches(group: StepRun, definition: GroupDefinition, branches
   const state: GroupState = {
     timeoutSeconds,
     deadline: timeoutSeconds === undefined ? undefined : afterSeconds(Date.parse(group.row.started_at), timeoutSeconds),
-    halted: branches.some(({ name }) => steps.has(name) && endsGroup(steps.get(name) as StepRow)),
+    halted: false,
+    isLost: false,
   };
+  const outlook = outlookOf(definition, branches);
+  const count = (row: StepRow, { definition: { weight } }: Branch): void => {
+    outlook.add(row, weight);
+    const halted = state.halted || endsGroup(row) || (outlook.isLost && outlook.vetoed !== undefined);
+    if (halted === state.halted && outlook.isLost === state.isLost) return;
+    Object.assign(state, { halted, isLost: outlook.isLost });
+    session.strands.poke(0);
+  };
+  for (const branch of branches) {
+    const stored = steps.get(branch.name);
+    if (stored && isFinal(stored.status)) count(stored, branch);
+  }
   // The workers share one iterator, so each branch goes to one of them, in order.
   const queue = branches.entries();
   await session.strands.fork(Math.min(definition.max_concurrency, branches.length), async () => {
@@ -78,10 +74,7 @@ async function runBranches(group: StepRun, definition: GroupDefinition, branches
         executor: branch.definition.executor,
       };
       const row = await runStep(new StepRun(session, place, group.span, state), branch.definition, branch.item);
-      if (endsGroup(row)) {
-        state.halted = true;
-        session.strands.poke(0);
-      }
+      count(row, branch);
       if (row.error !== undefined) await deliverPending(session, row.name);
     }
   });
@@ -97,12 +90,13 @@ function join(group: StepRun, definition: GroupDefinition, branches: readonly Br
 
   const rows = counted.map(({ row }) => row);
   const confidence = counted.length === 0 ? 1 : joinTrust(definition.join, counted);
-  const output: CheckedOutput = {
+  const { masker } = group.session.services.variables;
+  const { output, masks } = maskOutput(group, {
     confidence,
     summary: `${rows.filter(({ status }) => status === "completed").length} of ${rows.length} branches completed`,
     next_step_context: "",
-    fields: { results: rows.map((row) => flatten(readableOutput(row))) },
-  };
+    fields: { results: rows.map((row) => flatten(masker.restore(readableOutput(row), row.masks))) },
+  });
   const vetoed =
     definition.join === "all_must_pass" ? rows.find((row) => row.trust_report?.veto !== undefined) : undefined;
   const threshold = definition.gate.confidence_threshold;
@@ -116,13 +110,17 @@ function join(group: StepRun, definition: GroupDefinition, branches: readonly Br
       reason,
       on_abort,
       output,
+      masks,
       trust_report: { ...trust_report, threshold: null, passed: false },
     });
   }
-  const weak = counted.filter(({ trust, row }) => trust < threshold || row === vetoed).map(({ row }) => row);
+  const weak = counted
+    .filter(({ trust, row }) => (trust < threshold && row.status !== "cancelled") || row === vetoed)
+    .map(({ row }) => row);
   return group.finish({
     ...applyGate(group.name, definition.gate, trust_report, describeWeak(weak)),
     output,
+    masks,
     trust_report,
   });
 }

@@ -1,5 +1,6 @@
 import type { Variables } from "@stepgate/core/template";
 import { type ArtifactRead, variableName } from "../loading/definition.js";
+import { masksAt } from "../masking/masks.js";
 import { defineNames } from "./scope.js";
 import type { Session } from "./session.js";
 
@@ -15,11 +16,15 @@ export async function loadArtifacts(session: Session, reads: readonly ArtifactRe
     );
     if (wanted.length === 0) continue;
     const texts: [string, string][] = [];
-    for (const name of (row.artifacts ?? []).filter((name) => wanted.some((read) => (read[1] ?? name) === name))) {
+    // A name may be masked too, and then only restoring them all shows which is wanted.
+    const masks = masksAt(row.masks, "artifacts");
+    for (const name of (row.artifacts ?? []).filter(
+      (name) => masks || wanted.some((read) => (read[1] ?? name) === name),
+    )) {
       const [artifact] = await session.consult(session.services.journal.getArtifacts(session.run.id, row.name, name));
       if (artifact) texts.push([name, artifact.text]);
     }
-    defineNames(artifacts, names, Object.fromEntries(texts));
+    defineNames(artifacts, names, session.services.variables.masker.restore(Object.fromEntries(texts), masks));
   }
   return { artifacts };
 }

@@ -54,7 +54,7 @@ export async function verify(
   } catch (thrown) {
     // `on_error: ignore` excuses a verifier that breaks, but not one that had said no by then.
     const veto = step.vetoOf(id);
-    return { mode, strategy, veto_floor, on_error, confidence: null, detail: describeBreak(thrown), veto };
+    return { mode, strategy, veto_floor, on_error, confidence: null, detail: describeBreak(step, thrown), veto };
   }
 }
 
@@ -84,7 +84,7 @@ export async function judge(
     };
   } catch (thrown) {
     const score = step.vetoOf("grounding") === undefined ? null : 0;
-    return { enforce, on_error, score, detail: describeBreak(thrown) };
+    return { enforce, on_error, score, detail: describeBreak(step, thrown) };
   }
 }
 

@@ -1,6 +1,8 @@
 import type { JsonValue, Logger, LogLevel, RunContext } from "@stepgate/core";
 import { createRenderer } from "@stepgate/core/host";
 import type { RenderOptions, Variables } from "@stepgate/core/template";
+import { Withheld } from "../masking/withheld.js";
+import { inNotification, type MessageRule } from "./message-rules.js";
 import type { Services } from "./services.js";
 import type { Session } from "./session.js";
 
@@ -10,7 +12,13 @@ export function templateLimits({ limits }: Pick<Services, "limits">): RenderOpti
 
 /** What every template that reads a run's data is given. */
 export function templateOptions(services: Pick<Services, "limits">): RenderOptions {
-  return { limits: templateLimits(services) };
+  return { limits: templateLimits(services), readInstance };
+}
+
+/** Text for people shows a withheld value as it is stored. Anything else has to stop. */
+function readInstance(instance: object, isMasked: boolean): unknown {
+  if (!(instance instanceof Withheld)) return undefined;
+  return isMasked ? Withheld.storedOf(instance).value : Withheld.refuse(instance);
 }
 
 export interface ContextRequest {
@@ -22,29 +30,33 @@ export interface ContextRequest {
   readonly locals: Variables | undefined;
   /** Its signal is made on first use, which many executors never need. */
   readonly controller: AbortController;
+  /** Whether a text that is rendered with no `mask` is for people or a model. Default: as for a notification. */
+  readonly isMessage?: MessageRule;
   /** Added to each line that it logs. */
   readonly logFields?: Readonly<Record<string, unknown>>;
 }
 
 export function createRunContext(
   session: Session,
-  { step, keyParts, attempt, locals, controller, logFields }: ContextRequest,
+  { step, keyParts, attempt, locals, controller, logFields, isMessage = inNotification }: ContextRequest,
 ): RunContext {
   const { run, scope, services } = session;
+  const { masker } = services.variables;
   const variables = scope.variablesFor(step, locals);
   // A fan-out's item can take the name of a constant, and is still data.
   const trusted = locals ? new Set([...scope.trusted].filter((name) => !Object.hasOwn(locals, name))) : scope.trusted;
   const { render, renderValue } = createRenderer(variables, {
     env: services.variables.forPipelines,
     trusted,
-    limits: templateLimits(services),
+    mask: (data) => masker.mask(data).value,
+    ...templateOptions(services),
   });
   return {
     runId: run.id,
     team: run.team,
     stage: run.stage,
     ancestors: run.ancestors,
-    event: run.normalised_context,
+    event: scope.event,
     variables,
     get signal(): AbortSignal {
       return controller.signal;
@@ -53,8 +65,10 @@ export function createRunContext(
     attempt,
     logger: stepLogger(session, step, logFields),
     maxOutputBytes: services.limits.output_bytes,
-    render,
-    renderValue,
+    render: (template, request) =>
+      render(template, { ...request, mask: request?.mask ?? isMessage(template, request) }),
+    renderValue: (value, request) =>
+      renderValue(value, { ...request, mask: request?.mask ?? isMessage(value, request) }),
   };
 }
 

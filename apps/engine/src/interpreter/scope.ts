@@ -2,11 +2,14 @@ import type { CheckedOutput, PipelineEvent } from "@stepgate/core";
 import { isRecord, valueAt } from "@stepgate/core/host";
 import type { RunRow, StepRow } from "../backend/rows.js";
 import { type NodeDefinition, type PipelineDefinition, variableName } from "../loading/definition.js";
+import type { Masker } from "../masking/masker.js";
+import { Withheld } from "../masking/withheld.js";
 
 type Variables = Record<string, unknown>;
 
 /** What a run's templates can read. */
 export class Scope {
+  readonly event: PipelineEvent;
   readonly steps: Variables = {};
   /** The variables that hold the author's own constants. */
   readonly trusted: ReadonlySet<string>;
@@ -16,8 +19,14 @@ export class Scope {
   readonly owners = new Map<unknown, StepRow>();
   readonly #base: Variables;
 
-  constructor(run: Pick<RunRow, "id" | "normalised_context">, definition: PipelineDefinition) {
-    const event = run.normalised_context;
+  /** With no masker, what is masked in the rows stays masked. */
+  constructor(
+    run: Pick<RunRow, "id" | "normalised_context" | "masks">,
+    definition: PipelineDefinition,
+    private readonly masker?: Masker,
+  ) {
+    const event = masker?.restore(run.normalised_context, run.masks) ?? run.normalised_context;
+    this.event = event;
     const included = readIncludes(event, definition.include);
     const { source, severity, summary, labels, metadata, team } = event;
     this.#base = {
@@ -75,7 +84,7 @@ export class Scope {
       for (const name of names) this.skipped.add(name).add(variableName(name));
       return undefined;
     }
-    const view = viewOf(readableOutput(row), extra);
+    const view = viewOf(this.masker?.restore(readableOutput(row), row.masks) ?? readableOutput(row), extra);
     defineNames(this.steps, names, view);
     this.owners.set(view, row);
     return view;
@@ -105,7 +114,7 @@ function viewOf(output: CheckedOutput, extra?: Variables): Variables {
   const view = Object.assign(flatten(output), extra);
   if (view.proceed === undefined) view.proceed = true;
   if (!Object.hasOwn(view, "output")) hide(view, "output", view);
-  else if (isRecord(view.output)) view.output = withOwnKeys(view.output, view);
+  else if (isRecord(view.output) && !(view.output instanceof Withheld)) view.output = withOwnKeys(view.output, view);
   return view;
 }
 

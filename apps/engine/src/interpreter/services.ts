@@ -18,8 +18,9 @@ export interface Prepared<Part> {
 }
 
 export interface Parts {
-  executor(use: ExecutorUse): Promise<Prepared<BaseExecutor>>;
-  check(check: CheckDefinition): Promise<Prepared<CheckType>>;
+  /** Starting it may take `seconds` at most. */
+  executor(use: ExecutorUse, seconds?: number): Promise<Prepared<BaseExecutor>>;
+  check(check: CheckDefinition, seconds?: number): Promise<Prepared<CheckType>>;
   channel(name: string, config: object): Promise<Prepared<NotificationChannel>>;
 }
 
@@ -44,6 +45,7 @@ export interface Services {
     definition: PipelineDefinition,
     origin: Origin,
   ): NewRun;
+  definitionOf(hash: string): Promise<PipelineDefinition>;
   /** Says that a run waits on this executor, whose background services should therefore run. */
   listenFor(executor: string): void;
   /** Tells executors of this run's closed waits. */

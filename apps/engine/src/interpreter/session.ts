@@ -47,9 +47,11 @@ export class Session {
     readonly services: Services,
     readonly claim: Claim,
     readonly definition: PipelineDefinition,
+    /** Set to read an ended run again. Nothing is stored, and no call begins. */
+    readonly isReplay: boolean = false,
   ) {
     this.history = new History(claim);
-    this.scope = new Scope(claim.run, definition);
+    this.scope = new Scope(claim.run, definition, services.variables.masker);
     this.strands = new Strands(
       () => this.#leaveOrLinger(),
       () => this.#arm(),
@@ -76,6 +78,7 @@ export class Session {
   write(...writes: Write[]): void {
     if (this.failure || this.leaving) return;
     for (const write of writes) this.history.apply(write);
+    if (this.isReplay) return;
     const { journal, act } = this.services;
     const now = this.now();
     if (writes.at(-1)?.kind === "end") this.endedAt = now;

@@ -2,13 +2,20 @@ import type { CheckedOutput, JsonValue, StepReport } from "@stepgate/core";
 import { checkOutput, toStepgateError } from "@stepgate/core/host";
 import type { Variables } from "@stepgate/core/template";
 import { type TranscriptEntry, toTranscriptEntry } from "@stepgate/trust";
+import { earliest } from "../backend/clock.js";
 import type { ExecutorUse, Retry } from "../loading/definition.js";
-import { HALTED, makeCall } from "./call.js";
-import type { StepRun } from "./step-run.js";
+import type { Masks } from "../masking/masks.js";
+import { makeCall } from "./call.js";
+import { abandonCall } from "./close-call.js";
+import { inStep } from "./message-rules.js";
+import { HALTED, type StepRun } from "./step-run.js";
+
+const OUTPUT_DATA = ["summary", "next_step_context", "proceed_reason", "reasoning", "artifacts", "fields"] as const;
 
 /** What came of asking an executor. */
 export interface Answer {
   readonly output: CheckedOutput;
+  readonly masks?: Masks;
   readonly veto?: string;
   readonly agent?: string;
   readonly model?: string;
@@ -25,13 +32,15 @@ export interface Question {
   readonly primary?: { readonly transcriptChars: number };
 }
 
-/** Gives the executor's checked and masked answer, or throws a masked StepgateError. */
+/** Gives the executor's checked and masked answer, or throws a StepgateError that is not masked yet. */
 export async function ask(
   step: StepRun,
   { id, use, promptTemplate, locals, retry, primary }: Question,
 ): Promise<Answer> {
   const { parts, limits, variables } = step.session.services;
-  const { part: executor, config } = await prepared(step, parts.executor(use));
+  const { part: executor, config } = await prepared(step, use.timeout_seconds, (seconds) =>
+    parts.executor(use, seconds),
+  );
   // A reviewer has a name of its own, or an agent that keeps a session for each step would see the answer that it reviews.
   const written = {
     name: primary ? step.name : `${step.name}/${id}`,
@@ -57,9 +66,10 @@ export async function ask(
         attempt = context.attempt;
         return checkOutput(await executor.execute(written, context), limits);
       },
-      onRender(template, text) {
-        if (primary && template === promptTemplate && text !== "")
-          step.note({ prompt: variables.secrets.maskText(text) });
+      isMessage: inStep(promptTemplate, use.executor_config),
+      onRender(template, masked) {
+        const text = primary && template === promptTemplate ? masked() : "";
+        if (text !== "") step.note({ prompt: variables.secrets.maskText(text) });
       },
       onTrace(event) {
         const entry = primary?.transcriptChars ? toTranscriptEntry(event) : undefined;
@@ -81,7 +91,7 @@ export async function ask(
   );
   if (result.error) throw result.error;
   return {
-    output: maskOutput(step, result.value),
+    ...maskOutput(step, result.value),
     veto: result.veto,
     agent: reported.agent,
     model: reported.model,
@@ -89,20 +99,29 @@ export async function ask(
   };
 }
 
-export async function prepared<Part>(step: StepRun, preparing: Promise<Part>): Promise<Part> {
+/** `prepare` gets the seconds that starting the part may take. */
+export async function prepared<Part>(
+  step: StepRun,
+  timeoutSeconds: number | undefined,
+  prepare: (seconds: number | undefined) => Promise<Part>,
+): Promise<Part> {
   try {
-    return await preparing;
+    return await prepare(earliest([timeoutSeconds, step.group?.timeoutSeconds]));
   } catch (thrown) {
-    throw step.session.services.variables.secrets.maskError(toStepgateError(thrown));
+    throw await abandonCall(step, toStepgateError(thrown));
   }
 }
 
-/** Value by value, so that no secret can rename one of the contract's own keys. */
-function maskOutput(step: StepRun, output: CheckedOutput): CheckedOutput {
-  const { secrets } = step.session.services.variables;
-  const masked: Record<string, unknown> = {};
-  for (const [key, value] of Object.entries(output)) masked[key] = secrets.mask(value);
-  return masked as unknown as CheckedOutput;
+/** The raw response is masked for good, since no template can read it. */
+export function maskOutput({ session }: StepRun, output: CheckedOutput): Pick<Answer, "output" | "masks"> {
+  const { masker } = session.services.variables;
+  const { value, masks } = masker.maskFields(output, OUTPUT_DATA);
+  return { output: masker.maskFields(value, ["raw_response"]).value, masks };
+}
+
+/** The output as templates read it. */
+export function restoreOutput({ session }: StepRun, { output, masks }: Answer): CheckedOutput {
+  return session.services.variables.masker.restore(output, masks);
 }
 
 /** Does one part of a step of several, and keeps its result, so that a crash or a wait in a later part does not repeat it. */
@@ -111,13 +130,16 @@ export async function remember<Result>(step: StepRun, id: string, work: () => Pr
   const { memos } = step.session.history;
   if (memos.has(key)) return memos.get(key) as Result;
   const result = await work();
+  // The call's veto goes with the call, and must still be found if the run is cancelled in a later part.
+  const { veto } = result as { veto?: string };
+  if (veto !== undefined) step.note({ ceiling: { trust: 0, veto } });
   step.save({ call: undefined }, { kind: "memo", key, value: result as JsonValue });
   return result;
 }
 
 /** The message of a reviewer or a check that broke. An error that ends the whole step is thrown on. */
-export function describeBreak(thrown: unknown): string {
+export function describeBreak({ session }: StepRun, thrown: unknown): string {
   const error = toStepgateError(thrown);
   if (error.kind === "fatal" || error.code === HALTED) throw error;
-  return error.message;
+  return session.services.variables.secrets.maskText(error.message);
 }

@@ -1,4 +1,4 @@
-import type { StepReport } from "@stepgate/core";
+import { StepgateError, type StepReport } from "@stepgate/core";
 import { costOf } from "@stepgate/trust";
 import type { Span } from "../api/tracer.js";
 import { isoTime } from "../backend/clock.js";
@@ -13,6 +13,15 @@ export interface GroupState {
   readonly timeoutSeconds: number | undefined;
   /** Set once the group's verdict is certain. Calls in progress finish, and no other begins. */
   halted: boolean;
+  /** Set once the join cannot pass. Branches go on with their work, but nobody is asked anything more. */
+  isLost: boolean;
+}
+
+/** The code of the error that ends a branch because its group's verdict is certain. */
+export const HALTED = "group_halted";
+
+export function haltedError(): StepgateError {
+  return new StepgateError("Another branch ended the run.", { code: HALTED });
 }
 
 export type StepPlace = Pick<StepRow, "name" | "position" | "branch" | "executor">;
@@ -44,6 +53,22 @@ export class StepRun {
   vetoOf(callId: string): string | undefined {
     const { call } = this.row;
     return call?.id === callId ? call.veto : undefined;
+  }
+
+  /** Whether a wait of the present call was answered, and its executor has not acted on that. */
+  get hasUnreadAnswer(): boolean {
+    const { call } = this.row;
+    if (!call) return false;
+    const answers = this.session.history.waits
+      .ofStep(this.name)
+      .filter(({ status, origin }) => status === "settled" && origin.key.startsWith(`${call.id} `));
+    return answers.length > (call.answersRead ?? 0);
+  }
+
+  /** Vetoes the present call. The first reason stands. */
+  veto(reason: string): void {
+    const { call } = this.row;
+    if (call && call.veto === undefined) this.save({ call: { ...call, veto: reason } });
   }
 
   /** Changes the row in memory; the next `save` stores it. */

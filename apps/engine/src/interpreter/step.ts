@@ -7,13 +7,14 @@ import type { StepRow } from "../backend/rows.js";
 import type { NodeDefinition, StepDefinition } from "../loading/definition.js";
 import { type Assessment, assess } from "./assess.js";
 import { LABEL_RANKS, labelFor } from "./calibration.js";
-import { HALTED, OVER_BUDGET } from "./call.js";
+import { OVER_BUDGET } from "./call.js";
+import { REFUSED } from "./close-call.js";
 import { evaluateWhen } from "./condition.js";
 import { applyGate, applyProceed, type Verdict } from "./gate.js";
 import { loadArtifacts } from "./load-artifacts.js";
 import { queueFailureWebhook } from "./notifications.js";
 import { stepLogger } from "./run-context.js";
-import type { StepRun } from "./step-run.js";
+import { HALTED, type StepRun } from "./step-run.js";
 
 /** Takes a step or a branch from its `when` to its stored verdict. `item` has a fan-out's variables. */
 export async function runStep(step: StepRun, definition: StepDefinition, item?: JsonObject): Promise<StepRow> {
@@ -38,7 +39,8 @@ export function skipUnlessWanted(
   { when }: NodeDefinition,
   locals: Variables | undefined,
 ): StepRow | undefined {
-  if (when === undefined) return undefined;
+  // A step that has begun was wanted, and may have an answer waiting for it.
+  if (when === undefined || step.session.history.steps.has(step.name)) return undefined;
   const { scope, services } = step.session;
   const result = evaluateWhen(when, scope, scope.variablesFor(step.name, locals), services);
   if ("error" in result) throw result.error;
@@ -50,7 +52,7 @@ export function skipUnlessWanted(
   return step.finish({ status: "skipped", reason: result.reason });
 }
 
-function passToGate(step: StepRun, definition: StepDefinition, { output: whole, signals }: Assessment): StepRow {
+function passToGate(step: StepRun, definition: StepDefinition, { output: whole, masks, signals }: Assessment): StepRow {
   const { artifacts = {} } = whole;
   const output = whole.artifacts ? { ...whole, artifacts: undefined } : whole;
   const trust_report = decideVerdict(signals, definition.gate?.confidence_threshold ?? null);
@@ -66,6 +68,8 @@ function passToGate(step: StepRun, definition: StepDefinition, { output: whole, 
   }));
   step.note({
     output,
+    masks,
+    ceiling: undefined,
     trust_report,
     error: undefined,
     artifacts: writes.length > 0 ? Object.keys(artifacts) : undefined,
@@ -84,26 +88,34 @@ export function failStep(
   thrown: StepgateError,
   item?: JsonObject,
 ): StepRow {
+  const veto = step.row.call?.veto ?? step.row.ceiling?.veto;
+  if (veto !== undefined) step.note({ ceiling: { trust: 0, veto } });
   if (thrown.code === HALTED) return step.finish({ status: "cancelled", reason: thrown.message });
-  const error = step.session.services.variables.secrets.maskError(thrown);
-  step.note({ error: error.message, error_code: error.code, raw_response: error.rawResponse });
-  const verdict = judgeFailure(step, definition, error);
-  const veto = step.row.call?.veto;
+  const { secrets, masker } = step.session.services.variables;
+  const error = secrets.maskError(thrown);
+  const { masks } = masker.maskFields({ summary: thrown.message }, ["summary"]);
+  step.note({ error: error.message, masks, error_code: error.code, raw_response: error.rawResponse });
+  const verdict = judgeFailure(step, definition, error, veto);
   // The group's gate finds a branch's veto in its report.
   if (veto !== undefined && step.row.branch !== null && verdict.status === "failed")
     step.note({ trust_report: decideVerdict({ confidence: 0, veto }, null) });
   return step.finish(verdict, ...(definition ? queueFailureWebhook(step, definition, verdict.status, item) : []));
 }
 
-function judgeFailure({ name, row }: StepRun, definition: StepDefinition | undefined, error: StepgateError): Verdict {
+function judgeFailure(
+  { name, row }: StepRun,
+  definition: StepDefinition | undefined,
+  error: StepgateError,
+  veto: string | undefined,
+): Verdict {
   const gate = definition?.gate;
   if (error.kind === "fatal") {
     const on_abort = error.code === OVER_BUDGET ? "notify" : (gate?.on_abort ?? "notify");
     return { status: "aborted", reason: `Step "${name}" aborted the run: ${error.message}`, on_abort };
   }
   // Failing must be no way round a branch's own gate, which holds whatever the join, nor round a veto.
-  const veto = row.call?.veto;
-  if (gate && (definition.on_failure.policy === "continue" ? veto !== undefined : row.branch !== null)) {
+  const couldGetRound = definition?.on_failure.policy === "continue" ? veto !== undefined : row.branch !== null;
+  if (gate && (couldGetRound || error.code === REFUSED)) {
     const verdict = applyGate(
       name,
       gate,

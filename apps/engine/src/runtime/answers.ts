@@ -5,7 +5,8 @@ import type { WaitChange } from "../backend/journal.js";
 import type { NewLogEntry, WaitRow } from "../backend/rows.js";
 import type { Registry } from "../executors/registry.js";
 import type { Services } from "../interpreter/services.js";
-import { toWait } from "../to-records.js";
+import { toOwnWait, toWait } from "../masking/masked-wait.js";
+import { pack, unpack } from "../masking/masks.js";
 
 const UNKNOWN: AnswerResult = {
   outcome: "unknown",
@@ -31,7 +32,8 @@ export async function answerWait(
   const found = await journal.getWait(token);
   if (!found || (onlyOf !== undefined && found.executor !== onlyOf)) return UNKNOWN;
   const executor = await registry.get(found.executor);
-  const answer = { ...given, value: variables.secrets.mask(toPlainData(given.value, "The answer", limits)) };
+  const answer = { ...given, value: toPlainData(given.value, "The answer", limits) };
+  const storable = (value: JsonValue): JsonValue => pack(variables.masker.mask(value));
   const now = clock.now();
 
   let decided: { outcome: (typeof OUTCOMES)[keyof typeof OUTCOMES]; message: string; log: NewLogEntry } | undefined;
@@ -42,15 +44,15 @@ export async function answerWait(
     const data = {
       outcome,
       message,
-      value: answer.value,
+      value: variables.masker.mask(answer.value).value,
       user: answer.user ?? null,
-      guest: answer.guest ?? null,
-      via: answer.via,
+      guest: variables.secrets.mask(answer.guest ?? null),
+      via: variables.secrets.mask(answer.via),
     };
     decided = { outcome, message, log: { type: "answer", step: wait.step, at: isoTime(now), data } };
     return {
-      data: decision.data,
-      settleWith: decision.action === "settle" ? (decision.value ?? null) : undefined,
+      data: decision.data === undefined ? undefined : storable(decision.data),
+      settleWith: decision.action === "settle" ? storable(decision.value ?? null) : undefined,
       log: decided.log,
     };
   };
@@ -67,11 +69,18 @@ export async function answerWait(
 }
 
 /** It runs inside a transaction that other runs share, so whatever goes wrong in it is only a refusal. */
-function decide(executor: BaseExecutor, wait: WaitRow, answer: WaitAnswer, { limits }: Services): WaitDecision {
+function decide(
+  executor: BaseExecutor,
+  wait: WaitRow,
+  answer: WaitAnswer,
+  { limits, variables }: Services,
+): WaitDecision {
   if (!executor.answerWait) return { action: "settle", value: answer.value };
   try {
+    const { value, masks } = unpack(wait.data);
+    const data = variables.masker.restoreWhole(structuredClone(value), masks);
     const decision = toPlainData(
-      executor.answerWait(toWait(wait), answer) as JsonValue,
+      executor.answerWait({ ...toOwnWait(wait, variables.masker), data }, answer) as JsonValue,
       "The decision",
       limits,
     ) as WaitDecision | null;

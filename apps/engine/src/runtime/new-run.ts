@@ -5,12 +5,23 @@ import { render } from "@stepgate/core/template";
 import { isoTime } from "../backend/clock.js";
 import type { NewRun } from "../backend/journal.js";
 import type { Ancestor, Origin, RunRow } from "../backend/rows.js";
-import { templateLimits } from "../interpreter/run-context.js";
+import { templateOptions } from "../interpreter/run-context.js";
 import { Scope } from "../interpreter/scope.js";
 import type { Services } from "../interpreter/services.js";
 import type { Pipeline, PipelineDefinition } from "../loading/definition.js";
 
 type Setting = Pick<Services, "clock" | "limits" | "variables">;
+
+const OUTSIDE_DATA = [
+  "source",
+  "severity",
+  "summary",
+  "labels",
+  "metadata",
+  "fingerprint",
+  "raw",
+  "received_at",
+] as const;
 
 interface Lineage {
   readonly ancestors?: readonly Ancestor[];
@@ -27,8 +38,8 @@ export function newRun(
   const { definition, hash, json } = pipeline;
   const now = setting.clock.now();
   const id = timeOrderedId(now);
-  const event = maskEvent(written, setting);
-  const turn = renderTurn(definition, id, event, setting);
+  const { value: event, masks } = setting.variables.masker.maskFields(written, OUTSIDE_DATA);
+  const key = renderKey(definition, id, written, setting);
   // Results that were given in testing, approvals among them, must not carry a production run.
   const stages: (Stage | undefined)[] = [definition.stage, ancestors[0]?.stage, rerunOf?.stage];
   const run: RunRow = {
@@ -44,8 +55,9 @@ export function newRun(
     ancestors,
     rerun_of: rerunOf?.id ?? null,
     definition_hash: hash,
-    turn: ancestors.some((ancestor) => ancestor.turn === turn) ? null : turn,
+    turn: key === null ? null : turnFor(key, ancestors),
     normalised_context: event,
+    ...(masks && { masks }),
     triggered_at: isoTime(now),
     completed_at: null,
     final_step: null,
@@ -59,10 +71,11 @@ export function newChildRun(
   pipeline: Pipeline,
   event: PipelineEvent,
   parent: RunRow,
-  { budget }: PipelineDefinition,
+  definition: PipelineDefinition,
   origin: Origin,
   setting: Setting,
 ): NewRun {
+  const { budget } = definition;
   const ancestors = [{ runId: parent.id, stage: parent.stage, turn: parent.turn, budget }, ...parent.ancestors];
   const { pipeline_depth } = setting.limits;
   if (ancestors.length > pipeline_depth) {
@@ -71,32 +84,33 @@ export function newChildRun(
       { code: "limit" },
     );
   }
+  // A team is stored as it is, since access depends on it. One that the author spelt out is in the database already.
+  const [secret] = (event.team !== parent.team && setting.variables.masker.mask(event.team).masks?.text) || [];
+  if (secret && !JSON.stringify(definition).includes(JSON.stringify(event.team))) {
+    const message = `The child's team holds the value of \${${secret[1]}}. If that is no secret, list it in security.public_env.`;
+    throw new StepgateError(message, { code: "masked_value" });
+  }
   return newRun(pipeline, event, setting, { ancestors, origin });
 }
 
-function renderTurn(definition: PipelineDefinition, id: string, event: PipelineEvent, setting: Setting): string | null {
+/** A key that a run above already holds is shared out again, among that run's descendants alone. */
+function turnFor(key: string, ancestors: readonly Ancestor[]): string {
+  const within = (runId: string): string => `${runId} ${key}`;
+  const holder = ancestors.find(({ turn }) => turn === key || ancestors.some(({ runId }) => turn === within(runId)));
+  return holder ? within(holder.runId) : key;
+}
+
+function renderKey(definition: PipelineDefinition, id: string, event: PipelineEvent, setting: Setting): string | null {
   if (definition.concurrency_key === undefined) return null;
   try {
     const variables = new Scope({ id, normalised_context: event }, definition).variablesFor(null);
     // Cutting a long key can only make more runs take turns.
-    return render(definition.concurrency_key, variables, { limits: templateLimits(setting) })
-      .trim()
-      .slice(0, 500);
+    const key = render(definition.concurrency_key, variables, templateOptions(setting)).trim();
+    return setting.variables.masker.maskKey(key).slice(0, 500);
   } catch (cause) {
-    const message = `The concurrency_key of "${definition.name}" cannot be rendered for this event. ${toStepgateError(cause).message}`;
-    throw new StepgateError(message, { code: "bad_event", cause });
+    const message = `The concurrency_key of "${definition.name}" cannot be rendered for this event. ${setting.variables.secrets.maskText(toStepgateError(cause).message)}`;
+    throw new StepgateError(message, { code: "bad_event" });
   }
-}
-
-function maskEvent(event: PipelineEvent, { variables: { secrets } }: Setting): PipelineEvent {
-  const { summary, labels, metadata, raw } = event;
-  return {
-    ...event,
-    summary: secrets.mask(summary),
-    labels: secrets.mask(labels),
-    metadata: secrets.mask(metadata),
-    raw: secrets.mask(raw),
-  };
 }
 
 /** A version 7 UUID. Ids that rise with time keep each commit's index changes on few pages. */

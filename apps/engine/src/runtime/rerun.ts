@@ -57,7 +57,12 @@ export async function rerun(runtime: Runtime, runId: string, fromStep: string, o
   }
   const steps = kept.map(asCopy);
   const { run, result } = await admit(runtime, {
-    ...newRun(definitions.remember(pipeline), old.normalised_context, services, { rerunOf: old }),
+    ...newRun(
+      definitions.remember(pipeline),
+      services.variables.masker.restore(old.normalised_context, old.masks),
+      services,
+      { rerunOf: old },
+    ),
     steps,
     identity: onceKey === undefined ? undefined : onceIdentity(`${runId}/${fromStep}`, onceKey),
   });

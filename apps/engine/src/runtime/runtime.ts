@@ -11,7 +11,8 @@ import { RunningParts } from "../executors/running-parts.js";
 import type { InternalOptions } from "../internal-options.js";
 import type { Services } from "../interpreter/services.js";
 import type { Catalog } from "../loading/catalog.js";
-import { toRunRecord, toRunSummary, toWait } from "../to-records.js";
+import { toOwnWait } from "../masking/masked-wait.js";
+import { toRunRecord, toRunSummary } from "../to-records.js";
 import { answerWait } from "./answers.js";
 import { BackgroundServices } from "./background-services.js";
 import { Definitions } from "./definitions.js";
@@ -44,6 +45,9 @@ export class Runtime {
   readonly ownRunsOnly: boolean;
   readonly #background: BackgroundServices;
   readonly #notices: WaitNotices;
+  readonly #parts: RunningParts;
+  /** Whether the journal ends with this engine. */
+  readonly #isVolatile: boolean;
 
   constructor(
     readonly loaded: Loaded,
@@ -53,12 +57,13 @@ export class Runtime {
     const { journal } = backend;
     const clock = options.clock ?? SYSTEM_CLOCK;
     const parts = new RunningParts(registry, (name) => this.#hostFor(name));
+    this.#parts = parts;
+    this.#isVolatile = backend.pollMs === undefined;
     this.journal = journal;
     this.ownRunsOnly = options.runs === "own";
     this.definitions = new Definitions(journal, variables);
     this.waiters = new Waiters(journal, clock);
     this.#background = new BackgroundServices(journal, parts, logger);
-    this.#notices = new WaitNotices(journal, registry, parts, clock, logger);
     this.services = {
       journal,
       clock,
@@ -75,9 +80,11 @@ export class Runtime {
         if (effects.cancelled.length > 0) this.#announceCancelled(effects.cancelled).catch(() => {});
       },
       newChild: (name, ...rest) => newChildRun(this.definitions.remember(catalog.get(name)), ...rest, this.services),
+      definitionOf: async (hash) => (await this.definitions.get(hash)).definition,
       listenFor: (name) => this.#background.start(name),
       noticeWaits: (runId) => this.#notices.deliver([runId]),
     };
+    this.#notices = new WaitNotices(this.services, registry, parts, () => this.scheduler.afterNotices());
     const stays = new Stays(this.services, registry, this.definitions, this.waiters, (...left) =>
       this.scheduler.afterStay(...left),
     );
@@ -110,6 +117,14 @@ export class Runtime {
     return (await this.getRecord(runId)) ?? noSuchRun(runId);
   }
 
+  /** The run that an event is a duplicate of. */
+  async requireOriginal(runId: string): Promise<RunRecord> {
+    const record = await this.getRecord(runId);
+    if (record) return record;
+    const message = `This event has already started run ${runId}, which retention has since deleted. To run it again, give it a new key.`;
+    throw new StepgateError(message, { code: "conflict" });
+  }
+
   answer(token: string, answer: WaitAnswer, onlyOf?: string): Promise<AnswerResult> {
     return answerWait(this.services, this.loaded.registry, token, answer, onlyOf);
   }
@@ -121,8 +136,9 @@ export class Runtime {
     const patience = new Promise((resolve) => {
       timer = setTimeout(resolve, WIND_DOWN_MS);
     });
-    await Promise.race([Promise.all([this.#background.stop(), this.#notices.settled()]), patience]);
+    await Promise.race([Promise.all([this.#background.stop(), this.#notices.finish(this.#isVolatile)]), patience]);
     clearTimeout(timer);
+    this.#parts.close();
     this.waiters.close(
       (runId) =>
         new StepgateError(`The engine closed before run ${runId} ended. The run is stored, and can be resumed.`, {
@@ -140,7 +156,7 @@ export class Runtime {
   }
 
   #hostFor(executor: string): ExecutorHost {
-    const { logger, settings } = this.loaded;
+    const { logger, settings, variables } = this.loaded;
     return {
       logger,
       get users() {
@@ -151,10 +167,13 @@ export class Runtime {
           slack_id,
         }));
       },
-      listWaits: async () => (await this.journal.listOpenWaits({ executor }, this.services.clock.now())).map(toWait),
+      listWaits: async () =>
+        (await this.journal.listOpenWaits({ executor }, this.services.clock.now())).map((wait) =>
+          toOwnWait(wait, variables.masker),
+        ),
       getWait: async (token) => {
         const wait = await this.journal.getWait(token);
-        return wait?.executor === executor ? toWait(wait) : undefined;
+        return wait?.executor === executor ? toOwnWait(wait, variables.masker) : undefined;
       },
       answer: (token, answer) => this.answer(token, answer, executor),
     };

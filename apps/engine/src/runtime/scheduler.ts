@@ -94,6 +94,11 @@ export class Scheduler {
     this.holdProcess();
   }
 
+  /** With no polling, only a sweep sets the alarm for a notice that was held back or has to be repeated. */
+  afterNotices(): void {
+    if (!this.#poller) this.sweep();
+  }
+
   /** The process stays alive while someone waits for a run, and not for an idle engine's sake. */
   holdProcess(): void {
     if (this.parts.waiters.size + this.parts.stays.size > 0) this.#poller?.ref();
@@ -138,7 +143,7 @@ export class Scheduler {
     if (!this.#poller) this.#lastListed = due.runs.findLast(({ urgent }) => urgent)?.id;
     for (const { id, urgent } of due.runs) if (!stays.has(id)) backend.dispatcher.wake(id, urgent, true);
     if (due.nextWakeAt !== null) this.#setAlarm(due.nextWakeAt);
-    if (due.hasWaitNotices && !ownRunsOnly) notices.deliver(undefined);
+    if (due.hasWaitNotices && !(ownRunsOnly && this.#poller)) notices.deliver(undefined);
     await waiters.poll((runId) => stays.has(runId));
     this.holdProcess();
     await stays.salvage();

@@ -65,9 +65,10 @@ export function identityOf(
 ): EventIdentity | undefined {
   if (incoming.identity === null) return undefined;
   const { enabled = loaded.settings.dedup.enabled, window_seconds: ownWindow } = trigger?.dedup ?? {};
+  const episode = incoming.episode && loaded.variables.masker.maskKey(incoming.episode);
   return {
     key: hashKey([name, team ?? null, incoming.identity, incoming.resolved]),
-    mark: ownWindow === undefined ? (incoming.episode?.slice(0, 100) ?? null) : null,
+    mark: ownWindow === undefined ? (episode?.slice(0, 100) ?? null) : null,
     windowMs: enabled ? (ownWindow ?? loaded.settings.dedup.window_seconds) * 1000 : null,
   };
 }

@@ -6,32 +6,74 @@ const MASK = "***";
 /** A text that was cut to a size may end in the start of a secret. */
 const CUT_MARK = /(\.\.\.|…)$/;
 
+export interface FoundSecret {
+  readonly name: string;
+  readonly spelling: string;
+  /** Less than the spelling's, if the text was cut inside it. */
+  readonly length: number;
+}
+
 /** The values that came from `${NAME}`, and must not be stored or shown. */
 export class Secrets {
   readonly #values = new Set<string>();
+  /** The variable of each spelling. */
+  readonly #names = new Map<string, string>();
   #forms: string[] = [];
 
-  add(value: string): void {
+  add(value: string, name = ""): void {
     if (value.length < MIN_SECRET_LENGTH || this.#values.has(value)) return;
     this.#values.add(value);
-    this.#forms = [...new Set([...this.#forms, ...spellings(value)])].sort((a, b) => b.length - a.length);
+    for (const form of spellings(value)) if (!this.#names.has(form)) this.#names.set(form, name);
+    this.#forms = [...this.#names.keys()].sort((a, b) => b.length - a.length);
+  }
+
+  /** The ways in which a value is recognised: as it is, and as JSON and URLs spell it. */
+  spellingsOf(value: string): string[] {
+    return spellings(value);
+  }
+
+  /** The text as plain parts and secrets, in order. Undefined if it holds none. */
+  split(text: string): (string | FoundSecret)[] | undefined {
+    if (text.length < MIN_SECRET_LENGTH || this.#forms.length === 0) return undefined;
+    let pieces: (string | FoundSecret)[] | undefined;
+    const found = (spelling: string, length: number): FoundSecret => ({
+      name: this.#names.get(spelling) ?? "",
+      spelling,
+      length,
+    });
+    for (const form of this.#forms) {
+      if (!text.includes(form)) continue;
+      const secret = found(form, form.length);
+      pieces = (pieces ?? [text]).flatMap((piece) =>
+        typeof piece === "string"
+          ? piece.split(form).flatMap((part, index) => (index === 0 ? part : [secret, part]))
+          : piece,
+      );
+    }
+    // Cuts fall in long texts, and a short one such as an address may share a harmless start with a secret.
+    if (text.length < 200) return pieces;
+    const last = (pieces?.at(-1) ?? text) as string;
+    for (const form of this.#forms) {
+      const [start, end] = findCutEnd(last, form) ?? [];
+      if (start === undefined || end === undefined) continue;
+      return [...(pieces?.slice(0, -1) ?? []), last.slice(0, start), found(form, end - start), last.slice(end)];
+    }
+    return pieces;
   }
 
   maskText(text: string): string {
-    if (text.length < MIN_SECRET_LENGTH) return text;
-    let masked = text;
-    for (const form of this.#forms) masked = masked.replaceAll(form, MASK);
-    // Cuts fall in long texts, and a short one such as an address may share a harmless start with a secret.
-    if (text.length < 200) return masked;
-    for (const form of this.#forms) masked = maskCutEnd(masked, form);
-    return masked;
+    return (
+      this.split(text)
+        ?.map((piece) => (typeof piece === "string" ? piece : MASK))
+        .join("") ?? text
+    );
   }
 
   /** Masks every string in a tree of plain data, keys included. */
   mask<Value>(value: Value): Value {
     if (this.#forms.length === 0) return value;
     if (typeof value === "string") return this.maskText(value) as Value;
-    if (typeof value === "number" && this.#values.has(String(value))) return MASK as Value;
+    if (typeof value === "number" && this.split(String(value))) return this.maskText(String(value)) as Value;
     if (typeof value !== "object" || value === null) return value;
     if (Array.isArray(value)) return value.map((item) => this.mask(item)) as Value;
     const entries = Object.entries(value).map(([key, item]) => [this.maskText(key), this.mask(item)]);
@@ -70,13 +112,13 @@ function spellings(value: string): string[] {
   return all.filter((spelling) => spelling.length >= MIN_SECRET_LENGTH);
 }
 
-function maskCutEnd(text: string, form: string): string {
-  const body = text.slice(-3).replace(CUT_MARK, "").length + text.length - 3;
+function findCutEnd(text: string, form: string): [start: number, end: number] | undefined {
+  const body = text.length - (CUT_MARK.exec(text.slice(-3))?.[0].length ?? 0);
   const head = form.slice(0, MIN_SECRET_LENGTH);
   for (let start = text.indexOf(head, body - form.length); start !== -1; start = text.indexOf(head, start + 1)) {
-    if (form.startsWith(text.slice(start, body))) return text.slice(0, start) + MASK + text.slice(body);
+    if (form.startsWith(text.slice(start, body))) return [start, body];
   }
-  return text;
+  return undefined;
 }
 
 function asData(value: unknown): unknown {

@@ -65,7 +65,7 @@ export async function runAgentStep(
 }
 
 function renderFilled(template: string, key: string, context: ExecutionContext): string {
-  const text = context.render(template, { mask: true });
+  const text = context.render(template, { mask: key === "prompt_template" });
   if (text.trim() !== "") return text;
   throw new StepgateError(`${key} came out empty. Check the values that it uses.`, { code: "bad_config" });
 }

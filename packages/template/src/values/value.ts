@@ -139,7 +139,9 @@ export function readOwn(container: object, key: string | number): Value | undefi
       return Number.isSafeInteger(Number(value)) ? Number(value) : value;
     default:
       if (value === null || isDataList(value) || isDataObject(value)) return value;
-      return typeof value === "object" ? (current.options.readInstance?.(value) as Value | undefined) : undefined;
+      return typeof value === "object"
+        ? (current.options.readInstance?.(value, current.options.mask !== undefined) as Value | undefined)
+        : undefined;
   }
 }
 

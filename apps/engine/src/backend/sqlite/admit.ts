@@ -47,14 +47,18 @@ function findOriginal(
   now: number,
 ): string | undefined {
   if (windowMs === null) return undefined;
-  return db.get<{ id: string }>(
+  const since = isoTime(Math.max(0, now - windowMs));
+  const stored = db.get<{ id: string }>(
     `SELECT id FROM pipeline_runs INDEXED BY runs_by_identity WHERE identity_key = ? AND (? OR status != 'cancelled')
        AND (status IN ${UNFINISHED} OR triggered_at > ? OR identity_mark = ?) ORDER BY sequence DESC LIMIT 1`,
     key,
     Number(outlivesCancel ?? false),
-    isoTime(Math.max(0, now - windowMs)),
+    since,
     plainText(mark),
-  )?.id;
+  );
+  const pruned =
+    "SELECT run_id AS id FROM pruned_events WHERE identity_key = ? AND (triggered_at > ? OR identity_mark = ?)";
+  return (stored ?? db.get<{ id: string }>(pruned, key, since, plainText(mark)))?.id;
 }
 
 function countQueued(db: Database): number {

@@ -1,3 +1,4 @@
+import { earliest } from "../clock.js";
 import type { Due, DueFilter } from "../journal.js";
 import type { Database } from "./database.js";
 
@@ -37,6 +38,7 @@ export function findDue(db: Database, ownerId: string, filter: DueFilter, now: n
     "SELECT id, epoch, status, wake_at FROM pipeline_runs WHERE owner = ?",
     ownerId,
   );
+  const notice = db.get<{ at: number | null }>("SELECT min(notice_at) AS at FROM waits WHERE notice_at > ?", now);
   return {
     runs: [...ready(true), ...ready(false)],
     owned: owned.map((run) => ({
@@ -45,7 +47,7 @@ export function findDue(db: Database, ownerId: string, filter: DueFilter, now: n
       cancelled: run.status === "cancelled",
       signalled: run.wake_at !== null,
     })),
-    nextWakeAt: next?.wake_at ?? null,
+    nextWakeAt: earliest([next?.wake_at, notice?.at ?? undefined]) ?? null,
     hasWaitNotices: db.get("SELECT 1 FROM waits WHERE notice_at <= ? LIMIT 1", now) !== undefined,
   };
 }

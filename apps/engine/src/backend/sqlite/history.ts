@@ -40,6 +40,8 @@ export async function withSqliteHistory<Result>(
 }
 
 function* pagesOf(connection: Connection, table: string): Iterable<Columns[]> {
+  // The file is left as it is, so it may be of a version that lacks the table.
+  if (connection.prepare("SELECT 1 FROM sqlite_master WHERE name = ?").all(table).length === 0) return;
   const next = connection.prepare(`SELECT rowid AS rowid, * FROM ${table} WHERE rowid > ? ORDER BY 1 LIMIT ${PAGE}`);
   for (let page = next.all(0) as Columns[]; page.length > 0; page = next.all(page.at(-1)?.rowid ?? null) as Columns[])
     yield page;

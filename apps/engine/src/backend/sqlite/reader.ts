@@ -2,8 +2,18 @@ import type { Stage } from "@stepgate/core";
 import type { RunFilter, WaitFilter, Workload } from "../../api/queries.js";
 import type { Feedback, RunLogEntry } from "../../api/records.js";
 import { isoTime } from "../clock.js";
-import { type Columns, RUN_COLUMNS, readRun, readStep, readWait, STEP_COLUMNS, WAIT_COLUMNS } from "../columns.js";
-import type { RunState } from "../journal.js";
+import {
+  CHILD_COLUMNS,
+  type Columns,
+  RUN_COLUMNS,
+  readChild,
+  readRun,
+  readStep,
+  readWait,
+  STEP_COLUMNS,
+  WAIT_COLUMNS,
+} from "../columns.js";
+import type { KeyedRun, RunState, StoredRun } from "../journal.js";
 import type { ArtifactRow, LabelRow, NotificationRow, RunRow, StepRow, WaitRow } from "../rows.js";
 import type { Database } from "./database.js";
 import type { SqlValue } from "./driver.js";
@@ -19,6 +29,19 @@ export class SqliteReader {
 
   getRun(runId: string): Promise<RunRow | undefined> {
     return this.db.read(() => this.readRun(runId));
+  }
+
+  readHistory(runId: string): Promise<StoredRun | undefined> {
+    return this.db.read(() => this.storedRun(runId));
+  }
+
+  getKeyHolderTree(runId: string): Promise<KeyedRun[]> {
+    const holder =
+      "SELECT id FROM pipeline_runs WHERE turn = (SELECT turn FROM pipeline_runs WHERE id = ?) ORDER BY sequence LIMIT 1";
+    const tree = `${WITH_TREE} SELECT id, pipeline_name, status, turn FROM pipeline_runs WHERE id IN tree AND +turn IS NOT NULL ORDER BY sequence`;
+    return this.db.read(() =>
+      this.db.all<KeyedRun>(tree, this.db.get<{ id: string }>(holder, runId)?.id ?? null).map((row) => ({ ...row })),
+    );
   }
 
   listRuns(filter: RunFilter): Promise<RunRow[]> {
@@ -128,6 +151,22 @@ export class SqliteReader {
       ...count("status", `pipeline_runs WHERE status IN ${UNFINISHED}`),
       open_waits: count("executor", `waits WHERE ${OPEN}`, isoTime(now)),
     }));
+  }
+
+  protected storedRun(runId: string): StoredRun | undefined {
+    const run = this.readRun(runId);
+    if (!run) return undefined;
+    const memos = this.db.all<{ key: string; value: string }>("SELECT key, value FROM memos WHERE run_id = ?", runId);
+    return {
+      run,
+      steps: this.readSteps(runId),
+      memos: new Map(memos.map(({ key, value }) => [key, JSON.parse(value)])),
+      waits: this.readWaits("run_id = ? ORDER BY rowid", runId),
+      children: this.db
+        .all<Columns>(`SELECT ${CHILD_COLUMNS} FROM pipeline_runs WHERE parent_run_id = ? ORDER BY sequence`, runId)
+        .map(readChild),
+      notifications: this.readNotifications(runId),
+    };
   }
 
   protected readRun(runId: string): RunRow | undefined {

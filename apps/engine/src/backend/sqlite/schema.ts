@@ -115,6 +115,9 @@ const MIGRATIONS: readonly string[] = [
   CREATE TABLE owners (id TEXT PRIMARY KEY, machine TEXT NOT NULL, pid INTEGER NOT NULL, started TEXT, heartbeat_at INTEGER NOT NULL);
   CREATE TABLE locks (name TEXT PRIMARY KEY, owner TEXT NOT NULL);
   `,
+  `
+  CREATE TABLE pruned_events (identity_key TEXT PRIMARY KEY, identity_mark TEXT, run_id TEXT NOT NULL, triggered_at TEXT NOT NULL);
+  `,
 ];
 
 /** Brings a database to the current schema. One that is newer, or is not ours, is refused before anything is written. */

@@ -11,10 +11,11 @@ import {
   type Journal,
   type Lease,
   noEffects,
+  type StoredRun,
   type WaitChange,
   type Write,
 } from "../journal.js";
-import type { LabelRow, RunRow, WaitRow } from "../rows.js";
+import type { LabelRow, WaitRow } from "../rows.js";
 import { admit } from "./admit.js";
 import type { Database } from "./database.js";
 import { attendance, findDue } from "./find-due.js";
@@ -26,6 +27,11 @@ import { appendLog, applyWrite, saveLabel } from "./writes.js";
 const IN_LIST = "IN (SELECT value FROM json_each(?))";
 /** Labels stay, so that calibration outlives the retention period. */
 const PRUNED_TABLES = ["pipeline_steps", "memos", "artifacts", "notifications", "run_log", "waits", "feedback"];
+/** A cancelled run makes no duplicates, unless it was to start only once. */
+const KEEP_IDENTITY = `INSERT INTO pruned_events SELECT identity_key, identity_mark, id, triggered_at FROM pipeline_runs
+  WHERE id = ? AND identity_key IS NOT NULL AND (status != 'cancelled' OR identity_mark = 'once')
+  ON CONFLICT (identity_key) DO UPDATE SET identity_mark = excluded.identity_mark, run_id = excluded.run_id,
+    triggered_at = excluded.triggered_at WHERE excluded.triggered_at >= triggered_at`;
 /** The writer's own, or those of the children that it cancels. */
 const ENDS_LEASES: ReadonlySet<Write["kind"]> = new Set(["release", "end", "withdraw"]);
 
@@ -63,17 +69,9 @@ export class SqliteJournal extends SqliteReader implements Journal {
         runId,
       );
       change.expireWaits(runId);
-      const memos = this.db.all<{ key: string; value: string }>("SELECT key, value FROM memos WHERE run_id = ?", runId);
       return {
+        ...(this.storedRun(runId) as StoredRun),
         lease: { runId, epoch: found.epoch + 1 },
-        run: this.readRun(runId) as RunRow,
-        steps: this.readSteps(runId),
-        memos: new Map(memos.map(({ key, value }) => [key, JSON.parse(value)])),
-        waits: this.readWaits("run_id = ? ORDER BY rowid", runId),
-        children: this.db
-          .all<Columns>(`SELECT ${CHILD_COLUMNS} FROM pipeline_runs WHERE parent_run_id = ? ORDER BY sequence`, runId)
-          .map(readChild),
-        notifications: this.readNotifications(runId),
         cutOffAt: found.cut_off_at,
         resumed: found.resumed === 1,
         effects: change.effects,
@@ -226,11 +224,18 @@ export class SqliteJournal extends SqliteReader implements Journal {
         before,
       );
       for (const { id } of roots) {
+        this.db.run(KEEP_IDENTITY, id);
         for (const table of PRUNED_TABLES) this.db.run(`${WITH_TREE} DELETE FROM ${table} WHERE run_id IN tree`, id);
         this.db.run(`${WITH_TREE} DELETE FROM pipeline_runs WHERE id IN tree`, id);
       }
       return roots.length;
     });
+  }
+
+  async forgetEvents(before: string): Promise<void> {
+    await this.db.write(() =>
+      this.db.run("DELETE FROM pruned_events WHERE identity_mark IS NULL AND triggered_at < ?", before),
+    );
   }
 
   async close(): Promise<void> {

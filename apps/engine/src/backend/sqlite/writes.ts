@@ -1,4 +1,4 @@
-import { plainText, STEP_COLUMNS, stepValues, WAIT_COLUMNS, waitValues } from "../columns.js";
+import { eventValue, plainText, STEP_COLUMNS, stepValues, WAIT_COLUMNS, waitValues } from "../columns.js";
 import type { EventIdentity, NewRun, Write } from "../journal.js";
 import type { LabelRow, NewLogEntry, StepRow } from "../rows.js";
 import type { Database } from "./database.js";
@@ -133,7 +133,7 @@ export function insertRun(
     run.rerun_of,
     run.definition_hash,
     run.triggered_at,
-    JSON.stringify(run.normalised_context),
+    eventValue(run),
   );
 }
 

@@ -1,0 +1,30 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { BACKENDS } from "../backends.js";
+import { anyCase } from "./cases.js";
+import { play } from "./play.js";
+import { findBreaches } from "./rules.js";
+
+// For a long search: GENERATED_CASES=50000 GENERATED_SEED=7 npx vitest run generated -t SQLite
+const { GENERATED_CASES, GENERATED_SEED = 1 } = process.env;
+const CASES = { SQLite: 400, PostgreSQL: 60 };
+
+test.each(BACKENDS)(
+  "on $name, random pipelines keep the promises under random schedules",
+  { timeout: GENERATED_CASES ? 0 : 300_000 },
+  async ({ name, createDatabase }) => {
+    const database = await createDatabase();
+    const seen = {};
+    const holds = fc.asyncProperty(anyCase, async (generated) => {
+      const played = await play(generated, database);
+      const happened = [...played.ledger.map(({ what }) => what), ...played.runs.map(({ status }) => status)];
+      for (const what of happened) seen[what] = (seen[what] ?? 0) + 1;
+      expect(findBreaches(played)).toEqual([]);
+    });
+    await fc.assert(holds, { seed: Number(GENERATED_SEED), numRuns: Number(GENERATED_CASES ?? CASES[name]) });
+    console.info(`${name}: ${JSON.stringify(seen)}`);
+    // Cases in which nothing happens would keep every promise.
+    const wanted = ["began", "finished", "asked", "approve", "reject", "completed", "escalated", "failed", "cancelled"];
+    expect(Object.keys(seen)).toEqual(expect.arrayContaining(wanted));
+  },
+);

@@ -1,0 +1,180 @@
+import { BaseExecutor } from "@stepgate/core";
+import { HumanExecutor } from "@stepgate/executor-human";
+import { PipelineExecutor } from "@stepgate/executor-pipeline";
+import { z } from "zod";
+import { writePipelines } from "./cases.js";
+import { Host } from "./host.js";
+
+const SLOTS = 3;
+const UNFINISHED = ["queued", "running", "waiting", "interrupted"];
+const HOG = {
+  name: "hog",
+  stage: "production",
+  steps: [{ name: "hog", executor: "action", executor_config: { does: "hog" }, on_interrupted: "rerun" }],
+};
+const OUTPUTS = { doubt: { confidence: 0.1 }, stop: { proceed: false } };
+
+/** A side effect, which it writes in the ledger. */
+class Action extends BaseExecutor {
+  name = "action";
+  configSchema = z.object({ does: z.string() });
+
+  constructor(world, host) {
+    super();
+    Object.assign(this, { world, host });
+  }
+
+  async execute({ executor_config: { does }, prompt_template }, { render, attempt, signal }) {
+    const { world, host } = this;
+    if (does === "hog") {
+      if (world.isFull) await new Promise((resolve) => world.hogs.push(resolve));
+      return { confidence: 1, summary: "" };
+    }
+    const place = render(prompt_template).trim();
+    world.ledger.push({ what: "began", place, attempt });
+    if (does === "slow") await new Promise((finish) => world.slow.push({ finish, signal, host }));
+    if (does === "fail" || (does === "fail once" && attempt === 1)) throw new Error("It broke.");
+    if (!signal.aborted && !host.isDead) world.ledger.push({ what: "finished", place, does, host });
+    return { confidence: 1, summary: does, ...OUTPUTS[does] };
+  }
+}
+
+class World {
+  ledger = [];
+  slow = [];
+  hogs = [];
+  errors = [];
+  isFull = false;
+  time = { now: Date.now() };
+
+  constructor(database, pipelines) {
+    Object.assign(this, { database, pipelines });
+  }
+
+  /** While the server is down, people answer with the command, whose engine advances no run. */
+  async boot(isUp) {
+    await this.host?.stop();
+    const host = new Host(this.time);
+    Object.assign(this, { host, isUp });
+    const ignore = () => {};
+    await host.start(await this.database.open(), {
+      config: { concurrency: { max_runs: SLOTS } },
+      runs: isUp ? "all" : "own",
+      executors: [new Action(this, host), new HumanExecutor(), new PipelineExecutor()],
+      pipelines: [...this.pipelines, HOG],
+      logger: { debug: ignore, info: ignore, warn: ignore, error: (message) => this.errors.push(message) },
+    });
+    host.engine.subscribe(({ type, wait }) => {
+      if (type === "wait" && wait.status === "open") this.ledger.push({ what: "asked", place: wait.message });
+    });
+  }
+
+  async rest() {
+    await this.host.rest();
+    while (this.host.isDead) {
+      await this.boot(true);
+      await this.host.rest();
+    }
+    // The process outlived these, so it has had the time to store them.
+    for (const entry of this.ledger) if (entry.host === this.host && this.isUp) entry.isSafe = true;
+  }
+
+  async answer(decision, choose) {
+    const waits = (await this.host.ask((engine) => engine.listWaits())) ?? [];
+    for (const { token, message } of choose(waits.sort((a, b) => (stepsOf(a.message) < stepsOf(b.message) ? -1 : 1)))) {
+      const result = await this.host.ask((engine) => engine.signal(token, { value: { decision }, via: "test" }));
+      if (result?.outcome === "settled") this.ledger.push({ what: decision, place: message });
+    }
+  }
+
+  finishSlow(choose) {
+    const live = this.slow.filter(({ signal, host }) => !signal.aborted && host === this.host);
+    const chosen = choose(live);
+    this.slow = live.filter((work) => !chosen.includes(work));
+    for (const { finish } of chosen) finish();
+  }
+
+  async setSlots(isFull) {
+    this.isFull = isFull;
+    if (!isFull) for (const release of this.hogs.splice(0)) release();
+    else if (this.isUp) for (let slot = 0; slot < SLOTS; slot++) await this.host.ask((engine) => engine.start("hog"));
+  }
+
+  pass(seconds) {
+    this.time.now += seconds * 1000;
+    this.host.fireTimers();
+  }
+
+  async unfinished() {
+    const lists = await Promise.all(UNFINISHED.map((status) => this.host.ask((engine) => engine.listRuns({ status }))));
+    return lists.flatMap((runs) => runs ?? []);
+  }
+
+  async apply(event) {
+    const [[kind, value]] = Object.entries(event);
+    const one = (items) => (items.length > 0 ? [items[value % items.length]] : []);
+    if (kind === "approve" || kind === "reject") await this.answer(kind, one);
+    else if (kind === "seconds") this.pass(value);
+    else if (kind === "finish") this.finishSlow(one);
+    else if (kind === "slots") await this.setSlots(value === "full");
+    else if (kind === "server") await this.boot(value === "up");
+    else if (kind === "crashAfterWrites") this.host.crashAfter(value);
+    else {
+      const children = (await this.unfinished()).filter(({ parent_run_id }) => parent_run_id !== null);
+      for (const { id } of one(children)) await this.host.ask((engine) => engine.cancel(id));
+    }
+  }
+
+  /** Lets everything that is still open come to its end, if it can. */
+  async windUp(lastWord) {
+    if (!this.isUp) await this.boot(true);
+    await this.setSlots(false);
+    for (let idleRounds = 0; idleRounds < 12; ) {
+      const before = this.ledger.length;
+      await this.rest();
+      const open = await this.unfinished();
+      if (open.length === 0 && !this.host.isDead) return;
+      for (const { id, status, parent_run_id } of open) {
+        if (status !== "interrupted" || parent_run_id !== null) continue;
+        this.ledger.push({ what: "resumed" });
+        await this.host.ask((engine) => engine.resume(id));
+      }
+      this.finishSlow((all) => all);
+      if (lastWord === "approve") await this.answer("approve", (all) => all);
+      await this.rest();
+      if (this.ledger.length === before) this.pass(idleRounds === 0 ? 5 : 301);
+      idleRounds = this.ledger.length === before ? idleRounds + 1 : 0;
+    }
+  }
+}
+
+const stepsOf = (place) => place.replace(/[\w-]{36}:/g, "");
+
+/** Plays a case on the database, which it leaves with nothing unfinished. Gives what happened. */
+export async function play({ main, schedule, twin, finally: lastWord }, database) {
+  const { pipelines, nodes } = writePipelines(main);
+  const world = new World(database, pipelines);
+  await world.boot(true);
+  try {
+    const roots = [await world.host.engine.start("p0", { labels: { x: "a", y: "b" } })];
+    if (twin) roots.push(await world.host.engine.start("p0", { labels: { x: "b", y: "a" } }));
+    for (const event of schedule) {
+      if (!event.hurried) await world.rest();
+      await world.apply(event);
+    }
+    await world.windUp(lastWord);
+    await world.rest();
+    const { engine } = world.host;
+    const runs = [];
+    for (const queue = [...roots]; queue.length > 0; ) {
+      const { id } = queue.shift();
+      runs.push(await engine.getRun(id));
+      queue.push(...(await engine.listRuns({ parent_run_id: id })).reverse());
+    }
+    return { ledger: world.ledger, errors: world.errors, nodes, runs, openWaits: await engine.listWaits() };
+  } finally {
+    world.host.crashAfter(Number.POSITIVE_INFINITY);
+    for (const { id } of await world.unfinished()) await world.host.engine.cancel(id);
+    await world.host.stop();
+  }
+}

@@ -1,5 +1,6 @@
 import { createReadStream } from "node:fs";
 import type { JsonObject } from "@stepgate/core";
+import { parseLossless } from "@stepgate/json-fields";
 import { decodeText } from "@stepgate/yaml-file";
 import { CommandError, codeOf, messageOf } from "./errors.js";
 import { paint } from "./output/line.js";
@@ -37,7 +38,7 @@ export async function readInput(path: string, maxBytes: number): Promise<JsonObj
   if (text.trim() === "") throw new CommandError(`${name} is empty. Give a JSON object, or leave out --input.`);
   let event: unknown;
   try {
-    event = JSON.parse(quoteLongIntegers(text));
+    event = parseLossless(text);
   } catch (error) {
     throw new CommandError(await locateFault(name, text, messageOf(error)));
   }
@@ -60,18 +61,6 @@ async function readText(path: string, maxBytes: number): Promise<string> {
   const text = decodeText(Buffer.concat(chunks));
   if (Buffer.byteLength(text) > maxBytes) throw tooLarge;
   return text;
-}
-
-/** A whole number beyond 2^53, such as a 64-bit id, becomes text, so that it keeps every digit. */
-function quoteLongIntegers(text: string): string {
-  if (!/\d{16}/.test(text)) return text;
-  // Only valid JSON can be split into strings and numbers this simply.
-  JSON.parse(text);
-  let inString = false;
-  return text.replace(/\\.|"|-?\d[\d.eE+-]*/g, (token) => {
-    if (token === '"') inString = !inString;
-    return !inString && /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token;
-  });
 }
 
 /** Node's own message has no line, and often no position. */

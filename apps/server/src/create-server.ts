@@ -89,7 +89,7 @@ export function serverOver(engine: Engine, editor: Editor, options: ServerOption
   app.use(`${basePath}/ui/*`, async (c, next) => {
     const { url, method, headers, signal } = c.req.raw;
     if (method !== "GET" && method !== "HEAD" && method !== "TRACE") {
-      const body = await readBytes(c.req.raw, settings.limits.body_bytes);
+      const body = await readBytes(c, settings.limits.body_bytes);
       c.req.raw = new Request(url, { method, headers, signal, body });
     }
     await next();

@@ -67,8 +67,11 @@ test.each(executors)(
 test("imports point one way: the command, the server, the engine, core, the templates", () => {
   for (const [index, name] of LAYERS.entries())
     expect(reach(name).filter((other) => LAYERS.slice(0, index).includes(other))).toEqual([]);
-  const own = (name) => [...new Set(reach(name).filter((other) => byName.has(other)))];
-  expect([own("@stepgate/core"), own("@stepgate/template")]).toEqual([["@stepgate/template"], []]);
+  const own = (name) => [...new Set(reach(name).filter((other) => byName.has(other)))].sort();
+  expect([own("@stepgate/core"), own("@stepgate/template")]).toEqual([
+    ["@stepgate/json-fields", "@stepgate/template"],
+    ["@stepgate/json-fields"],
+  ]);
 });
 
 test("the engine reaches no executor, and names none", () => {

@@ -1,7 +1,8 @@
+import { parseLossless } from "@stepgate/json-fields";
 import { scanObject } from "./scan-object.js";
 
 export type Finding =
-  | { readonly kind: "reply"; readonly value: Record<string, unknown> }
+  | { readonly kind: "reply"; readonly value: Record<string, unknown>; readonly json: string }
   /** `at` is where the text stops being JSON. */
   | { readonly kind: "cut_off" | "malformed"; readonly at: number }
   | { readonly kind: "none" };
@@ -51,9 +52,10 @@ export function findReply(text: string): Finding {
     } else {
       const { end, unclosed, hasMember } = scanObject(text, start);
       if (unclosed === 0) {
-        const value: Record<string, unknown> = hasMember ? JSON.parse(text.slice(start, end)) : {};
+        const json = text.slice(start, end);
+        const value = (hasMember ? parseLossless(json) : {}) as Record<string, unknown>;
         if (Object.hasOwn(value, "confidence") && !(anyBroken && isPartOfBroken(text, start, broken))) {
-          found = { kind: "reply", value };
+          found = { kind: "reply", value, json };
           if (broken) broken.hasInner = true;
         }
         read = end;

@@ -1,5 +1,7 @@
 import { type LLMOutput, StepgateError } from "@stepgate/core";
+import { findConflict, findRepeatedKey } from "./find-conflict.js";
 import { type Finding, findReply } from "./find-reply.js";
+import { withoutReasoning } from "./without-reasoning.js";
 
 const EXCERPT_CHARS = 120;
 
@@ -17,15 +19,31 @@ export function readAgentReply(
     // A model may well answer properly when it is asked again.
     new StepgateError(message, { code, kind: "retryable", rawResponse });
 
-  for (const text of texts.toReversed()) {
-    const found = findReply(text);
-    if (found.kind === "reply") return toOutput(found.value, rawResponse);
-    if (found.kind !== "none") throw refuse(`reply_${found.kind}`, explainBreak(found, text));
+  const answers = withoutReasoning(texts);
+  if (!answers) {
+    throw refuse(
+      "reply_cut_off",
+      "The agent's reasoning has an opening tag and no closing one, so none of it counts as the reply. Raise the agent's token limit, or ask for a shorter reply.",
+    );
   }
-  const start = rawResponse.text.trim().slice(0, EXCERPT_CHARS);
+  for (const text of answers.toReversed()) {
+    const found = findReply(text);
+    if (found.kind === "none") continue;
+    if (found.kind !== "reply") throw refuse(`reply_${found.kind}`, explainBreak(found, text));
+    const repeated = findRepeatedKey(found.json)?.slice(0, EXCERPT_CHARS);
+    const conflict =
+      repeated === undefined ? findConflict(answers, found.value) : `two values for ${JSON.stringify(repeated)}`;
+    if (conflict === undefined) return toOutput(found.value, rawResponse);
+    throw refuse(
+      "reply_ambiguous",
+      `The agent's reply gives ${conflict}. Ask in the prompt for exactly one JSON object, with each key once.`,
+    );
+  }
+  const start = answers.join("\n\n").trim().slice(0, EXCERPT_CHARS);
+  const outside = answers.join("") === texts.join("") ? "" : " outside its reasoning";
   throw refuse(
     "reply_missing",
-    `The agent's reply ${start ? `has no JSON object with a confidence. It begins: ${oneLine(start)}` : "is empty"}. ` +
+    `The agent's reply ${start ? `has no JSON object with a confidence${outside}. It begins: ${oneLine(start)}` : `is empty${outside}`}. ` +
       'Ask in the prompt for JSON such as {"confidence": 0.8, "summary": "..."}.',
   );
 }

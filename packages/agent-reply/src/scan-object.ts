@@ -12,13 +12,18 @@ type Expected = "key" | "colon" | "value" | "comma";
 const SCALAR = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null/y;
 const ESCAPE = /\\(?:["\\/bfnrt]|u[\dA-Fa-f]{4})/y;
 
-/** Follows JSON's grammar from the `{` at `start`, in one pass and with no recursion. */
-export function scanObject(text: string, start: number): Scan {
+/**
+ * Follows JSON's grammar from the `{` at `start`, in one pass and with no recursion. `onMember` gets the JSON text of
+ * each of the object's own keys and values, repeated ones too.
+ */
+export function scanObject(text: string, start: number, onMember?: (key: string, value: string) => void): Scan {
   const closers: string[] = ["}"];
   let expected: Expected = "key";
   let justOpened = true;
   let hasMember = false;
   let at = start + 1;
+  let keyStart = at;
+  let colon = 0;
 
   for (let char = text[at]; char !== undefined; char = text[at]) {
     if (" \t\r\n".includes(char)) {
@@ -26,6 +31,11 @@ export function scanObject(text: string, start: number): Scan {
       continue;
     }
     let next = at + 1;
+    if (closers.length === 1 && expected === "colon") colon = at;
+    if (closers.length === 1 && expected === "comma" && (char === "," || char === "}")) {
+      onMember?.(text.slice(keyStart, colon), text.slice(colon + 1, at).trim());
+      keyStart = next;
+    }
     if (char === closers.at(-1) && (justOpened || expected === "comma")) {
       closers.pop();
       if (closers.length === 0) return { end: next, unclosed: 0, hasMember };

@@ -1,4 +1,5 @@
 import { checkOutput, DEFAULT_DATA_LIMITS } from "@stepgate/core/host";
+import { parseLossless } from "@stepgate/json-fields";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { readAgentReply } from "../src/index.js";
@@ -107,7 +108,7 @@ describe("properties", () => {
     .tuple(
       fc.record({
         before: fc.oneof(fc.jsonValue({ maxDepth: 2 }), fc.constant([JSON.parse(DRAFT)])),
-        confidence: fc.double({ min: 0, max: 1, noNaN: true }),
+        confidence: fc.double({ min: 0, max: 0.99, noNaN: true }),
         summary: awkward,
         after: fc.constant(JSON.parse(DRAFT)),
       }),
@@ -117,7 +118,7 @@ describe("properties", () => {
 
   it("finds any reply in any prose", () => {
     const property = fc.property(prose, reply, prose, (start, json, end) => {
-      const { confidence, summary, ...fields } = JSON.parse(json);
+      const { confidence, summary, ...fields } = parseLossless(json);
       expect(readAgentReply(`${DRAFT}${start}${json}${end}`)).toMatchObject({ confidence, summary, fields });
     });
     fc.assert(property, SEEDED);

@@ -1,3 +1,4 @@
+import { parseLossless } from "@stepgate/json-fields";
 import { z } from "zod";
 
 /** A field that is read as absent when a server gives it another shape, so that one odd field cannot lose a reply. */
@@ -31,7 +32,7 @@ export type Frame = z.infer<typeof frameSchema>;
 /** Undefined for text that is not a frame. */
 export function parseFrame(text: string): Frame | undefined {
   try {
-    return frameSchema.safeParse(JSON.parse(text)).data;
+    return frameSchema.safeParse(parseLossless(text)).data;
   } catch {
     return undefined;
   }

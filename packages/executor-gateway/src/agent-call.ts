@@ -2,9 +2,11 @@ import { readAgentReply } from "@stepgate/agent-reply";
 import {
   type AgentStep,
   agentError,
+  answerTexts,
   lenient,
   type ResponseFrame,
   type RpcSocket,
+  replyPartSchema,
   splitModel,
 } from "@stepgate/agent-socket";
 import { type ExecutionContext, type LLMOutput, StepgateError, type TraceEvent } from "@stepgate/core";
@@ -15,7 +17,7 @@ const count = lenient(z.number().nonnegative());
 const traceEventSchema = z.looseObject({ type: z.string() });
 
 const resultSchema = z.object({
-  payloads: z.array(z.object({ text }).catch({})).catch([]),
+  payloads: z.array(replyPartSchema.catch({})).catch([]),
   trace: z.array(z.unknown()).catch([]),
   meta: z
     .object({
@@ -60,7 +62,7 @@ export class AgentCall {
     for (const event of trace.slice(this.#traced)) this.#trace(event);
     if (meta.agentMeta) this.context.report(meta.agentMeta);
 
-    const texts = payloads.flatMap((payload) => payload.text ?? []);
+    const texts = answerTexts(payloads);
     const details = { run_id: this.#runId, duration_ms: meta.durationMs };
     if (last.payload.status === "ok" && !meta.aborted) return readAgentReply(texts, details);
     const reason = meta.aborted ? "the gateway aborted the run" : `the run ended as "${last.payload.status}"`;

@@ -1,4 +1,4 @@
-import { lenient, type RpcSocket } from "@stepgate/agent-socket";
+import { answerTexts, lenient, type RpcSocket, replyPartSchema } from "@stepgate/agent-socket";
 import { z } from "zod";
 import { explainRequestRefusal } from "./refusals.js";
 import { type RunRecorder, usageSchema } from "./run-recorder.js";
@@ -10,7 +10,7 @@ const CUT_BY_HISTORY = /\n\.\.\.\(truncated\)\.\.\.$|^\[chat\.history omitted/;
 
 const text = lenient(z.string());
 const flag = lenient(z.boolean());
-const blockSchema = z.object({ type: text, text, thinking: text, name: text, arguments: z.unknown().optional() });
+const blockSchema = replyPartSchema.extend({ thinking: text, name: text, arguments: z.unknown().optional() });
 const rowSchema = z.object({
   role: text,
   content: z.array(blockSchema).catch([]),
@@ -96,7 +96,7 @@ export function replayRows(rows: readonly Row[], recorder: RunRecorder): void {
 /** For a turn that has ended. Only its last row can be the answer; any earlier text was a draft. */
 export function resultOfTurn({ rows }: Turn): RunResult {
   const last = rows.at(-1);
-  const texts = last?.role === "assistant" ? last.content.flatMap((block) => block.text ?? []) : [];
+  const texts = last?.role === "assistant" ? answerTexts(last.content) : [];
   if (texts.some((part) => CUT_BY_HISTORY.test(part))) {
     return { texts, failure: "its reply is too long to be read back from OpenClaw's history." };
   }

@@ -1,4 +1,4 @@
-import { lenient, type ResponseFrame } from "@stepgate/agent-socket";
+import { answerTexts, lenient, type ResponseFrame, replyPartSchema } from "@stepgate/agent-socket";
 import { z } from "zod";
 import { type RunRecorder, usageSchema } from "./run-recorder.js";
 
@@ -20,7 +20,7 @@ const finalSchema = z.object({
   stopReason: text,
   result: lenient(
     z.object({
-      payloads: z.array(z.object({ text, isError: flag }).catch({})).catch([]),
+      payloads: z.array(replyPartSchema.extend({ isError: flag }).catch({})).catch([]),
       meta: lenient(
         z.object({
           aborted: flag,
@@ -38,7 +38,7 @@ export function resultOfFrame(frame: ResponseFrame, recorder: RunRecorder): RunR
   const { status, summary, stopReason, result } = finalSchema.parse(frame.payload);
   const { payloads = [], meta } = result ?? {};
   if (meta?.agentMeta) recorder.account(meta.agentMeta);
-  const texts = payloads.flatMap((payload) => payload.text ?? []);
+  const texts = answerTexts(payloads);
 
   if (!frame.ok) return { texts, failure: frame.error.message };
   if (stopReason === "rpc") return { texts, failure: "its run was aborted on OpenClaw.", aborted: true };

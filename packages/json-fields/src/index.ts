@@ -1,6 +1,9 @@
+import { parseLossless } from "./lossless.js";
+
+export { fromBigInt, isLongInteger, parseLossless, stringifyLossless } from "./lossless.js";
+
 /** Outside data may not pose as the step's verdict or as its record. */
 const OWN_FIELDS: readonly string[] = ["confidence", "summary", "next_step_context", "raw_response"];
-const STRING_OR_NUMBER = /"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g;
 
 /** The top-level fields of a JSON object. Any other text has none. `source` names the text, as in "the reply". */
 export function readJsonFields(
@@ -29,15 +32,4 @@ export function parseJson(written: string): unknown {
   } catch {
     return undefined;
   }
-}
-
-/** `JSON.parse` for every text that comes from outside. It throws as that does. */
-export function parseLossless(text: string): unknown {
-  const data: unknown = JSON.parse(text);
-  // A 64-bit id would be rounded to another id, which a later step might then act on. As text it keeps every digit.
-  return /[:,[]\s*-?\d{16}/.test(text) ? JSON.parse(text.replace(STRING_OR_NUMBER, quoteIfRounded)) : data;
-}
-
-function quoteIfRounded(token: string): string {
-  return /^-?\d+$/.test(token) && !Number.isSafeInteger(Number(token)) ? `"${token}"` : token;
 }

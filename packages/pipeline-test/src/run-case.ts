@@ -2,7 +2,7 @@ import { dirname, resolve } from "node:path";
 import { isStepgateError, StepgateError } from "@stepgate/core";
 import { createEngine, type Engine } from "@stepgate/engine";
 import { type InternalOptions, openSqliteBackend } from "@stepgate/engine/internal";
-import { formatProblem, readYamlFile } from "@stepgate/yaml-file";
+import { DEFAULT_YAML_LIMITS, formatProblem, readYamlFile } from "@stepgate/yaml-file";
 import { CalibrationHistory } from "./calibration-history.js";
 import { compare } from "./compare.js";
 import type { Mismatch } from "./match.js";
@@ -52,7 +52,7 @@ export async function runCase(
 
 async function readEvent(event: TestCase["event"], testFile: string): Promise<object> {
   if (typeof event !== "string") return event;
-  const source = await readYamlFile(resolve(dirname(testFile), event));
+  const source = await readYamlFile(resolve(dirname(testFile), event), DEFAULT_YAML_LIMITS, { likeJson: true });
   if (source.hasErrors) throw new StepgateError(source.problems.map(formatProblem).join(" "), { code: "bad_event" });
   return source.value as object;
 }

@@ -1,4 +1,4 @@
-import { readYamlFile, type YamlSource } from "@stepgate/yaml-file";
+import { DEFAULT_YAML_LIMITS, readYamlFile, type YamlSource } from "@stepgate/yaml-file";
 import { checkCase, listSteps } from "./check-case.js";
 import { findTestFiles } from "./find-files.js";
 import { openProject } from "./project.js";
@@ -9,7 +9,8 @@ import { testFileSchema } from "./test-schema.js";
 /** Runs test files, and those in folders at any depth. Rejects if a path has none, or if a config has errors. */
 export async function runPipelineTests(paths: readonly string[], options: TestOptions = {}): Promise<FileResult[]> {
   const results: FileResult[] = [];
-  for (const file of await findTestFiles(paths)) results.push(await runTestFile(await readYamlFile(file), options));
+  for (const file of await findTestFiles(paths))
+    results.push(await runTestFile(await readYamlFile(file, DEFAULT_YAML_LIMITS, { likeJson: true }), options));
   return results;
 }
 

@@ -1,11 +1,15 @@
+import { fromBigInt, parseLossless } from "@stepgate/json-fields";
 import { errorAt } from "./errors.js";
 import type { Expression } from "./syntax/ast.js";
 import { guardNesting, parseExpression } from "./syntax/parse.js";
 
-/** Reads JSON, or a Python literal such as a template prints for a list or dict. Nothing is evaluated. */
+/**
+ * Reads JSON, or a Python literal such as a template prints for a list or dict. Nothing is evaluated. A whole number
+ * beyond 2^53 becomes text, so that it keeps every digit.
+ */
 export function parseLiteral(text: string): unknown {
   try {
-    return JSON.parse(text);
+    return parseLossless(text);
   } catch {
     return guardNesting(() => literalValue(parseExpression(text)));
   }
@@ -14,7 +18,7 @@ export function parseLiteral(text: string): unknown {
 function literalValue(node: Expression): unknown {
   switch (node.typename) {
     case "Literal":
-      return typeof node.value === "bigint" ? Number(node.value) : node.value;
+      return typeof node.value === "bigint" ? fromBigInt(node.value) : node.value;
     case "List":
       return node.items.map(literalValue);
     case "Dict":
@@ -23,7 +27,8 @@ function literalValue(node: Expression): unknown {
       if (node.value === "null") return null;
       break;
     case "Sign": {
-      const value = node.target.typename === "Literal" && literalValue(node.target);
+      const value = node.target.typename === "Literal" && node.target.value;
+      if (typeof value === "bigint") return fromBigInt(node.negative ? -value : value);
       if (typeof value === "number") return node.negative ? 0 - value : value;
     }
   }

@@ -1,3 +1,4 @@
+import { parseLossless } from "@stepgate/json-fields";
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { closestName, compile, expandEnv, isTemplateError, parseLiteral, render } from "../src/index.js";
@@ -57,7 +58,9 @@ describe("parseLiteral", () => {
   it("reads back whatever a template prints", () => {
     fc.assert(
       fc.property(fc.array(fc.oneof(fc.jsonValue({ maxDepth: 2 }), anyText)), (list) => {
-        expect(JSON.stringify(parseLiteral(render("{{ list }}", { list })))).toBe(JSON.stringify(list));
+        expect(JSON.stringify(parseLiteral(render("{{ list }}", { list })))).toBe(
+          JSON.stringify(parseLossless(JSON.stringify(list))),
+        );
       }),
       SEEDED,
     );

@@ -22,6 +22,11 @@ export interface YamlLimits {
   readonly yaml_aliases: number;
 }
 
+export interface YamlOptions {
+  /** For a file that stands in for outside JSON: every whole number beyond 2^53 becomes text, as it does there. */
+  readonly likeJson?: boolean;
+}
+
 export const DEFAULT_YAML_LIMITS: YamlLimits = { file_bytes: 1024 * 1024, nesting_depth: 64, yaml_aliases: 1000 };
 
 const ADVICE: Partial<Record<YAMLError["code"], string>> = {
@@ -35,7 +40,12 @@ const ADVICE: Partial<Record<YAMLError["code"], string>> = {
 type Report = (severity: Problem["severity"], offset: number, message: string) => void;
 
 /** Never throws: what is wrong is in the result's `problems`. */
-export function parseYaml(written: string, file: string, limits: YamlLimits = DEFAULT_YAML_LIMITS): YamlSource {
+export function parseYaml(
+  written: string,
+  file: string,
+  limits: YamlLimits = DEFAULT_YAML_LIMITS,
+  options: YamlOptions = {},
+): YamlSource {
   if (Buffer.byteLength(written) > limits.file_bytes) return tooLarge(file, limits);
   const text = written.replace(/^\uFEFF/, "").replace(/\r\n?/g, "\n");
   const lines = new LineCounter();
@@ -47,6 +57,7 @@ export function parseYaml(written: string, file: string, limits: YamlLimits = DE
 
   const document = composeDocument(text, lines, limits, report);
   const readable = document && !problems.some(({ severity }) => severity === "error");
+  if (readable) keepDigits(document, options, report);
   const value = readable ? toData(document, limits, report) : undefined;
   const source = new YamlSource(file, value, document && { text, document, lines });
   source.problems.push(...problems);
@@ -163,6 +174,21 @@ function checkNodes(document: Document, report: Report): void {
           seen.add(String(key.value));
         }
       }
+    },
+  });
+}
+
+/** A whole number that would be rounded, such as a 64-bit id, becomes text. */
+function keepDigits(document: Document, { likeJson }: YamlOptions, report: Report): void {
+  visit(document, {
+    Scalar(place, node) {
+      const { value, source = "" } = node;
+      if (typeof value !== "number") return;
+      const isLong = /^[-+]?\d+$|^0[xo]/.test(source) && !Number.isSafeInteger(value);
+      const readsBack = String(value) === source;
+      if (isLong && (likeJson || !readsBack)) node.value = source;
+      else if (place === "key" && !readsBack)
+        report("warning", node.range?.[0] ?? 0, `The key ${source} is read as "${value}". Put quotes around it.`);
     },
   });
 }

@@ -2,7 +2,14 @@ import { readdir, readFile, stat } from "node:fs/promises";
 import { isAbsolute, join, relative } from "node:path";
 import type { Problem } from "@stepgate/core";
 import { decodeText } from "./decode-text.js";
-import { DEFAULT_YAML_LIMITS, parseYaml, tooLarge, unreadable, type YamlLimits } from "./parse-yaml.js";
+import {
+  DEFAULT_YAML_LIMITS,
+  parseYaml,
+  tooLarge,
+  unreadable,
+  type YamlLimits,
+  type YamlOptions,
+} from "./parse-yaml.js";
 import type { YamlSource } from "./yaml-source.js";
 
 const REASONS: Record<string, string> = {
@@ -12,11 +19,15 @@ const REASONS: Record<string, string> = {
 };
 
 /** Never throws: what is wrong is in the result's `problems`. */
-export async function readYamlFile(file: string, limits: YamlLimits = DEFAULT_YAML_LIMITS): Promise<YamlSource> {
+export async function readYamlFile(
+  file: string,
+  limits: YamlLimits = DEFAULT_YAML_LIMITS,
+  options: YamlOptions = {},
+): Promise<YamlSource> {
   try {
     // UTF-16 takes up to twice the bytes of the same text.
     if ((await stat(file)).size > limits.file_bytes * 2 + 2) return tooLarge(file, limits);
-    return parseYaml(decodeText(await readFile(file)), file, limits);
+    return parseYaml(decodeText(await readFile(file)), file, limits, options);
   } catch (error) {
     const { code = "", message } = error as NodeJS.ErrnoException;
     return unreadable(file, REASONS[code] ?? message);

@@ -1,6 +1,17 @@
 import type { Path, Problem, StepProblem } from "@stepgate/core";
 import { type ConfigCheck, checkConfig, valueAt } from "@stepgate/core/host";
-import { type Document, isAlias, isMap, isNode, isScalar, isSeq, type LineCounter, type Node, type Pair } from "yaml";
+import {
+  type Document,
+  isAlias,
+  isMap,
+  isNode,
+  isScalar,
+  isSeq,
+  type LineCounter,
+  type Node,
+  type Pair,
+  type YAMLMap,
+} from "yaml";
 
 type Schema<Value> = Parameters<typeof checkConfig<Value>>[0];
 
@@ -21,6 +32,15 @@ interface Found {
   readonly node?: Node;
   readonly exact: boolean;
 }
+
+interface MapIndex {
+  readonly byKey: ReadonlyMap<string, Pair>;
+  readonly merged: readonly Pair[];
+}
+
+// Every number in a file may be looked up, so a look-up must not search.
+const indexes = new WeakMap<YAMLMap, MapIndex>();
+const targets = new WeakMap<Node, Node | undefined>();
 
 /** Data that a person wrote, which can point back at its own text and collects what is wrong with it. */
 export class YamlSource {
@@ -68,6 +88,13 @@ export class YamlSource {
     return exact && isScalar(node) ? node.source : undefined;
   }
 
+  /** A number as it was typed, also one that became text for its length. Undefined for anything else. */
+  typedNumber(path: Path): string | undefined {
+    const { node, exact } = this.find(path);
+    if (!exact || !isScalar(node) || node.type !== "PLAIN" || node.tag) return undefined;
+    return typeof node.value === "number" || /^[-+]?\d+$/.test(node.source ?? "") ? node.source : undefined;
+  }
+
   private offsetOf(path: Path, inside?: TextPosition): number {
     const { key, node, exact } = this.find(path);
     const start = node?.range?.[0] ?? 0;
@@ -101,15 +128,28 @@ export class YamlSource {
     // A file that was refused may merge a mapping into itself, or one mapping very many times.
     if (!isMap(node) || searched.has(node)) return undefined;
     searched.add(node);
-    const own = node.items.findLast(({ key }) => isScalar(key) && String(key.value) === name);
+    const { byKey, merged } = indexOf(node);
+    const own = byKey.get(name);
     if (own) return own;
-    const merged = node.items.filter(({ key }) => isScalar(key) && key.source === "<<");
     const maps = merged.flatMap(({ value }) => (isSeq(value) ? value.items : [value]));
     return maps.map((map) => this.pairIn(this.resolve(map), name, searched)).find(Boolean);
   }
 
   private resolve(node: unknown): Node | undefined {
-    if (isAlias(node)) return this.parsed && node.resolve(this.parsed.document);
-    return isNode(node) ? node : undefined;
+    if (!isAlias(node)) return isNode(node) ? node : undefined;
+    if (!targets.has(node)) targets.set(node, this.parsed && node.resolve(this.parsed.document));
+    return targets.get(node);
   }
+}
+
+function indexOf(map: YAMLMap): MapIndex {
+  let index = indexes.get(map);
+  if (!index) {
+    index = {
+      byKey: new Map(map.items.flatMap((pair) => (isScalar(pair.key) ? [[String(pair.key.value), pair]] : []))),
+      merged: map.items.filter(({ key }) => isScalar(key) && key.source === "<<"),
+    };
+    indexes.set(map, index);
+  }
+  return index;
 }

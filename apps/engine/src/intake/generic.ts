@@ -1,4 +1,5 @@
-import type { JsonObject, JsonValue } from "@stepgate/core";
+import { type JsonObject, type JsonValue, StepgateError } from "@stepgate/core";
+import { valueAt } from "@stepgate/core/host";
 import { z } from "zod";
 import { type Incoming, readPayload, withoutNulls } from "./incoming.js";
 
@@ -19,6 +20,7 @@ const genericSchema = z.looseObject({
 export const GENERIC_KEYS: readonly string[] = Object.keys(genericSchema.shape);
 
 export async function readGeneric(raw: JsonValue): Promise<Incoming[]> {
+  refuseRoundedIds(raw);
   const payload = await readPayload(genericSchema, raw, "a generic event");
   const fingerprint = payload.idempotency_key || null;
   const event = {
@@ -32,4 +34,15 @@ export async function readGeneric(raw: JsonValue): Promise<Incoming[]> {
     raw,
   };
   return [{ event, identity: fingerprint, episode: null, resolved: false }];
+}
+
+/** Such a number has lost digits before it got here, so it may stand for another event's key or another thing's id. */
+function refuseRoundedIds(raw: JsonValue): void {
+  const labels = Object.keys(valueAt(raw, ["labels"]) ?? {}).map((name) => ["labels", name]);
+  for (const path of [["idempotency_key"], ...labels]) {
+    const value = valueAt(raw, path);
+    if (typeof value !== "number" || Math.abs(value) <= Number.MAX_SAFE_INTEGER) continue;
+    const message = `The event's ${path.join(".")} is the number ${value}, which is too large to be exact. Give it as text.`;
+    throw new StepgateError(message, { code: "bad_event" });
+  }
 }

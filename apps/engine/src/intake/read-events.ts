@@ -1,6 +1,7 @@
 import { type JsonValue, type Logger, StepgateError } from "@stepgate/core";
 import { isNestedDeeperThan, isRecord } from "@stepgate/core/host";
 import { closestName } from "@stepgate/core/template";
+import { stringifyLossless } from "@stepgate/json-fields";
 import type { EventOptions } from "../api/options.js";
 import type { Limits } from "../config/schema.js";
 import { readAlertmanager } from "./alertmanager.js";
@@ -45,7 +46,7 @@ function toJson(payload: unknown, { nesting_depth, body_bytes }: Limits): JsonVa
   }
   let text: string;
   try {
-    text = JSON.stringify(payload) ?? "null";
+    text = stringifyLossless(payload);
   } catch (error) {
     throw badEvent(`The event is not plain data: ${(error as Error).message}.`);
   }

@@ -2,6 +2,7 @@ import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { Path, Problem, StepProblem } from "@stepgate/core";
 import { type ConfigCheck, checkConfig, type JsonSchema, jsonSchemaOf, valueAt } from "@stepgate/core/host";
 import type { TextPosition, YamlSource } from "@stepgate/yaml-file";
+import { findChangedNumbers } from "./changed-numbers.js";
 
 /** Keys that hold a run back. In the wrong place, one would let it through. */
 const SAFEGUARDS: ReadonlySet<unknown> = new Set([
@@ -16,6 +17,11 @@ const SAFEGUARDS: ReadonlySet<unknown> = new Set([
   "enforce",
   "match",
 ]);
+
+/** Keys that hold the config of an executor or a channel. */
+const CONFIG_KEYS: ReadonlySet<unknown> = new Set(["executor_config", "config", "webhook"]);
+/** Keys that hold data for templates. */
+const DATA_KEYS: ReadonlySet<unknown> = new Set(["vars", "over"]);
 
 /** A place in a pipeline to report problems at. A key that came from a library step is found in that step's file. */
 export class Place {
@@ -65,9 +71,22 @@ export class Place {
       const { source, base } = this.at(...path).#written();
       return source.sourceText(base);
     };
-    const checked = await checkConfig(schema, value, { sourceText, jsonSchema });
+    const onFreeForm = (data: unknown, path: Path): void => this.#warnOfChangedNumbers(data, path);
+    const checked = await checkConfig(schema, value, { sourceText, jsonSchema, onFreeForm });
     for (const problem of checked.problems) this.report(refuseStraySafeguard(problem));
     return checked;
+  }
+
+  /** Other free-form values, such as a list of steps, are yet to be checked against a schema of their own. */
+  #warnOfChangedNumbers(data: unknown, path: Path): void {
+    const isConfig = CONFIG_KEYS.has(this.base.at(-1)) || this.base.at(-2) === "deterministic_checks";
+    if (!isConfig && !DATA_KEYS.has(path[0])) return;
+    const typedNumber = (at: Path): string | undefined => {
+      const { source, base } = this.at(...at).#written();
+      return source.typedNumber(base);
+    };
+    for (const problem of findChangedNumbers(data, path, isConfig ? "passed_on" : "printed", typedNumber))
+      this.report(problem);
   }
 
   #written(): Place {

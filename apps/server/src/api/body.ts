@@ -1,35 +1,55 @@
+import type { IncomingMessage } from "node:http";
 import { isNestedDeeperThan } from "@stepgate/core/host";
 import type { Settings } from "@stepgate/engine";
+import { parseLossless } from "@stepgate/json-fields";
+import type { Context } from "hono";
 import { HttpError } from "./http-error.js";
 
 /** Stops reading at the limit, whatever length the sender declared. */
-export async function readBytes(request: Request, limit: number): Promise<Buffer> {
+export async function readBytes(http: Context, limit: number): Promise<Buffer> {
+  const request = http.req.raw;
   const tooLarge = (): HttpError =>
     new HttpError(413, `The body is larger than ${limit} bytes. Send less, or raise limits.body_bytes.`);
   if (Number(request.headers.get("content-length")) > limit) throw tooLarge();
+  if (request.bodyUsed) throw alreadyRead();
+  const incoming = (http.env as { incoming?: IncomingMessage } | undefined)?.incoming;
+  // Asked before we read it ourselves. Only Node's own request can tell an empty chunked body from one that was taken.
+  const wasTaken = incoming ? incoming.readableDidRead : request.headers.has("transfer-encoding");
   const reader = request.body?.getReader();
   const chunks: Uint8Array[] = [];
   for (let size = 0; reader; ) {
     const { done, value } = await reader.read().catch(() => {
-      throw new HttpError(400, "The body was cut off. Send it again.");
+      throw incoming?.readableEnded && wasTaken
+        ? alreadyRead()
+        : new HttpError(400, "The body was cut off. Send it again.");
     });
     if (done) break;
     size += value.length;
     if (size > limit) throw tooLarge();
     chunks.push(value);
   }
-  return Buffer.concat(chunks);
+  const bytes = Buffer.concat(chunks);
+  if (bytes.length === 0 && (wasTaken || Number(request.headers.get("content-length")) > 0)) throw alreadyRead();
+  return bytes;
+}
+
+/** The sender did nothing wrong, and tries again after a 5xx. */
+function alreadyRead(): HttpError {
+  return new HttpError(
+    500,
+    "The request has a body, but something read it before Stepgate could. Mount Stepgate before any body parser, such as express.json() or Fastify's.",
+  );
 }
 
 /** Undefined for an empty body. The content type is not looked at, since `curl -d` and many senders get it wrong. */
-export async function readJson(request: Request, limits: Settings["limits"]): Promise<unknown> {
-  const encoding = request.headers.get("content-encoding") ?? "identity";
+export async function readJson(http: Context, limits: Settings["limits"]): Promise<unknown> {
+  const encoding = http.req.header("content-encoding") ?? "identity";
   if (encoding.toLowerCase() !== "identity") throw new HttpError(415, "The body is compressed. Send plain JSON.");
-  const bytes = await readBytes(request, limits.body_bytes);
+  const bytes = await readBytes(http, limits.body_bytes);
   if (bytes.length === 0) return undefined;
   let value: unknown;
   try {
-    value = JSON.parse(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
+    value = parseLossless(new TextDecoder("utf-8", { fatal: true }).decode(bytes));
   } catch (error) {
     throw new HttpError(400, `The body is not JSON in UTF-8: ${(error as Error).message}`);
   }

@@ -58,7 +58,7 @@ async function answerAs(identity: Identity, entry: Route, c: Context, context: A
   const request = c.req.raw;
   const censor =
     identity.caller?.role === "viewer" ? context.hideTokens : async (text: string): Promise<string> => text;
-  const body = entry.body && (await readJson(request, context.engine.settings.limits));
+  const body = entry.body && (await readJson(c, context.engine.settings.limits));
   const query = Object.fromEntries(Object.entries(c.req.query()).filter(([, value]) => value !== ""));
 
   const result = await entry.handle({

@@ -10,6 +10,8 @@ export interface CheckConfigOptions {
   readonly jsonSchema?: Readonly<Record<string, unknown>>;
   /** A scalar as it was typed, so that `007` can stay `007` where text is expected. */
   readonly sourceText?: (path: Path) => string | undefined;
+  /** Hears of each value of which the schema allows any kind, and which is therefore taken as it is. */
+  readonly onFreeForm?: (value: unknown, path: Path) => void;
 }
 
 export type ConfigCheck<Value> = {
@@ -27,7 +29,7 @@ export async function checkConfig<Value>(
   written: unknown,
   options: CheckConfigOptions = {},
 ): Promise<ConfigCheck<Value>> {
-  const reader = new LenientReader((options.jsonSchema as JsonSchema) ?? jsonSchemaOf(schema), options.sourceText);
+  const reader = new LenientReader((options.jsonSchema as JsonSchema) ?? jsonSchemaOf(schema), options);
   const input = reader.read(written);
   const result = await schema["~standard"].validate(input);
   const misspelt = new Set(reader.misspelt.map(formatPath));

@@ -2,6 +2,7 @@ import { closestName } from "@stepgate/template";
 import type { StepProblem } from "../contract/description.js";
 import type { Path } from "../contract/json.js";
 import { isRecord, readBoolean, readNumber } from "../running/plain-data.js";
+import type { CheckConfigOptions } from "./check-config.js";
 import { alternativesOf, type JsonSchema, typesOf, wordsOf } from "./json-schema.js";
 
 /** Reads a value as its author meant it, by what the schema expects at each place, and takes out unknown keys. */
@@ -12,12 +13,15 @@ export class LenientReader {
 
   constructor(
     private readonly root: JsonSchema,
-    private readonly sourceText?: (path: Path) => string | undefined,
+    private readonly options: Pick<CheckConfigOptions, "sourceText" | "onFreeForm">,
   ) {}
 
   read(value: unknown, schema: JsonSchema = this.root, path: Path = []): unknown {
     const options = alternativesOf(schema, this.root);
-    if (options.some(allowsAnything)) return value;
+    if (options.some(allowsAnything)) {
+      this.options.onFreeForm?.(value, path);
+      return value;
+    }
     if (Array.isArray(value)) {
       const items = options.find((option) => typesOf(option).includes("array"))?.items;
       return isRecord(items) ? value.map((item, index) => this.read(item, items, [...path, index])) : value;
@@ -72,7 +76,7 @@ export class LenientReader {
     const types = options.filter((option) => !wordsOf(option)).flatMap(typesOf);
     if (types.includes(typeof value) || (typeof value === "number" && types.includes("integer"))) return value;
 
-    const text = typeof value === "string" ? value : (this.sourceText?.(path) ?? String(value));
+    const text = typeof value === "string" ? value : (this.options.sourceText?.(path) ?? String(value));
     const word = words.find((candidate) => String(candidate).toLowerCase() === text.trim().toLowerCase());
     if (word !== undefined) return word;
     if (typeof value !== "string") return types.includes("string") ? text : value;

@@ -1,3 +1,4 @@
+import { stringifyLossless } from "@stepgate/json-fields";
 import { isStepgateError, StepgateError } from "../contract/errors.js";
 import type { JsonValue, Path } from "../contract/json.js";
 
@@ -30,7 +31,7 @@ export function isNestedDeeperThan(value: unknown, depth: number): boolean {
 export function toPlainData(value: unknown, what: string, limits: DataLimits): JsonValue {
   let text: string;
   try {
-    text = JSON.stringify(value) ?? "null";
+    text = stringifyLossless(value);
   } catch (cause) {
     // A value's own `toJSON` has refused, and has said why.
     if (isStepgateError(cause)) throw cause;

@@ -34,7 +34,13 @@ export function standaloneContext(
   options: RunStepOptions,
 ): ExecutionContext {
   const runId = randomUUID();
-  const variables = { pipeline_run_id: runId, current_step: step.name, step_name: step.name, ...options.variables };
+  const given = Object.entries(options.variables ?? {}).map(([name, value]) => [name, asStored(value)]);
+  const variables = {
+    pipeline_run_id: runId,
+    current_step: step.name,
+    step_name: step.name,
+    ...Object.fromEntries(given),
+  };
   const remembered = new Map<string, Promise<unknown>>();
   const env = (name: string): string | undefined => {
     const value = (options.env ?? process.env)[name];
@@ -45,8 +51,10 @@ export function standaloneContext(
     const message = `The ${executor.name} executor ${what}, which needs an engine. Run it in a pipeline with createEngine from @stepgate/engine.`;
     return Promise.reject(new StepgateError(message, { code: "needs_engine" }));
   };
+  const renderer = createRenderer(variables, { env });
   return {
-    ...createRenderer(variables, { env }),
+    ...renderer,
+    renderValue: (value, request) => renderer.renderValue(asStored(value), request),
     runId,
     team: null,
     stage: options.stage ?? "production",
@@ -71,6 +79,16 @@ export function standaloneContext(
     waitFor: needsEngine("waits for an answer"),
     runPipeline: needsEngine("runs another pipeline"),
   };
+}
+
+/** As an engine would give it, with a Date as ISO text. What JSON cannot hold, such as a cycle, stays as it is. */
+function asStored(value: unknown): unknown {
+  if (typeof value !== "object" && typeof value !== "bigint") return value;
+  try {
+    return toPlainData(value, "The value", { output_bytes: Infinity, nesting_depth: Infinity });
+  } catch {
+    return value;
+  }
 }
 
 function maskReport(report: StepReport, secrets: Secrets): StepReport {

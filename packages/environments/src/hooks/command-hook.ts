@@ -1,4 +1,5 @@
 import type { Readable } from "node:stream";
+import { parseLossless } from "@stepgate/json-fields";
 import { startProcessGroup } from "@stepgate/process-group";
 import { z } from "zod";
 import type { HookDecision, HookEvent } from "./hook.js";
@@ -50,7 +51,7 @@ function readReply(stdout: string): HookDecision {
   // A hook may log a few lines before its reply.
   const start = stdout.search(/^[ \t]*\{/m);
   if (start === -1) return {};
-  const reply = replySchema.safeParse(JSON.parse(stdout.slice(start)));
+  const reply = replySchema.safeParse(parseLossless(stdout.slice(start)));
   if (!reply.success) throw new Error(`its reply is not understood. ${z.prettifyError(reply.error)}`);
   const { permissionDecision = "allow", permissionDecisionReason, updatedInput } = reply.data.hookSpecificOutput;
   // There is nobody to ask, so "ask" is a no.

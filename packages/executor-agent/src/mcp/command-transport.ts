@@ -4,6 +4,7 @@ import type { JSONRPCMessage } from "@modelcontextprotocol/sdk/types.js";
 import { untilAborted } from "@stepgate/core/host";
 import type { RunningCommand } from "@stepgate/environments";
 import { messageOf } from "../wording.js";
+import { unquoteLongIntegers } from "./long-integers.js";
 
 const GRACE_MS = 1000;
 const STDERR_CHARACTERS = 500;
@@ -43,7 +44,7 @@ export class CommandTransport implements Transport {
   }
 
   async send(message: JSONRPCMessage): Promise<void> {
-    this.command.stdin.write(serializeMessage(message));
+    this.command.stdin.write(unquoteLongIntegers(serializeMessage(message)));
   }
 
   /** The end of its input asks a server to leave. One that stays is killed. */

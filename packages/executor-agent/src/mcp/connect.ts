@@ -17,6 +17,7 @@ import { type McpServerSettings, SECTION } from "../settings.js";
 import { messageOf } from "../wording.js";
 import { CommandTransport } from "./command-transport.js";
 import { IDENTITY } from "./identity.js";
+import { markLongIntegers, unquoteLongIntegers } from "./long-integers.js";
 import { chooseTools, listTools, offeredName, toOutput } from "./remote-tools.js";
 
 export interface McpConnection {
@@ -68,7 +69,7 @@ export async function connectMcpServer(
     const tools = chooseTools(listed, server).map((tool): AgentTool => {
       const offered = offeredName(name, tool.name);
       const run = async (input: Readonly<Record<string, unknown>>, signal: AbortSignal): Promise<ToolOutput> => {
-        const call = { name: tool.name, arguments: input };
+        const call = { name: tool.name, arguments: markLongIntegers(input, tool.inputSchema) };
         const result = await request(signal, (options) => client.callTool(call, undefined, options)).catch((error) => {
           throw new Error(`The MCP server "${name}" failed: ${explain(error)}`);
         });
@@ -102,6 +103,7 @@ async function openTransport(
   }
   return new StreamableHTTPClientTransport(new URL(url), {
     requestInit: { headers: { ...headers } },
-    fetch: fetchDirectly,
+    fetch: (target, init) =>
+      fetchDirectly(target, typeof init?.body === "string" ? { ...init, body: unquoteLongIntegers(init.body) } : init),
   });
 }

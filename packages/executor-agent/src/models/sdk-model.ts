@@ -1,4 +1,5 @@
 import type { Logger } from "@stepgate/core";
+import { parseJson } from "@stepgate/json-fields";
 import type { JSONValue, LanguageModel, LanguageModelMiddleware } from "ai";
 import type { ThinkingLevel } from "./model-name.js";
 import { fetchDirectly, type Provider } from "./providers.js";
@@ -23,7 +24,7 @@ export async function createModel(provider: Provider, model: string, logger: Log
           name: "openaiCompatible",
           includeUsage: true,
         });
-  return wrapLanguageModel({ model: create(model), middleware: warningsTo(logger) });
+  return wrapLanguageModel({ model: create(model), middleware: mendStream(logger) });
 }
 
 export function thinkingOptions(
@@ -39,8 +40,8 @@ export function thinkingOptions(
     : { anthropic: { thinking: { type: "enabled", budgetTokens: THINKING_BUDGETS[level] } } };
 }
 
-/** The SDK prints its warnings to the console, and its only switch for that is a global one. */
-function warningsTo(logger: Logger): LanguageModelMiddleware {
+/** The SDK would round a long id in a tool's arguments. It prints its warnings, with only a global switch for that. */
+function mendStream(logger: Logger): LanguageModelMiddleware {
   return {
     specificationVersion: "v3",
     async wrapStream({ doStream }) {
@@ -50,11 +51,15 @@ function warningsTo(logger: Logger): LanguageModelMiddleware {
           transform(part, controller): void {
             const warnings = part.type === "stream-start" ? part.warnings.splice(0) : [];
             for (const warning of warnings) logger.debug("The model's client gave a warning.", warning);
-            controller.enqueue(part);
+            controller.enqueue(part.type === "tool-call" ? { ...part, input: keepDigits(part.input) } : part);
           },
         }),
       );
       return { ...rest, stream: quiet };
     },
   };
+}
+
+function keepDigits(json: string): string {
+  return JSON.stringify(parseJson(json)) ?? json;
 }

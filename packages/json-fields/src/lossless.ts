@@ -11,10 +11,9 @@ export function parseLossless(text: string): unknown {
   let inString = false;
   const quoted = text.replace(TOKEN, (token) => {
     if (token === '"') inString = !inString;
-    else if (!inString && isTooLong(token)) return `"${token}"`;
-    return token;
+    return inString || token === '"' ? token : keepDigits(token);
   });
-  return quoted.length === text.length ? data : JSON.parse(quoted);
+  return quoted === text ? data : JSON.parse(quoted);
 }
 
 /** `JSON.stringify` for data from a program. A BigInt becomes what `parseLossless` would make of its digits. */
@@ -37,7 +36,10 @@ export function isLongInteger(text: string): boolean {
   return /^-?[1-9]\d{15,}$/.test(text) && !Number.isSafeInteger(Number(text));
 }
 
-/** An id such as 12e4567 would be infinite, and be stored as null. */
-function isTooLong(token: string): boolean {
-  return isLongInteger(token) || !Number.isFinite(Number(token));
+function keepDigits(token: string): string {
+  // An id such as 12e4567 would be infinite, and be stored as null.
+  if (isLongInteger(token) || !Number.isFinite(Number(token))) return `"${token}"`;
+  // Some exports end every number in ".0". That may be a true float, so it stays one if no digit is lost.
+  const whole = /^(-?\d+)\.0+$/.exec(token)?.[1] ?? "";
+  return isLongInteger(whole) && String(Number(whole)) !== whole ? `"${whole}"` : token;
 }

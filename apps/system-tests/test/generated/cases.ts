@@ -50,7 +50,9 @@ function pipeline(depth) {
     }),
     sparse({ kind: fc.constant("fan_out"), branch: inner, items: fc.constantFrom(2, 3), ...group }),
   );
-  return sparse({ steps: fc.array(node, { minLength: 1, maxLength: 3 }), key: rarely("x", "y") });
+  // As a first step and the rest, so that the last steps can be shrunk away too.
+  const steps = fc.tuple(node, fc.array(node, { maxLength: 2 })).map(([first, rest]) => [first, ...rest]);
+  return sparse({ steps, key: rarely("x", "y") });
 }
 
 const pick = fc.nat(3);

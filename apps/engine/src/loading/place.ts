@@ -1,7 +1,15 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { Path, Problem, StepProblem } from "@stepgate/core";
-import { type ConfigCheck, checkConfig, type JsonSchema, jsonSchemaOf, valueAt } from "@stepgate/core/host";
+import {
+  type ConfigCheck,
+  checkConfig,
+  type JsonSchema,
+  jsonSchemaOf,
+  toStepgateError,
+  valueAt,
+} from "@stepgate/core/host";
 import type { TextPosition, YamlSource } from "@stepgate/yaml-file";
+import { withDeadline } from "../executors/deadline.js";
 import { findChangedNumbers } from "./changed-numbers.js";
 
 /** Keys that hold a run back. In the wrong place, one would let it through. */
@@ -72,7 +80,15 @@ export class Place {
       return source.sourceText(base);
     };
     const onFreeForm = (data: unknown, path: Path): void => this.#warnOfChangedNumbers(data, path);
-    const checked = await checkConfig(schema, value, { sourceText, jsonSchema, onFreeForm });
+    const checking = checkConfig(schema, value, { sourceText, jsonSchema, onFreeForm });
+    // A package's schema is its own code, which may throw or never answer.
+    const checked = await withDeadline(checking, "Checking this").catch(
+      (thrown: unknown): ConfigCheck<Value> => ({
+        valid: false,
+        input: value,
+        problems: [{ severity: "error", path: [], message: toStepgateError(thrown).message }],
+      }),
+    );
     for (const problem of checked.problems) this.report(refuseStraySafeguard(problem));
     return checked;
   }

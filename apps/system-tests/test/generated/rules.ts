@@ -21,7 +21,10 @@ const show = ({ path }) => path.map(({ step }) => step).join(" > ");
 
 function* noIsFinal(ledger, { runs }) {
   for (const [index, no] of ledger.entries()) {
-    if (!isNo(no, runs)) continue;
+    // Of two finishes, a crash lost the first. Whether the step could run again is for nothingRepeats.
+    const isLost =
+      no.what === "finished" && ledger.findLast(({ what, place }) => what === no.what && place === no.place) !== no;
+    if (isLost || !isNo(no, runs)) continue;
     const later = ledger.slice(index + 1).filter(({ what }) => EFFECTS.includes(what));
     const again = later.find(({ place }) => place === no.place);
     if (again) yield `${show(no)} ${again.what} again after its "no"`;

@@ -1,11 +1,14 @@
 import { context, trace } from "@opentelemetry/api";
 import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-hooks";
 import { BasicTracerProvider, InMemorySpanExporter, SimpleSpanProcessor } from "@opentelemetry/sdk-trace-base";
+import { SILENT_LOGGER } from "@stepgate/core/host";
+import { createEngine } from "@stepgate/engine";
 import { GatewayExecutor } from "@stepgate/executor-gateway";
+import { HumanExecutor } from "@stepgate/executor-human";
 import { startHttpServer } from "@stepgate/test-support";
 import { expect, onTestFinished, test } from "vitest";
 import { startGateway, TOKEN } from "../../../packages/executor-gateway/test/support/gateway.js";
-import { createTracer } from "../src/index.js";
+import { createServer, createTracer } from "../src/index.js";
 import { ASK, open, PATIENCE, pipeline } from "./support/harness.js";
 
 const CALLS_CHILD = { name: "call", executor: "pipeline", executor_config: { pipeline: "child" } };
@@ -50,6 +53,33 @@ test("metrics count production runs once, and show what is open", async () => {
     );
   expect((await lines()).filter((line) => line.startsWith("stepgate_cost_usd_total"))).toHaveLength(2);
   expect((await lines()).join()).not.toContain("draft");
+});
+
+test("metrics count the notifications and approvals that were not delivered", async () => {
+  const { url } = await startHttpServer((_, response) => response.writeHead(403).end());
+  const slack = { bot_token: "xoxb-1", channel_id: "C1", api_url: url };
+  const human = new HumanExecutor({
+    notifications: { slack },
+    human_approval: { ui_base_url: url, default: { channel: "msteams", msteams: { webhook_url: url } } },
+  });
+  const notifications = { completed: [1, 2].map((number) => ({ channel: "slack", template: `Done ${number}` })) };
+  const engine = await createEngine({
+    config: { database: { url: "sqlite::memory:" } },
+    executors: [human],
+    pipelines: [pipeline("p", [ASK], { notifications })],
+    logger: SILENT_LOGGER,
+  });
+  const server = await createServer(engine, { logger: SILENT_LOGGER });
+  onTestFinished(() => server.close().then(() => engine.close()));
+  const counts = async () =>
+    (await (await server.fetch(new Request("http://localhost/metrics"))).text()).match(/(?<=undelivered_total)\{.*/g);
+  expect(await counts()).toEqual(['{kind="notification"} 0', '{kind="approval"} 0']);
+
+  const { id } = await engine.start("p");
+  await engine.waitForRun(id, { until: "waiting" });
+  await engine.signal((await engine.listWaits())[0].token, { value: { decision: "approve" }, via: "test" });
+  await engine.waitForRun(id);
+  expect(await counts()).toEqual(['{kind="notification"} 2', '{kind="approval"} 1']);
 });
 
 test("one trace runs from the run's span, through a wait and a child, to the gateway's traceparent", async () => {

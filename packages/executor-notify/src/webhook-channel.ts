@@ -1,4 +1,4 @@
-import type { NotificationChannel, RunContext } from "@stepgate/core";
+import { isStepgateError, type NotificationChannel, type RunContext, StepgateError } from "@stepgate/core";
 import {
   type BodyMaker,
   describeWithPayload,
@@ -17,6 +17,7 @@ const configSchema = requestSchema.extend({
   payload: payloadSchema.optional().describe("Sent as JSON in place of the template. Each string in it is a template."),
 });
 
+const UNNAMED_PAUSE_SECONDS = 2;
 const TAG_OR_COMMENT = /\{%.*?%\}|\{#.*?#\}/gs;
 /** `{"…`, `["…` or `[{"…`. A message such as `[{{ severity }}] Disk full` starts with a bracket too. */
 const JSON_START = /^(\[\s*)*(\{\s*["}]|\[\s*["\]])/;
@@ -29,13 +30,25 @@ export function createWebhookChannel(client: HttpClient): NotificationChannel<z.
     async send({ template, config }, context): Promise<void> {
       const text = template.trim();
       const hasOnlyText = config.payload === undefined && text !== "";
-      await client.send(
-        config,
-        hasOnlyText ? textBody(text, context) : payloadBody(config.payload ?? {}, context, { mask: true }),
-        context,
-      );
+      await client
+        .send(
+          config,
+          hasOnlyText ? textBody(text, context) : payloadBody(config.payload ?? {}, context, { mask: true }),
+          context,
+        )
+        .catch((error: unknown) => {
+          throw withPause(error);
+        });
     },
   };
+}
+
+/** A 429 asks for a pause even when it names none, and the engine counts no try for an error that has one. */
+function withPause(error: unknown): unknown {
+  if (!isStepgateError(error) || error.retryAfterSeconds !== undefined) return error;
+  const { message, code, kind, rawResponse } = error;
+  if (Object(rawResponse).status_code !== 429) return error;
+  return new StepgateError(message, { code, kind, rawResponse, retryAfterSeconds: UNNAMED_PAUSE_SECONDS });
 }
 
 /** Only the author's template decides whether the body is JSON. What the data looks like never does. */

@@ -17,4 +17,12 @@ export type EngineEvent =
   | { readonly type: "log"; readonly run_id: string; readonly entry: Omit<RunLogEntry, "sequence"> }
   /** A wait was opened or answered. */
   | { readonly type: "wait"; readonly run_id: string; readonly wait: Wait }
+  /** A notification failed, or a wait's announcement gave a receipt whose `status` is `failed`. */
+  | {
+      readonly type: "undelivered";
+      readonly run_id: string;
+      readonly pipeline_name: string;
+      readonly stage: Stage;
+      readonly kind: "notification" | "wait";
+    }
   | { readonly type: "reload"; readonly run_id?: undefined };

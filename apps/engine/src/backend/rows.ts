@@ -121,6 +121,8 @@ export interface NotificationRow extends NotificationRecord {
   readonly branch?: number;
   readonly variables: JsonObject;
   readonly masks?: Masks;
+  /** Set once its channel has asked for a pause: when it first did, and when the next try is due. */
+  readonly putOff?: { readonly since: number; readonly until: number };
 }
 
 export interface ArtifactRow {

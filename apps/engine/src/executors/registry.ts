@@ -79,6 +79,11 @@ export class Registry {
     return this.#entries.has(name);
   }
 
+  /** Imports nothing. */
+  hasChannel(name: string): boolean {
+    return name === LOG_CHANNEL || this.#offers("channels").some(({ names }) => names.includes(name));
+  }
+
   packageOf(name: string): InstalledPackage | undefined {
     return this.#entries.get(name)?.installed;
   }
@@ -137,11 +142,15 @@ export class Registry {
     return executor;
   }
 
-  async #provided(extra: Extra, name: string, what: string, builtIn: string[]): Promise<Provided<unknown>> {
-    const offers = [...this.#entries].map(([owner, { installed, given }]) => ({
+  #offers(extra: Extra): { owner: string; names: readonly string[] }[] {
+    return [...this.#entries].map(([owner, { installed, given }]) => ({
       owner,
       names: installed ? listedIn(installed, extra) : Object.keys(given?.[extra] ?? {}),
     }));
+  }
+
+  async #provided(extra: Extra, name: string, what: string, builtIn: string[]): Promise<Provided<unknown>> {
+    const offers = this.#offers(extra);
     for (const { owner } of offers.filter(({ names }) => names.includes(name))) {
       const executor = await this.get(owner);
       const part = executor[extra]?.[name];

@@ -1,10 +1,11 @@
 import type { RunStatus } from "@stepgate/core";
 import type { Span } from "../api/tracer.js";
+import { earliest } from "../backend/clock.js";
 import type { Write } from "../backend/journal.js";
 import { hasEnded, isFinal, type StepRow } from "../backend/rows.js";
 import type { NodeDefinition } from "../loading/definition.js";
 import { findOverspend, hasBudget } from "./budget.js";
-import { deliverPending } from "./deliver.js";
+import { deliverBeforeRelease, deliverPending, nextDeliveryAt } from "./deliver.js";
 import { letsRunGoOn } from "./gate.js";
 import { runGroup } from "./group.js";
 import { type Ending, queueNotifications } from "./notifications.js";
@@ -18,11 +19,12 @@ export interface Advanced {
   readonly ending?: Ending;
   /** Set if the run was stopped from outside or the journal failed. It is then not yet released. */
   readonly failure?: Pause;
+  /** When it is next due, for a step or for a notification. */
+  readonly wakeAt?: number;
 }
 
 /** Advances a claimed run as far as it can go, and releases it. Whatever is finished in its journal is only read. */
-export async function advance(session: Session): Promise<Advanced> {
-  const span = session.startSpan({ kind: "run", name: session.run.pipeline_name }, undefined);
+export async function advance(session: Session, hasSlot: () => boolean): Promise<Advanced> {
   const unlessPaused = <Result>(work: Promise<Result>): Promise<Result | Pause> =>
     Promise.race([work.catch((error: unknown): Pause => ({ kind: "broken", error })), session.paused]);
 
@@ -31,7 +33,8 @@ export async function advance(session: Session): Promise<Advanced> {
   if (hasEnded(session.run.status)) {
     readFinishedSteps(session);
   } else {
-    const result = await unlessPaused(runSteps(session, span));
+    const span = session.startSpan({ kind: "run", name: session.run.pipeline_name }, undefined);
+    const result = await unlessPaused(runSteps(session, span, hasSlot));
     if (!("kind" in result)) ending = result;
     else if (result.kind !== "idle") session.pause(result);
     else [ending, wakeAt] = [await followInterruptedChild(session), result.wakeAt];
@@ -45,14 +48,22 @@ export async function advance(session: Session): Promise<Advanced> {
   });
   if (!session.failure && session.history.notifications.some(({ status }) => status === "pending"))
     await deliverUnlessStopped(session);
-  // A draining run no longer follows its waits, so its next owner must look at once.
-  session.write({ kind: "release", wakeAt: session.draining ? session.now() : (wakeAt ?? null) });
+  const deliverAt = nextDeliveryAt(session);
+  if (ending || hasEnded(session.run.status)) {
+    // The journal wakes a run that has ended only if it was cut off.
+    wakeAt = deliverAt;
+    session.write({ kind: "release", wakeAt: wakeAt ?? null, cutOff: wakeAt !== undefined });
+  } else {
+    wakeAt = earliest([wakeAt, deliverAt]);
+    // A draining run no longer follows its waits, so its next owner must look at once.
+    session.write({ kind: "release", wakeAt: session.draining ? session.now() : (wakeAt ?? null) });
+  }
   session.leaving = true;
   await session.flushed();
-  return { ending, failure: session.failure };
+  return { ending, failure: session.failure, wakeAt };
 }
 
-async function runSteps(session: Session, span: Span | undefined): Promise<Ending> {
+async function runSteps(session: Session, span: Span | undefined, hasSlot: () => boolean): Promise<Ending> {
   const { definition, history, scope } = session;
   let position = readFinishedSteps(session);
   const recovered = recoverCutOffSteps(session);
@@ -95,6 +106,8 @@ async function runSteps(session: Session, span: Span | undefined): Promise<Endin
     const row = await (node.kind === "step" ? runStep(step, node) : runGroup(step, node));
     scope.add(node, row, branchRows(session, node));
     if (row.status !== "skipped") last = row;
+    // It queues for a slot again before its next call.
+    if (!hasSlot()) session.draining = true;
   }
 }
 
@@ -134,7 +147,7 @@ function endWrites(session: Session, ending: Ending): Write[] {
 function deliverUnlessStopped(session: Session): Promise<void> {
   return new Promise((resolve) => {
     const forget = session.onStop(() => resolve());
-    deliverPending(session)
+    deliverBeforeRelease(session)
       .catch((error: unknown) => session.fail(error))
       .finally(() => {
         forget();

@@ -1,8 +1,9 @@
 import type { JsonObject, RunStatus } from "@stepgate/core";
 import { isRecord } from "@stepgate/core/host";
 import type { Write } from "../backend/journal.js";
-import type { NotificationRow, StepRow } from "../backend/rows.js";
-import type { StepDefinition } from "../loading/definition.js";
+import type { NotificationRow, RunRow, StepRow } from "../backend/rows.js";
+import { LOG_CHANNEL } from "../executors/log-channel.js";
+import { type PipelineDefinition, type StepDefinition, stepsOf } from "../loading/definition.js";
 import type { Session } from "./session.js";
 import type { StepRun } from "./step-run.js";
 
@@ -56,6 +57,27 @@ export function queueFailureWebhook(
       variables,
     }),
   ];
+}
+
+/** Every channel that a run of the pipeline may send to. */
+export function channelsOf({ notifications, steps }: PipelineDefinition): string[] {
+  const channels = Object.values(notifications).flatMap((entries) => entries.map(({ channel }) => channel));
+  const hasFailureWebhook = steps.some((node) => stepsOf(node).some(({ on_failure }) => on_failure.webhook));
+  return hasFailureWebhook ? [...channels, FAILURE_CHANNEL] : channels;
+}
+
+export function isMuted({ stage }: RunRow, channel: string): boolean {
+  return stage === "testing" && channel !== LOG_CHANNEL;
+}
+
+/** The notifications that are still to be sent. A cancelled run sends none. */
+export function owedBy({ status }: Pick<RunRow, "status">, rows: readonly NotificationRow[]): NotificationRow[] {
+  return status === "cancelled" ? [] : rows.filter((row) => row.status === "pending");
+}
+
+export function reportUndelivered({ run, services }: Session, kind: "notification" | "wait"): void {
+  const { id: run_id, pipeline_name, stage } = run;
+  services.emit(() => ({ type: "undelivered", run_id, pipeline_name, stage, kind }));
 }
 
 function pending(row: Omit<NotificationRow, "status" | "attempts" | "error">): Write {

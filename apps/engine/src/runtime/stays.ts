@@ -5,30 +5,37 @@ import type { Claim, Write } from "../backend/journal.js";
 import { hasEnded, isFinal, type RunRow } from "../backend/rows.js";
 import type { Registry } from "../executors/registry.js";
 import { type Advanced, advance } from "../interpreter/advance.js";
+import { onlyAnnounces, reportFailedAnnouncements } from "../interpreter/announcements.js";
+import { owedBy } from "../interpreter/notifications.js";
 import type { Services } from "../interpreter/services.js";
 import { Session } from "../interpreter/session.js";
 import type { PipelineDefinition } from "../loading/definition.js";
 import { toRunRecord, toRunSummary } from "../to-records.js";
 import type { Definitions } from "./definitions.js";
+import { describeMissingPart } from "./missing-part.js";
 import type { Waiters } from "./waiters.js";
 
 const SALVAGE_PAUSE_MS = 2_000;
+const LOOK_AT_SLOTS_MS = 250;
 
 interface Stay {
   session?: Session;
   /** A wake-up came while it was being claimed or released. */
   again: boolean;
   done: Promise<void>;
+  /** Unset once it has given its slot back. */
+  freeSlot?: () => void;
 }
 
 /** The runs that this process has in memory, each from its claim to its release. */
 export class Stays {
-  /** Definitions that name an executor that this process lacks. Their runs are left for one that has it. */
+  /** Definitions that name an executor or a channel that this process lacks. Their runs are left for one that has it. */
   readonly unrunnable = new Set<string>();
   readonly #active = new Map<string, Stay>();
   /** Runs whose writes the journal refused. Each stays owned until it can be given up properly. */
   readonly #stranded = new Map<string, { readonly session: Session; retryAt: number }>();
   #draining = false;
+  #slotTimer: NodeJS.Timeout | undefined;
 
   constructor(
     private readonly services: Services,
@@ -64,7 +71,7 @@ export class Stays {
     this.#active.get(runId)?.session?.pause({ kind: "lost" });
   }
 
-  /** Advances the run if `claiming` gets it. Never rejects. */
+  /** Advances the run if `claiming` gets it. Resolves when the run needs its slot no more, and never rejects. */
   begin(runId: string, claiming: () => Promise<Claim | undefined>): Promise<void> {
     if (this.#draining || this.nudge(runId)) return Promise.resolve();
     const stay: Stay = { again: false, done: Promise.resolve() };
@@ -74,8 +81,12 @@ export class Stays {
       .then((wakeAt) => {
         this.#active.delete(runId);
         this.onLeave(runId, stay.again, wakeAt);
+        stay.freeSlot?.();
       });
-    return stay.done;
+    this.#watchSlots();
+    return new Promise((resolve) => {
+      stay.freeSlot = resolve;
+    });
   }
 
   /** Stores what stranded runs had finished, so that it is not done again, and gives them up. */
@@ -108,6 +119,19 @@ export class Stays {
     await this.salvage(true);
   }
 
+  /** A run that only waits for its turn to announce must stay in memory, but need not keep other runs out. */
+  #watchSlots(): void {
+    this.#slotTimer ??= setTimeout(() => {
+      this.#slotTimer = undefined;
+      for (const stay of [...this.#active.values()]) {
+        if (!stay.freeSlot || !stay.session || !onlyAnnounces(stay.session)) continue;
+        stay.freeSlot();
+        stay.freeSlot = undefined;
+      }
+      if (this.#active.size > 0) this.#watchSlots();
+    }, LOOK_AT_SLOTS_MS).unref();
+  }
+
   /** Gives the time at which the run next wants to be advanced. */
   async #host(stay: Stay, claiming: () => Promise<Claim | undefined>): Promise<number | undefined> {
     const claim = await claiming();
@@ -115,9 +139,10 @@ export class Stays {
     const { services } = this;
     const { definition } = await this.definitions.get(claim.run.definition_hash);
     const session = new Session(services, claim, definition);
-    if (this.#lacksExecutor(claim.run, definition)) {
+    if (this.#lacksPart(claim, definition)) {
+      const release: Write = { kind: "release", wakeAt: session.now(), cutOff: hasEnded(claim.run.status) };
       // Its effects are not acted on: they would only wake the run here again.
-      await services.journal.record(claim.lease, [{ kind: "release", wakeAt: session.now() }], session.now());
+      await services.journal.record(claim.lease, [release], session.now());
       stay.again = false;
       return undefined;
     }
@@ -125,11 +150,14 @@ export class Stays {
     stay.session = session;
     if (!hasEnded(claim.run.status))
       services.emit(() => ({ type: "run", run_id: claim.run.id, run: toRunSummary(claim.run) }));
-    const advancing = advance(session);
+    this.waiters.follow(claim.run, definition);
+    const advancing = advance(session, () => stay.freeSlot !== undefined);
     if (stay.again) void session.refresh();
     stay.again = false;
-    await this.#conclude(session, await advancing);
-    return session.strands.wakeAt;
+    const advanced = await advancing;
+    if (session.history.waits.byId.size > 0) await reportFailedAnnouncements(session);
+    await this.#conclude(session, advanced);
+    return advanced.wakeAt;
   }
 
   async #conclude(session: Session, { ending, failure }: Advanced): Promise<void> {
@@ -154,6 +182,7 @@ export class Stays {
     this.services.emit(() => ({ type: "run", run_id: run.id, run: toRunSummary(stored ?? row) }));
     // An interrupted run may have been resumed while its notifications were sent.
     if (!ending || !hasEnded((stored ?? row).status) || !this.waiters.has(run.id)) return;
+    if (owedBy(row, history.notifications).length > 0 || this.waiters.followsBelow(run.id)) return;
     if (definition.steps.some(({ kind }) => kind !== "step"))
       steps.sort((a, b) => a.position - b.position || (a.branch ?? -1) - (b.branch ?? -1));
     this.waiters.resolve(run.id, isWhole ? toRunRecord(row, steps, history.notifications) : undefined);
@@ -171,11 +200,11 @@ export class Stays {
     await record([{ kind: "release", wakeAt: session.now(), cutOff: session.failure !== undefined }]);
   }
 
-  #lacksExecutor(run: RunRow, { executors }: PipelineDefinition): boolean {
-    const missing = hasEnded(run.status) ? undefined : executors.find((name) => !this.registry.has(name));
+  #lacksPart({ run, notifications }: Claim, definition: PipelineDefinition): boolean {
+    const missing = describeMissingPart(this.registry, run, definition, notifications);
     if (missing === undefined) return false;
     this.unrunnable.add(run.definition_hash);
-    const message = `Run ${run.id} needs the executor "${missing}", which is not installed here. It is left for a process that has it.`;
+    const message = `${missing} It is left for a process that has it.`;
     this.#report(
       [run.id, ...run.ancestors.map(({ runId }) => runId)],
       new StepgateError(message, { code: "conflict" }),

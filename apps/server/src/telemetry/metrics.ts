@@ -19,6 +19,7 @@ export class Metrics {
   readonly #steps = this.#counter("steps_total", "Steps that ended", "pipeline", "step", "executor", "status");
   readonly #tokens = this.#counter("tokens_total", "Tokens that steps used", "pipeline", "model", "direction");
   readonly #cost = this.#counter("cost_usd_total", "What steps cost, where it has a price", "pipeline", "model");
+  readonly #undelivered = this.#counter("messages_undelivered_total", "Messages that were given up", "kind");
   readonly #runSeconds = this.#histogram("run_duration_seconds", "From a run's event to its end", "pipeline");
   readonly #stepSeconds = this.#histogram("step_duration_seconds", "A step's time, with waits", "pipeline", "step");
   readonly #queued = this.#gauge("queue_depth", "Runs that wait for a slot or for their turn");
@@ -31,6 +32,7 @@ export class Metrics {
   constructor(private readonly engine: Engine) {
     // Prometheus sees no increase in a series that first appears at 1, so an alert would miss the first refusal.
     this.#events.inc({ status: "refused" }, 0);
+    for (const kind of ["notification", "approval"]) this.#undelivered.inc({ kind }, 0);
     this.close = engine.subscribe((event) => this.#observe(event));
   }
 
@@ -58,6 +60,8 @@ export class Metrics {
       const { name, status, copied } = event.step;
       if (!copied && !UNFINISHED_STEP.includes(status) && this.#isNew(`${event.run_id}/${name}`))
         this.#countStep(event.pipeline_name, event.step);
+    } else if (event.type === "undelivered" && event.stage === "production") {
+      this.#undelivered.inc({ kind: event.kind === "wait" ? "approval" : event.kind });
     }
   }
 

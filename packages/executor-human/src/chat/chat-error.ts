@@ -1,6 +1,9 @@
 import { StepgateError } from "@stepgate/core";
 import { cutText } from "../markup/span.js";
 
+/** For a service that says "too many requests" and names no time. */
+export const UNNAMED_PAUSE_SECONDS = 2;
+
 export function chatError(message: string, retryable: boolean, retryAfterSeconds?: number): StepgateError {
   return new StepgateError(cutText(message, 600), {
     code: "chat_failed",
@@ -18,7 +21,12 @@ export function statusError(service: string, { status, headers }: Response, fix:
   const seconds = Number.parseFloat(headers.get("retry-after") ?? "");
   const passing = isPassingStatus(status);
   const message = `${service} answered with HTTP ${status}.${passing ? "" : ` ${fix}`}`;
-  return chatError(message, passing, seconds >= 0 ? seconds : undefined);
+  return chatError(message, passing, pauseFor(status, seconds));
+}
+
+export function pauseFor(status: number, named: number | undefined): number | undefined {
+  if (named !== undefined && named >= 0) return named;
+  return status === 429 ? UNNAMED_PAUSE_SECONDS : undefined;
 }
 
 export function messageOf(error: unknown): string {

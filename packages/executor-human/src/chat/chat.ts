@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import type { HealthFinding, Logger } from "@stepgate/core";
 import type { Vote } from "../approval/approval-data.js";
 import type { Span } from "../markup/span.js";
+import type { Turn } from "./pacer.js";
 
 /** A message, in no service's own terms. */
 export interface Card {
@@ -36,15 +37,21 @@ export interface Listener {
   listen(onClick: ClickHandler, logger: Logger, signal: AbortSignal): Promise<void>;
 }
 
-/** One chat on one service. Each method makes one try. */
+/** One chat on one service. Each method makes one try; waiting out a rate limit is not one. */
 export interface Chat {
   /** As the config names it. */
   readonly address?: string;
   readonly listener?: Listener;
-  send(card: Card, signal?: AbortSignal): Promise<Posted>;
-  update?(posted: Posted, card: Card): Promise<void>;
+  /** The signal cuts off a request that is under way. */
+  send(card: Card, turn: Turn, signal?: AbortSignal): Promise<Posted>;
+  update?(posted: Posted, card: Card, turn: Turn): Promise<void>;
   /** Sends nothing to the chat. */
   check(signal: AbortSignal): Promise<HealthFinding>;
+}
+
+/** The engine offers a closed wait again after 30 s, so an update must not wait that long. */
+export function updateTurn(): Turn {
+  return { kind: "update", until: Date.now() + 20_000 };
 }
 
 export const BUTTONS = [

@@ -1,6 +1,6 @@
 import type { BackgroundService, ExecutorHost, Wait, WaitAnswer } from "@stepgate/core";
 import { dataOf } from "../approval/approval-data.js";
-import type { Chat, Click, ClickHandler, Listener } from "./chat.js";
+import { type Chat, type Click, type ClickHandler, type Listener, updateTurn } from "./chat.js";
 import { messageOf } from "./chat-error.js";
 import type { Messenger, Receipt } from "./messenger.js";
 
@@ -58,7 +58,11 @@ async function handleClick(click: Click, listener: string, messenger: Messenger,
 async function refresh(from: Wait, click: Click, chat: Chat, messenger: Messenger, host: ExecutorHost): Promise<void> {
   for (let wait: Wait | undefined = from; wait; ) {
     const shown: Wait = wait;
-    await chat.update?.({ message_id: click.messageId, chat: click.chatNames[0] }, messenger.cardOf(shown));
+    await chat.update?.(
+      { message_id: click.messageId, chat: click.chatNames[0] },
+      messenger.cardOf(shown),
+      updateTurn(),
+    );
     if (shown.status !== "open") return;
     wait = await host.getWait(click.token);
     if (wait?.status === "open" && dataOf(wait).votes.length === dataOf(shown).votes.length) return;

@@ -1,7 +1,10 @@
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Dispatcher } from "undici";
 import { chatError } from "./chat-error.js";
+import { Pacer } from "./pacer.js";
 
 const TIMEOUT_SECONDS = 10;
+const CLOSE_PATIENCE_MS = 2_000;
 const PROXY_VARIABLES = ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"];
 
 export interface Post {
@@ -17,6 +20,21 @@ export interface Post {
 export class Network {
   #dispatcher: Promise<Dispatcher> | undefined;
   readonly #inFlight = new Set<AbortController>();
+  readonly #pacers = new Map<string, Pacer>();
+
+  /** The same for all messages that count against one limit. Use it at once: one that is idle is forgotten. */
+  pacer(keyParts: readonly string[], gapMs: number): Pacer {
+    const key = keyParts.join(" ");
+    const pacer = this.#pacers.get(key) ?? new Pacer(gapMs);
+    // A template can name any number of chats. The one that was used longest ago comes first.
+    this.#pacers.delete(key);
+    for (const [oldKey, old] of this.#pacers) {
+      if (!old.isIdle) break;
+      this.#pacers.delete(oldKey);
+    }
+    this.#pacers.set(key, pacer);
+    return pacer;
+  }
 
   /** Resolves once the whole reply is read, whatever its status. */
   async post({ service, url, headers, body, signal, timeoutSeconds = TIMEOUT_SECONDS }: Post): Promise<Response> {
@@ -49,6 +67,9 @@ export class Network {
   }
 
   async close(): Promise<void> {
+    // A message that is cut off may have arrived, and would be sent again after the restart.
+    const answered = Promise.all([...this.#pacers.values()].map((pacer) => pacer.close()));
+    await Promise.race([answered, sleep(CLOSE_PATIENCE_MS, undefined, { ref: false })]);
     const opening = this.#dispatcher;
     this.#dispatcher = undefined;
     for (const request of this.#inFlight) request.abort(chatError("The engine closed during the request.", true));

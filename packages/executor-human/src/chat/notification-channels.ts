@@ -9,6 +9,9 @@ import type { Chat } from "./chat.js";
 import { chatError } from "./chat-error.js";
 import type { Network } from "./network.js";
 
+/** It holds its run's slot while it waits here. One whose turn is further off is left to the engine, which stores it. */
+const PATIENCE_MS = 4_000;
+
 type Values = Readonly<Record<string, string | undefined>>;
 
 interface Service {
@@ -49,7 +52,9 @@ function createChannel(service: Service): NotificationChannel<Values> {
       const body = renderMessage(template, context);
       if (toPlainText(body).trim() === "")
         throw chatError("The template gave no text, so there is nothing to send.", false);
-      await service.open(merge(service, config, context), service.path).send({ body, footer: [] }, context.signal);
+      const { signal } = context;
+      const chat = service.open(merge(service, config, context), service.path);
+      await chat.send({ body, footer: [] }, { kind: "notification", until: Date.now() + PATIENCE_MS, signal }, signal);
     },
   };
 }

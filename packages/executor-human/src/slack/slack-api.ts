@@ -1,8 +1,9 @@
 import type { FetchFunction, Logger, LogLevel, WebClient, WebClientOptions } from "@slack/web-api";
-import { chatError, statusError } from "../chat/chat-error.js";
+import { chatError, statusError, UNNAMED_PAUSE_SECONDS } from "../chat/chat-error.js";
 import type { Network } from "../chat/network.js";
 
-const PASSING = ["ratelimited", "internal_error", "fatal_error", "service_unavailable", "request_timeout"];
+const LIMITED = ["ratelimited", "rate_limited"];
+const PASSING = [...LIMITED, "internal_error", "fatal_error", "service_unavailable", "request_timeout"];
 const FIXES: Readonly<Record<string, string>> = {
   channel_not_found: "Check channel_id, and invite the app to that channel.",
   not_in_channel: "Invite the app to the channel, with /invite.",
@@ -63,5 +64,6 @@ export function explain(error: unknown): unknown {
   const code = refusalOf(error);
   if (code === undefined) return Object(error).original ?? error;
   if (!/^\w+$/.test(code)) return chatError("The reply is not one of Slack's Web API. Check api_url.", false);
-  return chatError(`Slack answered "${code}". ${FIXES[code] ?? ""}`.trim(), PASSING.includes(code));
+  const pause = LIMITED.includes(code) ? UNNAMED_PAUSE_SECONDS : undefined;
+  return chatError(`Slack answered "${code}". ${FIXES[code] ?? ""}`.trim(), PASSING.includes(code), pause);
 }

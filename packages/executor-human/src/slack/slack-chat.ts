@@ -1,10 +1,17 @@
+import type { ChatPostMessageResponse, WebClient } from "@slack/web-api";
 import type { HealthFinding } from "@stepgate/core";
 import { type Card, type Chat, type Listener, listenerName, type Posted } from "../chat/chat.js";
 import type { Network } from "../chat/network.js";
+import { withPlainFallback } from "../chat/plain-fallback.js";
 import { requireUrl, requireWord } from "../chat/require-setting.js";
 import { refusalOf, SlackApi } from "./slack-api.js";
 import { type SlackMessage, toSlackMessage } from "./slack-message.js";
 import { listenOnSocket } from "./socket-clicks.js";
+
+/** For each channel. */
+const POST_GAP_MS = 1_000;
+/** Updates are limited by the minute, for the whole app, and may come in a burst. */
+const UPDATE_GAP_MS = 0;
 
 interface SlackSettings {
   readonly bot_token?: string;
@@ -17,7 +24,8 @@ export function slackChat(settings: SlackSettings, path: string, network: Networ
   const botToken = requireWord(settings.bot_token, `${path}.bot_token`);
   const appToken = hasButtons ? requireWord(settings.app_token, `${path}.app_token`) : undefined;
   const address = requireWord(settings.channel_id, `${path}.channel_id`);
-  const api = new SlackApi(requireUrl(settings.api_url ?? "https://slack.com/api", `${path}.api_url`), network);
+  const url = requireUrl(settings.api_url ?? "https://slack.com/api", `${path}.api_url`);
+  const api = new SlackApi(url, network);
   const listenWith = (token: string): Listener => ({
     name: listenerName("slack", token),
     // Slack gives each click to any one connection, and keeps none for a connection that is away.
@@ -29,7 +37,7 @@ export function slackChat(settings: SlackSettings, path: string, network: Networ
     address,
     listener: appToken === undefined ? undefined : listenWith(appToken),
 
-    async send(card, signal): Promise<Posted> {
+    async send(card, turn, signal): Promise<Posted> {
       const literal = {
         channel: address,
         mrkdwn: false,
@@ -37,19 +45,20 @@ export function slackChat(settings: SlackSettings, path: string, network: Networ
         unfurl_links: false,
         unfurl_media: false,
       } as const;
-      const { ts, channel } = await api.call(
-        botToken,
-        (client) => write(card, (message) => client.chat.postMessage({ ...literal, ...message })),
-        signal,
-      );
+      const write = writerOf(card);
+      const post = (client: WebClient): Promise<ChatPostMessageResponse> =>
+        write((message) => client.chat.postMessage({ ...literal, ...message }));
+      const pacer = network.pacer([url, botToken, address], POST_GAP_MS);
+      const { ts, channel } = await pacer.run(turn, () => api.call(botToken, post, signal));
       // An update needs the channel's id, where the config may have its name or a person's id.
       return { message_id: ts, ...(channel !== address && { chat: channel }) };
     },
 
-    async update({ message_id: ts = "", chat: channel = address }, card): Promise<void> {
-      await api.call(botToken, (client) =>
-        write(card, (message) => client.chat.update({ channel, ts, parse: "none", ...message })),
-      );
+    async update({ message_id: ts = "", chat: channel = address }, card, turn): Promise<void> {
+      const write = writerOf(card);
+      const edit = (client: WebClient): Promise<unknown> =>
+        write((message) => client.chat.update({ channel, ts, parse: "none", ...message }));
+      await network.pacer([url, botToken], UPDATE_GAP_MS).run(turn, () => api.call(botToken, edit));
     },
 
     async check(signal): Promise<HealthFinding> {
@@ -61,12 +70,7 @@ export function slackChat(settings: SlackSettings, path: string, network: Networ
   };
 }
 
-/** Blocks that Slack refuses fail the whole message, which then goes as plain text. */
-async function write<Result>(card: Card, request: (message: SlackMessage) => Promise<Result>): Promise<Result> {
-  try {
-    return await request(toSlackMessage(card, true));
-  } catch (error) {
-    if (!refusalOf(error)?.includes("blocks")) throw error;
-    return request(toSlackMessage(card, false));
-  }
+function writerOf(card: Card): <Result>(request: (message: SlackMessage) => Promise<Result>) => Promise<Result> {
+  const write = withPlainFallback((error) => refusalOf(error)?.includes("blocks") ?? false);
+  return (request) => write((withMarkup) => request(toSlackMessage(card, withMarkup)));
 }

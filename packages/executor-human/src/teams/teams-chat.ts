@@ -7,6 +7,7 @@ import { cut, type Span } from "../markup/span.js";
 
 /** Teams refuses a card at 28 KB by its own count, which is well above the bytes that were sent. */
 const MAX_BODY_BYTES = 14_000;
+const GAP_MS = 250;
 
 /** A workflow's webhook can neither report a click nor change a card, so the card links to the approval's page. */
 export function teamsChat(
@@ -18,12 +19,13 @@ export function teamsChat(
   const url = requireUrl(settings.webhook_url, `${path}.webhook_url`);
   const base = requireUrl(uiBaseUrl, "A Teams card links to the approval's page, so human_approval.ui_base_url");
   return {
-    async send(card, signal): Promise<Posted> {
-      const [headers, body] = [{ "content-type": "application/json" }, JSON.stringify(toMessage(card, base))];
-      const reply = await network.post({ service: "Teams", url, headers, body, signal });
-      if (!reply.ok) throw statusError("Teams", reply, "Check webhook_url, and that its workflow is on.");
-      return {};
-    },
+    send: (card, turn, signal) =>
+      network.pacer([url], GAP_MS).run(turn, async (): Promise<Posted> => {
+        const [headers, body] = [{ "content-type": "application/json" }, JSON.stringify(toMessage(card, base))];
+        const reply = await network.post({ service: "Teams", url, headers, body, signal });
+        if (!reply.ok) throw statusError("Teams", reply, "Check webhook_url, and that its workflow is on.");
+        return {};
+      }),
     check: async (): Promise<HealthFinding> => ({
       status: "ok",
       message: "The addresses are well formed. Teams was not contacted, because that would post a card.",

@@ -1,5 +1,5 @@
 import type { Api, GrammyError } from "grammy";
-import { chatError, isPassingStatus, statusError } from "../chat/chat-error.js";
+import { chatError, isPassingStatus, pauseFor, statusError } from "../chat/chat-error.js";
 import type { Network } from "../chat/network.js";
 
 const FIXES: readonly (readonly [RegExp, string])[] = [
@@ -44,7 +44,7 @@ export function telegramApi(token: string, apiRoot: string, network: Network): T
       const { error_code: status, description, parameters } = error;
       const fix = FIXES.find(([pattern]) => pattern.test(description))?.[1] ?? "";
       const message = `Telegram answered ${status}, "${String(description).replaceAll(token, "***")}". ${fix}`;
-      throw chatError(message.trim(), isPassingStatus(status), parameters.retry_after);
+      throw chatError(message.trim(), isPassingStatus(status), pauseFor(status, parameters.retry_after));
     }
   };
 }

@@ -1,11 +1,16 @@
 import type { HealthFinding } from "@stepgate/core";
+import type { Api } from "grammy";
 import type { InlineKeyboardMarkup } from "grammy/types";
 import { BUTTONS, type Card, type Chat, type Listener, listenerName, type Posted } from "../chat/chat.js";
 import type { Network } from "../chat/network.js";
+import type { Turn } from "../chat/pacer.js";
+import { withPlainFallback } from "../chat/plain-fallback.js";
 import { requireUrl, requireWord } from "../chat/require-setting.js";
 import { pollClicks } from "./poll-clicks.js";
 import { isRefusal, telegramApi } from "./telegram-api.js";
 import { toTelegramHtml, toTelegramPlain } from "./telegram-text.js";
+
+const GAP_MS = 1_000;
 
 interface TelegramSettings {
   readonly bot_token?: string;
@@ -22,11 +27,11 @@ interface Extras {
 export function telegramChat(settings: TelegramSettings, path: string, network: Network, hasButtons: boolean): Chat {
   const token = requireWord(settings.bot_token, `${path}.bot_token`);
   const address = requireWord(settings.chat_id, `${path}.chat_id`);
-  const call = telegramApi(
-    token,
-    requireUrl(settings.api_url ?? "https://api.telegram.org", `${path}.api_url`),
-    network,
-  );
+  const url = requireUrl(settings.api_url ?? "https://api.telegram.org", `${path}.api_url`);
+  const call = telegramApi(token, url, network);
+  // An edit counts as a message.
+  const callInTurn = <Result>(turn: Turn, use: (api: Api) => Promise<Result>, signal?: AbortSignal): Promise<Result> =>
+    network.pacer([url, token, address], GAP_MS).run(turn, () => call(use, { signal }));
   const listener: Listener = {
     name: listenerName("telegram", token),
     exclusive: true,
@@ -37,31 +42,34 @@ export function telegramChat(settings: TelegramSettings, path: string, network: 
     address,
     listener: hasButtons ? listener : undefined,
 
-    send: (card, signal) =>
-      call(
-        async (api): Promise<Posted> => {
-          const sendTo = async (chat: string): Promise<string> =>
-            String((await write(card, (text, extras) => api.sendMessage(chat, text, extras))).message_id);
-          try {
-            return { message_id: await sendTo(address) };
-          } catch (error) {
-            // A group gets a new id when it becomes a supergroup.
-            const moved = isRefusal(error) ? error.parameters.migrate_to_chat_id : undefined;
-            if (moved === undefined) throw error;
-            return { message_id: await sendTo(String(moved)), chat: String(moved) };
-          }
-        },
-        { signal },
-      ),
-
-    update: ({ message_id, chat = address }, card) =>
-      call(async (api): Promise<void> => {
+    send(card, turn, signal): Promise<Posted> {
+      const write = writerOf(card);
+      let moved: string | undefined;
+      const post = async (api: Api): Promise<Posted> => {
         try {
-          await write(card, (text, extras) => api.editMessageText(chat, Number(message_id), text, extras));
+          const { message_id } = await write((text, extras) => api.sendMessage(moved ?? address, text, extras));
+          return { message_id: String(message_id), ...(moved && { chat: moved }) };
+        } catch (error) {
+          // A group gets a new id when it becomes a supergroup.
+          const newId = isRefusal(error) ? error.parameters.migrate_to_chat_id : undefined;
+          if (newId === undefined || moved) throw error;
+          moved = String(newId);
+          return post(api);
+        }
+      };
+      return callInTurn(turn, post, signal);
+    },
+
+    update({ message_id, chat = address }, card, turn): Promise<void> {
+      const write = writerOf(card);
+      return callInTurn(turn, async (api): Promise<void> => {
+        try {
+          await write((text, extras) => api.editMessageText(chat, Number(message_id), text, extras));
         } catch (error) {
           if (!isRefusal(error, /message is not modified/)) throw error;
         }
-      }),
+      });
+    },
 
     check: (signal) =>
       call(
@@ -78,18 +86,18 @@ export function telegramChat(settings: TelegramSettings, path: string, network: 
   };
 }
 
-/** Markup that Telegram refuses fails the whole message, which then goes as plain text. */
-async function write<Result>(card: Card, request: (text: string, extras: Extras) => Promise<Result>): Promise<Result> {
+function writerOf(card: Card): <Result>(request: (text: string, extras: Extras) => Promise<Result>) => Promise<Result> {
   const buttons = BUTTONS.map(({ decision, label }) => ({ text: label, callback_data: `${decision}:${card.token}` }));
   // An edit that names no keyboard removes it.
   const extras: Extras = {
     link_preview_options: { is_disabled: true },
     ...(card.token && { reply_markup: { inline_keyboard: [buttons] } }),
   };
-  try {
-    return await request(toTelegramHtml(card), { ...extras, parse_mode: "HTML" });
-  } catch (error) {
-    if (!isRefusal(error, /\(400: .*(entit|too long)/i)) throw error;
-    return request(toTelegramPlain(card), extras);
-  }
+  const write = withPlainFallback((error) => isRefusal(error, /\(400: .*(entit|too long)/i));
+  return (request) =>
+    write((withMarkup) =>
+      withMarkup
+        ? request(toTelegramHtml(card), { ...extras, parse_mode: "HTML" })
+        : request(toTelegramPlain(card), extras),
+    );
 }

@@ -1,6 +1,7 @@
 import { startHttpServer } from "@stepgate/test-support";
 import { onTestFinished } from "vitest";
 import { WebSocketServer } from "ws";
+import { rateLimit } from "./rate-limit.js";
 
 // Follows Slack's documentation of the Web API and Socket Mode. It is not a recording of the real service.
 
@@ -62,7 +63,9 @@ export function readMessage({ text: fallback, blocks }) {
   return { fallback, blocks, buttons, text: blocks.map(readBlock).join("\n").trim() };
 }
 
-export async function startSlack() {
+export async function startSlack({ limited = false } = {}) {
+  const [posts, updates] = [rateLimit([1, 1]), rateLimit([50, 60])];
+  const limits = { "chat.postMessage": ({ channel }) => posts(CHANNELS[channel]), "chat.update": () => updates() };
   const [botToken, appToken] = ["xoxb-slack-secret", "xapp-slack-secret"];
   const tickets = new Set();
   const fake = { botToken, appToken, messages: [], ephemerals: [], calls: [], faults: {}, acks: [], connections: 0 };
@@ -93,12 +96,14 @@ export async function startSlack() {
     },
   };
 
-  const { url, server } = await startHttpServer((request, response) => {
+  const { url, server } = await startHttpServer(async (request, response) => {
     const method = request.url.replace("/api/", "");
     const body = Object.fromEntries(new URLSearchParams(request.body));
     fake.calls.push({ method, body, at: Date.now() });
     let reply = fake.faults[method]?.shift();
     if (typeof reply === "function") return reply(response);
+    const wait = limited && limits[method]?.(body);
+    if (wait) return response.writeHead(429, { "retry-after": wait }).end('{"ok":false,"error":"ratelimited"}');
     try {
       const token = request.headers.authorization?.replace("Bearer ", "");
       need(methods[method], "unknown_method");
@@ -109,6 +114,7 @@ export async function startSlack() {
       if (thrown instanceof Error) throw thrown;
       reply = thrown;
     }
+    await fake.beforeReply?.(method);
     response.writeHead(200, { "content-type": "application/json" }).end(JSON.stringify(reply));
   });
 

@@ -1,11 +1,14 @@
 import { startHttpServer } from "@stepgate/test-support";
+import { rateLimit } from "./rate-limit.js";
 
 /** A Workflows webhook, by its documentation: 202 for a card of the right shape and size. */
-export async function startTeams() {
+export async function startTeams({ limited = false } = {}) {
+  const limit = rateLimit([4, 1]);
   const fake = { cards: [], faults: [] };
   const { url, requests } = await startHttpServer(({ url, headers, body }, response) => {
     const fault = fake.faults.shift();
     if (fault) return fault(response);
+    if (limited && limit()) return response.writeHead(429).end();
     if (!url.endsWith("sig=teams-secret")) return response.writeHead(401).end(`No workflow at ${url}`);
     if (Buffer.byteLength(body) > 20_000) return response.writeHead(413).end();
     const {

@@ -1,4 +1,5 @@
 import { startHttpServer } from "@stepgate/test-support";
+import { rateLimit } from "./rate-limit.js";
 
 // Follows the Bot API's documentation. It is not a recording of the real service.
 
@@ -41,7 +42,12 @@ function readMessage({ text: html, parse_mode, reply_markup }) {
   return { html, text, buttons };
 }
 
-export async function startTelegram({ token = "4242:telegram-secret", chats = ["-1001000001", "-1001000002"] } = {}) {
+export async function startTelegram({
+  token = "4242:telegram-secret",
+  chats = ["-1001000001", "-1001000002"],
+  limited = false,
+} = {}) {
+  const limit = rateLimit([1, 1], [20, 60]);
   const fake = {
     token,
     messages: [],
@@ -113,6 +119,8 @@ export async function startTelegram({ token = "4242:telegram-secret", chats = ["
     try {
       if (given !== token) throw refusal(401, "Unauthorized");
       if (!methods[method]) throw refusal(404, "Not Found");
+      const retry_after = limited && /^(sendMessage|editMessageText)$/.test(method) && limit(String(body.chat_id));
+      if (retry_after) throw refusal(429, `Too Many Requests: retry after ${retry_after}`, { retry_after });
       reply ??= { ok: true, result: await methods[method](body, response) };
     } catch (thrown) {
       if (thrown instanceof Error) throw thrown;

@@ -1,6 +1,8 @@
 import { envNamesIn, splitEnvText } from "./env.js";
 import { errorAt } from "./errors.js";
+import { refuseGap } from "./escaping/refuse-gaps.js";
 import { compileExpression } from "./evaluation/expressions.js";
+import { compileLogic } from "./evaluation/logic.js";
 import { Output } from "./evaluation/output.js";
 import { Scope } from "./evaluation/scope.js";
 import { compileBody, compileText } from "./evaluation/statements.js";
@@ -10,9 +12,9 @@ import { hasTags, normaliseNewlines } from "./syntax/lexer.js";
 import { guardNesting, parseExpression, parseTemplate } from "./syntax/parse.js";
 import { findReferences } from "./syntax/references.js";
 import type { Condition, RenderOptions, Template, Variables } from "./types.js";
+import { gapOf } from "./values/gaps.js";
 import { masked } from "./values/mask.js";
 import { toPlainData } from "./values/plain-data.js";
-import { isTruthy } from "./values/value.js";
 
 const CACHE_ENTRIES = 1000;
 const CACHE_CHARACTERS = 1_000_000;
@@ -31,10 +33,10 @@ export const compileCondition: (source: string) => Condition = cached((source) =
     const message = "A condition is one expression. Leave out the braces: write a == 'x', not {{ a }} == 'x'.";
     throw errorAt({ lineno: 0, colno: 0 }, "syntax", message);
   }
-  const evaluate = compileExpression(expression);
+  const decide = compileLogic(expression);
   return {
     references: findReferences(expression).references,
-    test: (variables, options) => withRendering(variables, options, () => isTruthy(evaluate(new Scope()))),
+    test: (variables, options) => withRendering(variables, options, () => decide(new Scope())),
   };
 });
 
@@ -52,7 +54,11 @@ function compileTemplate(source: string): Template {
     ...findReferences(body),
     render: renderText,
     evaluate: (variables, options) =>
-      withRendering(variables, options, () => toPlainData(masked(evaluate(new Scope())))),
+      withRendering(variables, options, () => {
+        const value = evaluate(new Scope());
+        const gap = options?.strict && gapOf(value);
+        return gap ? refuseGap(gap) : toPlainData(masked(value));
+      }),
   };
 }
 

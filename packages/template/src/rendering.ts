@@ -9,7 +9,7 @@ const MAX_DATA_DEPTH = 200;
 class Rendering {
   readonly maxBytes: number;
   readonly maxOperations: number;
-  /** Whether values will be escaped, so that text must remember which parts are data. */
+  /** Whether values will be escaped or checked, so that text must remember which parts are data. */
   readonly escapes: boolean;
   operations = 0;
   callDepth = 0;
@@ -25,7 +25,7 @@ class Rendering {
   ) {
     this.maxBytes = options.limits?.maxOutputBytes ?? DEFAULT_MAX_BYTES;
     this.maxOperations = options.limits?.maxOperations ?? DEFAULT_MAX_OPERATIONS;
-    this.escapes = (options.escape ?? "none") !== "none";
+    this.escapes = (options.escape ?? "none") !== "none" || options.strict === true;
   }
 }
 

@@ -28,6 +28,11 @@ export interface RenderOptions {
   readonly env?: (name: string) => string | undefined;
   /** Top-level variables that the author wrote, which go into a URL or a form as they are. */
   readonly trusted?: ReadonlySet<string>;
+  /**
+   * Refuses to print what is undefined or None, or was made from it, and a path segment that a value leaves empty.
+   * A URL's query is exempt.
+   */
+  readonly strict?: boolean;
   readonly limits?: TemplateLimits;
   /** Takes secrets out of plain data before it is printed or rewritten. Tests still see the real values. */
   readonly mask?: (data: unknown) => unknown;
@@ -35,6 +40,10 @@ export interface RenderOptions {
   readonly readInstance?: (instance: object, isMasked: boolean) => unknown;
   /** Hears of each missing value. What it throws ends the rendering and reaches the caller unchanged. */
   readonly onMissing?: (missing: MissingValue) => void;
+  /** Hears of each field or item that is read and found. */
+  readonly onRead?: (read: Omit<MissingValue, "guarded">) => void;
+  /** Which of `onMissing`'s errors mean "unknown". A condition throws one only if `and` and `or` cannot do without it. */
+  readonly isUnknown?: (thrown: unknown) => boolean;
 }
 
 /** A read of an outside variable, with as much of its path as is constant: `steps['a'].b[i]` gives `steps`, `a`, `b`. */

@@ -13,6 +13,8 @@ export function escapeOutput(parts: readonly Printed[], mode: EscapeMode): strin
   const eachValue = (convert: (piece: Piece) => string): string =>
     mapPieces(parts, (piece) => (isVerbatim(piece) ? piece.text : convert(piece)));
   switch (mode) {
+    case "none":
+      return eachValue(({ text }) => text);
     case "json":
       return writeJson(parts);
     case "ndjson":

@@ -32,7 +32,7 @@ export function writeUrl(parts: readonly Printed[]): string {
   return url;
 }
 
-function isAuthors(piece: Piece): boolean {
+export function isAuthors(piece: Piece): boolean {
   return isVerbatim(piece) || piece.mark === "env" || piece.mark === "trusted";
 }
 

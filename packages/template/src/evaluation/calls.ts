@@ -15,10 +15,12 @@ import {
   literalText,
 } from "../syntax/ast.js";
 import { iterate, lookUp } from "../values/access.js";
+import { defaulted, derived } from "../values/gaps.js";
 import { masked } from "../values/mask.js";
 import { toText } from "../values/printing.js";
 import { asString, asText, marked } from "../values/text.js";
 import {
+  isList,
   isMapping,
   isText,
   mappingEntries,
@@ -45,11 +47,17 @@ const SELECTING_FILTERS = new Set(
   ),
 );
 
+/** These give one item as it is, whatever the others are. */
+const PICKING = new Set(["first", "last", "min", "max", "get", "pop", "setdefault"]);
+
 export function compileFiltered(node: Extract<Expression, { typename: "Filter" }>, guarded: boolean): Evaluate {
   const target = compileOperand(node.target, guardsItsTarget(node));
   const apply = compileFilter(node.filter, guarded);
-  if (joinsJsonValues(node.target, node.filter)) return (scope) => marked(toText(apply(target(scope), scope)), "json");
-  return (scope) => apply(target(scope), scope);
+  if (!joinsJsonValues(node.target, node.filter)) return (scope) => apply(target(scope), scope);
+  return (scope) => {
+    const joined = apply(target(scope), scope);
+    return derived(marked(toText(joined), "json"), [joined]);
+  };
 }
 
 export function compileFilter(call: FilterCall, guarded = false): Apply {
@@ -62,9 +70,25 @@ export function compileFilter(call: FilterCall, guarded = false): Apply {
   if (guarded && call.name === "attr" && call.args.length === 1 && call.args[0]?.name === undefined) {
     return applying(call, (value, [name = null]) => lookUp(value, asText(name), true));
   }
-  if (SELECTING_FILTERS.has(call.name) || (call.name === "map" && argument?.name === "attribute"))
-    return applying(call, filter);
-  return applying(call, (value, args, named) => filter(masked(value), args, named));
+  const selects = SELECTING_FILTERS.has(call.name) || (call.name === "map" && argument?.name === "attribute");
+  const builtin: Builtin = selects ? filter : (value, args, named) => filter(masked(value), args, named);
+  return applying(call, keepingGaps(call.name, call.args, builtin));
+}
+
+/** Passes a gap in what a filter or method is given on to its result, unless its job is to deal with one. */
+function keepingGaps(name: string, written: readonly Argument[], builtin: Builtin): Builtin {
+  const hasFallback = (name === "int" || name === "float") && written.some((arg) => arg.name !== "base");
+  if (hasFallback || PICKING.has(name)) return builtin;
+  // A `none` that the author wrote is a setting, as in `split(none, 1)`.
+  const writesNone = written.some(({ value }) => value.typename === "Literal" && value.value === null);
+  return (self, args, named) => {
+    const result = builtin(self, args, named);
+    if (!current.options.strict) return result;
+    if (name === "default" || name === "d") return defaulted(result, args[0] ?? named.get("default_value") ?? "");
+    // JSON has a word for None.
+    if (name === "tojson") return self === null || isList(self) ? result : derived(result, [self]);
+    return derived(result, [self, ...[...args, ...named.values()].filter((arg) => arg !== null || !writesNone)]);
+  };
 }
 
 export function compileTest(node: Extract<Expression, { typename: "Test" }>): Evaluate {
@@ -87,9 +111,9 @@ export function compileCall(node: Call, caller?: Evaluate): Evaluate {
     };
   const method = callee.typename === "Lookup" ? literalText(callee.key) : undefined;
   if (callee.typename === "Lookup" && method !== undefined) {
-    return calling(compileOperand(callee.target), (self, args, named) =>
-      callMethod(isText(self) && !/^(starts|ends)with$/.test(method) ? masked(self) : self, method, args, named),
-    );
+    const invoke: Builtin = (self, args, named) =>
+      callMethod(isText(self) && !/^(starts|ends)with$/.test(method) ? masked(self) : self, method, args, named);
+    return calling(compileOperand(callee.target), keepingGaps(method, node.args, invoke));
   }
   if (callee.typename !== "Symbol") return calling(compileOperand(callee), callValue);
   const name = callee.value;

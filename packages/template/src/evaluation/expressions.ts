@@ -4,10 +4,11 @@ import { type Expression, type Literal, operandsOf } from "../syntax/ast.js";
 import { lookUp, slice } from "../values/access.js";
 import { calculate, negate } from "../values/arithmetic.js";
 import { COMPARISONS, dictOf } from "../values/comparison.js";
+import { BLANK, derived, gapOf } from "../values/gaps.js";
 import { deciding, masked } from "../values/mask.js";
 import { float } from "../values/numbers.js";
 import { concat, stringify } from "../values/text.js";
-import { isText, isTruthy, MarkedText, NOTHING, Sequence, type Value } from "../values/value.js";
+import { isList, isText, isTruthy, MarkedText, NOTHING, Sequence, type Value } from "../values/value.js";
 import { compileCall, compileFiltered, compileTest } from "./calls.js";
 import { expandedPieces } from "./output.js";
 import { readVariable, type Scope } from "./scope.js";
@@ -42,18 +43,24 @@ export function compileOperand(node: Expression, guarded = false): Evaluate {
         return local === undefined ? readVariable(node.value, guarded) : local;
       };
     case "Lookup":
-      return combine(node, node.target, node.key, (container, key) => lookUp(container, key, guarded));
+      return combine(node, node.target, node.key, (container, key) => {
+        const value = lookUp(container, key, guarded);
+        // An item has its list's own gap, and none of its neighbours'.
+        return isList(container) && !gapOf(container) ? value : derived(value, [container]);
+      });
     case "Arithmetic":
-      return combine(node, node.left, node.right, (left, right) => calculate(node.operator, left, right));
+      return combine(node, node.left, node.right, (left, right) =>
+        derived(calculate(node.operator, left, right), [left, right]),
+      );
     case "List":
       return collect(node, node.items, (items) => new Sequence(items, node.isTuple ? "tuple" : "list"));
     case "Concat":
-      return collect(node, node.items, (items) => concat(items.map(stringify), true));
+      return collect(node, node.items, (items) => derived(concat(items.map(stringify), true), items));
     case "Sign":
       return collect(node, [node.target], ([value = null]) => (node.negative ? negate(value) : negate(negate(value))));
     case "Slice":
       return collect(node, [node.target, ...node.bounds], ([value = null, from = null, to = null, by = null]) =>
-        slice(isText(value) ? masked(value) : value, from, to, by),
+        derived(slice(isText(value) ? masked(value) : value, from, to, by), [value]),
       );
     case "Dict":
       return collect(node, node.pairs.flat(), (items) =>
@@ -90,6 +97,7 @@ export function compileOperand(node: Expression, guarded = false): Evaluate {
 
 function compileLiteral(node: Literal): Evaluate {
   const value = node.isFloat ? float(Number(node.value)) : node.value;
+  if (value === "") return () => (current.options.strict ? BLANK : value);
   const envText = typeof value === "string" && splitEnvText(value);
   if (!envText) return () => value;
   return () => {

@@ -1,6 +1,7 @@
 import { type EnvText, resolveEnvText } from "../env.js";
 import { escapeOutput } from "../escaping/escape-output.js";
 import type { Printed } from "../escaping/printed.js";
+import { refuseGaps } from "../escaping/refuse-gaps.js";
 import { callBack, charge, checkSize, current } from "../rendering.js";
 import { toText } from "../values/printing.js";
 import { piecesOf, stringify } from "../values/text.js";
@@ -49,6 +50,7 @@ export class Output {
   }
 
   finish(): string {
+    if (this.parts && current.options.strict) refuseGaps(this.parts);
     current.place = undefined;
     return this.parts ? escapeOutput(this.parts, current.options.escape ?? "none") : this.text;
   }

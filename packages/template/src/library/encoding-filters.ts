@@ -1,4 +1,5 @@
 import { escapeHtml, percentEncode } from "../escaping/encodings.js";
+import { gapOf } from "../values/gaps.js";
 import { toJson } from "../values/json.js";
 import { asInteger } from "../values/numbers.js";
 import { joinBounded, toText } from "../values/printing.js";
@@ -41,6 +42,8 @@ export function isEscapedForHtml({ mark }: Piece): boolean {
 
 /** As under Jinja2's autoescape, `{{ macro(x) | safe }}` does not undo the escaping of what the macro printed. */
 function safe(value: Value): MarkedText {
+  if (value instanceof MarkedText && !value.isBlock && gapOf(value))
+    return new MarkedText(value.pieces.map(({ text, gap }) => ({ text, mark: "safe", gap })));
   if (!(value instanceof MarkedText) || !value.isBlock) return marked(toText(value), "safe");
   return new MarkedText(
     value.pieces.map((piece) => (piece.mark === "author" ? { text: piece.text, mark: "safe" } : piece)),

@@ -3,6 +3,7 @@ import { didYouMean } from "../closest-name.js";
 import { errorAt, type Place, quoted } from "../errors.js";
 import { charge, current, fail } from "../rendering.js";
 import { attributeReader, iterate } from "../values/access.js";
+import { derived } from "../values/gaps.js";
 import { asString } from "../values/text.js";
 import { isText, isTruthy, type NamedArguments, Sequence, type Value } from "../values/value.js";
 import { type Builtin, define } from "./builtin.js";
@@ -64,7 +65,8 @@ function map(value: Value, args: readonly Value[], named: NamedArguments): Seque
   if (name !== undefined) {
     const filter = findFilter(asString(name));
     charge(items.length * args.length);
-    return new Sequence(items.map((item) => filter(item, rest, named)));
+    const fillsGaps = /^(d|default|tojson)$/.test(asString(name));
+    return new Sequence(items.map((item) => derived(filter(item, rest, named), fillsGaps ? [] : [item])));
   }
   const attribute = named.get("attribute");
   if (attribute === undefined || named.size > (named.has("default") ? 2 : 1)) {

@@ -30,9 +30,12 @@ import {
 /** `container.key` or `container[key]`. `guarded` says that the template is ready for it to be missing. */
 export function lookUp(container: Value, key: Value, guarded: boolean): Value {
   const found = find(container, key);
-  if (found !== undefined) return found;
+  if (found !== undefined) {
+    if (current.options.onRead) callBack(current.options.onRead, { container, key: nameOf(key) });
+    return found;
+  }
   if (container instanceof Missing) container.raise();
-  const name = isNumeric(key) ? toNumber(key) : toText(key);
+  const name = nameOf(key);
   if (current.options.onMissing && !(container instanceof TemplateObject)) {
     const isData = typeof container === "string" || isDataObject(container) || isDataList(container);
     callBack(current.options.onMissing, { container: isData ? container : toPlainData(container), key: name, guarded });
@@ -42,6 +45,10 @@ export function lookUp(container: Value, key: Value, guarded: boolean): Value {
     const hint = isDataObject(container) ? didYouMean(String(name), otherKeys(container, String(name))) : "";
     return `There is no ${what} in ${describeType(container).replace(/^a /, "this ")}.${hint}`;
   });
+}
+
+function nameOf(key: Value): string | number {
+  return isNumeric(key) ? toNumber(key) : toText(key);
 }
 
 function find(container: Value, key: Value): Value | undefined {

@@ -1,5 +1,6 @@
 // Operations on text that keep track of which parts are data.
-import { charge, chargeScan, chargeText, checkSize } from "../rendering.js";
+import { charge, chargeScan, chargeText, checkSize, current } from "../rendering.js";
+import { gapOf } from "./gaps.js";
 import { toText } from "./printing.js";
 import {
   BoxedNumber,
@@ -22,6 +23,8 @@ export function marked(text: string, mark: Mark): MarkedText {
 /** Like `toText`, but keeps the marks. */
 export function stringify(value: Value): Text {
   if (isText(value)) return value;
+  const gap = current.options.strict ? gapOf(value) : undefined;
+  if (gap) return new MarkedText([{ text: toText(value), mark: "data", gap }]);
   return value instanceof BoxedNumber && value.isTrusted ? marked(toText(value), "trusted") : toText(value);
 }
 

@@ -44,11 +44,17 @@ export class BoxedNumber {
  */
 export type Mark = "data" | "author" | "safe" | "env" | "trusted" | "json" | "url" | "html";
 
+/** Why there is no real value. */
+export type Gap = Missing | "none";
+
 export interface Piece {
   readonly text: string;
   readonly mark: Mark;
   /** The value that was printed, when it was not a string, so that JSON can keep its type. */
   readonly value?: Value;
+  /** For the `strict` option: the gap that the text was made from, and whether its author lets it be empty. */
+  readonly gap?: Gap;
+  readonly mayBeEmpty?: boolean;
 }
 
 /** Text that is not all plain data. Nothing is escaped until it reaches the output, where its context is known. */

@@ -52,7 +52,7 @@ export function renderSessionKey(step: StepConfig<AgentStep>, context: Execution
   if (session_key === undefined) {
     return `${prefix}pipeline:${context.variables.pipeline_run_id ?? context.runId}:${step.name}`;
   }
-  const key = context.render(withAgent(session_key, agent));
+  const key = context.render(withAgent(session_key, agent), { strict: true });
   if (key.startsWith(prefix)) return key;
   throw new StepgateError(wrongPrefix(prefix, key), { code: "bad_session_key" });
 }
@@ -75,7 +75,7 @@ export function describeAgentStep(config: AgentStep, findSetupProblem: () => str
   if (!fixed.startsWith(prefix) && (fixed === template || !prefix.startsWith(fixed))) {
     problems.push({ severity: "error", path: ["session_key"], message: wrongPrefix(prefix, config.session_key) });
   }
-  return { problems, templates: [{ path: ["session_key"], variables: ["agent"] }] };
+  return { problems, templates: [{ path: ["session_key"], strict: true, variables: ["agent"] }] };
 }
 
 /** The name is the author's own text and has no braces, so it cannot add template syntax. */

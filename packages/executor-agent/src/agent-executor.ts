@@ -113,7 +113,8 @@ export class AgentExecutor extends BaseExecutor<AgentStep> {
   override describe(step: StepConfig<AgentStep>): StepDescription {
     return {
       problems: findStepProblems(step, this.#agents, this.#settings, this.#catalog),
-      templates: step.executor_config.working_directory === undefined ? [] : [{ path: ["working_directory"] }],
+      templates:
+        step.executor_config.working_directory === undefined ? [] : [{ path: ["working_directory"], strict: true }],
     };
   }
 

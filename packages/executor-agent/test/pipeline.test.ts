@@ -200,6 +200,7 @@ test("a step narrows the environments, and its working directory stays inside", 
     ["..", "must be inside"],
     ["/", "must be inside"],
     [" ", "came out empty"],
+    [undefined, '"summary" is undefined'],
   ]) {
     expect((await engine.run("job", { summary })).steps[0].error).toContain(error);
   }

@@ -12,6 +12,7 @@ import {
   payloadBody,
   payloadSchema,
   replyToOutput,
+  requestOf,
   requestSchema,
 } from "@stepgate/http-request";
 import type { z } from "zod";
@@ -41,10 +42,11 @@ export class NotifyExecutor extends BaseExecutor<NotifyConfig> {
     return { ...description, problems: [...(description.problems ?? []), { severity: "warning", path: [], message }] };
   }
 
-  async execute({ executor_config: config }: StepConfig<NotifyConfig>, context: ExecutionContext): Promise<LLMOutput> {
+  async execute(step: StepConfig<NotifyConfig>, context: ExecutionContext): Promise<LLMOutput> {
+    const { executor_config: config } = step;
     if (context.stage === "testing") return mute(config, context);
     return replyToOutput(
-      await this.#client.send(config, payloadBody(config.payload, context, { mask: true }), context),
+      await this.#client.send(requestOf(step), payloadBody(config.payload, context, { mask: true }), context),
     );
   }
 

@@ -1,6 +1,7 @@
 import { isStepgateError, type NotificationChannel, type RunContext, StepgateError } from "@stepgate/core";
 import {
   type BodyMaker,
+  bodyEscape,
   describeWithPayload,
   type HttpClient,
   payloadBody,
@@ -26,7 +27,7 @@ const ONLY_TOJSON = /^\{\{(?!.*\{\{).*\|\s*tojson\s*(\([^()]*\)\s*)?-?\}\}$/s;
 export function createWebhookChannel(client: HttpClient): NotificationChannel<z.output<typeof configSchema>> {
   return {
     configSchema,
-    describe: ({ config }) => describeWithPayload(config),
+    describe: ({ config }) => ({ ...describeWithPayload(config), promptEscape: bodyEscape(config) }),
     async send({ template, config }, context): Promise<void> {
       const text = template.trim();
       const hasOnlyText = config.payload === undefined && text !== "";

@@ -35,7 +35,6 @@ test("posts {} by default, and has webhook's output", async () => {
     next_step_context: "ok",
     raw_response: { status_code: 200, body: "ok" },
   });
-  expect(executor.configSchema.parse({ url: "x" }).timeout_seconds).toBe(30);
 });
 
 test("takes a method, a content type and a list", async () => {

@@ -4,18 +4,20 @@ import { readJsonFields } from "@stepgate/json-fields";
 import { Capture, firstCharacters } from "./capture.js";
 import { explainExit } from "./explain-exit.js";
 import type { Invocation, ScriptProcess } from "./script-process.js";
-import type { ShellConfig } from "./step-config.js";
+import type { TimedConfig } from "./step-config.js";
 
 const STDOUT_CHARACTERS = 4000;
 const STDERR_CHARACTERS = 2000;
 const SUMMARY_STDERR_CHARACTERS = 300;
 const MAX_CHARACTER_BYTES = 4;
+const PREVIEW_NOTE =
+  "It has only the first 4,000 characters of stdout. Print a JSON object, set parse_json and read a field, or use a shell check, whose expect sees all of result.";
 
 /** Follows a started script to its end, and makes the step's output of it. */
 export async function followScript(
   running: ScriptProcess,
   invocation: Invocation,
-  config: ShellConfig,
+  config: TimedConfig,
   context: ExecutionContext,
 ): Promise<LLMOutput> {
   const startedAt = performance.now();
@@ -62,11 +64,12 @@ export async function followScript(
     const said = firstCharacters(raw_response.stderr.trim(), SUMMARY_STDERR_CHARACTERS);
     if (said) sentences.push(`stderr: ${said}`);
   }
+  const isCut = stdout.overflowed || raw_response.stdout !== stdout.head;
   return {
     confidence: exitCode === 0 ? 1 : 0,
     summary: sentences.filter(Boolean).join(" "),
     next_step_context: raw_response.stdout,
-    raw_response,
+    raw_response: isCut ? { ...raw_response, preview_note: PREVIEW_NOTE } : raw_response,
     fields: config.parse_json ? readJsonFields(stdout.head, "the script's stdout", context.logger) : {},
   };
 }

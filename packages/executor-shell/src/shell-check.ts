@@ -21,7 +21,7 @@ export function createShellCheck(settings: ShellCheckSettings, cwd: string): Che
     operatorOnly: true,
     observes: ["result", "exit_code"],
     describe: () => ({
-      templates: [{ path: ["run"] }],
+      templates: [{ path: ["run"], escape: "shell" }],
       problems: settings.enabled === true ? [] : [{ severity: "error", path: ["run"], message: TURNED_OFF }],
     }),
     async run({ config }, context): Promise<CheckResult> {

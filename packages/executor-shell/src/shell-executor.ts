@@ -31,7 +31,7 @@ import {
 import { createShellCheck } from "./shell-check.js";
 import { startLocally } from "./start-locally.js";
 import { startOnEnvironment } from "./start-on-environment.js";
-import { configSchema, type ShellConfig } from "./step-config.js";
+import { configSchema, DEFAULT_TIMEOUT_SECONDS, type ShellConfig, type TimedConfig } from "./step-config.js";
 import { readVerified, type VerifiedScript } from "./verified-script.js";
 
 export interface ShellExecutorOptions extends Partial<Pick<ExecutorSetup, "configDirectory" | "packages">> {
@@ -88,9 +88,9 @@ export class ShellExecutor extends BaseExecutor<ShellConfig> {
 
   override describe({ executor_config: config }: StepConfig<ShellConfig>): StepDescription {
     const entry = findAllowed(this.#settings, config.script);
-    const environment = config.environment === undefined ? [] : [{ path: ["environment"] }];
+    const environment = config.environment === undefined ? [] : [{ path: ["environment"], strict: true }];
     return {
-      templates: [{ path: ["args"] }, { path: ["env"], env: true }, ...environment],
+      templates: [{ path: ["args"], strict: true }, { path: ["env"], env: true, strict: true }, ...environment],
       problems:
         typeof entry === "string"
           ? [{ severity: "error", path: ["script"], message: entry }]
@@ -98,22 +98,24 @@ export class ShellExecutor extends BaseExecutor<ShellConfig> {
     };
   }
 
-  async execute({ executor_config: config }: StepConfig<ShellConfig>, context: ExecutionContext): Promise<LLMOutput> {
+  async execute(step: StepConfig<ShellConfig>, context: ExecutionContext): Promise<LLMOutput> {
+    const timeout_seconds = step.executor_config.timeout_seconds ?? step.timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS;
+    const config = { ...step.executor_config, timeout_seconds };
     const entry = findAllowed(this.#settings, config.script);
     if (typeof entry === "string") throw new StepgateError(entry, { code: "script_not_allowed", kind: "fatal" });
-    const id = config.environment === undefined ? undefined : context.render(config.environment);
+    const id = config.environment === undefined ? undefined : context.render(config.environment, { strict: true });
     const refusal = id === undefined ? undefined : environmentRefusal(entry, id);
     if (refusal) throw new StepgateError(refusal, { code: "environment_not_allowed", kind: "fatal" });
 
     const script = await this.#read(entry);
     const stepEnv = Object.entries(config.env).map(([name, value]) => [
       name,
-      withoutNul(context.render(value, { env: true }), `env.${name}`),
+      withoutNul(context.render(value, { env: true, strict: true }), `env.${name}`),
     ]);
     const invocation: Invocation = {
       script,
       interpreter: interpreterOf(script),
-      args: config.args.map((arg, index) => withoutNul(context.render(arg), `args[${index}]`)),
+      args: config.args.map((arg, index) => withoutNul(context.render(arg, { strict: true }), `args[${index}]`)),
       env: { ...Object.fromEntries(stepEnv), ...entry.env },
       limits: config,
     };
@@ -139,7 +141,7 @@ export class ShellExecutor extends BaseExecutor<ShellConfig> {
     return Promise.all((this.#settings.allowed ?? []).map(check));
   }
 
-  async #runOn(id: string, invocation: Invocation, config: ShellConfig, context: ExecutionContext): Promise<LLMOutput> {
+  async #runOn(id: string, invocation: Invocation, config: TimedConfig, context: ExecutionContext): Promise<LLMOutput> {
     const { environment, cwd } = await this.#environments.open(id);
     const overdue = new AbortController();
     const disarm = setLongTimeout(() => {

@@ -12,11 +12,15 @@ export interface ShellConfig extends ResourceLimits {
   readonly script: string;
   readonly args: readonly string[];
   readonly env: Readonly<Record<string, string>>;
-  readonly timeout_seconds: number;
+  readonly timeout_seconds?: number;
   readonly parse_json: boolean;
   readonly environment?: string;
 }
 
+/** With the time limit that applies. */
+export type TimedConfig = ShellConfig & { readonly timeout_seconds: number };
+
+export const DEFAULT_TIMEOUT_SECONDS = 30;
 const MB = 1024 * 1024;
 
 // Listed in the schema only so that they are errors with a reason, and not unknown keys that have no effect.
@@ -50,8 +54,10 @@ export const configSchema: z.ZodType<ShellConfig> = z.object({
   timeout_seconds: z
     .number()
     .positive()
-    .default(30)
-    .describe("After this long the script and its children are killed."),
+    .optional()
+    .describe(
+      `After this long the script and its children are killed. Default: the step's timeout_seconds, or else ${DEFAULT_TIMEOUT_SECONDS}.`,
+    ),
   cpu_seconds: z
     .number()
     .positive()

@@ -6,7 +6,15 @@ import {
   type StepConfig,
   type StepDescription,
 } from "@stepgate/core";
-import { describeRequest, HttpClient, renderBody, replyToOutput, requestSchema } from "@stepgate/http-request";
+import {
+  bodyEscape,
+  describeRequest,
+  HttpClient,
+  renderBody,
+  replyToOutput,
+  requestOf,
+  requestSchema,
+} from "@stepgate/http-request";
 import { readJsonFields } from "@stepgate/json-fields";
 import { z } from "zod";
 import { createWebhookCheck } from "./webhook-check.js";
@@ -35,7 +43,7 @@ export class WebhookExecutor extends BaseExecutor<WebhookConfig> {
   override readonly checks: { readonly webhook: CheckType } = { webhook: createWebhookCheck(this.#client) };
 
   override describe(step: StepConfig<WebhookConfig>): StepDescription {
-    const description = describeRequest(step.executor_config);
+    const description = { ...describeRequest(step.executor_config), promptEscape: bodyEscape(step.executor_config) };
     const variable = VARIABLE.exec(step.prompt_template)?.[0];
     if (!variable) return description;
     const message = `${variable}} does not expand in prompt_template, and is sent as written. Put a secret in headers, or use notify's payload.`;
@@ -45,7 +53,7 @@ export class WebhookExecutor extends BaseExecutor<WebhookConfig> {
   async execute(step: StepConfig<WebhookConfig>, context: ExecutionContext): Promise<LLMOutput> {
     const { executor_config: config, prompt_template: template } = step;
     const reply = await this.#client.send(
-      config,
+      requestOf(step),
       (contentType = "application/json") => renderBody(template, contentType, context, { mask: false }),
       context,
     );

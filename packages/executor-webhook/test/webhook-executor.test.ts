@@ -51,7 +51,6 @@ test("needs only a url", () => {
     url: "x",
     method: "POST",
     headers: {},
-    timeout_seconds: 30,
     parse_json: false,
   });
 });

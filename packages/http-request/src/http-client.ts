@@ -5,7 +5,7 @@ import { exchange, type RawReply } from "./exchange.js";
 import { networkError } from "./network-error.js";
 import type { HttpReply } from "./reply.js";
 import type { RequestBody } from "./request-body.js";
-import type { RequestConfig } from "./request-config.js";
+import { DEFAULT_TIMEOUT_SECONDS, type RequestConfig } from "./request-config.js";
 import { RequestHeaders } from "./request-headers.js";
 import { renderUrl } from "./request-url.js";
 import { statusError } from "./status-error.js";
@@ -26,7 +26,7 @@ export class HttpClient {
     context: RunContext,
     accept: Statuses = "2xx",
   ): Promise<HttpReply> {
-    const { method, timeout_seconds: timeoutSeconds } = config;
+    const { method, timeout_seconds: timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = config;
     const { signal, maxOutputBytes: maxBytes } = context;
     const url = renderUrl(config.url, context);
     const headers = new RequestHeaders(config.headers, url, context);

@@ -1,5 +1,5 @@
 export { type BodyMaker, HttpClient } from "./http-client.js";
 export { describeWithPayload, payloadBody, payloadSchema } from "./payload.js";
 export { replyToOutput } from "./reply.js";
-export { renderBody } from "./request-body.js";
-export { describeRequest, requestSchema } from "./request-config.js";
+export { bodyEscape, renderBody } from "./request-body.js";
+export { describeRequest, requestOf, requestSchema } from "./request-config.js";

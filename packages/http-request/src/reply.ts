@@ -2,6 +2,7 @@ import type { LLMOutput } from "@stepgate/core";
 
 const CONTEXT_CHARACTERS = 200;
 const RECORD_CHARACTERS = 500;
+const PREVIEW_NOTE = `It has only the first ${CONTEXT_CHARACTERS} characters of the reply. Set parse_json on a webhook step and read a field, or use a webhook check, whose expect sees all of response.text.`;
 
 export interface HttpReply {
   /** The method and the origin, which are all of a request that is safe to show. */
@@ -12,11 +13,12 @@ export interface HttpReply {
 
 /** The output of a step whose request succeeded. */
 export function replyToOutput(reply: HttpReply): LLMOutput {
+  const preview = firstCharacters(reply.text, CONTEXT_CHARACTERS);
   return {
     confidence: 1,
     summary: `${reply.target} answered ${reply.status}.`,
-    next_step_context: firstCharacters(reply.text, CONTEXT_CHARACTERS),
-    raw_response: toRawResponse(reply),
+    next_step_context: preview,
+    raw_response: { ...toRawResponse(reply), ...(preview === reply.text ? undefined : { preview_note: PREVIEW_NOTE }) },
   };
 }
 

@@ -1,4 +1,5 @@
 import { type RenderRequest, type RunContext, StepgateError } from "@stepgate/core";
+import type { RequestConfig } from "./request-config.js";
 
 /** A message to people is masked. A request that a system acts on is not. */
 export interface Audience {
@@ -27,6 +28,12 @@ export function renderBody(
     const fix = "If it is not meant to be JSON, set content_type to what it is, such as text/plain.";
     throw new StepgateError(`The body was not sent. ${cause.message} ${fix}`, { code: "bad_body", cause });
   }
+}
+
+/** How the values in a body will be escaped, if the config names its content type. */
+export function bodyEscape({ headers, content_type }: RequestConfig): RenderRequest["escape"] {
+  const type = Object.entries(headers).findLast(([name]) => /^content-type$/i.test(name))?.[1] ?? content_type;
+  return type === undefined ? undefined : escapeModeFor(type);
 }
 
 function escapeModeFor(contentType: string): RenderRequest["escape"] {

@@ -1,7 +1,8 @@
-import type { StepDescription, StepProblem } from "@stepgate/core";
+import type { StepConfig, StepDescription, StepProblem } from "@stepgate/core";
 import { z } from "zod";
 import { parseHttpUrl, URL_RULE } from "./request-url.js";
 
+export const DEFAULT_TIMEOUT_SECONDS = 30;
 const HEADER_NAME = /^[\w!#$%&'*+.^`|~-]+$/;
 /** These describe the connection or the framing of the body, and a wrong one corrupts the request. */
 const MANAGED_HEADERS: ReadonlySet<string> = new Set([
@@ -36,10 +37,21 @@ export const requestSchema = z.object({
     .regex(/^[\w.+-]+\/[\w.+-]+ *(;[ -~]*)?$/, '"content_type" must be a media type, such as text/plain.')
     .optional()
     .describe("The Content-Type of the body, unless headers has one. Default application/json."),
-  timeout_seconds: z.number().positive().default(30).describe("The time allowed for the request and its whole reply."),
+  timeout_seconds: z
+    .number()
+    .positive()
+    .optional()
+    .describe(
+      `The time allowed for the request and its whole reply. Default: the step's timeout_seconds, or else ${DEFAULT_TIMEOUT_SECONDS}.`,
+    ),
 });
 
 export type RequestConfig = z.output<typeof requestSchema>;
+
+/** A step's request. The step's own time limit stands in for one beside the url. */
+export function requestOf({ executor_config: config, timeout_seconds }: StepConfig<RequestConfig>): RequestConfig {
+  return { ...config, timeout_seconds: config.timeout_seconds ?? timeout_seconds };
+}
 
 /** The templates of a request, and what can be seen to be wrong with it before it is rendered. */
 export function describeRequest({ url }: RequestConfig): Required<Pick<StepDescription, "templates" | "problems">> {
@@ -49,7 +61,7 @@ export function describeRequest({ url }: RequestConfig): Required<Pick<StepDescr
   return {
     problems,
     templates: [
-      { path: ["url"], env: true },
+      { path: ["url"], env: true, escape: "url" },
       { path: ["headers"], env: true },
     ],
   };

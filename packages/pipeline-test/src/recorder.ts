@@ -1,5 +1,8 @@
 import type { Logger, RunContext, StepDescription } from "@stepgate/core";
 import { valueAt } from "@stepgate/core/host";
+import { compile, isTemplateError } from "@stepgate/core/template";
+
+type Described = NonNullable<StepDescription["templates"]>[number];
 
 export interface Rendered {
   readonly text?: string;
@@ -40,13 +43,35 @@ export class Recorder {
 /** The config with its templates rendered. `${NAME}` stays as it is written, so no secret is needed. */
 export function renderConfig(config: unknown, description: StepDescription | undefined, context: RunContext): unknown {
   let rendered: unknown = JSON.parse(JSON.stringify(config ?? {}));
-  for (const { path, variables = [] } of description?.templates ?? []) {
+  for (const described of description?.templates ?? []) {
+    const { path, variables = [] } = described;
     const template = valueAt(rendered, path);
+    if (template === undefined) continue;
+    refuseAsExecutor(template, described, context);
     // Only the executor can render a template with variables of its own.
-    if (template === undefined || variables.length > 0) continue;
+    if (variables.length > 0) continue;
     const value = context.renderValue(template);
     if (path.length === 0) rendered = value;
     else Reflect.set(valueAt(rendered, path.slice(0, -1)) as object, path.at(-1) ?? "", value);
   }
   return rendered;
+}
+
+/** Throws what the executor's own rendering would, as far as that can be known with no environment variables. */
+function refuseAsExecutor(template: unknown, described: Described, context: RunContext): void {
+  const { env, escape: mode, strict, variables = [] } = described;
+  if (typeof template === "object" && template !== null) {
+    for (const item of Object.values(template)) refuseAsExecutor(item, described, context);
+  }
+  if (typeof template !== "string" || (!mode && !strict)) return;
+  // Only the executor knows its own variables.
+  if (compile(template).references.some(({ path }) => variables.includes(path[0] ?? ""))) return;
+  const hasEnv = env === true && template.includes("${");
+  // Where `${NAME}` runs straight into a value or a parameter, it may hold the "?".
+  const source = hasEnv && mode === "url" ? template.replace(/\$\{[^{}]*\}(?=&|\{[{%])/g, "$&?") : template;
+  try {
+    context.render(source, { escape: mode, strict });
+  } catch (thrown) {
+    if (!hasEnv || !isTemplateError(thrown) || thrown.code !== "escape") throw thrown;
+  }
 }

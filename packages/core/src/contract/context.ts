@@ -14,6 +14,12 @@ export interface RenderRequest {
    * for text that a system acts on. By default a prompt, a notification and markup are masked, and nothing else is.
    */
   readonly mask?: boolean;
+  /**
+   * Set it for text that says what an action is aimed at, such as an argument, a folder or an id. A value that is
+   * undefined or None is then an error, and so is a path segment that a value leaves empty. It is on by default for the
+   * `url` and `shell` escapes, and a URL's query is exempt.
+   */
+  readonly strict?: boolean;
 }
 
 /** What steps and notification channels both get. */

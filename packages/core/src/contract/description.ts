@@ -1,3 +1,4 @@
+import type { EscapeMode } from "@stepgate/template";
 import type { Path } from "./json.js";
 
 /** What the loader can learn of a step before it runs. Paths start inside `executor_config`, or a channel's `config`. */
@@ -7,9 +8,14 @@ export interface StepDescription {
   readonly templates?: readonly {
     readonly path: Path;
     readonly env?: boolean;
+    /** As they are given to `render`, so that `validate` and `test` can find what a run would refuse or garble. */
+    readonly escape?: EscapeMode;
+    readonly strict?: boolean;
     /** Variables that the executor itself defines there. */
     readonly variables?: readonly string[];
   }[];
+  /** How values are escaped in `prompt_template`, or in a notification's `template`. */
+  readonly promptEscape?: EscapeMode;
   /** The pipelines that the step runs as children. */
   readonly pipelines?: readonly { readonly path: Path; readonly name: string }[];
 }

@@ -11,6 +11,7 @@ export function createRenderer(variables: Variables, options: Omit<RenderOptions
     env: request?.env ? options.env : undefined,
     mask: request?.mask ? options.mask : undefined,
     escape: request?.escape,
+    strict: request?.strict ?? (request?.escape === "url" || request?.escape === "shell"),
   });
 
   function renderTree(value: unknown, chosen: RenderOptions): unknown {

@@ -30,6 +30,7 @@ export function readDescription(executor: BaseExecutor, step: StepConfig, findin
     .strictObject({
       problems: z.array(z.object({ severity: z.enum(["error", "warning"]), path, message: z.string().min(1) })),
       templates: z.array(z.object({ path, env: z.boolean().optional() })),
+      promptEscape: z.string().transform((mode) => mode as StepDescription["promptEscape"]),
       pipelines: z.array(z.object({ path, name: z.string().min(1) })),
     })
     .partial()

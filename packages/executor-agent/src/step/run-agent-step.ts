@@ -1,5 +1,12 @@
 import { readAgentReply } from "@stepgate/agent-reply";
-import { type ExecutionContext, type LLMOutput, type StepConfig, StepgateError, type TraceEvent } from "@stepgate/core";
+import {
+  type ExecutionContext,
+  type LLMOutput,
+  type RenderRequest,
+  type StepConfig,
+  StepgateError,
+  type TraceEvent,
+} from "@stepgate/core";
 import { checkOutput, DEFAULT_DATA_LIMITS, describeProblems } from "@stepgate/core/host";
 import { chooseModels } from "../agents/choices.js";
 import { AgentConversation, type ConversationSetup } from "../conversation/agent-conversation.js";
@@ -27,7 +34,7 @@ export async function runAgentStep(
   context.report({ ...identity, ...chooseModels(agent, settings, config.model)[0] });
   const refusal = describeProblems(findLocationProblems(config, agent, catalog), ["executor_config"]);
   if (refusal) throw new StepgateError(refusal, { code: "unavailable_environment" });
-  const prompt = renderFilled(step.prompt_template, "prompt_template", context);
+  const prompt = renderFilled(step.prompt_template, "prompt_template", context, { mask: true });
   const { working_directory: directory, trace_max_chars: traceCharacters = TRACE_CHARACTERS } = config;
 
   const conversation = await AgentConversation.open({
@@ -38,7 +45,8 @@ export async function runAgentStep(
       thinkingLevel: config.thinking_level,
       environment: config.environment,
       environments: config.environments,
-      workingDirectory: directory && renderFilled(directory, "working_directory", context),
+      workingDirectory:
+        directory && renderFilled(directory, "working_directory", context, { mask: false, strict: true }),
       // A pipeline's prompt carries outside text.
       allowed: [SANDBOX],
       confined: true,
@@ -64,8 +72,8 @@ export async function runAgentStep(
   }
 }
 
-function renderFilled(template: string, key: string, context: ExecutionContext): string {
-  const text = context.render(template, { mask: key === "prompt_template" });
+function renderFilled(template: string, key: string, context: ExecutionContext, request: RenderRequest): string {
+  const text = context.render(template, request);
   if (text.trim() !== "") return text;
   throw new StepgateError(`${key} came out empty. Check the values that it uses.`, { code: "bad_config" });
 }

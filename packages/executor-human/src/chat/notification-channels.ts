@@ -60,7 +60,7 @@ function createChannel(service: Service): NotificationChannel<Values> {
 }
 
 function describe({ path, section, chatKey }: Service, config: Values): StepDescription {
-  const templates = Object.keys(config).map((key) => ({ path: [key], env: true }));
+  const templates = Object.keys(config).map((key) => ({ path: [key], env: true, strict: true }));
   // `in`, because reading a value whose variable is unset throws.
   const missing = ["bot_token", chatKey].filter((key) => config[key] === undefined && !(key in section));
   const problems = [
@@ -75,7 +75,7 @@ function describe({ path, section, chatKey }: Service, config: Values): StepDesc
 
 function merge({ section, chatKey }: Service, config: Values, context: RunContext): Values {
   const pick = (key: string, mode: "none" | "url" = "none"): string | undefined =>
-    config[key] === undefined ? section[key] : context.render(config[key], { env: true, escape: mode });
+    config[key] === undefined ? section[key] : context.render(config[key], { env: true, escape: mode, strict: true });
   return {
     bot_token: pick("bot_token"),
     [chatKey]: pick(chatKey),

@@ -22,7 +22,6 @@ test.each([
 test.each([
   ["when: severity == critical", "put it in quotes: 'critical'."],
   ['prompt_template: "{{ data.host }}"', 'Did you mean "metadata"?'],
-  ["timeout: 30", 'Did you mean "timeout_seconds"?'],
   ["retries: 3", 'Did you mean "retry"?'],
 ])("the warning for %s names the fix", async (key, fix) => {
   expect(await problemsOf(`{name: a, executor: scripted, ${key}}`)).toEqual([expect.stringContaining(fix)]);

@@ -3,6 +3,7 @@ import { compileCondition, type MissingValue, type Variables } from "@stepgate/c
 import type { CheckSignal } from "@stepgate/trust";
 import type { CheckDefinition } from "../loading/definition.js";
 import { makeCall } from "./call.js";
+import { warnOfCutPreviews } from "./cut-previews.js";
 import { templateOptions } from "./run-context.js";
 import { describeBreak, prepared } from "./step-calls.js";
 import type { StepRun } from "./step-run.js";
@@ -53,6 +54,7 @@ function applyExpect(
   const holds = compileCondition(expect).test(scope.variablesFor(step.name, { ...locals, ...observed }), {
     ...templateOptions(services),
     onMissing: refuseMissing,
+    onRead: warnOfCutPreviews(step, "expect", locals),
   });
   return { passed: holds, detail: `${expect.trim()} is ${holds}. ${detail}` };
 }

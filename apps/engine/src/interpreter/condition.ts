@@ -2,22 +2,28 @@ import { StepgateError } from "@stepgate/core";
 import { toStepgateError } from "@stepgate/core/host";
 import { compileCondition, type MissingValue, type Reference, type Variables } from "@stepgate/core/template";
 import type { StepRow } from "../backend/rows.js";
+import { warnOfCutPreviews } from "./cut-previews.js";
 import { templateOptions } from "./run-context.js";
 import type { Scope } from "./scope.js";
-import type { Services } from "./services.js";
+import type { StepRun } from "./step-run.js";
 
 export type WhenResult =
   { readonly holds: true } | { readonly holds: false; readonly reason: string } | { readonly error: StepgateError };
 
+/** The third truth value: what a step that failed or was skipped would have said. */
 class Unanswerable extends Error {}
 
 /** Evaluates a `when`. A field that a completed step left out is an error: its absence must not skip an approval. */
-export function evaluateWhen(source: string, scope: Scope, variables: Variables, services: Services): WhenResult {
+export function evaluateWhen(source: string, step: StepRun, variables: Variables): WhenResult {
+  const { scope, services } = step.session;
   try {
     const condition = compileCondition(source);
     const options = templateOptions(services);
     const onMissing = (missing: MissingValue): void => judgeMissing(missing, scope, condition.references);
-    return condition.test(variables, { ...options, onMissing })
+    const isUnknown = (thrown: unknown): boolean => thrown instanceof Unanswerable;
+    // A step that has a row has been past its condition, and warned, in an earlier stay.
+    const onRead = step.session.history.steps.has(step.name) ? undefined : warnOfCutPreviews(step, "when", variables);
+    return condition.test(variables, { ...options, onMissing, isUnknown, onRead })
       ? { holds: true }
       : { holds: false, reason: `The condition is false: ${source.trim()}` };
   } catch (thrown) {

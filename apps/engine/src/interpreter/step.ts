@@ -42,7 +42,7 @@ export function skipUnlessWanted(
   // A step that has begun was wanted, and may have an answer waiting for it.
   if (when === undefined || step.session.history.steps.has(step.name)) return undefined;
   const { scope, services } = step.session;
-  const result = evaluateWhen(when, scope, scope.variablesFor(step.name, locals), services);
+  const result = evaluateWhen(when, step, scope.variablesFor(step.name, locals));
   if ("error" in result) throw result.error;
   if (result.holds) return undefined;
   services.logger.info(`Step "${step.name}" is skipped. ${result.reason}`, {

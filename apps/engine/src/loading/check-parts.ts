@@ -38,7 +38,8 @@ export async function checkExecutorUse(
     executor && (await configPlace.check(executor.configSchema, use.executor_config, executor.configJsonSchema));
   if (!executor || !checked?.valid) return use.executor_config;
   const step = { name, executor_config: checked.value, prompt_template: prompt, timeout_seconds: use.timeout_seconds };
-  report(() => executor.describe?.(step), checked.input, configPlace, context);
+  const description = report(() => executor.describe?.(step), checked.input, configPlace, context);
+  context.templates.encoding(prompt, description?.promptEscape, place.at("prompt_template"));
   return checked.input as Config;
 }
 
@@ -85,7 +86,13 @@ export async function checkNotification(
   const found = await find(context.registry.channel(channel), place.at("channel"));
   const checked = found && (await configPlace.check(found.part.configSchema, written.config));
   if (!found || !checked?.valid) return written;
-  report(() => found.part.describe?.({ template, config: checked.value }), checked.input, configPlace, context);
+  const description = report(
+    () => found.part.describe?.({ template, config: checked.value }),
+    checked.input,
+    configPlace,
+    context,
+  );
+  context.templates.encoding(template, description?.promptEscape, place.at("template"));
   return { channel, template, config: checked.input as Config };
 }
 
@@ -103,13 +110,15 @@ function report(
   config: unknown,
   place: Place,
   context: PartContext,
-): void {
+): StepDescription | undefined {
   try {
     const description = describe() ?? {};
     context.templates.described(description, config, place);
     for (const { name, path } of description.pipelines ?? []) context.children.push({ name, place: place.at(...path) });
+    return description;
   } catch (thrown) {
     reportThrown(thrown, place);
+    return undefined;
   }
 }
 

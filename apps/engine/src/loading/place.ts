@@ -11,6 +11,7 @@ import {
 import type { TextPosition, YamlSource } from "@stepgate/yaml-file";
 import { withDeadline } from "../executors/deadline.js";
 import { findChangedNumbers } from "./changed-numbers.js";
+import { explainForeignKey } from "./foreign-keys.js";
 
 /** Keys that hold a run back. In the wrong place, one would let it through. */
 const SAFEGUARDS: ReadonlySet<unknown> = new Set([
@@ -89,8 +90,17 @@ export class Place {
         problems: [{ severity: "error", path: [], message: toStepgateError(thrown).message }],
       }),
     );
-    for (const problem of checked.problems) this.report(refuseStraySafeguard(problem));
+    for (const problem of checked.problems) {
+      const message = problem.severity === "warning" ? this.at(...problem.path).explainIfForeign() : undefined;
+      this.report(message ? { ...problem, severity: "error", message } : refuseStraySafeguard(problem));
+    }
     return checked;
+  }
+
+  /** What to write instead, if the unknown key here is another tool's way to hold something back. */
+  explainIfForeign(): string | undefined {
+    const { source, base } = this.#written();
+    return explainForeignKey(source.value, base);
   }
 
   /** Other free-form values, such as a list of steps, are yet to be checked against a schema of their own. */

@@ -7,7 +7,7 @@ import { applyDraftRules } from "./draft-rules.js";
 import { Place } from "./place.js";
 import type { Loader } from "./read-pipeline.js";
 import { libraryStepSchema } from "./step-schema.js";
-import { TemplateChecker } from "./template-checker.js";
+import { newFacts, TemplateChecker } from "./template-checker.js";
 
 export function libraryNameOf({ value }: YamlSource): string | undefined {
   return isRecord(value) && value.name != null ? String(value.name) : undefined;
@@ -32,10 +32,7 @@ export async function readLibraryStep(
   if (checked?.valid) {
     // Which steps and variables exist depends on the pipeline that uses it, and so does the rest of its config.
     const own = new Place([], source);
-    const templates = new TemplateChecker(
-      { variables: loader.variables, ownNames: [], allSteps: new Set(), envNames: new Set() },
-      () => true,
-    );
+    const templates = new TemplateChecker(newFacts(loader.variables, [], {}), () => true);
     const { executor, executor_config = {}, prompt_template = "", when } = checked.value;
     templates.templates(prompt_template, own.at("prompt_template"));
     templates.condition(when, own.at("when"));

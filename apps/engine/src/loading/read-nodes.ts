@@ -8,6 +8,7 @@ import {
   type NodeDefinition,
   type ParallelDefinition,
   type StepDefinition,
+  stepsOf,
   variableName,
 } from "./definition.js";
 import { refuseMisplacedKeys } from "./misplaced-keys.js";
@@ -27,7 +28,7 @@ interface Outline {
 export interface NodeContext extends Omit<PartContext, "templates"> {
   readonly library: Library;
   readonly limits: Limits;
-  readonly facts: PipelineFacts & { readonly allSteps: Set<string> };
+  readonly facts: PipelineFacts;
   /** Filled as the steps are read. */
   readonly visible: Set<string>;
   /** Hears of each step, with `use` resolved. */
@@ -54,6 +55,11 @@ export async function readNodes(
         ? readFanOut(resolved, context)
         : readPlainStep(resolved, context));
     if (node) nodes.push(node);
+    for (const { name, on_failure } of node ? stepsOf(node) : []) {
+      if (on_failure.policy !== "continue") continue;
+      const names = { step: [name], fan_out: [`${node?.name}/`], parallel: [name, `${node?.name}/${name}`] }[kind];
+      for (const readable of names) context.facts.mayHaveFailed.add(variableName(readable));
+    }
     const name = nameOf(resolved);
     const inner =
       kind === "fan_out" ? [`${name}/`] : branches.flatMap((branch) => [nameOf(branch), `${name}/${nameOf(branch)}`]);
@@ -72,7 +78,9 @@ function outline(item: unknown, place: Place, library: Library): Outline {
   }
   // A `when` or a threshold that slipped out of its group must not be dropped in silence.
   for (const key of keys.filter((other) => other !== kind && !(other in { readiness: 0, include_approx_cost: 0 }))) {
-    place.at(key).error(`"${key}" stands beside "${kind}". Indent it, so that it is inside.`);
+    place
+      .at(key)
+      .error(place.at(key).explainIfForeign() ?? `"${key}" stands beside "${kind}". Indent it, so that it is inside.`);
   }
   warnOfAdvisoryKeys(item, place);
   const [value, inner] = [item[kind], place.at(kind)];

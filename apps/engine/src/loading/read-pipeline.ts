@@ -21,7 +21,7 @@ import { pipelineSchema, type WrittenPipeline } from "./pipeline-schema.js";
 import { Place } from "./place.js";
 import { type NodeContext, readNodes } from "./read-nodes.js";
 import { type Library, warnOfAdvisoryKeys } from "./read-step.js";
-import { TemplateChecker } from "./template-checker.js";
+import { newFacts, TemplateChecker } from "./template-checker.js";
 
 export interface Loader {
   readonly registry: Registry;
@@ -88,7 +88,7 @@ export async function readPipeline(
     children,
     executors: new Set(),
     visible: new Set(),
-    facts: { variables, ownNames, allSteps: new Set(), envNames: new Set() },
+    facts: newFacts(variables, ownNames, written.vars),
     onStep: async (step) => (isDraft ? applyDraftRules(step.value, step.place, registry, variables) : undefined),
   };
   new TemplateChecker(context.facts, () => false).templates(written.concurrency_key, place.at("concurrency_key"));

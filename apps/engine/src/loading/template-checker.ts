@@ -1,9 +1,17 @@
 import type { StepDescription } from "@stepgate/core";
 import { isRecord, valueAt } from "@stepgate/core/host";
-import { closestName, compile, compileCondition, isTemplateError, type Reference } from "@stepgate/core/template";
+import {
+  closestName,
+  compile,
+  compileCondition,
+  type EscapeMode,
+  isTemplateError,
+  type Reference,
+} from "@stepgate/core/template";
 import type { Variables } from "../config/variables.js";
 import { type ArtifactRead, variableName } from "./definition.js";
 import type { Place } from "./place.js";
+import { findUnencodedVars } from "./unencoded-vars.js";
 
 const BUILT_IN = [
   "pipeline_run_id",
@@ -21,13 +29,27 @@ const BUILT_IN = [
   "artifacts",
 ];
 
+/** What a step that failed still has. */
+const ALWAYS_THERE = ["confidence", "summary", "next_step_context", "proceed", "failed"];
+
 /** What the templates of one pipeline share while it is checked. */
 export interface PipelineFacts {
   readonly variables: Variables;
   /** Its `vars` and includes. */
   readonly ownNames: readonly string[];
-  readonly allSteps: ReadonlySet<string>;
+  readonly vars: Readonly<Record<string, unknown>>;
+  readonly allSteps: Set<string>;
+  /** The steps read so far that have `on_failure: continue`. */
+  readonly mayHaveFailed: Set<string>;
   readonly envNames: Set<string>;
+}
+
+export function newFacts(
+  variables: Variables,
+  ownNames: readonly string[],
+  vars: PipelineFacts["vars"],
+): PipelineFacts {
+  return { variables, ownNames, vars, allSteps: new Set(), mayHaveFailed: new Set(), envNames: new Set() };
 }
 
 /** Checks the templates at one point of a pipeline against what can be known there. */
@@ -66,14 +88,45 @@ export class TemplateChecker {
   }
 
   condition(source: string | undefined, place: Place): void {
-    if (source !== undefined) this.#parse(compileCondition, source, place, "Condition");
+    const condition = source === undefined ? undefined : this.#parse(compileCondition, source, place, "Condition");
+    if (condition) this.#warnOfFailedSteps(condition.references, place);
+  }
+
+  /** Warns of `vars` that would garble the URL or the form that they go into. */
+  encoding(source: unknown, mode: EscapeMode | undefined, place: Place): void {
+    if (typeof source !== "string" || (mode !== "url" && mode !== "form")) return;
+    for (const { reference, message } of findUnencodedVars(source, mode, this.facts.vars))
+      if (!this.locals.includes(reference.path[0] ?? "")) place.warn(message, reference);
   }
 
   /** Reports what an executor, a channel or a check type says of its config. */
   described({ problems = [], templates = [] }: StepDescription, config: unknown, place: Place): void {
     for (const problem of problems) place.report(problem);
-    for (const { path, env, variables = [] } of templates)
-      this.with(variables).templates(valueAt(config, path), place.at(...path), env);
+    for (const { path, env, escape: mode, variables = [] } of templates) {
+      const checker = this.with(variables);
+      checker.templates(valueAt(config, path), place.at(...path), env);
+      checker.encoding(valueAt(config, path), mode, place.at(...path));
+    }
+  }
+
+  #warnOfFailedSteps(references: readonly Reference[], place: Place): void {
+    const reads = references.flatMap((reference) => {
+      const [root, step = "", ...rest] = reference.path;
+      const field = rest[0] === "output" ? rest[1] : rest[0];
+      const name = variableName(step);
+      const mayHaveFailed = root === "steps" && this.facts.mayHaveFailed.has(name.replace(/\/\d+$/, "/"));
+      return mayHaveFailed && field !== undefined ? [{ reference, step, name, field }] : [];
+    });
+    // An author who asks whether it failed has thought of that.
+    const settled = new Set(reads.filter(({ field }) => field === "failed").map(({ name }) => name));
+    for (const { reference, step, name, field } of reads) {
+      if (reference.guarded || ALWAYS_THERE.includes(field) || settled.has(name)) continue;
+      settled.add(name);
+      place.warn(
+        `The step "${step}" has on_failure: continue, and has no "${field}" if it fails. A condition that depends on it then does not hold, even with "!=" or "not". Say what should happen with "| default(…)" or "is defined", or test the step's "failed".`,
+        reference,
+      );
+    }
   }
 
   #parse<Parsed extends { references: readonly Reference[] }>(

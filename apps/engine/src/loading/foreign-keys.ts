@@ -1,0 +1,64 @@
+// Other tools' words for a condition, a switch or a time limit. To ignore one would run what its author held back.
+import type { Path } from "@stepgate/core";
+import { valueAt } from "@stepgate/core/host";
+
+type Kind = "condition" | "test" | "switch" | "limit";
+type Owner = "step" | "check" | "start" | "notification";
+
+// In lower case, with no "-" or "_". They are from GitHub Actions, GitLab CI, Ansible, Kestra and Argo.
+const CONDITION =
+  /^(if|unless|(pre)?conditions?|rules|only|except|filters?|depends|workflow|(run|only|skip)(if|when|unless))$/;
+const TEST = /^(until|failedwhen|(success|failure)condition)$/;
+const ON_SWITCH = /^(enabled?|active)$/;
+const OFF_SWITCH = /^(disabled?|skip|suspend(ed)?|paused?|checkmode|dryrun)$/;
+const LIMIT = /^(timeout.*|.*timeout|(active)?deadline(seconds)?|timelimit|maxduration|async|sla)$/;
+
+const CHECK_IT = 'Write the test as the "expect" of an entry in the step\'s "deterministic_checks".';
+const FIXES: Readonly<
+  Record<Owner, Partial<Record<Kind, string>> & { readonly condition: string; readonly limit: string }>
+> = {
+  step: {
+    condition: 'Write the condition under which the step runs as its "when".',
+    test: CHECK_IT,
+    switch: 'To turn the step off, give it "when: false".',
+    limit: 'Write the time limit as "timeout_seconds", a number of seconds.',
+  },
+  check: {
+    condition: 'A check always runs. Write what must hold as its "expect", or give the step a "when".',
+    switch: 'A check always runs. Remove it, or turn the step off with "when: false".',
+    limit: 'Write the time limit as "timeout_seconds", a number of seconds.',
+  },
+  start: {
+    condition: 'Choose events with "match" under "trigger", or give the steps a "when".',
+    switch: 'To stop runs from starting, remove "trigger" and "schedule". To turn a step off, give it "when: false".',
+    limit: 'Give each step or parallel group a "timeout_seconds", a number of seconds.',
+  },
+  notification: {
+    condition: 'A notification is always sent. Remove it, or send the message from a step that has a "when".',
+    limit: 'If its channel takes a time limit, write it as "timeout_seconds" under "config".',
+  },
+};
+
+/** The error for the unknown key at `path` in a pipeline's or a library step's file, if it is such a word. */
+export function explainForeignKey(file: unknown, path: Path): string | undefined {
+  const key = String(path.at(-1));
+  const kind = kindOf(key.toLowerCase().replace(/[-_]/g, ""), String(valueAt(file, path)));
+  if (!kind) return undefined;
+  const fixes = FIXES[ownerOf(file, path)];
+  return `"${key}" is not a key here, and so would hold nothing back. ${fixes[kind] ?? fixes.condition}`;
+}
+
+function kindOf(word: string, value: string): Kind | undefined {
+  if (CONDITION.test(word)) return "condition";
+  if (TEST.test(word)) return "test";
+  if (LIMIT.test(word)) return "limit";
+  // A switch that says "run" asks for what happens anyway.
+  if (ON_SWITCH.test(word)) return /^(true|yes|on)$/i.test(value) ? undefined : "switch";
+  return OFF_SWITCH.test(word) && !/^(false|no|off)$/i.test(value) ? "switch" : undefined;
+}
+
+function ownerOf(file: unknown, path: Path): Owner {
+  if (path.includes("deterministic_checks")) return "check";
+  if (path[0] === "steps" || valueAt(file, ["steps"]) === undefined) return "step";
+  return path[0] === "notifications" ? "notification" : "start";
+}

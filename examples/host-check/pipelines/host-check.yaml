@@ -50,7 +50,7 @@ steps:
     on_failure: continue
 
   - name: list-processes
-    when: steps.ask.decision == 'approved'
+    when: steps.ask.decision | default('none') == 'approved'
     executor: shell
     executor_config: { script: largest-processes }
     on_low_confidence: proceed

@@ -25,8 +25,8 @@ const ASSUMED = {
   "environments/web-2.yaml": machine("web-2"),
   "environments/keys/ci": "",
   "hooks/refuse-production.sh": "",
-  "large.json": "{}",
-  "small.json": "{}",
+  "large.json": '{"data": {"size_mb": 999999999999}}',
+  "small.json": '{"data": {"size_mb": 1}}',
 };
 
 function refuse(problems) {

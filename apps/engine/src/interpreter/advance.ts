@@ -3,7 +3,7 @@ import type { Span } from "../api/tracer.js";
 import { earliest } from "../backend/clock.js";
 import type { Write } from "../backend/journal.js";
 import { hasEnded, isFinal, type StepRow } from "../backend/rows.js";
-import type { NodeDefinition } from "../loading/definition.js";
+import { branchRows } from "./branches.js";
 import { findOverspend, hasBudget } from "./budget.js";
 import { deliverBeforeRelease, deliverPending, nextDeliveryAt } from "./deliver.js";
 import { letsRunGoOn } from "./gate.js";
@@ -121,16 +121,6 @@ function readFinishedSteps(session: Session): number {
     if (!letsRunGoOn(node, row)) return position + 1;
   }
   return definition.steps.length;
-}
-
-function branchRows({ history }: Session, node: NodeDefinition): StepRow[] {
-  if (node.kind === "step") return [];
-  if (node.kind === "parallel")
-    return node.branches.flatMap(({ name }) => history.steps.get(`${node.name}/${name}`) ?? []);
-  const rows: StepRow[] = [];
-  for (let row = history.steps.get(`${node.name}/0`); row; row = history.steps.get(`${node.name}/${rows.length}`))
-    rows.push(row);
-  return rows;
 }
 
 function endWrites(session: Session, ending: Ending): Write[] {

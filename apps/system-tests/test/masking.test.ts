@@ -90,6 +90,13 @@ const EVERYWHERE = [
     "look",
     '{"a": "{{ labels.a }}", "b": "{{ labels.b }}", "data": {{ data | tojson }}, "map": {{ map | tojson }}}',
   ),
+  {
+    fan_out: act("fails", {
+      over: "{{ [labels.b] }}",
+      on_failure: { policy: "continue", webhook: { url: "URL/failed/x{{ item }}/x{{ step_failure.summary }}" } },
+      confidence_threshold: 0,
+    }),
+  },
   act("broken", { on_failure: "continue" }),
   { name: "keep", executor: "keeper" },
   ...CONDITIONS.map((when, index) => post(`if${index}`, "{}", { when })),
@@ -175,7 +182,8 @@ describe.each(BACKENDS)("on $name", ({ name, createDatabase }) => {
     async function play({ secrets, a, b, map, data, afterRestart }, public_env) {
       const database = await createDatabase();
       const env = Object.fromEntries(NAMES.map((variable, index) => [variable, secrets[index]]));
-      const handlers = { broken: () => Promise.reject(new Error(`No ${b}`)) };
+      const broken = () => Promise.reject(new Error(`No ${b}`));
+      const handlers = { broken, "fails/0": broken };
       const service = await start(database, echo.url, EVERYWHERE, {
         env,
         handlers,
@@ -228,13 +236,14 @@ describe("when DEPLOY_ENV is production", () => {
   const look = post("look", '{"env": "{{ labels.env }}"}');
   async function run(steps, options) {
     const echo = await startEcho();
-    const service = await start(await BACKENDS[0].createDatabase(), echo.url, steps, {
+    const database = await BACKENDS[0].createDatabase();
+    const service = await start(database, echo.url, steps, {
       env,
       names: Object.keys(env),
       ...options,
     });
     const { id } = await service.engine.start("main", options?.event ?? event);
-    return { service, echo, id, run: await service.engine.waitForRun(id, { until: "waiting" }) };
+    return { service, echo, id, database, run: await service.engine.waitForRun(id, { until: "waiting" }) };
   }
 
   test.each(["steps.look.env in guarded", "labels.env.startswith('prod')", "labels.env != labels.other"])(
@@ -300,6 +309,27 @@ describe("when DEPLOY_ENV is production", () => {
     await service.decide(shown, "approve");
     expect((await service.ended(id)).reason).toMatch(/^Step "act" failed: .*DEPLOY_ENV has changed/);
     expect(echo.requests.map(({ body }) => body)).toEqual(['"staging-eu"']);
+  });
+
+  test("data that the first stored format masked stops the step that reads it, in a rerun too", async () => {
+    const { service, id, database } = await run([
+      approval("first"),
+      approval("ask", { when: "labels.env == 'production'" }),
+    ]);
+    // That format is this one without the masks.
+    await service.engine.close();
+    const backend = await database.open();
+    const forget = (row) => row && { ...row, masks: undefined };
+    const { claim, getRun } = backend.journal;
+    backend.journal.getRun = (...args) => getRun.apply(backend.journal, args).then(forget);
+    backend.journal.claim = (...args) =>
+      claim.apply(backend.journal, args).then((found) => found && { ...found, run: forget(found.run) });
+    await service.restart({ backend });
+    await service.decide((await service.waits(1))[0], "approve");
+    expect((await service.ended(id)).reason).toContain("masked by an earlier Stepgate");
+    expect((await service.ended((await service.engine.rerun(id, "ask")).id)).reason).toContain(
+      "masked by an earlier Stepgate",
+    );
   });
 
   test("an auth token in an event never reaches a pipeline", async () => {

@@ -44,7 +44,7 @@ export async function startService(database, pipelines, { handlers = {}, executo
       service.engine = await createEngine({
         executors: [new Act(service.calls, handlers), new HumanExecutor(), new PipelineExecutor(), ...executors()],
         pipelines: pipelines.map((pipeline) => ({ stage: "production", ...pipeline })),
-        backend: { ...(await database.open()), pollMs: 10 },
+        backend: changes.backend ?? { ...(await database.open()), pollMs: 10 },
         clock,
         ...options,
         ...changes,

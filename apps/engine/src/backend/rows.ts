@@ -38,7 +38,7 @@ export interface RunRow {
   /** The rendered `concurrency_key`, while the run holds it or queues for it. */
   readonly turn: string | null;
   readonly normalised_context: PipelineEvent;
-  /** What is masked in the event. */
+  /** What is masked in the event. A run in the first stored format has none. */
   readonly masks?: Masks;
   readonly triggered_at: string;
   readonly completed_at: string | null;

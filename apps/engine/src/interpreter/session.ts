@@ -4,6 +4,7 @@ import { isoTime } from "../backend/clock.js";
 import type { Claim, Write } from "../backend/journal.js";
 import type { NewLogEntry, RunRow } from "../backend/rows.js";
 import type { PipelineDefinition } from "../loading/definition.js";
+import { withAssumedMasks } from "../masking/old-masks.js";
 import { toStepRecord } from "../to-records.js";
 import { History } from "./history.js";
 import { Scope } from "./scope.js";
@@ -50,8 +51,10 @@ export class Session {
     /** Set to read an ended run again. Nothing is stored, and no call begins. */
     readonly isReplay: boolean = false,
   ) {
-    this.history = new History(claim);
-    this.scope = new Scope(claim.run, definition, services.variables.masker);
+    const { masker } = services.variables;
+    const stored = withAssumedMasks(claim, masker);
+    this.history = new History(stored);
+    this.scope = new Scope(stored.run, definition, masker);
     this.strands = new Strands(
       () => this.#leaveOrLinger(),
       () => this.#arm(),

@@ -4,6 +4,10 @@ import type { Mask, Masked, MaskedEntry, Masks } from "./masks.js";
 import { Withheld } from "./withheld.js";
 
 const MASK = "***";
+const UNRECORDED =
+  "A value that is needed here was masked by an earlier Stepgate, which did not record the variable. Start a new run.";
+
+type MaskText = (text: string) => { text: string; masks: Mask[] } | undefined;
 
 export interface SecretSource {
   readonly secrets: Secrets;
@@ -22,7 +26,7 @@ export class Masker {
 
   /** Data with no secret in it is given back as it is. */
   mask<Value>(value: Value): Masked<Value> {
-    return (this.#mask(value) ?? { value, masks: undefined }) as Masked<Value>;
+    return (this.#mask(value, this.#maskText) ?? { value, masks: undefined }) as Masked<Value>;
   }
 
   /** Masks the values under these keys, and never the keys, which are Stepgate's own. */
@@ -30,7 +34,7 @@ export class Masker {
     let value = record;
     const entries: MaskedEntry[] = [];
     for (const at of keys) {
-      const masked = this.#mask(record[at]);
+      const masked = this.#mask(record[at], this.#maskText);
       if (!masked) continue;
       value = { ...value, [at]: masked.value };
       entries.push({ at, value: masked.masks });
@@ -44,9 +48,17 @@ export class Masker {
     return masks?.text ? `${value} ${masks.text.map(([offset, , checksum]) => `${offset}:${checksum}`)}` : value;
   }
 
+  /** For data that was masked with no record of how. With no secrets at all, its `***` can only be its own. */
+  assumeMasks(value: unknown): Masks | undefined {
+    if (this.source.secrets.isEmpty) return undefined;
+    const find: MaskText = (text) =>
+      text.includes(MASK) ? { text, masks: [[text.indexOf(MASK), "", ""]] } : undefined;
+    return this.#mask(value, find)?.masks;
+  }
+
   /** The data as it was. A part whose variable is unset or has changed is a `Withheld`. */
   restore<Value>(value: Value, masks: Masks | undefined): Value {
-    return masks ? (this.#restore(value, masks, (withheld) => withheld) as Value) : value;
+    return masks?.text || masks?.entries ? (this.#restore(value, masks, (withheld) => withheld) as Value) : value;
   }
 
   /** Throws, naming the variable, if any part cannot be restored. */
@@ -54,10 +66,10 @@ export class Masker {
     return masks ? (this.#restore(value, masks, Withheld.refuse) as Value) : value;
   }
 
-  #mask(value: unknown): Masked<unknown> | undefined {
+  #mask(value: unknown, maskText: MaskText): Masked<unknown> | undefined {
     if (value instanceof Withheld) return Withheld.storedOf(value);
     if (typeof value === "string" || typeof value === "number") {
-      const masked = this.#maskText(String(value));
+      const masked = maskText(String(value));
       const isNumber = typeof value === "number" || undefined;
       return masked && { value: masked.text, masks: { text: masked.masks, isNumber } };
     }
@@ -69,8 +81,8 @@ export class Masker {
     let number = 1;
     let taken: Set<string> | undefined;
     for (const pair of pairs) {
-      const [key, item] = [isList ? undefined : this.#maskText(pair[0]), this.#mask(pair[1])];
-      if (key) {
+      const [key, item] = [isList ? undefined : maskText(pair[0]), this.#mask(pair[1], maskText)];
+      if (key && key.text !== pair[0]) {
         taken ??= new Set(Object.keys(value));
         for (pair[0] = key.text; taken.has(pair[0]); ) pair[0] = `${key.text} (${++number})`;
         taken.add(pair[0]);
@@ -81,7 +93,7 @@ export class Masker {
     return entries.length > 0 ? { value: rebuild(pairs, isList), masks: { entries } } : undefined;
   }
 
-  #maskText(whole: string): { text: string; masks: Mask[] } | undefined {
+  readonly #maskText: MaskText = (whole) => {
     const pieces = this.source.secrets.split(whole);
     if (!pieces) return undefined;
     let text = "";
@@ -95,7 +107,7 @@ export class Masker {
       }
     }
     return { text, masks };
-  }
+  };
 
   #restore(value: unknown, masks: Masks, onWithheld: (withheld: Withheld) => unknown): unknown {
     const withhold = ({ refusal }: { refusal: string }): unknown => onWithheld(new Withheld({ value, masks }, refusal));
@@ -118,6 +130,7 @@ export class Masker {
   #restoreText(masked: string, masks: readonly Mask[]): string | { refusal: string } {
     let [text, from] = ["", 0];
     for (const [offset, name, checksum, length] of masks) {
+      if (name === "") return { refusal: UNRECORDED };
       const found = this.source.forRestoring(name);
       const spellings = "value" in found ? this.source.secrets.spellingsOf(found.value) : [];
       const spelling = spellings.find((candidate) => this.#checksum(candidate) === checksum);

@@ -57,7 +57,7 @@ export function newRun(
     definition_hash: hash,
     turn: key === null ? null : turnFor(key, ancestors),
     normalised_context: event,
-    ...(masks && { masks }),
+    masks: masks ?? {},
     triggered_at: isoTime(now),
     completed_at: null,
     final_step: null,

@@ -2,6 +2,7 @@ import { StepgateError } from "@stepgate/core";
 import { closestName } from "@stepgate/core/template";
 import { isFinal, type StepRow } from "../backend/rows.js";
 import { letsRunGoOn } from "../interpreter/gate.js";
+import { withAssumedMasks } from "../masking/old-masks.js";
 import { newRun } from "./new-run.js";
 import { changedVariables, findStaleChild, isSameStep, mentions } from "./rerun-changes.js";
 import { noSuchRun, type Runtime } from "./runtime.js";
@@ -55,15 +56,12 @@ export async function rerun(runtime: Runtime, runId: string, fromStep: string, o
     const name = nodes[staleChild.position]?.name;
     throw conflict(`The result of the step "${name}" no longer holds: ${staleChild.cause}. Rerun from "${name}".`);
   }
-  const steps = kept.map(asCopy);
+  const { masker } = services.variables;
+  const source = withAssumedMasks({ run: old, steps: kept }, masker);
+  const event = masker.restore(old.normalised_context, source.run.masks);
   const { run, result } = await admit(runtime, {
-    ...newRun(
-      definitions.remember(pipeline),
-      services.variables.masker.restore(old.normalised_context, old.masks),
-      services,
-      { rerunOf: old },
-    ),
-    steps,
+    ...newRun(definitions.remember(pipeline), event, services, { rerunOf: old }),
+    steps: source.steps.map(asCopy),
     identity: onceKey === undefined ? undefined : onceIdentity(`${runId}/${fromStep}`, onceKey),
   });
   return result.outcome === "duplicate" ? result.by : run.id;

@@ -20,6 +20,10 @@ export class Secrets {
   readonly #names = new Map<string, string>();
   #forms: string[] = [];
 
+  get isEmpty(): boolean {
+    return this.#forms.length === 0;
+  }
+
   add(value: string, name = ""): void {
     if (value.length < MIN_SECRET_LENGTH || this.#values.has(value)) return;
     this.#values.add(value);
@@ -34,7 +38,7 @@ export class Secrets {
 
   /** The text as plain parts and secrets, in order. Undefined if it holds none. */
   split(text: string): (string | FoundSecret)[] | undefined {
-    if (text.length < MIN_SECRET_LENGTH || this.#forms.length === 0) return undefined;
+    if (text.length < MIN_SECRET_LENGTH || this.isEmpty) return undefined;
     let pieces: (string | FoundSecret)[] | undefined;
     const found = (spelling: string, length: number): FoundSecret => ({
       name: this.#names.get(spelling) ?? "",

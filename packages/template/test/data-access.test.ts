@@ -87,7 +87,10 @@ describe("evaluate", () => {
     ["{{ n / 1 }}", 2],
     ["{{ none }}", null],
     ["{{ nope }}", undefined],
-    ["{{ [nope, (1, 2.0), {3: 'a' | safe}, range(1), 2 ** 60] }}", [null, [1, 2], { 3: "a" }, [0], 2 ** 60]],
+    [
+      "{{ [nope, (1, 2.0), {3: 'a' | safe}, range(1), 2 ** 60] }}",
+      [null, [1, 2], { 3: "a" }, [0], "1152921504606846976"],
+    ],
     ["{{ alert.items() }}", Object.entries(variables.alert)],
     ["{{ alert.tags | tojson }}", '["a"]'],
     ["{{ n }}{{ n }}", "22"],

@@ -1,5 +1,7 @@
+import { isLongInteger } from "@stepgate/json-fields";
 import { charge, chargeScan, chargeText, deeper, fail } from "../rendering.js";
 import type { ComparisonOperator } from "../syntax/ast.js";
+import { MAX_INTEGER_DIGITS } from "../syntax/literals.js";
 import { isFloat, isNumeric, type Numeric, toBigInt, toNumber } from "./numbers.js";
 import { joinBounded } from "./printing.js";
 import { indexOf } from "./search.js";
@@ -35,11 +37,11 @@ export const COMPARISONS: Readonly<Record<ComparisonOperator, (left: Value, righ
 
 export function equals(left: Value, right: Value, depth = 0): boolean {
   if (isText(left)) {
-    if (!isText(right)) return false;
+    if (!isText(right)) return orderAsNumbers(left, right) === 0;
     chargeScan(Math.min(plainText(left).length, plainText(right).length));
     return plainText(left) === plainText(right);
   }
-  if (isNumeric(left)) return isNumeric(right) && orderNumbers(left, right) === 0;
+  if (isNumeric(left)) return orderAsNumbers(left, right) === 0;
   if (left === right) return true;
   if (left instanceof Missing) return right instanceof Missing;
   if (isList(left)) {
@@ -58,7 +60,8 @@ export function equals(left: Value, right: Value, depth = 0): boolean {
 
 /** Negative, zero or positive; NaN when a number is. Values of different types have no order. */
 export function order(left: Value, right: Value, depth = 0): number {
-  if (isNumeric(left) && isNumeric(right)) return orderNumbers(left, right);
+  const numeric = orderAsNumbers(left, right);
+  if (numeric !== undefined) return numeric;
   if (isText(left) && isText(right)) return orderStrings(plainText(left), plainText(right));
   if (isList(left) && isList(right) && isTuple(left) === isTuple(right)) {
     const others = listItems(right);
@@ -137,6 +140,20 @@ export function dictOf(entries: Iterable<readonly [Value, Value]>): Dict {
 function exact(value: Numeric): number | bigint {
   if (typeof value === "bigint") return value;
   return isFloat(value) || Number.isSafeInteger(toNumber(value)) ? toNumber(value) : toBigInt(value);
+}
+
+/** Undefined unless both are numbers. A whole number beyond 2^53 arrives as text, and still compares as a number. */
+function orderAsNumbers(left: Value, right: Value): number | undefined {
+  const [a, b] = [asNumber(left), asNumber(right)];
+  return a === undefined || b === undefined ? undefined : orderNumbers(a, b);
+}
+
+function asNumber(value: Value): Numeric | undefined {
+  if (!isText(value)) return isNumeric(value) ? value : undefined;
+  const text = plainText(value);
+  if (text.length > MAX_INTEGER_DIGITS || !isLongInteger(text)) return undefined;
+  charge(50);
+  return BigInt(text);
 }
 
 function orderNumbers(left: Numeric, right: Numeric): number {

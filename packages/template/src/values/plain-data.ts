@@ -1,3 +1,4 @@
+import { fromBigInt } from "@stepgate/json-fields";
 import { charge, checkSize, deeper, fail } from "../rendering.js";
 import { dictOf } from "./comparison.js";
 import { isFloat, isNumeric, toNumber } from "./numbers.js";
@@ -30,6 +31,7 @@ export function toPlainData(root: Value): unknown {
   function copy(value: Value, depth: number): unknown {
     if (value === null || typeof value === "boolean") return value;
     if (isText(value)) return copyText(plainText(value));
+    if (typeof value === "bigint") return fromBigInt(value);
     if (isNumeric(value)) return toNumber(value);
     if (value instanceof Missing) return depth === 0 ? undefined : null;
     if (value instanceof TemplateObject) return fail("runtime", `A ${value.typeName} is not data.`);

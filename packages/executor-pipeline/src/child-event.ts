@@ -1,4 +1,4 @@
-import { type ChildRunRequest, type JsonObject, type JsonValue, type RunContext, StepgateError } from "@stepgate/core";
+import { type ChildRunRequest, type JsonValue, type RunContext, StepgateError } from "@stepgate/core";
 import { z } from "zod";
 
 export const overridesSchema = z
@@ -24,16 +24,40 @@ export function childEvent(overrides: z.output<typeof overridesSchema>, context:
   };
   for (const key of ["summary", "severity", "team"] as const) {
     const template = overrides[key];
-    if (template !== undefined) event[key] = context.render(template) || null;
+    if (template !== undefined) event[key] = (!isMissing(template, context) && context.render(template)) || null;
   }
-  if (labels) {
-    const rendered = Object.entries(labels).map(([name, template]) => [name, context.render(template)]);
-    event.labels = { ...context.event.labels, ...Object.fromEntries(rendered) };
-  }
-  if (metadata) event.metadata = { ...context.event.metadata, ...(context.renderValue(metadata) as JsonObject) };
+  if (labels) event.labels = merge(context.event.labels, labels, (text) => context.render(text), context);
+  if (metadata)
+    event.metadata = merge(context.event.metadata, metadata, (tree) => context.renderValue(tree) as JsonValue, context);
   if (raw !== undefined) event.raw = context.renderValue(raw) as JsonValue;
   if (received_at !== undefined) event.received_at = toTimestamp(context.render(received_at));
   return event;
+}
+
+/** A value that the parent lacks is missing in the child too, so that the child cannot act on it unawares. */
+function merge<Template, Value>(
+  inherited: Readonly<Record<string, Value>>,
+  templates: Readonly<Record<string, Template>>,
+  render: (template: Template) => Value,
+  context: RunContext,
+): Record<string, Value> {
+  const merged = new Map(Object.entries(inherited));
+  for (const [name, template] of Object.entries(templates)) {
+    if (isMissing(template, context)) merged.delete(name);
+    else merged.set(name, render(template));
+  }
+  return Object.fromEntries(merged);
+}
+
+/** Whether all that the template prints is a value that is undefined or None. */
+function isMissing(template: unknown, context: RunContext): boolean {
+  if (typeof template !== "string" || !["", "None"].includes(context.render(template))) return false;
+  try {
+    context.render(template, { strict: true });
+    return false;
+  } catch {
+    return true;
+  }
 }
 
 function toTimestamp(text: string): string {

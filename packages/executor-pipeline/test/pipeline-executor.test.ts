@@ -6,7 +6,7 @@ import DefaultExport, { PipelineExecutor } from "../src/index.js";
 
 const executor = new PipelineExecutor();
 const CONFIDENT = { confidence: 0.95, summary: "Logs fill the disk" };
-const variables = { service: "db", hosts: ["a", "b"], text: "{{ service }} ${HOME}" };
+const variables = { blank: "", nothing: null, service: "db", hosts: ["a", "b"], text: "{{ service }} ${HOME}" };
 
 async function call(overrides, child = {}) {
   const event = { source: "alertmanager", labels: { env: "prod", service: "web" }, metadata: { a: { deep: 1 }, b: 2 } };
@@ -42,6 +42,18 @@ test.each([
 });
 
 describe("the child's event", () => {
+  test("lacks what the parent lacks", async () => {
+    const values = {
+      env: "{{ absent }}",
+      b: "{{ nothing }}",
+      blank: "{{ blank }}",
+      given: "{{ absent | default('') }}",
+    };
+    const { event } = (await call({ labels: values, metadata: values, severity: "{{ nothing }}" })).request;
+    expect(event.labels).toEqual({ service: "web", blank: "", given: "" });
+    expect([event.metadata, event.severity]).toEqual([{ a: { deep: 1 }, blank: "", given: "" }, null]);
+  });
+
   test("differs only in its source by default", async () => {
     expect((await call()).request).toEqual({ pipeline: "triage", event: { source: "sub-pipeline" } });
   });

@@ -135,7 +135,10 @@ async function send(session: Session, row: NotificationRow, attempt: number, mut
   const { definition, services } = session;
   const entry = entryOf(session, row);
   const reads = (failedStepOf(definition, row) ?? definition).reads_artifacts;
-  const locals = { ...row.variables, ...(reads && (await loadArtifacts(session, reads))) };
+  const locals = {
+    ...services.variables.masker.restore(row.variables, row.masks),
+    ...(reads && (await loadArtifacts(session, reads))),
+  };
 
   const controller = new AbortController();
   const context = createRunContext(session, {

@@ -8,7 +8,8 @@ const MARKUP: ReadonlySet<unknown> = new Set(["html", "slack", "markdown"]);
 
 /** All of a notification but its address, which is the text that may hold `${NAME}` or is a URL or a header. */
 export const inNotification: MessageRule = (template, request) =>
-  typeof template !== "string" || !(request?.env || request?.escape === "url" || request?.escape === "header");
+  typeof template !== "string" ||
+  !(request?.env || request?.strict || request?.escape === "url" || request?.escape === "header");
 
 export const isMarkup: MessageRule = (_template, request) => MARKUP.has(request?.escape);
 
@@ -16,7 +17,7 @@ export const isMarkup: MessageRule = (_template, request) => MARKUP.has(request?
 export function inStep(promptTemplate: string, config: unknown): MessageRule {
   const prompt = promptTemplate.trim();
   return (template, request) => {
-    if (request?.env || (request?.escape ?? "none") !== "none") return isMarkup(template, request);
+    if (request?.env || request?.strict || (request?.escape ?? "none") !== "none") return isMarkup(template, request);
     if (prompt === "" || typeof template !== "string" || !template.includes(prompt)) return false;
     return template === promptTemplate || !JSON.stringify(config).includes(JSON.stringify(template));
   };

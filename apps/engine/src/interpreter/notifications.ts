@@ -24,7 +24,10 @@ export function queueNotifications(session: Session, ending: Ending): Write[] {
   const { notifications } = session.definition;
   const key = keysFor(ending).find((candidate) => Object.hasOwn(notifications, candidate));
   if (key === undefined) return [];
-  const variables = endingVariables(ending);
+  const { masker } = session.services.variables;
+  const { row } = ending;
+  const output = row?.output && masker.restore(row.output, row.masks);
+  const { value: variables, masks } = masker.mask(endingVariables({ ...ending, row: row && { ...row, output } }));
   return (notifications[key] ?? []).map(({ channel }, entry) =>
     pending({
       sequence: session.history.notifications.length + entry,
@@ -33,6 +36,7 @@ export function queueNotifications(session: Session, ending: Ending): Write[] {
       step: ending.row?.name ?? null,
       channel,
       variables,
+      masks,
     }),
   );
 }
@@ -44,7 +48,9 @@ export function queueFailureWebhook(
   item: JsonObject | undefined,
 ): Write[] {
   if (!definition.on_failure.webhook) return [];
-  const variables = { ...item, step_failure: { step: row.name, summary: row.error ?? "", status } };
+  const { masker } = session.services.variables;
+  const { summary } = masker.restore({ summary: row.error ?? "" }, row.masks);
+  const { value: variables, masks } = masker.mask({ ...item, step_failure: { step: row.name, summary, status } });
   const sequence = session.history.notifications.length;
   return [
     pending({
@@ -55,6 +61,7 @@ export function queueFailureWebhook(
       step: row.name,
       channel: FAILURE_CHANNEL,
       variables,
+      masks,
     }),
   ];
 }

@@ -34,7 +34,7 @@ class Action extends BaseExecutor {
     world.ledger.push({ what: "began", place, attempt });
     if (does === "slow") await new Promise((finish) => world.slow.push({ finish, signal, host }));
     if (does === "fail" || (does === "fail once" && attempt === 1)) throw new Error("It broke.");
-    if (!signal.aborted && !host.isDead) world.ledger.push({ what: "finished", place, does, host });
+    if (!signal.aborted && !host.isDead) world.ledger.push({ what: "finished", place, does, host, signal });
     return { confidence: 1, summary: does, ...OUTPUTS[does] };
   }
 }
@@ -75,8 +75,8 @@ class World {
       await this.boot(true);
       await this.host.rest();
     }
-    // The process outlived these, so it has had the time to store them.
-    for (const entry of this.ledger) if (entry.host === this.host && this.isUp) entry.isSafe = true;
+    // The process outlived these and no timeout overtook them, so they must have been stored.
+    for (const entry of this.ledger) if (entry.host === this.host && !entry.signal.aborted) entry.isSafe = true;
   }
 
   async answer(decision, choose) {

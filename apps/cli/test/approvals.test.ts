@@ -1,4 +1,5 @@
 import { userInfo } from "node:os";
+import { setTimeout as sleep } from "node:timers/promises";
 import { writeFiles } from "@stepgate/test-support";
 import { describe, expect, it } from "vitest";
 import { child, PATIENCE, pipeline, probe, project, SCRIPT } from "./harness.js";
@@ -124,6 +125,22 @@ describe.skipIf(!SCRIPT)("on a terminal", () => {
     expect([code, calls()]).toEqual([3, []]);
     expect(stdout).toContain("withdrawn");
     expect(stdout.replaceAll("\x1b", "ESC")).not.toMatch(/ESC\[\d+m/);
+  });
+
+  it.each([
+    ["twice at once", [0]],
+    ["twice, 200 ms apart", [200]],
+    ["twice, 500 ms apart", [500]],
+    ["again and again", Array(12).fill(200)],
+  ])("takes a yes that is typed %s for one approval only", async (_, gaps) => {
+    const { terminal, calls } = project(pipeline("p", [human("one"), human("two"), probe("restart")]));
+    const session = terminal("stepgate run p", { NO_COLOR: "1" });
+    await session.shows("Approve one?");
+    session.type("y\r");
+    for (const gap of gaps) await sleep(gap).then(() => session.type("y\r"));
+    await session.shows("Approve two?");
+    session.type("no\r");
+    expect([(await session.done).code, calls()]).toEqual([3, []]);
   });
 
   it("leaves the approval open on Ctrl-D, and cancels on Ctrl-C", async () => {

@@ -15,10 +15,15 @@ const DECISIONS = new Map<string, Decision>([
   ["no", "reject"],
 ]);
 
+const TYPE_AHEAD_MS = 150;
+/** Longer than the gap in an answer that is typed twice, or before a key that is kept down repeats. */
+const NEXT_QUESTION_MS = 1000;
+
 /** Puts a run's approvals to the person at the keyboard, one at a time. With nobody there it prints the commands. */
 export class Asker {
   readonly #seen = new Set<string>();
   #open: readonly Wait[] = [];
+  #hasAsked = false;
   #current: { readonly token: string; readonly withdrawal: AbortController } | undefined;
 
   constructor(
@@ -77,8 +82,10 @@ export class Asker {
   /** It asks until it has a plain yes or no, since a rejection cannot be taken back either. */
   async #readDecision({ step }: Wait, signal: AbortSignal): Promise<Decision | undefined> {
     const show = (typed: string): void => this.showPrompt([paint("bold", `Approve ${step}? `), "[yes/no] ", typed]);
-    for (;;) {
-      const line = await readLine(show, signal).finally(() => this.showPrompt([]));
+    const firstPause = this.#hasAsked ? NEXT_QUESTION_MS : TYPE_AHEAD_MS;
+    this.#hasAsked = true;
+    for (let quietMs = firstPause; ; quietMs = TYPE_AHEAD_MS) {
+      const line = await readLine(show, signal, quietMs).finally(() => this.showPrompt([]));
       if (line === undefined) return undefined;
       const decision = DECISIONS.get(line.trim().toLowerCase());
       if (decision) return decision;

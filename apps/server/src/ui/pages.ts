@@ -13,7 +13,7 @@ import { Links } from "./links.js";
 import { errorPage } from "./parts/layout.js";
 import { pipelineListRoute } from "./pipelines/list-page.js";
 import { pipelineRoutes } from "./pipelines/pipeline-page.js";
-import { runActionRoutes } from "./run/actions.js";
+import { runActionRoutes } from "./run/action-routes.js";
 import { runListRoute } from "./run/list-page.js";
 import { liveRoute } from "./run/live.js";
 import { runRoute } from "./run/run-page.js";

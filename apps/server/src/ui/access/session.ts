@@ -27,10 +27,11 @@ export function identify(http: Context, server: ServerContext): Caller | undefin
   return undefined;
 }
 
-/** Gives false, and sets nothing, unless the token is a user's. */
-export function startSession({ http, server, links }: Visit, token: string): boolean {
-  const name = server.findUser(token)?.name;
-  if (name === undefined) return false;
+/** Gives undefined, and sets nothing, unless the token is a user's. */
+export function startSession({ http, server, links }: Visit, token: string): Caller | undefined {
+  const user = server.findUser(token);
+  const name = user?.name;
+  if (name === undefined) return undefined;
   const expires = String(Math.floor(Date.now() / 1000) + SESSION_SECONDS);
   setCookie(http, COOKIE, `${expires}.${sign(token, name, expires)}`, {
     path: links.root,
@@ -40,7 +41,7 @@ export function startSession({ http, server, links }: Visit, token: string): boo
     sameSite: "Lax",
     secure: isHttps(http),
   });
-  return true;
+  return user;
 }
 
 export function endSession({ http, links }: Visit): void {

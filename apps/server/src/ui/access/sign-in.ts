@@ -1,8 +1,8 @@
-import { html } from "hono/html";
-import { notice } from "../parts/elements.js";
-import { page } from "../parts/layout.js";
+import { approvalPage, findApproval } from "../approvals/approval-page.js";
+import { isOpen } from "../approvals/card.js";
 import { type PageRoute, query, readForm, type Visit } from "../visit.js";
 import { endSession, startSession } from "./session.js";
+import { signInPage } from "./sign-in-page.js";
 
 export const signInRoutes: readonly PageRoute[] = [
   { method: "GET", path: "/sign-in", access: "anyone", handle: showSignIn },
@@ -18,8 +18,15 @@ function showSignIn(visit: Visit): Response | Promise<Response> {
 async function signIn(visit: Visit): Promise<Response> {
   const form = await readForm(visit);
   const next = destination(visit, form("next"));
-  if (startSession(visit, form("token"))) return visit.http.redirect(next, 303);
-  return signInPage(visit, next, "That is not a user's token. A team's token can only post events.");
+  const draft = form("approval") ? { approval: form("approval"), comment: form("comment") } : undefined;
+  const caller = startSession(visit, form("token"));
+  if (!caller)
+    return signInPage(visit, next, "That is not a user's token. A team's token can only post events.", draft);
+  if (!draft?.comment) return visit.http.redirect(next, 303);
+  // A redirect would lose the comment, or put it in an address.
+  const wait = await findApproval(visit, draft.approval);
+  const message = `You are signed in. Your earlier answer was not counted${isOpen(wait) ? ", so give it again" : ""}.`;
+  return approvalPage({ ...visit, caller }, wait, { status: 200, message, comment: draft.comment });
 }
 
 function signOut(visit: Visit): Response {
@@ -29,18 +36,4 @@ function signOut(visit: Visit): Response {
 
 function destination({ links }: Visit, given: string | undefined): string {
   return links.local(given, links.to(["runs"]));
-}
-
-function signInPage(visit: Visit, next: string, problem?: string): Promise<Response> {
-  const hasUsers = visit.engine.settings.auth.users.some(({ token }) => token);
-  const body = html`<form class="card narrow stack" method="post" action="${visit.links.to(["sign-in"])}">
-    <h1>Sign in</h1>
-    ${problem && notice("bad", problem)}
-    ${!hasUsers && notice("wait", "No user has a token yet. Add one under auth.users in the config, and restart.")}
-    <input type="hidden" name="next" value="${next}">
-    <label>Your token <input type="password" name="token" autocomplete="current-password" required autofocus></label>
-    <button class="primary">Sign in</button>
-    <p class="quiet small">Whoever runs this server sets your token under <code>auth.users</code>.</p>
-  </form>`;
-  return page(visit, { title: "Sign in", status: problem ? 401 : 200, body });
 }

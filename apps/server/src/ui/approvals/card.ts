@@ -66,8 +66,10 @@ function decisionForm(visit: Visit, wait: Wait, terms: Terms, id: string, { onRu
   const { caller, links } = visit;
   if (caller && !hasRole(caller, "approver")) return notice("idle", "A viewer cannot decide. Ask an approver.");
   const name = caller?.name;
+  const address = links.approval(wait.token);
+  const signInAddress = links.to(["sign-in"], { next: address });
   if (name === undefined && terms.needsUser) {
-    const signIn = link(links.to(["sign-in"], { next: links.approval(wait.token) }), "Sign in to decide");
+    const signIn = link(signInAddress, "Sign in to decide");
     return notice(
       "idle",
       html`Only a known user can decide this. ${caller ? "Add auth.users to the config." : signIn}`,
@@ -76,13 +78,18 @@ function decisionForm(visit: Visit, wait: Wait, terms: Terms, id: string, { onRu
   if (name !== undefined && terms.approvers?.includes(name) === false)
     return notice("idle", "You are not one of the approvers.");
   const hasVoted = terms.votes.some(({ by }) => by === name);
-  const address = links.approval(wait.token);
+  // Approve keeps its place after a vote, so that Reject never comes to lie where it was.
+  const approve = hasVoted
+    ? html`<button disabled>You approved</button>`
+    : html`<button class="approve" formaction="${address}/approve">Approve</button>`;
   return html`<form class="stack tight" id="${id}" method="post" action="${address}/reject">
     <input type="hidden" name="back" value="${onRun && links.run(onRun)}">
+    <input type="hidden" name="user" value="${name}">
     <label>Comment <textarea name="comment" rows="2" placeholder="Optional">${comment}</textarea></label>
     <div class="row decide">
-      ${!hasVoted && html`<button class="approve" formaction="${address}/approve">Approve</button>`}
+      ${approve}
       <button class="danger">Reject</button>
     </div>
+    ${!caller && html`<p class="quiet small">Your answer is recorded as anonymous, unless you ${link(signInAddress, "sign in")}.</p>`}
   </form>`;
 }

@@ -2,22 +2,17 @@ import type { Wait } from "@stepgate/core";
 import { html } from "hono/html";
 import { hasRole } from "../../access/roles.js";
 import type { Decision } from "../../server-context.js";
-import { empty, type Html, link, notice, pager, tag, time } from "../parts/elements.js";
+import { signInPage } from "../access/sign-in-page.js";
+import { empty, type Html, link, pager, tag, time } from "../parts/elements.js";
 import { shorten } from "../parts/format.js";
 import { heading, page } from "../parts/layout.js";
-import { runTitle, severityTag, testingTag } from "../parts/run-list.js";
+import { testingTag } from "../parts/run-list.js";
 import { notFound, type PageRoute, pageNumber, param, query, readForm, type Visit } from "../visit.js";
-import { levelsOf } from "./background.js";
-import { approvalCard, isOpen, stateOf } from "./card.js";
+import { approvalPage, findApproval } from "./approval-page.js";
 import { isApproval, termsOf } from "./terms.js";
 
 const PAGE_SIZE = 50;
-
-interface Refusal {
-  readonly status: 403 | 409;
-  readonly message: string;
-  readonly comment: string;
-}
+const NOT_COUNTED = "Your answer was not counted.";
 
 export const approvalRoutes: readonly PageRoute[] = [
   { method: "GET", path: "/approvals", access: "viewer", handle: showApprovals },
@@ -55,49 +50,39 @@ function approvalRow({ caller, links }: Visit, wait: Wait): Html {
 }
 
 async function showApproval(visit: Visit): Promise<Response> {
-  return approvalPage(visit, await findApproval(visit));
+  return approvalPage(visit, await findApproval(visit, param(visit, "token")));
 }
 
 async function decide(visit: Visit, decision: Decision["decision"]): Promise<Response> {
   const { http, links, server, caller } = visit;
-  const { token } = await findApproval(visit);
+  const wait = await findApproval(visit, param(visit, "token"));
+  const { token } = wait;
   const form = await readForm(visit);
-  const comment = form("comment");
+  const [comment, drawnFor] = [form("comment"), form("user")];
+  // The link alone may decide, but not for someone who takes themselves to be signed in. Only a run's page sets `back`.
+  if (!caller && (drawnFor || form("back"))) {
+    const problem = `${NOT_COUNTED} You are no longer signed in. Sign in, and answer again.`;
+    return signInPage(visit, links.approval(token), problem, { approval: token, comment });
+  }
+  if (drawnFor && drawnFor !== caller?.name?.trim()) {
+    const message = `${NOT_COUNTED} The page was opened as ${drawnFor}, and you are now ${caller?.name ?? "anonymous"}.`;
+    return approvalPage(visit, wait, { status: 409, message, comment });
+  }
   const result = await server.decide(token, { decision, comment }, caller, "web");
   if (result.outcome === "unknown") return notFound(result.message);
-  if (result.outcome === "settled" || result.outcome === "kept")
+  if (result.outcome === "settled" || result.outcome === "kept" || isCounted(visit, result.wait, { decision, comment }))
     return http.redirect(links.local(form("back"), links.approval(token)), 303);
-  const message = `Your answer was not counted. ${result.message}`;
+  const message = `${NOT_COUNTED} ${result.message}`;
   return approvalPage(visit, result.wait, { status: result.outcome === "closed" ? 409 : 403, message, comment });
 }
 
-async function findApproval(visit: Visit): Promise<Wait> {
-  const wait = await visit.engine.getWait(param(visit, "token"));
-  return wait && isApproval(wait) ? wait : notFound("There is no such approval. Check that the link was copied whole.");
-}
-
-async function approvalPage(visit: Visit, wait: Wait, refusal?: Refusal): Promise<Response> {
-  const { engine, caller, links } = visit;
-  const levels = await levelsOf(engine, wait);
-  const run = levels[0]?.run;
-  const title = run ? runTitle(run) : wait.pipeline_name;
-  const body = [
-    heading(
-      title,
-      undefined,
-      html`${run && severityTag(run)}${testingTag(wait)}<span>Asked ${time(wait.created_at)}</span>`,
-      caller && html`<a class="button" href="${links.run(wait.run_id)}">Open the run</a>`,
-    ),
-    refusal && notice("bad", refusal.message),
-    approvalCard(visit, wait, levels, { comment: refusal?.comment }),
-  ];
-  // A refusal is the reply to a POST, whose address cannot be fetched again.
-  const live = isOpen(wait) && !refusal ? "poll" : undefined;
-  return page(visit, {
-    title: `${stateOf(wait).title}: ${title}`,
-    section: "Approvals",
-    status: refusal?.status,
-    live,
-    body,
-  });
+/** A browser shows the reply to the second request of a double click, which must not deny that the first one counted. */
+function isCounted({ caller, engine }: Visit, wait: Wait, { decision, comment = "" }: Decision): boolean {
+  return termsOf(wait).votes.some(
+    (vote) =>
+      vote.via === "web" &&
+      vote.by === (caller?.name ?? "anonymous") &&
+      vote.approves === (decision === "approve") &&
+      engine.mask(vote.comment) === engine.mask(comment),
+  );
 }

@@ -111,7 +111,13 @@ button, .button {
   display: inline-flex; align-items: center; justify-content: center; padding-inline: 0.9rem;
   font-size: 0.875rem; font-weight: 550; text-decoration: none; white-space: nowrap; cursor: pointer;
 }
-button:hover, .button:hover { filter: brightness(0.95) }
+button:enabled:hover, .button:hover { filter: brightness(0.95) }
+button:disabled { border-color: var(--line); background: none; color: var(--quiet); cursor: default }
+/* A button that acts takes no click for its first second on the screen, because that click was aimed at something else.
+   This needs no script. It starts again each time that a fold opens. */
+main form[method="post"]:not(#sign-in) button { animation: hold 1s }
+details:not([open]) button { animation: none !important }
+@keyframes hold { from, to { pointer-events: none; opacity: 0.5 } }
 .primary, button[aria-pressed="true"] { border-color: var(--accent); background: var(--accent); color: var(--on-solid) }
 .approve { border-color: var(--good); background: var(--good); color: var(--on-solid) }
 .danger { border-color: var(--bad); color: var(--bad) }

@@ -65,7 +65,6 @@ h2 > .small { margin-left: 0.35rem }
 .approval > :last-child { gap: 1.125rem }
 .question { font-size: 1.125rem; line-height: 1.45 }
 .decide { margin-top: 0.35rem; gap: 0.75rem }
-.settling .decide { pointer-events: none; opacity: 0.5 }
 .decide button { flex: 1; min-height: 2.75rem; font-size: 1rem }
 
 .timeline { display: grid; gap: 0.4rem; font-size: 0.8125rem }

@@ -1,7 +1,9 @@
-/** Runs in the browser. Every action works without it: it only keeps pages and times up to date. */
+/** Runs in the browser. Every action works without it: it keeps pages and times up to date, and guards the buttons that this moves. */
 export const SCRIPT: string = `
 const POLL_MS = 5000;
-const SETTLE_MS = 1500;
+const HOLD_MS = 1500;
+const HELD = { pointerEvents: "none", opacity: 0.5 };
+const ACTIONS = "main form[method=post]:not(#sign-in) button";
 const main = document.querySelector("main");
 const offline = document.getElementById("offline");
 const relative = new Intl.RelativeTimeFormat("en");
@@ -51,17 +53,28 @@ function morph(old, fresh) {
   }
 }
 
-let settling;
+// The style sheet does the same for a page that has just loaded.
+function hold(button) {
+  button.animate([HELD, HELD], HOLD_MS);
+}
 
-// An approval that appears or moves under a finger must not take a tap that was meant for another.
-function update(fresh) {
-  const approvals = (root) => [...root.querySelectorAll(".approval")].map(({ id }) => id).join();
-  if (approvals(main) !== approvals(fresh)) {
-    document.body.classList.add("settling");
-    clearTimeout(settling);
-    settling = setTimeout(() => document.body.classList.remove("settling"), SETTLE_MS);
+// Where each button on show is, and what it would do.
+function survey() {
+  const shown = [...document.querySelectorAll(ACTIONS)].filter((button) => !button.closest("details:not([open])"));
+  return new Map(shown.map((button) => {
+    const { x, y, width } = button.getBoundingClientRect();
+    return [button, { place: [x, y, width], meaning: [button.form.action, button.formAction, button.value].join() }];
+  }));
+}
+
+// A button that appears, moves or changes under a finger must not take a tap that was meant for another.
+function redraw(change) {
+  const before = survey();
+  change();
+  for (const [button, { place, meaning }] of survey()) {
+    const old = before.get(button);
+    if (old?.meaning !== meaning || place.some((value, index) => Math.abs(value - old.place[index]) > 2)) hold(button);
   }
-  morph(main, fresh);
 }
 
 let source;
@@ -79,12 +92,17 @@ async function refresh() {
       const reply = await fetch(location.href, { redirect: "error", signal: AbortSignal.timeout(30000) });
       if (!reply.ok) throw new Error(reply.statusText);
       const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+      const fresh = page.querySelector("main");
+      // Otherwise the forms would become someone else's, under a header that still names the user.
+      if (main.dataset.user && main.dataset.user !== fresh.dataset.user) throw new Error("Signed out");
       showTimes(page);
-      update(page.querySelector("main"));
+      redraw(() => {
+        morph(main, fresh);
+        offline.hidden = true;
+      });
       document.title = page.title;
-      offline.hidden = true;
     } catch {
-      offline.hidden = false;
+      redraw(() => (offline.hidden = false));
     }
     if (!main.dataset.live) source?.close();
     // The heavier the page, the longer the rest.
@@ -110,19 +128,28 @@ function reveal(hash) {
   target?.scrollIntoView();
 }
 
-document.addEventListener("click", ({ target }) => {
-  const anchor = target.closest("a[href^='#']");
-  if (anchor) reveal(anchor.hash);
+document.addEventListener("click", (event) => {
+  const anchor = event.target.closest("a[href^='#']");
+  if (anchor) redraw(() => reveal(anchor.hash));
+  // A key press comes as a click too, which the hold's style does not stop. Nor does the second click of two ever count.
+  const button = event.target.closest(ACTIONS);
+  if (button && (event.detail > 1 || getComputedStyle(button).pointerEvents === "none")) event.preventDefault();
 });
-document.addEventListener("keydown", ({ key }) => {
-  const menu = key === "Escape" && document.querySelector(".menu[open]");
+// Back and Forward can show a page again without loading it.
+addEventListener("pageshow", ({ persisted }) => {
+  if (persisted) document.querySelectorAll(ACTIONS).forEach(hold);
+});
+document.addEventListener("keydown", (event) => {
+  // A key that is kept down would outlast any hold.
+  if (event.repeat && event.key === "Enter" && event.target.matches("button, input")) event.preventDefault();
+  const menu = event.key === "Escape" && document.querySelector(".menu[open]");
   if (!menu) return;
   menu.open = false;
   menu.firstElementChild.focus();
 });
 document.addEventListener("visibilitychange", keepLive);
 setInterval(() => {
-  showTimes(document);
+  redraw(() => showTimes(document));
   keepLive();
 }, POLL_MS);
 showTimes(document);

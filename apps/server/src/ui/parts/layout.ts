@@ -20,7 +20,7 @@ export async function page(visit: Visit, content: Page): Promise<Response> {
 }
 
 async function renderPage(visit: Visit, { title, body, section, live }: Page): Promise<string> {
-  const { links } = visit;
+  const { caller, links } = visit;
   return String(
     await html`<!doctype html>
 <html lang="en">
@@ -38,7 +38,7 @@ async function renderPage(visit: Visit, { title, body, section, live }: Page): P
   ${header(visit, section)}
   <p class="notice warn" id="offline" role="status" hidden>Live updates have stopped, so this page may be out of date. <a href="">Reload</a></p>
   ${live && html`<noscript><p class="notice idle">This page does not update by itself without JavaScript. <a href="">Reload</a></p></noscript>`}
-  <main id="main" class="stack" data-live="${live}">${body}</main>
+  <main id="main" class="stack" data-live="${live}" data-user="${caller?.name}">${body}</main>
 </body>
 </html>`,
   );

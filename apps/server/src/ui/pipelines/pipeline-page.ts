@@ -3,6 +3,7 @@ import type { PipelineDefinition } from "@stepgate/engine";
 import { html } from "hono/html";
 import { hasRole } from "../../access/roles.js";
 import { card, facts, type Html, link, notice, tag } from "../parts/elements.js";
+import { isStale } from "../parts/form-keys.js";
 import { count, dollars } from "../parts/format.js";
 import { graph } from "../parts/graph.js";
 import { heading, page } from "../parts/layout.js";
@@ -10,6 +11,7 @@ import { runList, testingTag } from "../parts/run-list.js";
 import { notFound, type PageRoute, param, readForm, type Visit } from "../visit.js";
 import { fileName, nextScheduled, problemList, triggerOf } from "./about.js";
 import { calibrationCard } from "./calibration.js";
+import { pipelinesInForce } from "./in-force.js";
 import { type Refusal, runNowForm, startFromForm } from "./run-now.js";
 
 const RECENT_RUNS = 5;
@@ -21,12 +23,19 @@ export const pipelineRoutes: readonly PageRoute[] = [
 
 async function runNow(visit: Visit): Promise<Response> {
   const form = await readForm(visit);
+  const name = param(visit, "name");
+  const inForce = pipelinesInForce(visit.engine, name);
+  const [definition] = inForce;
+  if (definition && isStale(form, inForce)) {
+    const message = `The pipeline has changed since this form was opened, or one that it calls has, so no run was started. It is in ${definition.stage}. Read it, and start again.`;
+    return pipelinePage(visit, { form, status: 409, message });
+  }
   try {
-    const { id } = await startFromForm(visit.engine, param(visit, "name"), form);
+    const { id } = await startFromForm(visit.engine, name, form);
     return visit.http.redirect(visit.links.run(id), 303);
   } catch (error) {
     if (!isStepgateError(error) || error.code !== "bad_event") throw error;
-    return pipelinePage(visit, { form, message: error.message });
+    return pipelinePage(visit, { form, status: 400, message: error.message });
   }
 }
 
@@ -52,7 +61,7 @@ async function pipelinePage(visit: Visit, refusal?: Refusal): Promise<Response> 
       link(links.to(["pipelines"]), "Pipelines"),
       definition &&
         html`${testingTag(definition)}${definition.tags?.map((text) => tag(text))}<span>${definition.description}</span>`,
-      definition && hasRole(caller, "admin") && runNowForm(links, definition, refusal),
+      definition && hasRole(caller, "admin") && runNowForm(visit, definition, refusal),
     ),
     hasErrors && notice("bad", `This file has errors. ${consequence}`),
     problems.length > 0 && card("Load problems", problemList(visit, problems, file)),
@@ -61,7 +70,7 @@ async function pipelinePage(visit: Visit, refusal?: Refusal): Promise<Response> 
     definition && calibrationCard(calibration),
     text !== undefined && card("YAML", [html`<p class="quiet small">${fileName(visit, file)}</p>`, numbered(text)]),
   ];
-  return page(visit, { title: name, section: "Pipelines", status: refusal && 400, body });
+  return page(visit, { title: name, section: "Pipelines", status: refusal?.status, body });
 }
 
 function about(visit: Visit, definition: PipelineDefinition): Html {

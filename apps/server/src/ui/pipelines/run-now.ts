@@ -1,19 +1,25 @@
-import { randomUUID } from "node:crypto";
 import { isRecord } from "@stepgate/core/host";
 import type { Engine, PipelineDefinition, StartedRun } from "@stepgate/engine";
 import { parseLossless } from "@stepgate/json-fields";
 import { html } from "hono/html";
-import type { Links } from "../links.js";
 import { type Html, notice } from "../parts/elements.js";
-import { badInput, type Form } from "../visit.js";
+import { onceField, onceKeyOf, versionField } from "../parts/form-keys.js";
+import { badInput, type Form, type Visit } from "../visit.js";
+import { pipelinesInForce } from "./in-force.js";
 
 /** A form that came back, with what was typed in it and what was wrong. */
 export interface Refusal {
   readonly form: Form;
+  readonly status: 400 | 409;
   readonly message: string;
 }
 
-export function runNowForm(links: Links, { name, stage }: PipelineDefinition, refusal: Refusal | undefined): Html {
+export function runNowForm(
+  { engine, links }: Visit,
+  definition: PipelineDefinition,
+  refusal: Refusal | undefined,
+): Html {
+  const { name, stage } = definition;
   const typed = refusal?.form;
   const effect =
     stage === "testing"
@@ -23,7 +29,7 @@ export function runNowForm(links: Links, { name, stage }: PipelineDefinition, re
     <summary class="button primary">Run now…</summary>
     <form class="card stack" method="post" action="${links.to(["pipelines", name, "run"])}">
       ${refusal && notice("bad", refusal.message)}
-      <input type="hidden" name="once" value="${randomUUID()}">
+      ${onceField()}${versionField(pipelinesInForce(engine, name))}
       <label>Summary <input name="summary" value="${typed?.("summary")}" placeholder="Optional, as is all below"></label>
       <label>Severity <input name="severity" value="${typed?.("severity")}"></label>
       <label>Labels, one a line <textarea name="labels" rows="2" placeholder="service=checkout" autocapitalize="off">${typed?.("labels")}</textarea></label>
@@ -42,11 +48,7 @@ export function startFromForm(engine: Engine, pipeline: string, form: Form): Pro
     labels: readLabels(form("labels")),
     data: readData(form("data")),
   };
-  // A double click or a resent form starts one run.
-  const onceKey = form("once")
-    ? JSON.stringify(["once", "summary", "severity", "labels", "data"].map(form))
-    : undefined;
-  return engine.start(pipeline, event, { onceKey });
+  return engine.start(pipeline, event, { onceKey: onceKeyOf(form, ["summary", "severity", "labels", "data"]) });
 }
 
 function readLabels(text: string): Record<string, string> {

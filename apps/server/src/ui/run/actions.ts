@@ -1,24 +1,28 @@
+import type { RunLogEntry } from "@stepgate/engine";
 import { html } from "hono/html";
 import { hasRole } from "../../access/roles.js";
-import { type Content, type Html, select } from "../parts/elements.js";
+import { type Content, type Html, link, notice, select } from "../parts/elements.js";
+import { onceField, versionField } from "../parts/form-keys.js";
 import { isFinal } from "../parts/status.js";
-import { oneOf, type PageRoute, param, readForm, type Visit } from "../visit.js";
-import { OUTCOMES } from "./feedback.js";
+import { pipelinesInForce } from "../pipelines/in-force.js";
+import type { Form } from "../visit.js";
 import type { RunView } from "./run-view.js";
 
-export const runActionRoutes: readonly PageRoute[] = [
-  { method: "POST", path: "/runs/:id/cancel", access: "admin", handle: cancel },
-  { method: "POST", path: "/runs/:id/resume", access: "admin", handle: resume },
-  { method: "POST", path: "/runs/:id/rerun", access: "admin", handle: rerun },
-  { method: "POST", path: "/runs/:id/feedback", access: "approver", handle: giveFeedback },
-];
-
-/** Each action opens a small form first, so that no single stray tap sets one off. */
-export function runActions({ visit, run, definition }: RunView): Content {
+/**
+ * Each action opens a small form first, so that no single stray tap sets one off. `stale` is a rerun's or a resume's
+ * form that was out of date when it came back.
+ */
+export async function runActions(view: RunView, stale?: Form): Promise<Content> {
+  const { visit, run, definition } = view;
   if (!hasRole(visit.caller, "admin")) return undefined;
-  const action = (name: string, title: string, form: Html): Html => html`<details class="menu" id="${name}">
+  const action = (
+    name: string,
+    title: string,
+    form: Html,
+    problem?: Content,
+  ): Html => html`<details class="menu" id="${name}" ${problem && "open"}>
     <summary class="button">${title}</summary>
-    <form class="card stack" method="post" action="${visit.links.to(["runs", run.id, name])}">${form}</form>
+    <form class="card stack" method="post" action="${visit.links.to(["runs", run.id, name])}">${problem && notice("bad", problem)}${form}</form>
   </details>`;
 
   if (isFinal(run.status)) {
@@ -27,51 +31,35 @@ export function runActions({ visit, run, definition }: RunView): Content {
     const last = run.steps.findLast(({ group }) => group === null)?.name;
     // A rerun cannot start after the step at which the run ended.
     const offered = names.slice(0, Math.max(0, names.indexOf(last ?? "")) + 1);
-    const form = html`<label>From the step ${select("from_step", offered, run.status === "completed" ? names[0] : last)}</label>
+    const chosen = stale?.("from_step") ?? (run.status === "completed" ? names[0] : last);
+    const form = html`${onceField()}${versionField(pipelinesInForce(visit.engine, run.pipeline_name))}
+      <label>From the step ${select("from_step", offered, chosen)}</label>
       <p class="quiet small">Starts a new run with the same event. Earlier steps keep their results, approvals included.</p>
       <button class="primary">Start the rerun</button>`;
-    return action("rerun", "Rerun…", form);
+    const changed = html`${link(visit.links.pipeline(run.pipeline_name), "The pipeline")} has changed since this page was opened, or one that it calls has, so no run was started. A rerun uses the new version.`;
+    return action("rerun", "Rerun…", form, stale && changed);
   }
-  const resuming = html`<p>The step that was cut off runs again, though it may already have had its effect.</p>
+  const resuming = html`${versionField(await interruptionOf(view))}
+    <p>The step that was cut off runs again, though it may already have had its effect.</p>
     <button class="primary">Resume the run</button>`;
   const cancelling = html`<label>Reason <input name="reason" placeholder="Optional"></label>
     <p class="quiet small">Stops this run and its children, and withdraws their approvals.</p>
     <button class="danger">Cancel the run</button>`;
+  const again = "The run was resumed and cut off again since this page was opened. See where it is now.";
   return [
-    run.status === "interrupted" && action("resume", "Resume…", resuming),
+    run.status === "interrupted" && action("resume", "Resume…", resuming, stale && again),
     action("cancel", "Cancel…", cancelling),
   ];
 }
 
-async function cancel(visit: Visit): Promise<Response> {
-  const reason = (await readForm(visit))("reason");
-  const name = visit.caller?.name;
-  const sentence = `Cancelled ${name === undefined ? "on the web page" : `by ${name}`}${reason ? `: ${reason}` : "."}`;
-  return goToRun(visit, await visit.engine.cancel(param(visit, "id"), visit.engine.mask(sentence)));
-}
-
-async function resume(visit: Visit): Promise<Response> {
-  return goToRun(visit, await visit.engine.resume(param(visit, "id")));
-}
-
-async function rerun(visit: Visit): Promise<Response> {
-  const form = await readForm(visit);
-  return goToRun(visit, await visit.engine.rerun(param(visit, "id"), form("from_step")));
-}
-
-async function giveFeedback(visit: Visit): Promise<Response> {
-  const { engine, http, links, caller } = visit;
-  const id = param(visit, "id");
-  const form = await readForm(visit);
-  await engine.giveFeedback(id, {
-    step: form("step") || undefined,
-    outcome: oneOf("outcome", form("outcome"), OUTCOMES),
-    notes: form("notes") || undefined,
-    user: caller?.name,
-  });
-  return http.redirect(links.local(form("back"), links.run(id)), 303);
-}
-
-function goToRun({ http, links }: Visit, { id }: { readonly id: string }): Response {
-  return http.redirect(links.run(id), 303);
+/** What tells one interruption from the next. A step that is cut off twice differs only in its log, which each rerun adds to. */
+export async function interruptionOf({ visit, run }: RunView): Promise<unknown> {
+  const cutOff = new Set(run.steps.flatMap(({ name, status }) => (status === "interrupted" ? name : [])));
+  let latest = 0;
+  for (let after: number | undefined = 0; cutOff.size > 0 && after !== undefined; ) {
+    const entries: RunLogEntry[] = await visit.engine.getRunLog(run.id, { after });
+    latest = entries.findLast(({ step }) => cutOff.has(step ?? ""))?.sequence ?? latest;
+    after = entries.at(-1)?.sequence;
+  }
+  return [run.status, run.reason, [...cutOff], latest];
 }

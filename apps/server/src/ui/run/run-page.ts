@@ -11,7 +11,7 @@ import { heading, page } from "../parts/layout.js";
 import { runList, runTitle, severityTag, testingTag } from "../parts/run-list.js";
 import { isMoving, statusIcon, toneOf } from "../parts/status.js";
 import { explanation, gauge, outcomeOf } from "../parts/verdict.js";
-import { type PageRoute, param, type Visit } from "../visit.js";
+import { type Form, type PageRoute, param, type Visit } from "../visit.js";
 import { runActions } from "./actions.js";
 import { liveAddress } from "./live.js";
 import { loadRun, logByStep, type RunView } from "./run-view.js";
@@ -28,9 +28,13 @@ const QUEUED = "It starts when there is room, or when its turn comes.";
 export const runRoute: PageRoute = { method: "GET", path: "/runs/:id", access: "viewer", handle: showRun };
 
 async function showRun(visit: Visit): Promise<Response> {
+  return runPage(await loadRun(visit, param(visit, "id")));
+}
+
+/** With `stale`, a form that was out of date, the page asks again. */
+export async function runPage(view: RunView, stale?: Form): Promise<Response> {
+  const { visit, run } = view;
   const { engine, links } = visit;
-  const view = await loadRun(visit, param(visit, "id"));
-  const { run } = view;
   const approvals = view.waits.filter(isApproval);
   const cardOf = async (wait: Wait): Promise<Content> =>
     approvalCard(visit, wait, await levelsOf(engine, wait, view), { onRun: run.id });
@@ -47,7 +51,7 @@ async function showRun(visit: Visit): Promise<Response> {
         ${run.parent_run_id && html` · part of ${link(links.run(run.parent_run_id), "a parent run")}`}
         ${run.rerun_of && html` · rerun of ${link(links.run(run.rerun_of), "an earlier run")}`}`,
       html`${severityTag(run)}${testingTag(run)}<span>Started ${time(run.triggered_at)}</span>`,
-      runActions(view),
+      await runActions(view, stale),
     ),
     standing(view),
     cards,
@@ -67,7 +71,9 @@ async function showRun(visit: Visit): Promise<Response> {
   return page(visit, {
     section: "Runs",
     title: `${stateOf(view)}: ${runTitle(run)}`,
-    live: liveAddress(view, log.at(-1)),
+    status: stale && 409,
+    // The address of a POST cannot be fetched again.
+    live: stale ? undefined : liveAddress(view, log.at(-1)),
     body,
   });
 }

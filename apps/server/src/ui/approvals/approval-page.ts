@@ -1,0 +1,47 @@
+import type { Wait } from "@stepgate/core";
+import { html } from "hono/html";
+import { notice, time } from "../parts/elements.js";
+import { heading, page } from "../parts/layout.js";
+import { runTitle, severityTag, testingTag } from "../parts/run-list.js";
+import { notFound, type Visit } from "../visit.js";
+import { levelsOf } from "./background.js";
+import { approvalCard, isOpen, stateOf } from "./card.js";
+import { isApproval } from "./terms.js";
+
+/** Why an answer was not counted, and what was typed with it. */
+export interface Refusal {
+  readonly status: 200 | 403 | 409;
+  readonly message: string;
+  readonly comment: string;
+}
+
+export async function findApproval({ engine }: Visit, token: string): Promise<Wait> {
+  const wait = await engine.getWait(token);
+  return wait && isApproval(wait) ? wait : notFound("There is no such approval. Check that the link was copied whole.");
+}
+
+export async function approvalPage(visit: Visit, wait: Wait, refusal?: Refusal): Promise<Response> {
+  const { engine, caller, links } = visit;
+  const levels = await levelsOf(engine, wait);
+  const run = levels[0]?.run;
+  const title = run ? runTitle(run) : wait.pipeline_name;
+  const body = [
+    heading(
+      title,
+      undefined,
+      html`${run && severityTag(run)}${testingTag(wait)}<span>Asked ${time(wait.created_at)}</span>`,
+      caller && html`<a class="button" href="${links.run(wait.run_id)}">Open the run</a>`,
+    ),
+    refusal && notice(refusal.status === 200 ? "wait" : "bad", refusal.message),
+    approvalCard(visit, wait, levels, { comment: refusal?.comment }),
+  ];
+  // A refusal is the reply to a POST, whose address cannot be fetched again.
+  const live = isOpen(wait) && !refusal ? "poll" : undefined;
+  return page(visit, {
+    title: `${stateOf(wait).title}: ${title}`,
+    section: "Approvals",
+    status: refusal?.status,
+    live,
+    body,
+  });
+}

@@ -15,13 +15,19 @@ test.each(BACKENDS)(
   async ({ name, createDatabase }) => {
     const database = await createDatabase();
     const seen = {};
+    let count = 0;
     const holds = fc.asyncProperty(anyCase, async (generated) => {
       const played = await play(generated, database);
       const happened = [...played.ledger.map(({ what }) => what), ...played.runs.map(({ status }) => status)];
       for (const what of happened) seen[what] = (seen[what] ?? 0) + 1;
       expect(findBreaches(played)).toEqual([]);
+      if (++count % 1000 === 0) console.info(`${count} cases in ${Math.round(process.uptime())} s`);
     });
-    await fc.assert(holds, { seed: Number(GENERATED_SEED), numRuns: Number(GENERATED_CASES ?? CASES[name]) });
+    await fc.assert(holds, {
+      seed: Number(GENERATED_SEED),
+      timeout: 60_000,
+      numRuns: Number(GENERATED_CASES ?? CASES[name]),
+    });
     console.info(`${name}: ${JSON.stringify(seen)}`);
     // Cases in which nothing happens would keep every promise.
     const wanted = ["began", "finished", "asked", "approve", "reject", "completed", "escalated", "failed", "cancelled"];

@@ -59,6 +59,8 @@ function authorAskedToGoOn(no, { run, step, node: { gate, group } }, ledger) {
   if (gate === "escalate" || gate === "abort") return false;
   if (group.gate === "proceed") return true;
   if (group.join === "all_must_pass") return false;
+  // A branch's doubt is no veto, and trips nothing until the others are in.
+  if (no.does === "doubt" && no.path.at(-1).run === run) return true;
   // The other joins let another branch carry the group. One that runs a child may pass with nothing in the ledger.
   const others = (group.branches ?? [group.branch, group.branch]).filter(({ kind }) => kind === "child").length;
   if (others > (no.path.at(-1).run === run ? 0 : 1)) return true;

@@ -40,8 +40,8 @@ class Keeper extends BaseExecutor {
   }
 }
 
-async function start(database, url, steps, { names = NAMES, others = [], ...options }) {
-  const pipelines = [{ name: "main", concurrency_key: "{{ labels.a }}", steps }, unrelated(names), ...others];
+async function start(database, url, steps, { names = NAMES, others = [], vars, ...options }) {
+  const pipelines = [{ name: "main", concurrency_key: "{{ labels.a }}", vars, steps }, unrelated(names), ...others];
   const executors = () => [new WebhookExecutor(), new NotifyExecutor(), new Keeper()];
   const service = await startService(database, JSON.parse(JSON.stringify(pipelines).replaceAll("URL", url)), {
     executors,
@@ -251,7 +251,7 @@ describe("when DEPLOY_ENV is production", () => {
     async (when) => {
       const {
         run: { steps },
-      } = await run([look, approval("ask", { when })], { event: { ...event, data: { guarded: ["production"] } } });
+      } = await run([look, approval("ask", { when })], { vars: { guarded: ["production"] } });
       expect(steps[1].status).toBe("waiting");
     },
   );

@@ -17,7 +17,8 @@ class Act extends BaseExecutor {
 
   async execute({ name, executor_config }, context) {
     this.calls.push(name);
-    return { confidence: 1, summary: "done", ...executor_config, ...(await this.handlers[name]?.(context)) };
+    const handler = this.handlers[name] ?? this.handlers[name.split("/").at(-1)];
+    return { confidence: 1, summary: "done", ...executor_config, ...(await handler?.(context)) };
   }
 }
 

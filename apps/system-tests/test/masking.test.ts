@@ -332,6 +332,19 @@ describe("when DEPLOY_ENV is production", () => {
     );
   });
 
+  test.each([
+    ["a condition", act("a", { when: "labels[summary].x" })],
+    ["a skip", act("a", { when: "steps.broken[summary]" })],
+    ["a fan-out", { fan_out: act("a", { over: "{{ summary }}" }) }],
+  ])("the reason that %s gives holds no part of a long secret", async (_, step) => {
+    const DEPLOY_ENV = "sk-QZ".repeat(30);
+    const handlers = { broken: () => Promise.reject(new Error("No")) };
+    const steps = [act("broken", { on_failure: "continue" }), step];
+    const { run: record } = await run(steps, { env: { ...env, DEPLOY_ENV }, handlers, event: { summary: DEPLOY_ENV } });
+    expect(record.steps[1].reason).toMatch(/\*{3}|150 characters/);
+    expect(JSON.stringify(record)).not.toContain("QZ");
+  });
+
   test("an auth token in an event never reaches a pipeline", async () => {
     const options = {
       env: { ...env, ADMIN: "admin-token-1" },

@@ -77,6 +77,7 @@ describe.each(BACKENDS)("on $name", ({ createDatabase }) => {
 
       test("beside a slow branch", async () => {
         const service = await start([parent(policy), child(beside(approval("ask")))]);
+        await eventually(() => service.calls).toContain("both/slow");
         await service.decide((await service.waits(1))[0], "reject");
         service.pass(61);
         await expectStopped(service);
@@ -99,7 +100,8 @@ describe.each(BACKENDS)("on $name", ({ createDatabase }) => {
       });
 
       test("given to a third party's executor", async () => {
-        const service = await start([parent(policy), child(beside(ticket()))], { config: {} });
+        const service = await start([parent(policy), child(beside(ticket()))]);
+        await eventually(() => service.calls).toContain("both/slow");
         await service.decide((await service.waits(1))[0], "reject");
         service.pass(61);
         await expectStopped(service, "ticket");

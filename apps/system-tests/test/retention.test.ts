@@ -1,5 +1,7 @@
+import { copyFromSqlite } from "@stepgate/backend-postgres";
 import { describe, expect, test } from "vitest";
 import { BACKENDS } from "./backends.js";
+import { INITDB } from "./postgres.js";
 import { act, approval, startService } from "./timed-service.js";
 
 const DAY = 86_400;
@@ -55,4 +57,16 @@ describe.each(BACKENDS)("on $name, after a run is pruned", ({ createDatabase }) 
     await expect(once()).rejects.toMatchObject({ code: "conflict" });
     expect((await submit({ idempotency_key: "a" })).status).toBe("accepted");
   });
+});
+
+test.skipIf(!INITDB)("what was pruned still makes duplicates after a copy to PostgreSQL", async () => {
+  const [from, to] = await Promise.all(BACKENDS.map(({ createDatabase }) => createDatabase()));
+  const pipelines = [{ name: "main", trigger: { match: {} }, steps: [act("pay")] }];
+  const before = await startService(from, pipelines);
+  await before.engine.run("main", { idempotency_key: "order-7" });
+  await before.engine.prune(new Date(8e12));
+  await before.engine.close();
+  await copyFromSqlite(from.url.replace("sqlite:///", ""), to.url);
+  const after = await startService(to, pipelines);
+  expect(await after.engine.submit({ idempotency_key: "order-7" })).toMatchObject([{ status: "deduplicated" }]);
 });

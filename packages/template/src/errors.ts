@@ -33,7 +33,9 @@ export function errorAt(place: Place | undefined, code: TemplateErrorCode, messa
   return new TemplateError(message, place ? { code, line: place.lineno + 1, column: place.colno + 1 } : { code });
 }
 
-/** Quotes a name for a message. Names can come from data, so a long one is cut. */
+/** Quotes a name for a message. Names can come from data, so a long one is cut between words: half a secret could not be masked. */
 export function quoted(name: string): string {
-  return JSON.stringify(name.length > 60 ? `${name.slice(0, 60)}…` : name);
+  if (name.length <= 60) return JSON.stringify(name);
+  const end = name.lastIndexOf(" ", 60);
+  return end > 0 ? JSON.stringify(`${name.slice(0, end)}…`) : `(a text of ${name.length} characters)`;
 }

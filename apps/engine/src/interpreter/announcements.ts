@@ -1,4 +1,5 @@
 import { isRecord } from "@stepgate/core/host";
+import { unpack } from "../masking/masks.js";
 import { reportUndelivered } from "./notifications.js";
 import type { Session } from "./session.js";
 
@@ -20,6 +21,7 @@ export async function reportFailedAnnouncements(session: Session): Promise<void>
     if (earlier.has(known.token)) continue;
     // The history can miss a receipt that came just as its step timed out.
     const wait = known.announced ? known : await services.journal.getWait(known.token).catch(() => undefined);
-    if (isRecord(wait?.receipt) && wait.receipt.status === "failed") reportUndelivered(session, "wait");
+    const receipt = wait && unpack(wait.receipt).value;
+    if (isRecord(receipt) && receipt.status === "failed") reportUndelivered(session, "wait");
   }
 }

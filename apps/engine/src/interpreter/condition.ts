@@ -21,13 +21,13 @@ export function evaluateWhen(source: string, step: StepRun, variables: Variables
     const options = templateOptions(services);
     const onMissing = (missing: MissingValue): void => judgeMissing(missing, scope, condition.references);
     const isUnknown = (thrown: unknown): boolean => thrown instanceof Unanswerable;
-    // A step that has a row has been past its condition, and warned, in an earlier stay.
-    const onRead = step.session.history.steps.has(step.name) ? undefined : warnOfCutPreviews(step, "when", variables);
+    const onRead = warnOfCutPreviews(step, "when", variables);
     return condition.test(variables, { ...options, onMissing, isUnknown, onRead })
       ? { holds: true }
       : { holds: false, reason: `The condition is false: ${source.trim()}` };
   } catch (thrown) {
-    if (thrown instanceof Unanswerable) return { holds: false, reason: thrown.message };
+    if (thrown instanceof Unanswerable)
+      return { holds: false, reason: services.variables.secrets.maskText(thrown.message) };
     const { message } = toStepgateError(thrown);
     return {
       error: new StepgateError(`The "when" condition cannot be evaluated. ${message}`, { code: "bad_condition" }),

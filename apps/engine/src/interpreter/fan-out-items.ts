@@ -18,7 +18,8 @@ export function readItems(
       : createRenderer(variables, options).renderValue(over);
   const items = typeof value === "string" ? readListText(value) : value;
   if (!Array.isArray(items)) {
-    const shown = value === undefined ? "nothing" : JSON.stringify(value).slice(0, 120);
+    const shown =
+      value === undefined ? "nothing" : JSON.stringify(services.variables.masker.mask(value).value).slice(0, 120);
     throw new StepgateError(`"over" must give a list, but it gave ${shown}. Check the field that it reads.`, {
       code: "bad_fan_out",
     });

@@ -1,9 +1,10 @@
 import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { copyFromSqlite } from "@stepgate/backend-postgres";
 import { startHttpServer } from "@stepgate/test-support";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { BACKENDS } from "../backends.js";
-import { sql } from "../postgres.js";
+import { INITDB, sql } from "../postgres.js";
 import { openEngine, readHistory } from "./history.mjs";
 
 // These files stand for users' data. They are never written again: a new stored format adds a folder.
@@ -11,6 +12,13 @@ const RELEASED = join(import.meta.dirname, "../fixtures/released");
 
 describe.each(readdirSync(RELEASED))("the history that %s wrote", (version) => {
   const read = (name) => readFileSync(join(RELEASED, version, name), "utf8");
+
+  test.skipIf(!INITDB)("is copied from SQLite to PostgreSQL as it is", async () => {
+    const [from, to] = await Promise.all(BACKENDS.map(({ createDatabase }) => createDatabase()));
+    const path = from.url.replace("sqlite:///", "");
+    copyFileSync(join(RELEASED, version, "runs.db"), path);
+    expect((await copyFromSqlite(path, to.url)).runs).toBe(JSON.parse(read("history.json")).runs.length);
+  });
 
   test.each(BACKENDS)("opens whole on $name, and its unfinished runs go on with no pipeline file", async (backend) => {
     const { url } = await backend.createDatabase();

@@ -311,6 +311,25 @@ describe("when DEPLOY_ENV is production", () => {
     expect(echo.requests.map(({ body }) => body)).toEqual(['"staging-eu"']);
   });
 
+  const guarded = approval("guard", { when: "labels.env == 'production'" });
+  test.each([
+    ["on_failure", { ...guarded, on_failure: "continue" }],
+    ["a join", { parallel: { name: "g", confidence_threshold: 0, steps: [guarded, act("other")] } }],
+    [
+      "on_low_confidence",
+      act("a", {
+        on_low_confidence: "proceed",
+        deterministic_checks: [{ type: "webhook", url: "URL/{{ labels.env }}" }],
+      }),
+    ],
+  ])("%s does not carry a run past a value that cannot be put back", async (_, step) => {
+    const { service, id } = await run([approval("ask"), step, act("danger")]);
+    await service.restart({ env: { ...env, DEPLOY_ENV: undefined } });
+    await service.decide((await service.waits(1))[0], "approve");
+    expect((await service.ended(id)).reason).toContain("DEPLOY_ENV is not set here");
+    expect(service.calls).not.toContain("danger");
+  });
+
   test("data that the first stored format masked stops the step that reads it, in a rerun too", async () => {
     const { service, id, database } = await run([
       approval("first"),

@@ -2,6 +2,7 @@ import { StepgateError } from "@stepgate/core";
 import { toStepgateError } from "@stepgate/core/host";
 import { compileCondition, type MissingValue, type Reference, type Variables } from "@stepgate/core/template";
 import type { StepRow } from "../backend/rows.js";
+import { MASKED_VALUE } from "../masking/withheld.js";
 import { warnOfCutPreviews } from "./cut-previews.js";
 import { templateOptions } from "./run-context.js";
 import type { Scope } from "./scope.js";
@@ -28,9 +29,11 @@ export function evaluateWhen(source: string, step: StepRun, variables: Variables
   } catch (thrown) {
     if (thrown instanceof Unanswerable)
       return { holds: false, reason: services.variables.secrets.maskText(thrown.message) };
-    const { message } = toStepgateError(thrown);
+    const { message, code } = toStepgateError(thrown);
     return {
-      error: new StepgateError(`The "when" condition cannot be evaluated. ${message}`, { code: "bad_condition" }),
+      error: new StepgateError(`The "when" condition cannot be evaluated. ${message}`, {
+        code: code === MASKED_VALUE ? code : "bad_condition",
+      }),
     };
   }
 }

@@ -5,6 +5,7 @@ import { type TranscriptEntry, toTranscriptEntry } from "@stepgate/trust";
 import { earliest } from "../backend/clock.js";
 import type { ExecutorUse, Retry } from "../loading/definition.js";
 import type { Masks } from "../masking/masks.js";
+import { MASKED_VALUE } from "../masking/withheld.js";
 import { makeCall } from "./call.js";
 import { abandonCall } from "./close-call.js";
 import { inStep } from "./message-rules.js";
@@ -140,6 +141,6 @@ export async function remember<Result>(step: StepRun, id: string, work: () => Pr
 /** The message of a reviewer or a check that broke. An error that ends the whole step is thrown on. */
 export function describeBreak({ session }: StepRun, thrown: unknown): string {
   const error = toStepgateError(thrown);
-  if (error.kind === "fatal" || error.code === HALTED) throw error;
+  if (error.kind === "fatal" || error.code === HALTED || error.code === MASKED_VALUE) throw error;
   return session.services.variables.secrets.maskText(error.message);
 }

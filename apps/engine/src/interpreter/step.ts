@@ -5,6 +5,7 @@ import { decideVerdict } from "@stepgate/trust";
 import type { Write } from "../backend/journal.js";
 import type { StepRow } from "../backend/rows.js";
 import type { NodeDefinition, StepDefinition } from "../loading/definition.js";
+import { MASKED_VALUE } from "../masking/withheld.js";
 import { type Assessment, assess } from "./assess.js";
 import { LABEL_RANKS, labelFor } from "./calibration.js";
 import { OVER_BUDGET } from "./call.js";
@@ -109,7 +110,9 @@ function judgeFailure(
   veto: string | undefined,
 ): Verdict {
   const gate = definition?.gate;
-  if (error.kind === "fatal") {
+  // Unmasked, the step might have said no, so neither on_failure nor a join may carry the run on without it.
+  const mayBeExcused = definition?.on_failure.policy === "continue" || row.branch !== null;
+  if (error.kind === "fatal" || (error.code === MASKED_VALUE && mayBeExcused)) {
     const on_abort = error.code === OVER_BUDGET ? "notify" : (gate?.on_abort ?? "notify");
     return { status: "aborted", reason: `Step "${name}" aborted the run: ${error.message}`, on_abort };
   }

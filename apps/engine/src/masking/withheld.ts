@@ -1,6 +1,9 @@
 import { StepgateError } from "@stepgate/core";
 import type { Masked } from "./masks.js";
 
+/** The code of the error that using a withheld value gives. */
+export const MASKED_VALUE = "masked_value";
+
 /** Stands for a value whose secret cannot be put back. Using it throws, so only a step that needs the value fails. */
 export class Withheld {
   readonly #stored: Masked<unknown>;
@@ -21,7 +24,7 @@ export class Withheld {
   }
 
   static refuse(withheld: Withheld): never {
-    throw new StepgateError(withheld.#message, { code: "masked_value" });
+    throw new StepgateError(withheld.#message, { code: MASKED_VALUE });
   }
 
   toJSON(): never {

@@ -9,6 +9,7 @@ import { templateOptions } from "../interpreter/run-context.js";
 import { Scope } from "../interpreter/scope.js";
 import type { Services } from "../interpreter/services.js";
 import type { Pipeline, PipelineDefinition } from "../loading/definition.js";
+import { MASKED_VALUE } from "../masking/withheld.js";
 
 type Setting = Pick<Services, "clock" | "limits" | "variables">;
 
@@ -88,7 +89,7 @@ export function newChildRun(
   const [secret] = (event.team !== parent.team && setting.variables.masker.mask(event.team).masks?.text) || [];
   if (secret && !JSON.stringify(definition).includes(JSON.stringify(event.team))) {
     const message = `The child's team holds the value of \${${secret[1]}}. If that is no secret, list it in security.public_env.`;
-    throw new StepgateError(message, { code: "masked_value" });
+    throw new StepgateError(message, { code: MASKED_VALUE });
   }
   return newRun(pipeline, event, setting, { ancestors, origin });
 }

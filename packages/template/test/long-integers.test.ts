@@ -10,6 +10,9 @@ it.each([
   ["id > 10", true],
   ["id < larger", true],
   ["short == 7", false],
+  ["id - 8202522731445525500", 43],
+  ["[id + id, id * 2]", ["16405045462891051086", "16405045462891051086"]],
+  ["short + short", "77"],
   ["[id | int, 8202522731445525543]", [variables.id, variables.id]],
 ])("%s is %j for an id that arrived as text", (expression, result) => {
   expect(compile(`{{ ${expression} }}`).evaluate(variables)).toEqual(result);

@@ -1,7 +1,7 @@
 import { charge, fail } from "../rendering.js";
 import type { ArithmeticOperator } from "../syntax/ast.js";
 import { MAX_INTEGER_DIGITS } from "../syntax/literals.js";
-import { isTuple } from "./comparison.js";
+import { asNumber, isTuple } from "./comparison.js";
 import {
   asInteger,
   asNumeric,
@@ -29,7 +29,8 @@ import {
 } from "./value.js";
 
 export function calculate(operator: ArithmeticOperator, left: Value, right: Value): Value {
-  if (isNumeric(left) && isNumeric(right)) return calculateNumbers(operator, left, right);
+  const [a, b] = [asNumber(left), asNumber(right)];
+  if (a !== undefined && b !== undefined) return calculateNumbers(operator, a, b);
   if (operator === "%" && isText(left)) return percentFormat(left, right);
   if (operator === "+" && isText(left) && isText(right)) return concat([left, right], true);
   if (operator === "+" && isList(left) && isList(right) && isTuple(left) === isTuple(right)) {

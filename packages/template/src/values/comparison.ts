@@ -148,7 +148,7 @@ function orderAsNumbers(left: Value, right: Value): number | undefined {
   return a === undefined || b === undefined ? undefined : orderNumbers(a, b);
 }
 
-function asNumber(value: Value): Numeric | undefined {
+export function asNumber(value: Value): Numeric | undefined {
   if (!isText(value)) return isNumeric(value) ? value : undefined;
   const text = plainText(value);
   if (text.length > MAX_INTEGER_DIGITS || !isLongInteger(text)) return undefined;

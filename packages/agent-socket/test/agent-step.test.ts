@@ -14,7 +14,7 @@ it.each([
 ])("judges the session key %j at load", (session_key, fits) => {
   const { problems, templates } = describeAgentStep({ agent: "sre", session_key }, () => undefined);
   expect(problems).toMatchObject(fits ? [] : [{ severity: "error", path: ["session_key"] }]);
-  expect(templates).toEqual([{ path: ["session_key"], variables: ["agent"] }]);
+  expect(templates).toEqual([{ path: ["session_key"], variables: ["agent"], strict: true }]);
 });
 
 it("turns a setting that cannot be read into a warning", () => {

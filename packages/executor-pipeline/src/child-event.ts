@@ -43,8 +43,14 @@ function merge<Template, Value>(
 ): Record<string, Value> {
   const merged = new Map(Object.entries(inherited));
   for (const [name, template] of Object.entries(templates)) {
-    if (isMissing(template, context)) merged.delete(name);
-    else merged.set(name, render(template));
+    if (isMissing(template, context)) {
+      merged.delete(name);
+      continue;
+    }
+    const value = render(template);
+    // One word names something, so one that is only partly there, such as "web-", is refused. Prose may have gaps.
+    if (typeof value === "string" && /^\S+$/.test(value)) context.render(String(template), { strict: true });
+    merged.set(name, value);
   }
   return Object.fromEntries(merged);
 }

@@ -42,6 +42,14 @@ test.each([
 });
 
 describe("the child's event", () => {
+  test.each(["labels", "metadata"])(
+    "gets no name in its %s that is half missing, but may get such prose",
+    async (key) => {
+      await expect(call({ [key]: { id: "web-{{ absent }}" } })).rejects.toThrow('"absent" is undefined');
+      expect((await call({ [key]: { note: "Down {{ absent }}" } })).request.event[key].note).toBe("Down ");
+    },
+  );
+
   test("lacks what the parent lacks", async () => {
     const values = {
       env: "{{ absent }}",

@@ -136,6 +136,56 @@ describe.each(BACKENDS)("on $name", ({ createDatabase }) => {
     expect((await service.ended(service.id)).status).toBe("completed");
   });
 
+  test.each([
+    ["a check", { deterministic_checks: [{ type: "human" }] }],
+    ["a verifier", { verifier: { executor: "human" } }],
+  ])("a child's proceed: false counts while %s still waits", async (_, rest) => {
+    const stops = act("look", { executor_config: { proceed: false, summary: "Do not" }, ...rest });
+    const service = await start([parent(POLICIES.continue), child(stops)]);
+    await service.waits(1);
+    service.pass(61);
+    await expectStopped(service, "Do not");
+  });
+
+  test.each(Object.keys(POLICIES))(
+    "a child's step that was cut off is not got round by a timeout and %s",
+    async (name) => {
+      const service = await start([parent(POLICIES[name]), child(act("slow"))]);
+      await eventually(() => service.calls).toEqual(["slow"]);
+      await service.stop();
+      service.pass(61);
+      await service.restart();
+      await expectStopped(service, "cut off");
+      expect(service.calls).toEqual(["slow"]);
+    },
+  );
+
+  test("a rerun cannot go back to an approval that a later rerun rejected", async () => {
+    const service = await start([{ name: "main", steps: [approval("ask"), act("restart")] }]);
+    await service.decide((await service.waits(1))[0], "approve");
+    await service.ended(service.id);
+    const first = await service.ended((await service.engine.rerun(service.id, "restart")).id);
+    const askAgain = async (decision) => {
+      service.pass(1);
+      const { id } = await service.engine.rerun(service.id, "ask");
+      await service.decide((await service.waits(1))[0], decision);
+      return (await service.ended(id)).id;
+    };
+    const rejected = await askAgain("reject");
+    for (const id of [service.id, first.id])
+      await expect(service.engine.rerun(id, "restart")).rejects.toThrow(rejected);
+    await expect(service.engine.rerun(await askAgain("approve"), "restart")).resolves.toBeDefined();
+  });
+
+  test.each([
+    ["steps.look.hosts | list", "failed"],
+    ["steps.look.hosts | default([]) | list", "completed"],
+  ])("a fan-out of approvals over %s, with no hosts, ends as %s", async (over, status) => {
+    const steps = [act("look"), { fan_out: approval("ask", { over: `{{ ${over} }}` }) }];
+    const service = await start([{ name: "main", steps }]);
+    expect((await service.ended(service.id)).status).toBe(status);
+  });
+
   test("an answer that a late executor has no time to act on stops the run", async () => {
     const step = ticket({ records: true }, { timeout_seconds: 60, on_failure: "continue" });
     const service = await start([{ name: "main", steps: [step, act("danger")] }]);

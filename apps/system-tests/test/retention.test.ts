@@ -1,4 +1,7 @@
+import { cpSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { copyFromSqlite } from "@stepgate/backend-postgres";
+import { tempDirectory } from "@stepgate/test-support";
 import { describe, expect, test } from "vitest";
 import { BACKENDS } from "./backends.js";
 import { INITDB } from "./postgres.js";
@@ -66,7 +69,10 @@ test.skipIf(!INITDB)("what was pruned still makes duplicates after a copy to Pos
   await before.engine.run("main", { idempotency_key: "order-7" });
   await before.engine.prune(new Date(8e12));
   await before.engine.close();
-  await copyFromSqlite(from.url.replace("sqlite:///", ""), to.url);
+  // This process keeps the file itself open until its statements are collected.
+  const [path, folder] = [from.url.replace("sqlite:///", ""), tempDirectory()];
+  cpSync(dirname(path), folder, { recursive: true });
+  await copyFromSqlite(join(folder, "runs.db"), to.url);
   const after = await startService(to, pipelines);
   expect(await after.engine.submit({ idempotency_key: "order-7" })).toMatchObject([{ status: "deduplicated" }]);
 });

@@ -1,8 +1,9 @@
 import type { Stage } from "@stepgate/core";
-import type { Feedback, RunFilter, RunLogEntry, WaitFilter, Workload } from "@stepgate/engine";
+import type { Feedback, RunLogEntry, WaitFilter, Workload } from "@stepgate/engine";
 import {
   type ArtifactRow,
   CHILD_COLUMNS,
+  type Claim,
   type Columns,
   isoTime,
   type KeyedRun,
@@ -17,7 +18,7 @@ import {
   readWait,
   STEP_COLUMNS,
   type StepRow,
-  type StoredRun,
+  type StoredRunFilter,
   WAIT_COLUMNS,
   type WaitRow,
 } from "@stepgate/engine/internal";
@@ -34,6 +35,7 @@ const OPEN = "status = 'open' AND (expires_at IS NULL OR expires_at > $1)";
 
 const HISTORY_PARTS = {
   runs: RUN,
+  states: "SELECT epoch, cut_off_at FROM pipeline_runs WHERE id = $1",
   steps: `${STEPS} ${STEP_ORDER}`,
   memos: "SELECT key, value FROM memos WHERE run_id = $1",
   waits: `SELECT ${WAIT_COLUMNS} FROM waits WHERE run_id = $1 ORDER BY sequence`,
@@ -53,9 +55,9 @@ export class PostgresReader {
     return (await this.db.all<Columns>(RUN, runId)).map(readRun)[0];
   }
 
-  async listRuns(filter: RunFilter): Promise<RunRow[]> {
-    const { status, pipeline, team, stage, parent_run_id, limit = 50, offset = 0 } = filter;
-    const given = Object.entries({ status, pipeline_name: pipeline, team, stage, parent_run_id }).filter(
+  async listRuns(filter: StoredRunFilter): Promise<RunRow[]> {
+    const { status, pipeline, team, stage, parent_run_id, rerun_of, limit = 50, offset = 0 } = filter;
+    const given = Object.entries({ status, pipeline_name: pipeline, team, stage, parent_run_id, rerun_of }).filter(
       ([, value]) => value !== undefined,
     );
     const where = given.map(([column], index) => ` AND ${column} = $${index + 3}`).join("");
@@ -147,10 +149,14 @@ export class PostgresReader {
     return this.db.all(sql, runId);
   }
 
-  async readHistory(runId: string): Promise<StoredRun | undefined> {
+  async readHistory(runId: string): Promise<Claim | undefined> {
     const [parts] = await this.db.all<Record<keyof typeof HISTORY_PARTS, Columns[]>>(HISTORY, runId);
     if (!parts?.runs[0]) return undefined;
+    const { epoch, cut_off_at } = parts.states[0] as { epoch: number; cut_off_at: number | null };
     return {
+      lease: { runId, epoch },
+      cutOffAt: cut_off_at,
+      resumed: false,
       run: readRun(parts.runs[0]),
       steps: parts.steps.map(readStep),
       memos: new Map(parts.memos.map(({ key, value }) => [JSON.parse(String(key)), JSON.parse(String(value))])),

@@ -126,6 +126,11 @@ export interface KeyedRun extends Pick<RunRow, "id" | "pipeline_name" | "status"
   readonly turn: string;
 }
 
+export interface StoredRunFilter extends RunFilter {
+  /** It has no index, so give the pipeline too. */
+  readonly rerun_of?: string;
+}
+
 export interface RunState {
   readonly id: string;
   readonly status: RunStatus;
@@ -185,11 +190,12 @@ export interface Journal {
   forgetEvents(before: string): Promise<void>;
 
   getRun(runId: string): Promise<RunRow | undefined>;
-  readHistory(runId: string): Promise<StoredRun | undefined>;
+  /** The run as a claim would give it, with a lease that is good for nothing but its epoch. */
+  readHistory(runId: string): Promise<Claim | undefined>;
   /** The holder of this run's concurrency key, and then the runs below the holder that have a key. */
   getKeyHolderTree(runId: string): Promise<KeyedRun[]>;
   /** The newest first. */
-  listRuns(filter: RunFilter): Promise<RunRow[]>;
+  listRuns(filter: StoredRunFilter): Promise<RunRow[]>;
   runStates(runIds: readonly string[]): Promise<RunState[]>;
   /** The unfinished runs of a tree. */
   treeStates(rootRunId: string): Promise<RunState[]>;

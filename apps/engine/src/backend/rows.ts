@@ -55,6 +55,8 @@ export interface CallState {
   readonly attempt: number;
   readonly reentrant: boolean;
   readonly deadline?: number;
+  /** Of the lease under which it began, for a call that is not reentrant. */
+  readonly epoch?: number;
   /** Set between a failed attempt and the next. */
   readonly retryAt?: number;
   /** Set while the call is parked: wait tokens and child run ids, any of which wakes it. */
@@ -77,8 +79,8 @@ export interface StepRow {
   readonly error?: string;
   /** What is masked in the output, with its artifacts. For a failed step, in the error, as `summary`. */
   readonly masks?: Masks;
-  /** For a step with no verdict of its own: the most trust that it could still have got. */
-  readonly ceiling?: { readonly trust: number; readonly veto?: string };
+  /** For a step with no verdict of its own: the most trust that it could still have got, and any reason to stop. */
+  readonly ceiling?: { readonly trust: number; readonly veto?: string; readonly stop?: string };
   readonly model?: string;
   readonly input_tokens?: number;
   readonly output_tokens?: number;

@@ -3,6 +3,7 @@ import { type CheckSignal, decideVerdict, effectiveConfidence, type TrustSignals
 import type { StepDefinition } from "../loading/definition.js";
 import { calibrate } from "./calibration.js";
 import { runCheck } from "./checks.js";
+import { applyProceed } from "./gate.js";
 import { isVerified, judge, verify } from "./reviews.js";
 import { flatten } from "./scope.js";
 import { type Answer, ask, remember, restoreOutput } from "./step-calls.js";
@@ -42,7 +43,7 @@ export async function assess(
       ),
     };
   }
-  noteCeiling(step, signals);
+  noteCeiling(step, output, signals);
   if (grounding)
     signals = {
       ...signals,
@@ -56,7 +57,7 @@ export async function assess(
   };
   const results: CheckSignal[] = [];
   for (const [index, check] of checks.entries()) {
-    noteCeiling(step, { ...signals, checks: results });
+    noteCeiling(step, output, { ...signals, checks: results });
     const id = `check-${index + 1}`;
     const { veto, ...result } = await remember(step, id, () => runCheck(step, id, check, withOwnOutput));
     results.push(result);
@@ -66,8 +67,9 @@ export async function assess(
 }
 
 /** Later signals can only lower trust, so a gate that these trip is tripped, even if the step never gets to its end. */
-function noteCeiling(step: StepRun, signals: TrustSignals): void {
-  step.note({ ceiling: { trust: decideVerdict(signals, null).trust, veto: signals.veto } });
+function noteCeiling(step: StepRun, output: Answer["output"], signals: TrustSignals): void {
+  const stop = applyProceed(step.name, { status: "completed" }, output).reason;
+  step.note({ ceiling: { trust: decideVerdict(signals, null).trust, veto: signals.veto, stop } });
 }
 
 async function runRounds(step: StepRun, definition: StepDefinition, outer: Variables | undefined): Promise<Round> {
@@ -84,6 +86,8 @@ async function runRounds(step: StepRun, definition: StepDefinition, outer: Varia
 
     let signals: TrustSignals = { confidence: answer.output.confidence, veto: answer.veto };
     if (verifier && answer.veto === undefined && isVerified(verifier, signals.confidence)) {
+      // Only another round could still change the answer.
+      if (iteration >= (loop_until?.max_iterations ?? 1)) noteCeiling(step, answer.output, signals);
       const verifierId = `verifier${suffix}`;
       const { veto, ...signal } = await remember(step, verifierId, () =>
         verify(step, verifierId, definition, verifier, answer, locals),

@@ -39,7 +39,8 @@ export async function makeCall<Value>(step: StepRun, call: Call<Value>, retry?: 
 
     const own = call.timeoutSeconds === undefined ? undefined : afterSeconds(session.now(), call.timeoutSeconds);
     const deadline = state.deadline ?? earliest([own, step.group?.deadline]);
-    state = merge(state, { deadline, blockedOn: undefined, veto: step.vetoOf(call.id) });
+    const epoch = call.reentrant ? undefined : session.claim.lease.epoch;
+    state = merge(state, { deadline, epoch, blockedOn: undefined, veto: step.vetoOf(call.id) });
     step.save({ status: "running", call: state, attempts: Math.max(state.attempt, step.row.attempts ?? 0) });
     await session.saved();
     if (step.group?.halted) continue;

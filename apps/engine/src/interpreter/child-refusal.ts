@@ -1,6 +1,5 @@
 import { SILENT_LOGGER } from "@stepgate/core/host";
 import { decideVerdict } from "@stepgate/trust";
-import type { StoredRun } from "../backend/journal.js";
 import type { StepRow } from "../backend/rows.js";
 import type { GroupDefinition, StepDefinition } from "../loading/definition.js";
 import { type Branch, branchRows, listBranches, outlookOf } from "./branches.js";
@@ -13,7 +12,8 @@ import { never } from "./strands.js";
 
 /**
  * Why a child run that has ended counts as a "no": its own verdict, or a veto or a tripped gate that it had stored
- * when it was cancelled or failed. One that its author let the run go on after does not count.
+ * when it was cancelled or failed. One that its author let the run go on after does not count. A step that a crash cut
+ * off counts too, since a second child would repeat it.
  */
 export async function findChildRefusal(parent: Session, childId: string): Promise<string | undefined> {
   const { journal, definitionOf } = parent.services;
@@ -22,7 +22,8 @@ export async function findChildRefusal(parent: Session, childId: string): Promis
   const { status, reason, pipeline_name, definition_hash } = stored.run;
   let refusal = reason ?? status;
   if (!isRefusal(status)) {
-    const replay = openReplay(parent, stored, await parent.consult(definitionOf(definition_hash)));
+    const quiet = { ...parent.services, logger: SILENT_LOGGER, tracer: undefined };
+    const replay = new Session(quiet, stored, await parent.consult(definitionOf(definition_hash)), true);
     const broken = replay.paused.then((pause) => {
       parent.pause(pause);
       return never();
@@ -32,11 +33,6 @@ export async function findChildRefusal(parent: Session, childId: string): Promis
     refusal = found;
   }
   return `In the sub-pipeline "${pipeline_name}": ${refusal}`;
-}
-
-function openReplay({ services }: Session, stored: StoredRun, definition: Session["definition"]): Session {
-  const claim = { ...stored, lease: { runId: stored.run.id, epoch: 0 }, cutOffAt: null, resumed: false };
-  return new Session({ ...services, logger: SILENT_LOGGER, tracer: undefined }, claim, definition, true);
 }
 
 async function findInSteps(replay: Session): Promise<string | undefined> {
@@ -81,6 +77,10 @@ async function conclude(
 ): Promise<StepRow> {
   let row = stored;
   if (row.status === "cancelled") {
+    if (wasCutOff(replay, row, definition)) {
+      const reason = `Step "${row.name}" was cut off half-way, and may or may not have taken effect. Check what it did.`;
+      return { ...row, status: "escalated", reason };
+    }
     const step = new StepRun(replay, stored, undefined);
     for (const { id } of replay.history.children.ofStep(row.name)) {
       const veto = await findChildRefusal(replay, id);
@@ -92,7 +92,16 @@ async function conclude(
   if (row.status !== "cancelled" && row.status !== "failed") return row;
   const veto = row.call?.veto ?? row.ceiling?.veto;
   const ceiling = veto === undefined ? row.ceiling : { trust: 0, veto };
-  return ceiling ? judge(row, definition, ceiling) : row;
+  const judged = ceiling ? judge(row, definition, ceiling) : row;
+  const stop = row.branch === null && !isRefusal(judged.status) ? row.ceiling?.stop : undefined;
+  return stop === undefined ? judged : { ...row, status: "stopped", reason: stop };
+}
+
+/** Whether a crash or a shutdown, and not the cancel, stopped a call that needs a person's leave to run again. */
+function wasCutOff({ claim, definition }: Session, { call, started_at }: StepRow, step: StepDefinition): boolean {
+  if (!call || call.reentrant || call.retryAt !== undefined || call.blockedOn) return false;
+  if ((step.on_interrupted ?? definition.on_interrupted) === "rerun") return false;
+  return claim.lease.epoch > (call.epoch ?? claim.lease.epoch) || (claim.cutOffAt ?? -1) >= Date.parse(started_at);
 }
 
 function judge(row: StepRow, { gate }: StepDefinition, { trust, veto }: NonNullable<StepRow["ceiling"]>): StepRow {

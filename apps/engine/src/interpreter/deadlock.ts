@@ -2,7 +2,7 @@ import type { KeyedRun } from "../backend/journal.js";
 import type { Session } from "./session.js";
 
 /** How the reason begins with which a run is cancelled to break a cycle. */
-export const DEADLOCK = "Deadlock on concurrency keys:";
+export const DEADLOCK = "Deadlock on concurrency keys.";
 
 /** A run that holds a key, and a run below it that queues for the next link's key. */
 interface Link {
@@ -23,10 +23,10 @@ export async function breakDeadlocks(session: Session, childId: string): Promise
     // Ids rise with time, so the holder that began last gives way.
     const victim = cycle.reduce((last, link) => (link.holder.id > last.holder.id ? link : last));
     const links = cycle.map(
-      ({ holder, queued }) =>
-        `"${holder.pipeline_name}" (run ${holder.id}) waits for its child "${queued.pipeline_name}", which needs the key of`,
+      ({ holder, queued }, index) =>
+        `Run ${holder.id} of "${holder.pipeline_name}" waits for "${queued.pipeline_name}", whose key run ${cycle[(index + 1) % cycle.length]?.holder.id} holds.`,
     );
-    const reason = `${DEADLOCK} ${links.join(" ")} "${cycle[0]?.holder.pipeline_name}". To avoid this cycle, have all pipelines take their keys in one order.`;
+    const reason = `${DEADLOCK} ${links.join(" ")} To avoid this cycle, have all pipelines take their keys in one order.`;
     act(await session.consult(journal.cancel(victim.queued.id, reason, session.now())));
   }
 }

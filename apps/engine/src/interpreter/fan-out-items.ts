@@ -24,6 +24,8 @@ export function readItems(
       code: "bad_fan_out",
     });
   }
+  // A filter makes an empty list of one that is missing, and that must not pass for having nothing to do.
+  if (items.length === 0 && typeof over === "string") compile(over).evaluate(variables, { ...options, strict: true });
   if (items.length > max_items) {
     throw new StepgateError(
       `"over" gave ${items.length} items, and max_items is ${max_items}. Raise max_items, or narrow the list.`,

@@ -3,6 +3,7 @@ import { closestName } from "@stepgate/core/template";
 import { isFinal, type StepRow } from "../backend/rows.js";
 import { letsRunGoOn } from "../interpreter/gate.js";
 import { withAssumedMasks } from "../masking/old-masks.js";
+import { findLaterRefusal } from "./later-refusal.js";
 import { newRun } from "./new-run.js";
 import { changedVariables, findStaleChild, isSameStep, mentions } from "./rerun-changes.js";
 import { noSuchRun, type Runtime } from "./runtime.js";
@@ -55,6 +56,13 @@ export async function rerun(runtime: Runtime, runId: string, fromStep: string, o
   if (staleChild) {
     const name = nodes[staleChild.position]?.name;
     throw conflict(`The result of the step "${name}" no longer holds: ${staleChild.cause}. Rerun from "${name}".`);
+  }
+  const refusal = await findLaterRefusal(journal, old, kept);
+  if (refusal) {
+    const { name, status } = refusal.row;
+    throw conflict(
+      `The step "${name}" has since ended as ${status} in the rerun ${refusal.runId}. Rerun from "${name}".`,
+    );
   }
   const { masker } = services.variables;
   const source = withAssumedMasks({ run: old, steps: kept }, masker);

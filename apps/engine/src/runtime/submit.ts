@@ -129,6 +129,9 @@ async function cancel(runtime: Runtime, incoming: Incoming, options: SubmitOptio
       definition.trigger?.on_resolved === "cancel" &&
       identityOf(runtime, definition, { ...incoming, resolved: false }, options);
     for (const run_id of identity ? await runtime.journal.findUnfinished(identity.key) : []) {
+      // A notification that comes late may resolve an earlier episode than the one that the run is for.
+      const began = (await runtime.journal.getRun(run_id))?.normalised_context.metadata.starts_at;
+      if (Date.parse(String(began)) > Date.parse(incoming.episode ?? "")) continue;
       await cancelRun(runtime, run_id, "The alert was resolved.");
       cancelled.push({ incoming, status: "cancelled", run_id, pipeline: definition.name });
     }

@@ -32,7 +32,7 @@ class Action extends BaseExecutor {
     }
     const place = render(prompt_template).trim();
     world.ledger.push({ what: "began", place, attempt });
-    if (does === "slow") await new Promise((finish) => world.slow.push({ finish, signal, host }));
+    if (does === "slow") await new Promise((finish) => world.slow.push({ finish, place, signal, host }));
     if (does === "fail" || (does === "fail once" && attempt === 1)) throw new Error("It broke.");
     if (!signal.aborted && !host.isDead) world.ledger.push({ what: "finished", place, does, host, signal });
     return { confidence: 1, summary: does, ...OUTPUTS[does] };
@@ -53,7 +53,10 @@ class World {
 
   /** While the server is down, people answer with the command, whose engine advances no run. */
   async boot(isUp) {
+    const isShutdown = this.host && !this.host.isDead;
     await this.host?.stop();
+    for (const { place, signal, host } of isShutdown ? this.slow : [])
+      if (host === this.host && signal.reason?.code === "engine_stopped") this.ledger.push({ what: "cut off", place });
     const host = new Host(this.time);
     Object.assign(this, { host, isUp });
     const ignore = () => {};

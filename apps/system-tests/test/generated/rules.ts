@@ -77,6 +77,15 @@ function* nothingRepeats(ledger, { runs }) {
     const isDone = entry.what === "approve" || (entry.what === "finished" && entry.isSafe);
     if (isDone && later.some(({ what, place }) => EFFECTS.includes(what) && place === entry.place))
       yield `${show(entry)} was repeated after it had finished`;
+    if (entry.what === "cut off" && !entry.path.at(-1).node.reruns) {
+      // Nor in a second child, unless a gate or a join on the way up let a run above go on and time out.
+      const isSame = (other) =>
+        other.what === "began" && other.path[0].run === entry.path[0].run && show(other) === show(entry);
+      const next = later.find((other) => other.what === "resumed" || isSame(other));
+      const isExcused = entry.path.slice(0, -1).some(({ node }) => node.gate === "proceed" || node.group);
+      if (next?.what === "began" && !isExcused)
+        yield `${show(entry)} ran again after it was cut off, and nobody had asked for that`;
+    }
     if (entry.what !== "began" || entry.path.at(-1).node.reruns) continue;
     const next = later.find(({ what, place }) => what === "resumed" || (what === "began" && place === entry.place));
     if (next?.attempt === entry.attempt) yield `${show(entry)} ran twice, and nobody had asked for that`;

@@ -1,5 +1,5 @@
 import type { Stage } from "@stepgate/core";
-import type { RunFilter, WaitFilter, Workload } from "../../api/queries.js";
+import type { WaitFilter, Workload } from "../../api/queries.js";
 import type { Feedback, RunLogEntry } from "../../api/records.js";
 import { isoTime } from "../clock.js";
 import {
@@ -13,7 +13,7 @@ import {
   STEP_COLUMNS,
   WAIT_COLUMNS,
 } from "../columns.js";
-import type { KeyedRun, RunState, StoredRun } from "../journal.js";
+import type { Claim, KeyedRun, RunState, StoredRun, StoredRunFilter } from "../journal.js";
 import type { ArtifactRow, LabelRow, NotificationRow, RunRow, StepRow, WaitRow } from "../rows.js";
 import type { Database } from "./database.js";
 import type { SqlValue } from "./driver.js";
@@ -31,8 +31,18 @@ export class SqliteReader {
     return this.db.read(() => this.readRun(runId));
   }
 
-  readHistory(runId: string): Promise<StoredRun | undefined> {
-    return this.db.read(() => this.storedRun(runId));
+  readHistory(runId: string): Promise<Claim | undefined> {
+    return this.db.read(() => {
+      const state = this.db.get<{ epoch: number; cut_off_at: number | null }>(
+        "SELECT epoch, cut_off_at FROM pipeline_runs WHERE id = ?",
+        runId,
+      );
+      const stored = this.storedRun(runId);
+      return (
+        state &&
+        stored && { ...stored, lease: { runId, epoch: state.epoch }, cutOffAt: state.cut_off_at, resumed: false }
+      );
+    });
   }
 
   getKeyHolderTree(runId: string): Promise<KeyedRun[]> {
@@ -44,9 +54,9 @@ export class SqliteReader {
     );
   }
 
-  listRuns(filter: RunFilter): Promise<RunRow[]> {
-    const { status, pipeline, team, stage, parent_run_id, limit = 50, offset = 0 } = filter;
-    const given = Object.entries({ status, pipeline_name: pipeline, team, stage, parent_run_id }).filter(
+  listRuns(filter: StoredRunFilter): Promise<RunRow[]> {
+    const { status, pipeline, team, stage, parent_run_id, rerun_of, limit = 50, offset = 0 } = filter;
+    const given = Object.entries({ status, pipeline_name: pipeline, team, stage, parent_run_id, rerun_of }).filter(
       ([, value]) => value !== undefined,
     );
     // There are only two stages, so any other filter's index is the better one.

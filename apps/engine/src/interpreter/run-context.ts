@@ -2,6 +2,7 @@ import type { JsonValue, Logger, LogLevel, RunContext } from "@stepgate/core";
 import { createRenderer } from "@stepgate/core/host";
 import type { RenderOptions, Variables } from "@stepgate/core/template";
 import { Withheld } from "../masking/withheld.js";
+import { merge } from "../merge.js";
 import { inNotification, type MessageRule } from "./message-rules.js";
 import type { Services } from "./services.js";
 import type { Session } from "./session.js";
@@ -49,7 +50,8 @@ export function createRunContext(
     env: services.variables.forPipelines,
     trusted,
     mask: (data) => masker.mask(data).value,
-    ...templateOptions(services),
+    limits: templateLimits(services),
+    readInstance,
   });
   return {
     runId: run.id,
@@ -66,9 +68,9 @@ export function createRunContext(
     logger: stepLogger(session, step, logFields),
     maxOutputBytes: services.limits.output_bytes,
     render: (template, request) =>
-      render(template, { ...request, mask: request?.mask ?? isMessage(template, request) }),
+      render(template, merge(request ?? {}, { mask: request?.mask ?? isMessage(template, request) })),
     renderValue: (value, request) =>
-      renderValue(value, { ...request, mask: request?.mask ?? isMessage(value, request) }),
+      renderValue(value, merge(request ?? {}, { mask: request?.mask ?? isMessage(value, request) })),
   };
 }
 

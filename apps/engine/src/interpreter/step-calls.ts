@@ -91,8 +91,10 @@ export async function ask(
     retry,
   );
   if (result.error) throw result.error;
+  const { output, masks } = maskOutput(step, result.value);
   return {
-    ...maskOutput(step, result.value),
+    output,
+    masks,
     veto: result.veto,
     agent: reported.agent,
     model: reported.model,

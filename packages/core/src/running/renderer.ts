@@ -6,13 +6,14 @@ export type Renderer = Pick<RunContext, "render" | "renderValue">;
 
 /** `options.env` and `options.mask` are used only by the calls that ask for them. */
 export function createRenderer(variables: Variables, options: Omit<RenderOptions, "escape">): Renderer {
-  const optionsFor = (request: RenderRequest | undefined): RenderOptions => ({
-    ...options,
-    env: request?.env ? options.env : undefined,
-    mask: request?.mask ? options.mask : undefined,
-    escape: request?.escape,
-    strict: request?.strict ?? (request?.escape === "url" || request?.escape === "shell"),
-  });
+  // Not a spread, which V8 makes several times slower when keys are added after it.
+  const optionsFor = (request: RenderRequest | undefined): RenderOptions =>
+    Object.assign({}, options, {
+      env: request?.env ? options.env : undefined,
+      mask: request?.mask ? options.mask : undefined,
+      escape: request?.escape,
+      strict: request?.strict ?? (request?.escape === "url" || request?.escape === "shell"),
+    });
 
   function renderTree(value: unknown, chosen: RenderOptions): unknown {
     if (Array.isArray(value)) return value.map((item) => renderTree(item, chosen));

@@ -6,7 +6,7 @@ import { engineOver } from "./engine.js";
 import { findPackages } from "./executors/find-packages.js";
 import { Registry } from "./executors/registry.js";
 import { Catalog } from "./loading/catalog.js";
-import { Listeners } from "./runtime/listeners.js";
+import { Listeners } from "./worker/listeners.js";
 
 /** Rejects if the config has errors. A pipeline with errors is left out, and is in the engine's `problems`. */
 export async function createEngine(options: EngineOptions = {}): Promise<Engine> {

@@ -1,20 +1,20 @@
 import { type Problem, StepgateError } from "@stepgate/core";
 import type { Engine, ExecutorInfo } from "./api/engine.js";
-import { editorSchema } from "./editor-schema/editor-schema.js";
 import { findPackages } from "./executors/find-packages.js";
 import { closeExecutors } from "./executors/running-parts.js";
 import { FileStore } from "./files/file-store.js";
-import { toWait } from "./masking/masked-wait.js";
-import { getCalibration, giveFeedback } from "./runtime/feedback.js";
-import type { Listeners } from "./runtime/listeners.js";
-import { openBackend } from "./runtime/open-backend.js";
-import { cancelRun, resumeRun, waitForRun } from "./runtime/operations.js";
-import { prune } from "./runtime/prune.js";
-import { rerun } from "./runtime/rerun.js";
-import { type Loaded, Runtime } from "./runtime/runtime.js";
-import { startByName } from "./runtime/starting.js";
-import { submit } from "./runtime/submit.js";
-import { toRunRecord, toRunSummary } from "./to-records.js";
+import { toRunRecord, toRunSummary } from "./interpreter/to-records.js";
+import { toWait } from "./journal/masked-wait.js";
+import { editorSchema } from "./loading/editor-schema/editor-schema.js";
+import { getCalibration, giveFeedback } from "./operations/feedback.js";
+import { cancelRun, resumeRun, waitForRun } from "./operations/operations.js";
+import { rerun } from "./operations/rerun.js";
+import { startByName } from "./operations/starting.js";
+import { submit } from "./operations/submit.js";
+import type { Listeners } from "./worker/listeners.js";
+import { openBackend } from "./worker/open-backend.js";
+import { prune } from "./worker/prune.js";
+import { type Loaded, Runtime } from "./worker/runtime.js";
 
 /** The public face of an engine: each method hands on to the part that does the work. */
 export async function engineOver(

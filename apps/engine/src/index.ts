@@ -32,4 +32,4 @@ export type {
 export type { Span, SpanInfo, SpanResult, Tracer } from "./api/tracer.js";
 export type { Settings } from "./config/schema.js";
 export { createEngine } from "./create-engine.js";
-export type { NodeDefinition, PipelineDefinition, StepDefinition } from "./loading/definition.js";
+export type { NodeDefinition, PipelineDefinition, StepDefinition } from "./definition/definition.js";

@@ -1,10 +1,11 @@
 // For Stepgate's own packages, which are released in step with the engine. Any release may change it.
-export type { Backend, BackendOptions, Dispatcher, OpenBackend, SharedFile, SharedFiles } from "./backend/backend.js";
-export { type Clock, isoTime } from "./backend/clock.js";
-export * from "./backend/columns.js";
-export * from "./backend/journal.js";
-export { LocalDispatcher } from "./backend/local-dispatcher.js";
-export type * from "./backend/rows.js";
-export { type SqliteHistory, withSqliteHistory } from "./backend/sqlite/history.js";
-export { openSqliteBackend } from "./backend/sqlite/open.js";
-export type { InternalOptions } from "./internal-options.js";
+
+export { type Clock, isoTime } from "./journal/clock.js";
+export * from "./journal/columns.js";
+export * from "./journal/journal.js";
+export type * from "./journal/rows.js";
+export { type SqliteHistory, withSqliteHistory } from "./journal/sqlite/history.js";
+export type { Backend, BackendOptions, Dispatcher, OpenBackend, SharedFile, SharedFiles } from "./worker/backend.js";
+export type { InternalOptions } from "./worker/internal-options.js";
+export { LocalDispatcher } from "./worker/local-dispatcher.js";
+export { openSqliteBackend } from "./worker/open-backend.js";

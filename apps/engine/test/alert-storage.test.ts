@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { SqliteJournal } from "../src/backend/sqlite/sqlite-journal.js";
+import { SqliteJournal } from "../src/journal/sqlite/sqlite-journal.js";
 import { pipeline, setUp } from "./support.js";
 
 const RESTART = pipeline(["a"], { name: "restart", trigger: {} });

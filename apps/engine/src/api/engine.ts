@@ -1,7 +1,7 @@
 import type { AnswerResult, BaseExecutor, JsonObject, Problem, Stage, Wait, WaitAnswer } from "@stepgate/core";
 import type { CalibrationBin, Outcome } from "@stepgate/trust";
 import type { Settings } from "../config/schema.js";
-import type { PipelineDefinition } from "../loading/definition.js";
+import type { PipelineDefinition } from "../definition/definition.js";
 import type { EngineEvent } from "./events.js";
 import type { Payload, StartOptions, SubmitOptions, ValidateOptions } from "./options.js";
 import type { RunFilter, WaitFilter, Workload } from "./queries.js";

@@ -3,7 +3,6 @@ import { dirname, resolve } from "node:path";
 import { type Problem, StepgateError } from "@stepgate/core";
 import { valueAt } from "@stepgate/core/host";
 import { formatProblem, readYamlFile, YamlSource } from "@stepgate/yaml-file";
-import type { EngineOptions } from "../api/options.js";
 import { readSection } from "./read-section.js";
 import { configSchema, type Settings, withSections } from "./schema.js";
 import { Variables } from "./variables.js";
@@ -15,7 +14,12 @@ export interface Config {
   readonly variables: Variables;
 }
 
-export async function openConfig({ config, env = process.env }: EngineOptions): Promise<Config> {
+interface ConfigSource {
+  readonly config?: string | Readonly<Record<string, unknown>>;
+  readonly env?: Readonly<Record<string, string | undefined>>;
+}
+
+export async function openConfig({ config, env = process.env }: ConfigSource): Promise<Config> {
   const file = typeof config === "string" ? resolve(config) : undefined;
   const source = file ? await readYamlFile(file) : new YamlSource("config", config ?? {});
   if (source.hasErrors) throw refusal("bad_config", source.problems);

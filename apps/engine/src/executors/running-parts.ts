@@ -9,15 +9,22 @@ import {
   StepgateError,
 } from "@stepgate/core";
 import { checkConfig, describeProblems, toStepgateError, untilAborted } from "@stepgate/core/host";
-import type { Parts, Prepared } from "../interpreter/services.js";
-import type { CheckDefinition, ExecutorUse } from "../loading/definition.js";
+import type { CheckDefinition, ExecutorUse } from "../definition/definition.js";
 import { PLUGIN_SECONDS, withDeadline } from "./deadline.js";
 import type { Provided, Registry } from "./registry.js";
+
+/** A part that is started, with its config as its own schema gives it. */
+export interface Prepared<Part> {
+  readonly part: Part;
+  readonly config: unknown;
+  /** The executor that it is, or belongs to. */
+  readonly executor: BaseExecutor;
+}
 
 const CLOSE_PATIENCE_SECONDS = 15;
 
 /** Starts each executor once, on first use, and checks each stored config once. */
-export class RunningParts implements Parts {
+export class RunningParts {
   readonly #started = new Map<BaseExecutor, Promise<void>>();
   readonly #preparing = new WeakMap<object, Promise<Prepared<unknown>>>();
   readonly #prepared = new WeakSet<object>();

@@ -3,8 +3,8 @@ import { readFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { type Logger, StepgateError } from "@stepgate/core";
 import { toStepgateError } from "@stepgate/core/host";
-import type { SharedFile, SharedFiles } from "../backend/backend.js";
 import type { Settings } from "../config/schema.js";
+import type { SharedFile, SharedFiles } from "../worker/backend.js";
 import { setFile } from "./atomic-file.js";
 
 const POLL_MS = 1_000;

@@ -1,6 +1,6 @@
 import type { PipelineEvent } from "@stepgate/core";
 import { valueAt } from "@stepgate/core/host";
-import type { Matcher, Trigger } from "../loading/definition.js";
+import type { Matcher, Trigger } from "../definition/definition.js";
 
 type Search = (text: string) => boolean;
 

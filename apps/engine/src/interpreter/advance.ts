@@ -1,8 +1,8 @@
 import type { RunStatus } from "@stepgate/core";
 import type { Span } from "../api/tracer.js";
-import { earliest } from "../backend/clock.js";
-import type { Write } from "../backend/journal.js";
-import { hasEnded, isFinal, type StepRow } from "../backend/rows.js";
+import { earliest } from "../journal/clock.js";
+import type { Write } from "../journal/journal.js";
+import { hasEnded, isFinal, type StepRow } from "../journal/rows.js";
 import { branchRows } from "./branches.js";
 import { findOverspend, hasBudget } from "./budget.js";
 import { deliverBeforeRelease, deliverPending, nextDeliveryAt } from "./deliver.js";

@@ -1,6 +1,6 @@
 import type { Variables } from "@stepgate/core/template";
 import { type CheckSignal, decideVerdict, effectiveConfidence, type TrustSignals } from "@stepgate/trust";
-import type { StepDefinition } from "../loading/definition.js";
+import type { StepDefinition } from "../definition/definition.js";
 import { calibrate } from "./calibration.js";
 import { runCheck } from "./checks.js";
 import { applyProceed } from "./gate.js";

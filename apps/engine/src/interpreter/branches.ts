@@ -1,7 +1,7 @@
 import type { JsonObject } from "@stepgate/core";
 import type { Variables } from "@stepgate/core/template";
-import type { StepRow } from "../backend/rows.js";
-import type { GroupDefinition, NodeDefinition, StepDefinition } from "../loading/definition.js";
+import type { GroupDefinition, NodeDefinition, StepDefinition } from "../definition/definition.js";
+import type { StepRow } from "../journal/rows.js";
 import { readItems } from "./fan-out-items.js";
 import { JoinOutlook } from "./join-outlook.js";
 import type { Session } from "./session.js";

@@ -1,5 +1,5 @@
-import type { RunRow } from "../backend/rows.js";
-import type { Budget } from "../loading/definition.js";
+import type { Budget } from "../definition/definition.js";
+import type { RunRow } from "../journal/rows.js";
 import type { Session } from "./session.js";
 
 export function hasBudget({ definition, run }: Session): boolean {

@@ -1,6 +1,6 @@
 import { binOf, bucketKey, type CalibrationSignal } from "@stepgate/trust";
-import type { LabelRow, RunRow, StepRow } from "../backend/rows.js";
-import type { StepDefinition } from "../loading/definition.js";
+import type { StepDefinition } from "../definition/definition.js";
+import type { LabelRow, RunRow, StepRow } from "../journal/rows.js";
 import type { StepRun } from "./step-run.js";
 
 export async function calibrate(

@@ -1,7 +1,7 @@
 import { StepgateError } from "@stepgate/core";
-import { afterSeconds, earliest } from "../backend/clock.js";
-import type { CallState } from "../backend/rows.js";
-import type { Retry } from "../loading/definition.js";
+import type { Retry } from "../definition/definition.js";
+import { afterSeconds, earliest } from "../journal/clock.js";
+import type { CallState } from "../journal/rows.js";
 import { merge } from "../merge.js";
 import { findOverspend, hasBudget } from "./budget.js";
 import { refusedError, sync, vetoForChildren, vetoForUnreadAnswer, withdraw } from "./close-call.js";

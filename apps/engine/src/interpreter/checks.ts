@@ -1,7 +1,7 @@
 import type { CheckResult } from "@stepgate/core";
 import { compileCondition, type MissingValue, type Variables } from "@stepgate/core/template";
 import type { CheckSignal } from "@stepgate/trust";
-import type { CheckDefinition } from "../loading/definition.js";
+import type { CheckDefinition } from "../definition/definition.js";
 import { makeCall } from "./call.js";
 import { warnOfCutPreviews } from "./cut-previews.js";
 import { templateOptions } from "./run-context.js";

@@ -1,7 +1,7 @@
 import { SILENT_LOGGER } from "@stepgate/core/host";
 import { decideVerdict } from "@stepgate/trust";
-import type { StepRow } from "../backend/rows.js";
-import type { GroupDefinition, StepDefinition } from "../loading/definition.js";
+import type { GroupDefinition, StepDefinition } from "../definition/definition.js";
+import type { StepRow } from "../journal/rows.js";
 import { type Branch, branchRows, listBranches, outlookOf } from "./branches.js";
 import { applyGate, isRefusal, letsRunGoOn } from "./gate.js";
 import { loadArtifacts } from "./load-artifacts.js";

@@ -1,7 +1,7 @@
 import { StepgateError } from "@stepgate/core";
 import { toStepgateError } from "@stepgate/core/host";
 import { compileCondition, type MissingValue, type Reference, type Variables } from "@stepgate/core/template";
-import type { StepRow } from "../backend/rows.js";
+import type { StepRow } from "../journal/rows.js";
 import { MASKED_VALUE } from "../masking/withheld.js";
 import { warnOfCutPreviews } from "./cut-previews.js";
 import { templateOptions } from "./run-context.js";

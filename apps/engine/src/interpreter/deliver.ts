@@ -1,13 +1,13 @@
 import type { StepgateError } from "@stepgate/core";
 import { timeoutError, toStepgateError, untilAborted } from "@stepgate/core/host";
-import { afterSeconds, earliest } from "../backend/clock.js";
-import type { NotificationRow } from "../backend/rows.js";
 import {
   type NotificationDefinition,
   type PipelineDefinition,
   type StepDefinition,
   stepAt,
-} from "../loading/definition.js";
+} from "../definition/definition.js";
+import { afterSeconds, earliest } from "../journal/clock.js";
+import type { NotificationRow } from "../journal/rows.js";
 import { loadArtifacts } from "./load-artifacts.js";
 import { isMuted, reportUndelivered } from "./notifications.js";
 import { nextTurn } from "./pacing.js";

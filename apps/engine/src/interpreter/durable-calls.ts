@@ -9,9 +9,9 @@ import {
   type WaitRequest,
 } from "@stepgate/core";
 import { toPlainData } from "@stepgate/core/host";
-import { afterSeconds, earliest, isoTime } from "../backend/clock.js";
-import { type CallState, type ChildRow, isFinal, type Origin, type WaitRow } from "../backend/rows.js";
-import { toOwnWait, toWait } from "../masking/masked-wait.js";
+import { afterSeconds, earliest, isoTime } from "../journal/clock.js";
+import { toOwnWait, toWait } from "../journal/masked-wait.js";
+import { type CallState, type ChildRow, isFinal, type Origin, type WaitRow } from "../journal/rows.js";
 import { type Masked, type Masks, pack, unpack } from "../masking/masks.js";
 import { breakDeadlocks, DEADLOCK } from "./deadlock.js";
 import { refuseInsideOnce, runOnceAction } from "./inside-once.js";

@@ -8,7 +8,7 @@ import {
 import { timeoutError, toPlainData, toStepgateError } from "@stepgate/core/host";
 import type { Variables } from "@stepgate/core/template";
 import type { Span } from "../api/tracer.js";
-import type { CallState } from "../backend/rows.js";
+import type { CallState } from "../journal/rows.js";
 import { DurableCalls, type EntryControl, type Heard } from "./durable-calls.js";
 import { isMarkup, type MessageRule } from "./message-rules.js";
 import { createRunContext } from "./run-context.js";

@@ -1,7 +1,7 @@
 import { type JsonValue, StepgateError } from "@stepgate/core";
 import { createRenderer, toPlainData } from "@stepgate/core/host";
 import { compile, parseLiteral, type Variables } from "@stepgate/core/template";
-import type { FanOutDefinition } from "../loading/definition.js";
+import type { FanOutDefinition } from "../definition/definition.js";
 import { templateOptions } from "./run-context.js";
 import type { Services } from "./services.js";
 

@@ -1,7 +1,7 @@
 import type { CheckedOutput } from "@stepgate/core";
 import { explainTrip, type TrustReport } from "@stepgate/trust";
-import type { StepRow } from "../backend/rows.js";
-import type { Gate, Join, NodeDefinition, Retry } from "../loading/definition.js";
+import type { Gate, Join, NodeDefinition, Retry } from "../definition/definition.js";
+import type { StepRow } from "../journal/rows.js";
 
 // The rules that decide where a run goes. All are pure.
 

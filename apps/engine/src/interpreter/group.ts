@@ -1,9 +1,9 @@
 import { StepgateError } from "@stepgate/core";
 import { toStepgateError } from "@stepgate/core/host";
 import { decideVerdict, explainTrip } from "@stepgate/trust";
-import { afterSeconds } from "../backend/clock.js";
-import { isFinal, type StepRow } from "../backend/rows.js";
-import type { GroupDefinition } from "../loading/definition.js";
+import type { GroupDefinition } from "../definition/definition.js";
+import { afterSeconds } from "../journal/clock.js";
+import { isFinal, type StepRow } from "../journal/rows.js";
 import { type Branch, listBranches, outlookOf } from "./branches.js";
 import { deliverPending } from "./deliver.js";
 import { applyGate, endsGroup, joinTrust } from "./gate.js";

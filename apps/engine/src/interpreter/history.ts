@@ -1,5 +1,5 @@
 import type { JsonValue } from "@stepgate/core";
-import type { Claim, Write } from "../backend/journal.js";
+import type { Claim, Write } from "../journal/journal.js";
 import {
   type ChildRow,
   isFinal,
@@ -7,7 +7,7 @@ import {
   type Origin,
   type StepRow,
   type WaitRow,
-} from "../backend/rows.js";
+} from "../journal/rows.js";
 
 /** Rows that durable calls made, by id and by the call that made them. */
 class ByOrigin<Row extends { readonly origin: Origin }> {

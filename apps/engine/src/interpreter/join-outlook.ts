@@ -1,5 +1,5 @@
-import type { StepRow } from "../backend/rows.js";
-import type { GroupDefinition } from "../loading/definition.js";
+import type { GroupDefinition } from "../definition/definition.js";
+import type { StepRow } from "../journal/rows.js";
 
 /** The join rounds to twelve places, and this must never call a group lost that it would pass. */
 const ROUNDING = 1e-9;

@@ -1,5 +1,5 @@
 import type { Variables } from "@stepgate/core/template";
-import { type ArtifactRead, variableName } from "../loading/definition.js";
+import { type ArtifactRead, variableName } from "../definition/definition.js";
 import { masksAt } from "../masking/masks.js";
 import { defineNames } from "./scope.js";
 import type { Session } from "./session.js";

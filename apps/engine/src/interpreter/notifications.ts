@@ -1,14 +1,18 @@
-import type { JsonObject, RunStatus } from "@stepgate/core";
+import type { JsonObject, JsonValue, RunStatus } from "@stepgate/core";
 import { isRecord } from "@stepgate/core/host";
-import type { Write } from "../backend/journal.js";
-import type { NotificationRow, RunRow, StepRow } from "../backend/rows.js";
+import {
+  type ENDING_VARIABLES,
+  FAILURE_CHANNEL,
+  type PipelineDefinition,
+  type StepDefinition,
+  stepsOf,
+} from "../definition/definition.js";
 import { LOG_CHANNEL } from "../executors/log-channel.js";
-import { type PipelineDefinition, type StepDefinition, stepsOf } from "../loading/definition.js";
+import type { Write } from "../journal/journal.js";
+import type { NotificationRow, RunRow, StepRow } from "../journal/rows.js";
 import type { Session } from "./session.js";
 import type { StepRun } from "./step-run.js";
 
-/** The channel that carries `on_failure.webhook`. */
-export const FAILURE_CHANNEL = "webhook";
 const FAILURE_KEY = "on_failure";
 
 export interface Ending {
@@ -97,11 +101,7 @@ function keysFor({ status, on_abort = "notify" }: Ending): string[] {
   return status === "failed" || status === "interrupted" ? [status, "escalate"] : [status];
 }
 
-export const ENDING_VARIABLES: readonly string[] = Object.keys(
-  endingVariables({ status: "completed", reason: "", row: undefined }),
-);
-
-function endingVariables({ status, reason, row }: Ending): JsonObject {
+function endingVariables({ status, reason, row }: Ending): Record<(typeof ENDING_VARIABLES)[number], JsonValue> {
   const report = row?.trust_report;
   const reasoning = row?.output?.reasoning;
   const usesTrust = report?.verifier ?? report?.grounding ?? report?.calibration ?? report?.checks;

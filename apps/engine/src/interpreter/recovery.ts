@@ -1,5 +1,5 @@
-import type { StepRow } from "../backend/rows.js";
-import { stepAt } from "../loading/definition.js";
+import { stepAt } from "../definition/definition.js";
+import type { StepRow } from "../journal/rows.js";
 import { endsGroup } from "./gate.js";
 import type { Ending } from "./notifications.js";
 import { stepLogger } from "./run-context.js";

@@ -7,7 +7,7 @@ import {
   readClaims,
   type VerifierSignal,
 } from "@stepgate/trust";
-import type { Grounding, StepDefinition, Verifier } from "../loading/definition.js";
+import type { Grounding, StepDefinition, Verifier } from "../definition/definition.js";
 import { flatten } from "./scope.js";
 import { type Answer, ask, describeBreak } from "./step-calls.js";
 import type { StepRun } from "./step-run.js";

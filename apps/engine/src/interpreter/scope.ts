@@ -1,7 +1,7 @@
 import type { CheckedOutput, PipelineEvent } from "@stepgate/core";
 import { isRecord, valueAt } from "@stepgate/core/host";
-import type { RunRow, StepRow } from "../backend/rows.js";
-import { type NodeDefinition, type PipelineDefinition, variableName } from "../loading/definition.js";
+import { type NodeDefinition, type PipelineDefinition, variableName } from "../definition/definition.js";
+import type { RunRow, StepRow } from "../journal/rows.js";
 import type { Masker } from "../masking/masker.js";
 import { Withheld } from "../masking/withheld.js";
 

@@ -1,15 +1,15 @@
 import { StepgateError } from "@stepgate/core";
 import type { Span, SpanInfo } from "../api/tracer.js";
-import { isoTime } from "../backend/clock.js";
-import type { Claim, Write } from "../backend/journal.js";
-import type { NewLogEntry, RunRow } from "../backend/rows.js";
-import type { PipelineDefinition } from "../loading/definition.js";
-import { withAssumedMasks } from "../masking/old-masks.js";
-import { toStepRecord } from "../to-records.js";
+import type { PipelineDefinition } from "../definition/definition.js";
+import { isoTime } from "../journal/clock.js";
+import type { Claim, Write } from "../journal/journal.js";
+import { withAssumedMasks } from "../journal/old-masks.js";
+import type { NewLogEntry, RunRow } from "../journal/rows.js";
 import { History } from "./history.js";
 import { Scope } from "./scope.js";
 import type { Services } from "./services.js";
 import { never, Strands } from "./strands.js";
+import { toStepRecord } from "./to-records.js";
 
 /** Why a run stopped being advanced, other than by its own verdict. */
 export type Pause =

@@ -1,4 +1,4 @@
-import { earliest } from "../backend/clock.js";
+import { earliest } from "../journal/clock.js";
 
 interface Parked {
   readonly isReady: () => boolean;

@@ -7,7 +7,7 @@ import type { FileInfo, PipelineInfo } from "../api/engine.js";
 import type { EngineOptions, ValidateOptions } from "../api/options.js";
 import { type Config, refusal } from "../config/load-config.js";
 import type { Settings } from "../config/schema.js";
-import type { Pipeline } from "./definition.js";
+import type { Pipeline } from "../definition/definition.js";
 import type { Loader } from "./read-pipeline.js";
 import { hasErrors, type PipelineSet, readSet, type SetRequest, TEST_FILE } from "./read-set.js";
 

@@ -1,8 +1,8 @@
 import { isStepgateError, type StepDescription } from "@stepgate/core";
 import { toStepgateError } from "@stepgate/core/host";
 import type { z } from "zod";
+import type { CheckDefinition, ExecutorUse, NotificationDefinition } from "../definition/definition.js";
 import type { Registry } from "../executors/registry.js";
-import type { CheckDefinition, ExecutorUse, NotificationDefinition } from "./definition.js";
 import type { Place } from "./place.js";
 import type { checkSchema } from "./step-schema.js";
 import type { TemplateChecker } from "./template-checker.js";

@@ -1,6 +1,6 @@
 import { isRecord } from "@stepgate/core/host";
+import type { Schedule, Trigger } from "../definition/definition.js";
 import { compileSearch } from "../intake/match.js";
-import type { Schedule, Trigger } from "./definition.js";
 import type { Place } from "./place.js";
 
 /** How people begin a path into the event, and how a trigger does. */

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
+import type { Matcher, PipelineDefinition, Trigger } from "../definition/definition.js";
 import { compileMatcher, isEventField } from "../intake/match.js";
-import type { Matcher, PipelineDefinition, Trigger } from "./definition.js";
 import { Place } from "./place.js";
 import type { SetEntry } from "./read-set.js";
 

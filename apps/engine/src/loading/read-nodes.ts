@@ -2,7 +2,6 @@ import { isRecord } from "@stepgate/core/host";
 import { closestName, compileCondition } from "@stepgate/core/template";
 import { z } from "zod";
 import type { Limits } from "../config/schema.js";
-import type { PartContext } from "./check-parts.js";
 import {
   type FanOutDefinition,
   type NodeDefinition,
@@ -10,7 +9,8 @@ import {
   type StepDefinition,
   stepsOf,
   variableName,
-} from "./definition.js";
+} from "../definition/definition.js";
+import type { PartContext } from "./check-parts.js";
 import { refuseMisplacedKeys } from "./misplaced-keys.js";
 import type { Place } from "./place.js";
 import { gateOf, type Library, type Resolved, readStep, resolveUse, warnOfAdvisoryKeys } from "./read-step.js";

@@ -1,21 +1,21 @@
-import { createHash } from "node:crypto";
 import type { Problem } from "@stepgate/core";
 import { isRecord } from "@stepgate/core/host";
 import { closestName } from "@stepgate/core/template";
 import type { YamlSource } from "@stepgate/yaml-file";
 import type { Limits } from "../config/schema.js";
 import type { Variables } from "../config/variables.js";
-import type { Registry } from "../executors/registry.js";
-import { ENDING_VARIABLES } from "../interpreter/notifications.js";
-import { type ChildCall, checkNotification, type PartContext } from "./check-parts.js";
-import { checkSchedule, checkTrigger, refuseStrayMatchers } from "./check-start.js";
 import {
+  ENDING_VARIABLES,
   type NodeDefinition,
   type NotificationDefinition,
   type Pipeline,
   type PipelineDefinition,
   stepsOf,
-} from "./definition.js";
+  toPipeline,
+} from "../definition/definition.js";
+import type { Registry } from "../executors/registry.js";
+import { type ChildCall, checkNotification, type PartContext } from "./check-parts.js";
+import { checkSchedule, checkTrigger, refuseStrayMatchers } from "./check-start.js";
 import { applyDraftRules, refuseUnlistedVariables } from "./draft-rules.js";
 import { pipelineSchema, type WrittenPipeline } from "./pipeline-schema.js";
 import { Place } from "./place.js";
@@ -123,11 +123,6 @@ export async function readPipeline(
     env_names: [...context.facts.envNames],
   };
   return { name, source, problems, pipeline: toPipeline(JSON.stringify(definition)), children };
-}
-
-/** From the stored form also when it is new, so that a run behaves the same after a restart. */
-export function toPipeline(json: string): Pipeline {
-  return { definition: JSON.parse(json), json, hash: createHash("sha256").update(json).digest("hex").slice(0, 32) };
 }
 
 async function readNotifications(

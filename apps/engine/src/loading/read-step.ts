@@ -3,9 +3,9 @@ import { isRecord, jsonSchemaOf } from "@stepgate/core/host";
 import { closestName } from "@stepgate/core/template";
 import type { YamlSource } from "@stepgate/yaml-file";
 import type { z } from "zod";
-import { FAILURE_CHANNEL } from "../interpreter/notifications.js";
+import type { CheckDefinition, Gate, Grounding, StepDefinition, Verifier } from "../definition/definition.js";
+import { FAILURE_CHANNEL } from "../definition/definition.js";
 import { checkCheck, checkExecutorUse, checkNotification, type PartContext } from "./check-parts.js";
-import type { CheckDefinition, Gate, Grounding, StepDefinition, Verifier } from "./definition.js";
 import type { Place } from "./place.js";
 import { ADVISORY_KEYS, type stepSchema } from "./step-schema.js";
 

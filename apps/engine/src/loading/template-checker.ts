@@ -9,7 +9,7 @@ import {
   type Reference,
 } from "@stepgate/core/template";
 import type { Variables } from "../config/variables.js";
-import { type ArtifactRead, variableName } from "./definition.js";
+import { type ArtifactRead, variableName } from "../definition/definition.js";
 import type { Place } from "./place.js";
 import { findUnencodedVars } from "./unencoded-vars.js";
 

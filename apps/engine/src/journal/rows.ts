@@ -1,0 +1,162 @@
+import type { CheckedOutput, JsonObject, PipelineEvent, RunStatus, Stage, Wait } from "@stepgate/core";
+import type { TrustReport } from "@stepgate/trust";
+import type { NotificationRecord, RunLogEntry, StepStatus } from "../api/records.js";
+import type { Budget } from "../definition/definition.js";
+import type { Masks } from "../masking/masks.js";
+
+// What a journal stores. Times that people read are ISO 8601 in UTC; times that schedule work are epoch milliseconds.
+
+/** A run above another, with what its descendants inherit. */
+export interface Ancestor {
+  readonly runId: string;
+  readonly stage: Stage;
+  readonly turn: string | null;
+  readonly budget?: Budget;
+}
+
+/** Which durable call of which step made a wait or a child. */
+export interface Origin {
+  readonly step: string;
+  readonly key: string;
+  readonly attempt: number;
+}
+
+export interface RunRow {
+  readonly id: string;
+  readonly pipeline_name: string;
+  readonly source: string;
+  readonly status: RunStatus;
+  readonly reason: string | null;
+  readonly team: string | null;
+  readonly stage: Stage;
+  readonly parent_run_id: string | null;
+  readonly origin: Origin | null;
+  /** The parent first. */
+  readonly ancestors: readonly Ancestor[];
+  readonly rerun_of: string | null;
+  readonly definition_hash: string;
+  /** The rendered `concurrency_key`, while the run holds it or queues for it. */
+  readonly turn: string | null;
+  readonly normalised_context: PipelineEvent;
+  /** What is masked in the event. A run in the first stored format has none. */
+  readonly masks?: Masks;
+  readonly triggered_at: string;
+  readonly completed_at: string | null;
+  /** The step whose output is the run's. */
+  readonly final_step: string | null;
+  /** Of the run and all below it. */
+  readonly total_tokens: number;
+  readonly total_cost_usd: number | null;
+}
+
+/** An executor call that has begun and not finished. */
+export interface CallState {
+  readonly id: string;
+  readonly attempt: number;
+  readonly reentrant: boolean;
+  readonly deadline?: number;
+  /** Of the lease under which it began, for a call that is not reentrant. */
+  readonly epoch?: number;
+  /** Set between a failed attempt and the next. */
+  readonly retryAt?: number;
+  /** Set while the call is parked: wait tokens and child run ids, any of which wakes it. */
+  readonly blockedOn?: readonly string[];
+  readonly veto?: string;
+  /** How many of its waits' answers the executor has had the time to act on. */
+  readonly answersRead?: number;
+}
+
+export interface StepRow {
+  readonly name: string;
+  readonly position: number;
+  readonly branch: number | null;
+  readonly executor: string;
+  readonly status: StepStatus;
+  readonly started_at: string;
+  readonly duration_ms?: number;
+  /** Without its artifacts, which are stored apart. */
+  readonly output?: CheckedOutput;
+  readonly error?: string;
+  /** What is masked in the output, with its artifacts. For a failed step, in the error, as `summary`. */
+  readonly masks?: Masks;
+  /** For a step with no verdict of its own: the most trust that it could still have got, and any reason to stop. */
+  readonly ceiling?: { readonly trust: number; readonly veto?: string; readonly stop?: string };
+  readonly model?: string;
+  readonly input_tokens?: number;
+  readonly output_tokens?: number;
+  readonly cost_usd?: number;
+  readonly trust_report?: TrustReport;
+  /** Why it was skipped, or why it ends the run. */
+  readonly reason?: string;
+  readonly error_code?: string;
+  /** What the executor had received when it failed. */
+  readonly raw_response?: unknown;
+  readonly attempts?: number;
+  readonly rounds?: number;
+  readonly prompt?: string;
+  readonly prompt_hash?: string;
+  readonly provider?: string;
+  readonly agent?: string;
+  readonly agent_version?: string;
+  readonly artifacts?: readonly string[];
+  /** The notification key of an abort. */
+  readonly on_abort?: string;
+  /** Set on a row that a rerun took over from an earlier run. */
+  readonly copied?: boolean;
+  readonly call?: CallState;
+}
+
+/** Its `data`, `receipt` and `value` are packed with their masks. */
+export interface WaitRow extends Wait {
+  readonly origin: Origin;
+  readonly announced: boolean;
+}
+
+export interface ChildRow extends Pick<RunRow, "id" | "status" | "reason" | "completed_at" | "final_step"> {
+  readonly origin: Origin;
+}
+
+export interface NotificationRow extends NotificationRecord {
+  readonly sequence: number;
+  /** The place in the list under `key`; for `on_failure`, the step's place. */
+  readonly entry: number;
+  readonly branch?: number;
+  readonly variables: JsonObject;
+  readonly masks?: Masks;
+  /** Set once its channel has asked for a pause: when it first did, and when the next try is due. */
+  readonly putOff?: { readonly since: number; readonly until: number };
+}
+
+export interface ArtifactRow {
+  readonly step: string;
+  readonly name: string;
+  readonly text: string;
+}
+
+/** The journal gives it its number. */
+export type NewLogEntry = Omit<RunLogEntry, "sequence">;
+
+/** One execution's label for calibration. A label replaces an earlier one of the same or a lower rank. */
+export interface LabelRow {
+  readonly run_id: string;
+  readonly step: string;
+  readonly pipeline_name: string;
+  /** The step's name, or its fan-out's. */
+  readonly subject: string;
+  readonly bucket: string;
+  readonly confidence: number;
+  readonly label: number;
+  readonly rank: number;
+}
+
+const UNFINISHED: ReadonlySet<string> = new Set(["queued", "running", "waiting", "interrupted"]);
+
+/** Whether a run or a step can never change again. An interrupted one can still be resumed. */
+export function isFinal(status: RunStatus | StepStatus): boolean {
+  return !UNFINISHED.has(status);
+}
+
+/** Whether a run has stopped moving by itself. */
+export function hasEnded(status: RunStatus): boolean {
+  return status === "interrupted" || isFinal(status);
+}

@@ -1,0 +1,54 @@
+import { StepgateError } from "@stepgate/core";
+import type { RunRecord } from "../api/records.js";
+import { owedBy } from "../interpreter/notifications.js";
+import type { RunState } from "../journal/journal.js";
+import { hasEnded, isFinal, type RunRow } from "../journal/rows.js";
+import { describeMissingPart } from "../worker/missing-part.js";
+import { noSuchRun, type Runtime } from "../worker/runtime.js";
+
+const DAY_MS = 86_400_000;
+
+export async function cancelRun(runtime: Runtime, runId: string, reason: string): Promise<void> {
+  const { journal, services } = runtime;
+  services.act(await journal.cancel(runId, reason, services.clock.now()));
+}
+
+export async function resumeRun(runtime: Runtime, runId: string): Promise<void> {
+  const { journal, services, loaded } = runtime;
+  const run = (await journal.getRun(runId)) ?? noSuchRun(runId);
+  const { definition } = await runtime.definitions.get(run.definition_hash);
+  const resumed: RunRow = isFinal(run.status) ? run : { ...run, status: "waiting" };
+  const missing = describeMissingPart(loaded.registry, resumed, definition, await journal.getNotifications(runId));
+  if (missing)
+    throw new StepgateError(`${missing} Install it${isFinal(run.status) ? "" : ", or cancel the run"}.`, {
+      code: "conflict",
+    });
+  // A run that has ended may still owe notifications, but must not set its parent going.
+  const root = isFinal(run.status) ? runId : (run.ancestors.at(-1)?.runId ?? runId);
+  services.act(await journal.resume(root, runtime.ownRunsOnly));
+}
+
+export async function waitForRun(
+  runtime: Runtime,
+  runId: string,
+  untilWaiting: boolean,
+  isKnownUnfinished = false,
+): Promise<RunRecord> {
+  const { waiters, scheduler, journal } = runtime;
+  if (!isKnownUnfinished) {
+    const state = (await journal.runStates([runId]))[0] ?? noSuchRun(runId);
+    if (await isOutOfReach(runtime, state)) return runtime.requireRecord(runId);
+  }
+  const waiting = waiters.add(runId, untilWaiting);
+  scheduler.holdProcess();
+  if (!isKnownUnfinished) waiters.check([runId]).catch((error: unknown) => waiters.reject([runId], error));
+  return (await waiting) ?? runtime.requireRecord(runId);
+}
+
+/** An engine that advances only its own runs would wait for ever for what someone else's ended run still owes. */
+async function isOutOfReach({ journal, ownRunsOnly, services }: Runtime, state: RunState): Promise<boolean> {
+  if (!ownRunsOnly || !hasEnded(state.status) || state.busy) return false;
+  if (owedBy(state, await journal.getNotifications(state.id)).length === 0) return false;
+  const { runs, owned } = await journal.due({ attendedOnly: true, skipDefinitions: [] }, services.clock.now() + DAY_MS);
+  return !runs.some(({ id }) => id === state.id) && !owned.some(({ runId }) => runId === state.id);
+}

@@ -1,0 +1,85 @@
+import { StepgateError } from "@stepgate/core";
+import { closestName } from "@stepgate/core/template";
+import { letsRunGoOn } from "../interpreter/gate.js";
+import { newRun } from "../interpreter/new-run.js";
+import { withAssumedMasks } from "../journal/old-masks.js";
+import { isFinal, type StepRow } from "../journal/rows.js";
+import { noSuchRun, type Runtime } from "../worker/runtime.js";
+import { findLaterRefusal } from "./later-refusal.js";
+import { changedVariables, findStaleChild, isSameStep, mentions } from "./rerun-changes.js";
+import { admit, onceIdentity } from "./starting.js";
+
+/** Starts a new run from a step, on the pipeline as it is now, so that a mended step takes effect. Gives its id. */
+export async function rerun(runtime: Runtime, runId: string, fromStep: string, onceKey?: string): Promise<string> {
+  const { journal, definitions, loaded, services } = runtime;
+  const old = (await journal.getRun(runId)) ?? noSuchRun(runId);
+  if (!isFinal(old.status)) throw conflict(`Run ${runId} is ${old.status}. Let it end or cancel it first.`);
+  if (old.parent_run_id !== null)
+    throw conflict(
+      `Run ${runId} is a child, and rests on its parent's gates. Rerun the parent ${old.parent_run_id} instead.`,
+    );
+  const before = await definitions.get(old.definition_hash);
+  const pipeline = loaded.catalog.find(old.pipeline_name) ?? before;
+  const nodes = pipeline.definition.steps;
+  const start = nodes.findIndex(({ name }) => name === fromStep);
+  if (start === -1) {
+    const names = nodes.map(({ name }) => name);
+    const meant = closestName(fromStep, names);
+    throw new StepgateError(
+      `"${old.pipeline_name}" has no top-level step "${fromStep}". ${meant ? `Did you mean "${meant}"?` : `It has: ${names.join(", ")}.`}`,
+      { code: "not_found" },
+    );
+  }
+
+  const rows = await journal.getSteps(runId);
+  const changed = changedVariables(old, before.definition, pipeline.definition);
+  for (const [position, node] of nodes.slice(0, start).entries()) {
+    const row = rows.find(({ name }) => name === node.name);
+    const then = before.definition.steps[position];
+    if (!isSameStep(node, then))
+      throw conflict(
+        `The step "${node.name}" has changed since run ${runId}, so its result no longer holds. Rerun from "${node.name}".`,
+      );
+    const stale = changed.find((name) => mentions(node, name));
+    if (stale !== undefined)
+      throw conflict(
+        `The step "${node.name}" reads "${stale}", which has changed since run ${runId}. Rerun from "${node.name}".`,
+      );
+    if (!row || !letsRunGoOn(node, row)) {
+      throw conflict(
+        `A rerun cannot start after "${node.name}", which ${row ? `ended as ${row.status}` : "did not run"}. Rerun from "${node.name}".`,
+      );
+    }
+  }
+  const kept = rows.filter(({ position }) => position < start);
+  const staleChild = await findStaleChild(runtime, old, kept);
+  if (staleChild) {
+    const name = nodes[staleChild.position]?.name;
+    throw conflict(`The result of the step "${name}" no longer holds: ${staleChild.cause}. Rerun from "${name}".`);
+  }
+  const refusal = await findLaterRefusal(journal, old, kept);
+  if (refusal) {
+    const { name, status } = refusal.row;
+    throw conflict(
+      `The step "${name}" has since ended as ${status} in the rerun ${refusal.runId}. Rerun from "${name}".`,
+    );
+  }
+  const { masker } = services.variables;
+  const source = withAssumedMasks({ run: old, steps: kept }, masker);
+  const event = masker.restore(old.normalised_context, source.run.masks);
+  const { run, result } = await admit(runtime, {
+    ...newRun(definitions.remember(pipeline), event, services, { rerunOf: old }),
+    steps: source.steps.map(asCopy),
+    identity: onceKey === undefined ? undefined : onceIdentity(`${runId}/${fromStep}`, onceKey),
+  });
+  return result.outcome === "duplicate" ? result.by : run.id;
+}
+
+/** Its usage was the earlier run's. */
+function asCopy({ input_tokens: _input, output_tokens: _output, cost_usd: _cost, ...row }: StepRow): StepRow {
+  return { ...row, copied: true };
+}
+
+function conflict(message: string): StepgateError {
+  return new StepgateError(message, { code: "conflict" });
+}

@@ -1,0 +1,95 @@
+import type { AnswerResult, BaseExecutor, JsonValue, WaitAnswer, WaitDecision } from "@stepgate/core";
+import { toPlainData, toStepgateError } from "@stepgate/core/host";
+import type { Registry } from "../executors/registry.js";
+import type { Services } from "../interpreter/services.js";
+import { isoTime } from "../journal/clock.js";
+import type { WaitChange } from "../journal/journal.js";
+import { toOwnWait, toWait } from "../journal/masked-wait.js";
+import type { NewLogEntry, WaitRow } from "../journal/rows.js";
+import { pack, unpack } from "../masking/masks.js";
+
+const UNKNOWN: AnswerResult = {
+  outcome: "unknown",
+  message: "There is no such token. Check that it was copied whole.",
+};
+const OUTCOMES = { settle: "settled", keep: "kept", refuse: "refused" } as const;
+const CLOSED = {
+  open: "",
+  settled: "This has already been decided.",
+  expired: "This has expired.",
+  cancelled: "This was withdrawn.",
+};
+
+/** The one path by which any answer reaches a wait. `onlyOf` keeps an executor to its own waits. */
+export async function answerWait(
+  services: Services,
+  registry: Registry,
+  token: string,
+  given: WaitAnswer,
+  onlyOf?: string,
+): Promise<AnswerResult> {
+  const { journal, clock, variables, limits } = services;
+  const found = await journal.getWait(token);
+  if (!found || (onlyOf !== undefined && found.executor !== onlyOf)) return UNKNOWN;
+  const executor = await registry.get(found.executor);
+  const answer = { ...given, value: toPlainData(given.value, "The answer", limits) };
+  const storable = (value: JsonValue): JsonValue => pack(variables.masker.mask(value));
+  const now = clock.now();
+
+  let decided: { outcome: (typeof OUTCOMES)[keyof typeof OUTCOMES]; message: string; log: NewLogEntry } | undefined;
+  const change = (wait: WaitRow): WaitChange => {
+    const decision = decide(executor, wait, answer, services);
+    const outcome = OUTCOMES[decision.action];
+    const message = variables.secrets.mask(decision.message ?? "The answer is recorded.");
+    const data = {
+      outcome,
+      message,
+      value: variables.masker.mask(answer.value).value,
+      user: answer.user ?? null,
+      guest: variables.secrets.mask(answer.guest ?? null),
+      via: variables.secrets.mask(answer.via),
+    };
+    decided = { outcome, message, log: { type: "answer", step: wait.step, at: isoTime(now), data } };
+    return {
+      data: decision.data === undefined ? undefined : storable(decision.data),
+      settleWith: decision.action === "settle" ? storable(decision.value ?? null) : undefined,
+      log: decided.log,
+    };
+  };
+  const result = await journal.settle(token, change, now);
+  if (!result) return UNKNOWN;
+  const wait = toWait(result.wait);
+  const entry = result.decided ? decided?.log : undefined;
+  if (entry) services.emit(() => ({ type: "log", run_id: wait.run_id, entry }));
+  services.emit(() => ({ type: "wait", run_id: wait.run_id, wait }));
+  services.act(result.effects);
+  return result.decided && decided
+    ? { outcome: decided.outcome, message: decided.message, wait }
+    : { outcome: "closed", message: CLOSED[wait.status], wait };
+}
+
+/** It runs inside a transaction that other runs share, so whatever goes wrong in it is only a refusal. */
+function decide(
+  executor: BaseExecutor,
+  wait: WaitRow,
+  answer: WaitAnswer,
+  { limits, variables }: Services,
+): WaitDecision {
+  if (!executor.answerWait) return { action: "settle", value: answer.value };
+  try {
+    const { value, masks } = unpack(wait.data);
+    const data = variables.masker.restoreWhole(structuredClone(value), masks);
+    const decision = toPlainData(
+      executor.answerWait({ ...toOwnWait(wait, variables.masker), data }, answer) as JsonValue,
+      "The decision",
+      limits,
+    ) as WaitDecision | null;
+    if (decision && Object.hasOwn(OUTCOMES, decision.action)) return decision;
+    return {
+      action: "refuse",
+      message: `The ${executor.name} executor gave no decision: answerWait must return one, and not a promise.`,
+    };
+  } catch (error) {
+    return { action: "refuse", message: toStepgateError(error).message };
+  }
+}

@@ -1,0 +1,42 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { expect, test } from "vitest";
+
+const SOURCE = fileURLToPath(new URL("../src", import.meta.url));
+/** Each may import only those before it. The last is the files at the top, which put an engine together. */
+const LAYERS = [
+  "merge.ts",
+  "definition/",
+  "masking/",
+  "config/",
+  "api/",
+  "intake/",
+  "executors/",
+  "loading/",
+  "journal/",
+  "interpreter/",
+  "worker/",
+  "files/",
+  "operations/",
+  "",
+];
+
+const files = readdirSync(SOURCE, { recursive: true }).filter((file) => file.endsWith(".ts"));
+const imports = files.flatMap((from) =>
+  [...readFileSync(join(SOURCE, from), "utf8").matchAll(/(?:from |import\()"(\.[^"]*)\.js"/g)].map(([, path]) => ({
+    from,
+    to: `${join(dirname(from), path)}.ts`,
+  })),
+);
+const layerOf = (file) => LAYERS.findIndex((layer) => file.startsWith(layer));
+
+test("every folder has its place in the order", () => {
+  expect(files.filter((file) => file.includes("/") && LAYERS[layerOf(file)] === "")).toEqual([]);
+  expect(LAYERS.filter((_, layer) => !files.some((file) => layerOf(file) === layer))).toEqual([]);
+});
+
+test("the folders import one way, types included", () => {
+  expect(imports.length).toBeGreaterThan(files.length);
+  expect(imports.filter(({ from, to }) => layerOf(to) > layerOf(from))).toEqual([]);
+});

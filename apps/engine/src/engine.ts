@@ -3,7 +3,7 @@ import type { Engine, ExecutorInfo } from "./api/engine.js";
 import { findPackages } from "./executors/find-packages.js";
 import { closeExecutors } from "./executors/running-parts.js";
 import { FileStore } from "./files/file-store.js";
-import { toRunRecord, toRunSummary } from "./interpreter/to-records.js";
+import { toRunRecord, toRunSummary } from "./interpreter/session/to-records.js";
 import { toWait } from "./journal/masked-wait.js";
 import { editorSchema } from "./loading/editor-schema/editor-schema.js";
 import { getCalibration, giveFeedback } from "./operations/feedback.js";

@@ -15,7 +15,12 @@ const LAYERS = [
   "executors/",
   "loading/",
   "journal/",
-  "interpreter/",
+  "interpreter/session/",
+  "interpreter/notifications/",
+  "interpreter/call/",
+  "interpreter/trust/",
+  "interpreter/step/",
+  "interpreter/run/",
   "worker/",
   "files/",
   "operations/",
@@ -23,10 +28,12 @@ const LAYERS = [
 ];
 
 const files = readdirSync(SOURCE, { recursive: true }).filter((file) => file.endsWith(".ts"));
+const IMPORT = /(?:^(?:import|export)( type)?[^;"]* from |import\()"(\.[^"]*)\.js"/gm;
 const imports = files.flatMap((from) =>
-  [...readFileSync(join(SOURCE, from), "utf8").matchAll(/(?:from |import\()"(\.[^"]*)\.js"/g)].map(([, path]) => ({
+  [...readFileSync(join(SOURCE, from), "utf8").matchAll(IMPORT)].map(([, type, path]) => ({
     from,
     to: `${join(dirname(from), path)}.ts`,
+    isType: type !== undefined,
   })),
 );
 const layerOf = (file) => LAYERS.findIndex((layer) => file.startsWith(layer));
@@ -39,4 +46,16 @@ test("every folder has its place in the order", () => {
 test("the folders import one way, types included", () => {
   expect(imports.length).toBeGreaterThan(files.length);
   expect(imports.filter(({ from, to }) => layerOf(to) > layerOf(from))).toEqual([]);
+});
+
+test("no file is in a cycle of value imports", () => {
+  let left = imports.filter(({ isType }) => !isType);
+  expect(left.length).toBeGreaterThan(files.length);
+  // An import of a file that imports nothing more is in no cycle. What cannot be peeled off in that way leads to one.
+  for (let before = 0; before !== left.length; ) {
+    before = left.length;
+    const importers = new Set(left.map(({ from }) => from));
+    left = left.filter(({ to }) => importers.has(to));
+  }
+  expect(left).toEqual([]);
 });

@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { joinTrust } from "../src/interpreter/gate.js";
+import { joinTrust } from "../src/interpreter/trust/gate.js";
 import {
   answer,
   asks,

@@ -3,7 +3,7 @@ import { binExecutions, OUTCOME_LABELS } from "@stepgate/trust";
 import type { FeedbackInput, StepCalibration } from "../api/engine.js";
 import type { Feedback } from "../api/records.js";
 import { stepAt } from "../definition/definition.js";
-import { LABEL_RANKS, labelFor } from "../interpreter/calibration.js";
+import { LABEL_RANKS, labelFor } from "../interpreter/trust/calibration.js";
 import { isoTime } from "../journal/clock.js";
 import { isFinal } from "../journal/rows.js";
 import { noSuchRun, type Runtime } from "../worker/runtime.js";

@@ -1,4 +1,4 @@
-import { isRefusal } from "../interpreter/gate.js";
+import { isRefusal } from "../interpreter/trust/gate.js";
 import type { Journal } from "../journal/journal.js";
 import type { RunRow, StepRow } from "../journal/rows.js";
 

@@ -1,6 +1,6 @@
 import { StepgateError } from "@stepgate/core";
 import type { RunRecord } from "../api/records.js";
-import { owedBy } from "../interpreter/notifications.js";
+import { owedBy } from "../interpreter/notifications/queue.js";
 import type { RunState } from "../journal/journal.js";
 import { hasEnded, isFinal, type RunRow } from "../journal/rows.js";
 import { describeMissingPart } from "../worker/missing-part.js";

@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Variables } from "@stepgate/core/template";
 import type { NodeDefinition, PipelineDefinition } from "../definition/definition.js";
-import { Scope } from "../interpreter/scope.js";
+import { Scope } from "../interpreter/session/scope.js";
 import type { RunRow, StepRow } from "../journal/rows.js";
 import { noSuchPipeline } from "../loading/catalog.js";
 import type { Runtime } from "../worker/runtime.js";

@@ -1,7 +1,7 @@
 import { StepgateError } from "@stepgate/core";
 import { closestName } from "@stepgate/core/template";
-import { letsRunGoOn } from "../interpreter/gate.js";
-import { newRun } from "../interpreter/new-run.js";
+import { newRun } from "../interpreter/run/new-run.js";
+import { letsRunGoOn } from "../interpreter/trust/gate.js";
 import { withAssumedMasks } from "../journal/old-masks.js";
 import { isFinal, type StepRow } from "../journal/rows.js";
 import { noSuchRun, type Runtime } from "../worker/runtime.js";

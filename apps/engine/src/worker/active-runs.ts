@@ -2,12 +2,12 @@ import { StepgateError } from "@stepgate/core";
 import { toStepgateError } from "@stepgate/core/host";
 import type { PipelineDefinition } from "../definition/definition.js";
 import type { Registry } from "../executors/registry.js";
-import { type Advanced, advance } from "../interpreter/advance.js";
-import { onlyAnnounces, reportFailedAnnouncements } from "../interpreter/announcements.js";
-import { owedBy } from "../interpreter/notifications.js";
-import type { Services } from "../interpreter/services.js";
-import { Session } from "../interpreter/session.js";
-import { toRunRecord, toRunSummary } from "../interpreter/to-records.js";
+import { onlyAnnounces, reportFailedAnnouncements } from "../interpreter/notifications/announcements.js";
+import { owedBy } from "../interpreter/notifications/queue.js";
+import { type Advanced, advance } from "../interpreter/run/advance.js";
+import type { Services } from "../interpreter/session/services.js";
+import { Session } from "../interpreter/session/session.js";
+import { toRunRecord, toRunSummary } from "../interpreter/session/to-records.js";
 import { isoTime } from "../journal/clock.js";
 import type { Claim, Write } from "../journal/journal.js";
 import { hasEnded, isFinal, type RunRow } from "../journal/rows.js";
@@ -18,7 +18,7 @@ import type { Waiters } from "./waiters.js";
 const SALVAGE_PAUSE_MS = 2_000;
 const LOOK_AT_SLOTS_MS = 250;
 
-interface Stay {
+interface ActiveRun {
   session?: Session;
   /** A wake-up came while it was being claimed or released. */
   again: boolean;
@@ -28,10 +28,10 @@ interface Stay {
 }
 
 /** The runs that this process has in memory, each from its claim to its release. */
-export class Stays {
+export class ActiveRuns {
   /** Definitions that name an executor or a channel that this process lacks. Their runs are left for one that has it. */
   readonly unrunnable = new Set<string>();
-  readonly #active = new Map<string, Stay>();
+  readonly #active = new Map<string, ActiveRun>();
   /** Runs whose writes the journal refused. Each stays owned until it can be given up properly. */
   readonly #stranded = new Map<string, { readonly session: Session; retryAt: number }>();
   #draining = false;
@@ -59,10 +59,10 @@ export class Stays {
 
   /** Tells a run in memory that there is news. False if it is not in memory. */
   nudge(runId: string): boolean {
-    const stay = this.#active.get(runId);
-    if (!stay) return this.#stranded.has(runId);
-    if (stay.session && !stay.session.leaving) void stay.session.refresh();
-    else stay.again = true;
+    const active = this.#active.get(runId);
+    if (!active) return this.#stranded.has(runId);
+    if (active.session && !active.session.leaving) void active.session.refresh();
+    else active.again = true;
     return true;
   }
 
@@ -74,18 +74,18 @@ export class Stays {
   /** Advances the run if `claiming` gets it. Resolves when the run needs its slot no more, and never rejects. */
   begin(runId: string, claiming: () => Promise<Claim | undefined>): Promise<void> {
     if (this.#draining || this.nudge(runId)) return Promise.resolve();
-    const stay: Stay = { again: false, done: Promise.resolve() };
-    this.#active.set(runId, stay);
-    stay.done = this.#host(stay, claiming)
+    const active: ActiveRun = { again: false, done: Promise.resolve() };
+    this.#active.set(runId, active);
+    active.done = this.#host(active, claiming)
       .catch((error: unknown) => void this.#report([runId], error))
       .then((wakeAt) => {
         this.#active.delete(runId);
-        this.onLeave(runId, stay.again, wakeAt);
-        stay.freeSlot?.();
+        this.onLeave(runId, active.again, wakeAt);
+        active.freeSlot?.();
       });
     this.#watchSlots();
     return new Promise((resolve) => {
-      stay.freeSlot = resolve;
+      active.freeSlot = resolve;
     });
   }
 
@@ -119,21 +119,21 @@ export class Stays {
     await this.salvage(true);
   }
 
-  /** A run that only waits for its turn to announce must stay in memory, but need not keep other runs out. */
+  /** A run that only queues to announce must stay in memory, but need not keep other runs out. */
   #watchSlots(): void {
     this.#slotTimer ??= setTimeout(() => {
       this.#slotTimer = undefined;
-      for (const stay of [...this.#active.values()]) {
-        if (!stay.freeSlot || !stay.session || !onlyAnnounces(stay.session)) continue;
-        stay.freeSlot();
-        stay.freeSlot = undefined;
+      for (const active of [...this.#active.values()]) {
+        if (!active.freeSlot || !active.session || !onlyAnnounces(active.session)) continue;
+        active.freeSlot();
+        active.freeSlot = undefined;
       }
       if (this.#active.size > 0) this.#watchSlots();
     }, LOOK_AT_SLOTS_MS).unref();
   }
 
   /** Gives the time at which the run next wants to be advanced. */
-  async #host(stay: Stay, claiming: () => Promise<Claim | undefined>): Promise<number | undefined> {
+  async #host(active: ActiveRun, claiming: () => Promise<Claim | undefined>): Promise<number | undefined> {
     const claim = await claiming();
     if (!claim) return undefined;
     const { services } = this;
@@ -143,17 +143,17 @@ export class Stays {
       const release: Write = { kind: "release", wakeAt: session.now(), cutOff: hasEnded(claim.run.status) };
       // Its effects are not acted on: they would only wake the run here again.
       await services.journal.record(claim.lease, [release], session.now());
-      stay.again = false;
+      active.again = false;
       return undefined;
     }
     session.draining = this.#draining;
-    stay.session = session;
+    active.session = session;
     if (!hasEnded(claim.run.status))
       services.emit(() => ({ type: "run", run_id: claim.run.id, run: toRunSummary(claim.run) }));
     this.waiters.follow(claim.run, definition);
-    const advancing = advance(session, () => stay.freeSlot !== undefined);
-    if (stay.again) void session.refresh();
-    stay.again = false;
+    const advancing = advance(session, () => active.freeSlot !== undefined);
+    if (active.again) void session.refresh();
+    active.again = false;
     const advanced = await advancing;
     if (session.history.waits.byId.size > 0) await reportFailedAnnouncements(session);
     await this.#conclude(session, advanced);

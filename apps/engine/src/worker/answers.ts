@@ -1,7 +1,7 @@
 import type { AnswerResult, BaseExecutor, JsonValue, WaitAnswer, WaitDecision } from "@stepgate/core";
 import { toPlainData, toStepgateError } from "@stepgate/core/host";
 import type { Registry } from "../executors/registry.js";
-import type { Services } from "../interpreter/services.js";
+import type { Services } from "../interpreter/session/services.js";
 import { isoTime } from "../journal/clock.js";
 import type { WaitChange } from "../journal/journal.js";
 import { toOwnWait, toWait } from "../journal/masked-wait.js";

@@ -1,6 +1,6 @@
 import type { PipelineDefinition } from "../definition/definition.js";
 import type { Registry } from "../executors/registry.js";
-import { channelsOf, isMuted, owedBy } from "../interpreter/notifications.js";
+import { channelsOf, isMuted, owedBy } from "../interpreter/notifications/queue.js";
 import { hasEnded, type NotificationRow, type RunRow } from "../journal/rows.js";
 
 /** Says what the run still needs that this process lacks, if there is anything. */

@@ -5,14 +5,15 @@ import type { Settings } from "../config/schema.js";
 import type { Variables } from "../config/variables.js";
 import type { Registry } from "../executors/registry.js";
 import { RunningParts } from "../executors/running-parts.js";
-import { newChildRun } from "../interpreter/new-run.js";
-import type { Services } from "../interpreter/services.js";
-import { toRunRecord, toRunSummary } from "../interpreter/to-records.js";
+import { findChildRefusal } from "../interpreter/run/child-refusal.js";
+import { newChildRun } from "../interpreter/run/new-run.js";
+import type { Services } from "../interpreter/session/services.js";
+import { toRunRecord, toRunSummary } from "../interpreter/session/to-records.js";
 import { SYSTEM_CLOCK } from "../journal/clock.js";
 import type { Journal } from "../journal/journal.js";
 import { toOwnWait } from "../journal/masked-wait.js";
 import type { Catalog } from "../loading/catalog.js";
-import { Stays } from "./active-runs.js";
+import { ActiveRuns } from "./active-runs.js";
 import { answerWait } from "./answers.js";
 import type { Backend } from "./backend.js";
 import { BackgroundServices } from "./background-services.js";
@@ -81,17 +82,18 @@ export class Runtime {
       },
       newChild: (name, ...rest) => newChildRun(this.definitions.remember(catalog.get(name)), ...rest, this.services),
       definitionOf: async (hash) => (await this.definitions.get(hash)).definition,
+      findChildRefusal,
       listenFor: (name) => this.#background.start(name),
       noticeWaits: (runId) => this.#notices.deliver([runId]),
     };
     this.#notices = new WaitNotices(this.services, registry, parts, () => this.scheduler.afterNotices());
-    const stays = new Stays(this.services, registry, this.definitions, this.waiters, (...left) =>
-      this.scheduler.afterStay(...left),
+    const activeRuns = new ActiveRuns(this.services, registry, this.definitions, this.waiters, (...left) =>
+      this.scheduler.afterRelease(...left),
     );
     this.scheduler = new Scheduler({
       backend,
       services: this.services,
-      stays,
+      activeRuns,
       waiters: this.waiters,
       notices: this.#notices,
       ownRunsOnly: this.ownRunsOnly,
@@ -129,7 +131,7 @@ export class Runtime {
     return answerWait(this.services, this.loaded.registry, token, answer, onlyOf);
   }
 
-  /** Ends all work. The journal stays open, so that executors can still reach it while they close. */
+  /** Ends all work. The journal activeRuns open, so that executors can still reach it while they close. */
   async stop(graceMs: number): Promise<void> {
     await this.scheduler.stop(graceMs);
     let timer: NodeJS.Timeout | undefined;

@@ -1,8 +1,8 @@
 import { toStepgateError } from "@stepgate/core/host";
-import type { Services } from "../interpreter/services.js";
-import type { Session } from "../interpreter/session.js";
+import type { Services } from "../interpreter/session/services.js";
+import type { Session } from "../interpreter/session/session.js";
 import type { Claim, CreateRequest, CreateResult, Due, Effects } from "../journal/journal.js";
-import type { Stays } from "./active-runs.js";
+import type { ActiveRuns } from "./active-runs.js";
 import type { Backend } from "./backend.js";
 import type { WaitNotices } from "./wait-notices.js";
 import type { Waiters } from "./waiters.js";
@@ -10,7 +10,7 @@ import type { Waiters } from "./waiters.js";
 export interface SchedulerParts {
   readonly backend: Backend;
   readonly services: Services;
-  readonly stays: Stays;
+  readonly activeRuns: ActiveRuns;
   readonly waiters: Waiters;
   readonly notices: WaitNotices;
   /** Whether it advances only the runs that it attends. */
@@ -23,7 +23,7 @@ export class Scheduler {
   #alarm: { readonly at: number; readonly cancel: () => void } | undefined;
   #sweeping: Promise<void> | undefined;
   #sweepAgain = false;
-  /** A sweep lists only some of what is due. With no polling, the next one follows this run's stay. */
+  /** A sweep lists only some of what is due. With no polling, the next one follows this run's release. */
   #lastListed: string | undefined;
   #lastSweepError = "";
   #stopped = false;
@@ -31,20 +31,20 @@ export class Scheduler {
   constructor(private readonly parts: SchedulerParts) {}
 
   start(maxRuns: number): void {
-    const { backend, stays, services } = this.parts;
+    const { backend, activeRuns, services } = this.parts;
     const claim = async (runId: string): Promise<Claim | undefined> => {
       const claimed = await backend.journal.claim(runId, this.parts.ownRunsOnly, services.clock.now());
       if (claimed) this.act(claimed.effects);
       return claimed;
     };
-    backend.dispatcher.work((runId) => stays.begin(runId, () => claim(runId)), maxRuns);
+    backend.dispatcher.work((runId) => activeRuns.begin(runId, () => claim(runId)), maxRuns);
     if (backend.pollMs !== undefined) this.#poller = setInterval(() => this.sweep(), backend.pollMs).unref();
     if (!this.parts.ownRunsOnly) this.sweep();
   }
 
   /** Stores a run. If there is a free slot it begins here, with no second commit to claim it. */
   async admit(request: Omit<CreateRequest, "claim" | "attend">): Promise<CreateResult> {
-    const { backend, stays, services, ownRunsOnly } = this.parts;
+    const { backend, activeRuns, services, ownRunsOnly } = this.parts;
     const free = backend.dispatcher.reserve();
     const creating = backend.journal.create(
       { ...request, claim: free !== undefined, attend: ownRunsOnly },
@@ -66,22 +66,22 @@ export class Scheduler {
         resumed: false,
       };
     };
-    if (free) void stays.begin(run.id, claiming).then(free);
+    if (free) void activeRuns.begin(run.id, claiming).then(free);
     const result = await creating;
     if (result.outcome === "queued") backend.dispatcher.wake(run.id, false);
     return result;
   }
 
   act({ woken, cancelled, closedWaits }: Effects): void {
-    const { stays, notices } = this.parts;
-    for (const runId of cancelled) stays.stop(runId);
+    const { activeRuns, notices } = this.parts;
+    for (const runId of cancelled) activeRuns.stop(runId);
     if (closedWaits.length > 0) notices.deliver(closedWaits);
     if (woken.length === 0 && cancelled.length === 0) return;
-    for (const runId of woken) if (!stays.nudge(runId)) this.parts.backend.dispatcher.wake(runId, true);
+    for (const runId of woken) if (!activeRuns.nudge(runId)) this.parts.backend.dispatcher.wake(runId, true);
     if (cancelled.length > 0) this.#checkWaiters(cancelled);
   }
 
-  afterStay(runId: string, again: boolean, wakeAt: number | undefined): void {
+  afterRelease(runId: string, again: boolean, wakeAt: number | undefined): void {
     if (this.#stopped) return;
     if (again) this.parts.backend.dispatcher.wake(runId, true);
     if (wakeAt !== undefined) this.#setAlarm(wakeAt);
@@ -99,9 +99,9 @@ export class Scheduler {
     if (!this.#poller) this.sweep();
   }
 
-  /** The process stays alive while someone waits for a run, and not for an idle engine's sake. */
+  /** The process activeRuns alive while someone waits for a run, and not for an idle engine's sake. */
   holdProcess(): void {
-    if (this.parts.waiters.size + this.parts.stays.size > 0) this.#poller?.ref();
+    if (this.parts.waiters.size + this.parts.activeRuns.size > 0) this.#poller?.ref();
     else this.#poller?.unref();
   }
 
@@ -122,10 +122,10 @@ export class Scheduler {
   }
 
   async stop(graceMs: number): Promise<void> {
-    const { backend, stays } = this.parts;
+    const { backend, activeRuns } = this.parts;
     this.#alarm?.cancel();
     // Sweeps go on while steps finish, so that a cancel from elsewhere still reaches them.
-    await Promise.all([stays.drain(graceMs), backend.dispatcher.close()]);
+    await Promise.all([activeRuns.drain(graceMs), backend.dispatcher.close()]);
     this.#stopped = true;
     this.#alarm?.cancel();
     clearInterval(this.#poller);
@@ -133,20 +133,20 @@ export class Scheduler {
   }
 
   async #sweepOnce(): Promise<void> {
-    const { backend, stays, waiters, notices, services, ownRunsOnly } = this.parts;
-    const sessions = stays.sessions;
+    const { backend, activeRuns, waiters, notices, services, ownRunsOnly } = this.parts;
+    const sessions = activeRuns.sessions;
     const due = await backend.journal.due(
-      { attendedOnly: ownRunsOnly, skipDefinitions: [...stays.unrunnable] },
+      { attendedOnly: ownRunsOnly, skipDefinitions: [...activeRuns.unrunnable] },
       services.clock.now(),
     );
     this.#reconcile(sessions, due.owned);
     if (!this.#poller) this.#lastListed = due.runs.findLast(({ urgent }) => urgent)?.id;
-    for (const { id, urgent } of due.runs) if (!stays.has(id)) backend.dispatcher.wake(id, urgent, true);
+    for (const { id, urgent } of due.runs) if (!activeRuns.has(id)) backend.dispatcher.wake(id, urgent, true);
     if (due.nextWakeAt !== null) this.#setAlarm(due.nextWakeAt);
     if (due.hasWaitNotices && !(ownRunsOnly && this.#poller)) notices.deliver(undefined);
-    await waiters.poll((runId) => stays.has(runId));
+    await waiters.poll((runId) => activeRuns.has(runId));
     this.holdProcess();
-    await stays.salvage();
+    await activeRuns.salvage();
     this.#lastSweepError = "";
   }
 
@@ -161,7 +161,8 @@ export class Scheduler {
       else if (run.signalled) void session.refresh();
     }
     // Owned and not in memory: a claim whose commit went through although an error was reported.
-    for (const { runId } of owned) if (!this.parts.stays.has(runId)) this.parts.backend.dispatcher.wake(runId, true);
+    for (const { runId } of owned)
+      if (!this.parts.activeRuns.has(runId)) this.parts.backend.dispatcher.wake(runId, true);
   }
 
   #setAlarm(at: number): void {

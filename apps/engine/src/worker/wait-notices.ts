@@ -1,7 +1,7 @@
 import { toStepgateError } from "@stepgate/core/host";
 import type { Registry } from "../executors/registry.js";
 import type { RunningParts } from "../executors/running-parts.js";
-import type { Services } from "../interpreter/services.js";
+import type { Services } from "../interpreter/session/services.js";
 import { toOwnWait } from "../journal/masked-wait.js";
 import type { WaitRow } from "../journal/rows.js";
 

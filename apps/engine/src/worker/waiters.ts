@@ -1,6 +1,6 @@
 import type { RunRecord } from "../api/records.js";
 import type { PipelineDefinition } from "../definition/definition.js";
-import { channelsOf, owedBy } from "../interpreter/notifications.js";
+import { channelsOf, owedBy } from "../interpreter/notifications/queue.js";
 import type { Clock } from "../journal/clock.js";
 import type { Journal, RunState } from "../journal/journal.js";
 import { hasEnded, isFinal, type RunRow } from "../journal/rows.js";

@@ -1,0 +1,251 @@
+import { randomBytes } from "node:crypto";
+import {
+  type ChildRunRequest,
+  type ChildRunResult,
+  type JsonValue,
+  type LLMOutput,
+  StepgateError,
+  type WaitOutcome,
+  type WaitRequest,
+} from "@stepgate/core";
+import { toPlainData } from "@stepgate/core/host";
+import { afterSeconds, earliest, isoTime } from "../../journal/clock.js";
+import { toOwnWait, toWait } from "../../journal/masked-wait.js";
+import { type CallState, type ChildRow, isFinal, type Origin, type WaitRow } from "../../journal/rows.js";
+import { type Masked, type Masks, pack, unpack } from "../../masking/masks.js";
+import { type ActiveStep, haltedError } from "../session/active-step.js";
+import { readableOutput } from "../session/scope.js";
+import type { Session } from "../session/session.js";
+import { never } from "../session/tasks.js";
+import { breakDeadlocks, DEADLOCK } from "./deadlock.js";
+import { refuseInsideOnce, runOnceAction } from "./inside-once.js";
+
+/** How the durable calls steer the invocation of `execute` that they serve. */
+export interface InvocationControl {
+  readonly isOver: boolean;
+  /** Keeps the invocation from parking until the work settles. */
+  hold<Result>(work: Promise<Result>): Promise<Result>;
+  /** Marks the invocation as waiting for a wait or a child. */
+  block(id: string): Promise<never>;
+  timeOut(): Promise<never>;
+}
+
+/** The waits whose answer an invocation was given, and the children whose own verdict it was given. */
+export interface Heard {
+  readonly answers: Set<string>;
+  readonly verdicts: Set<string>;
+}
+
+export interface CallSetting {
+  readonly step: ActiveStep;
+  readonly state: CallState;
+  readonly executor: string;
+  readonly timeoutSeconds: number | undefined;
+}
+
+/** `once`, `waitFor` and `runPipeline`. Past the deadline they give what is remembered, and begin nothing. */
+export class DurableCalls {
+  readonly #session: Session;
+  readonly #inProgress = new Map<string, Promise<unknown>>();
+  readonly heard: Heard = { answers: new Set(), verdicts: new Set() };
+
+  constructor(
+    private readonly setting: CallSetting,
+    private readonly invocation: InvocationControl,
+  ) {
+    this.#session = setting.step.session;
+  }
+
+  async once<Result>(key: string, action: () => Result | Promise<Result>): Promise<Result> {
+    const memoKey = JSON.stringify([this.setting.step.name, this.setting.state.id, key]);
+    const { history } = this.#session;
+    if (!history.memos.has(memoKey)) {
+      if (this.invocation.isOver || this.#isLate()) return this.invocation.timeOut();
+      await this.#share(memoKey, async () => {
+        const result = await runOnceAction(this, action);
+        // A list tells a remembered undefined from null. It is kept even if the attempt has timed out meanwhile.
+        const { value: masked, masks } = this.#masked(result, `The result of once("${key}")`);
+        const value = (result === undefined ? [] : masks ? [masked, masks] : [masked]) as JsonValue;
+        this.#session.write({ kind: "memo", key: memoKey, value });
+        await this.#session.saved();
+      });
+    }
+    const [value, masks] = history.memos.get(memoKey) as [JsonValue, Masks?];
+    return this.#restored({ value, masks }) as Result;
+  }
+
+  async waitFor(key: string, request: WaitRequest = {}): Promise<WaitOutcome> {
+    const origin = this.#origin(key, "waitFor");
+    if (this.invocation.isOver) return never();
+    const { history, services } = this.#session;
+    const earlier = history.waits.find(origin);
+    const usable = earlier?.status === "settled" || earlier?.origin.attempt === origin.attempt ? earlier : undefined;
+    if (!usable && this.#isLate()) return this.invocation.timeOut();
+    if (!usable && this.setting.step.group?.isLost) throw haltedError();
+    if (!usable || (usable.status === "open" && !usable.announced)) {
+      await this.#share(`wait ${key}`, () => this.#announce(usable ?? this.#openWait(origin, request), request));
+    }
+    const wait = history.waits.find(origin) as WaitRow;
+    if (wait.status === "settled") {
+      const value = this.#restored(unpack(wait.value));
+      this.heard.answers.add(wait.token);
+      return { status: "settled", value };
+    }
+    if (wait.status !== "open")
+      return this.#expiresByItself(wait, request) ? { status: "expired" } : this.invocation.timeOut();
+    services.listenFor(wait.executor);
+    return this.invocation.block(wait.token);
+  }
+
+  async runPipeline(key: string, request: ChildRunRequest): Promise<ChildRunResult> {
+    const origin = this.#origin(key, "runPipeline");
+    if (this.invocation.isOver) return never();
+    const { history, services, run, definition, scope } = this.#session;
+    const earlier = history.children.find(origin);
+    // A retry keeps a child that reached a verdict, so it can neither repeat that work nor get round a "no".
+    const spent =
+      earlier?.origin.attempt !== origin.attempt && (earlier?.status === "failed" || earlier?.status === "cancelled");
+    if (!earlier || spent) {
+      if (this.#isLate()) return this.invocation.timeOut();
+      const overrides = toPlainData(request.event ?? {}, "The child's event", services.limits) as object;
+      const event = {
+        ...scope.event,
+        source: "sub-pipeline",
+        ...overrides,
+        pipeline: request.pipeline,
+        fingerprint: null,
+      };
+      this.#session.write({
+        kind: "child",
+        child: services.newChild(request.pipeline, event, run, definition, origin),
+      });
+    }
+    const child = history.children.find(origin) as ChildRow;
+    if (!isFinal(child.status)) {
+      if (this.#isLate()) return this.invocation.timeOut();
+      const holdsKey = run.turn !== null || run.ancestors.some(({ turn }) => turn !== null);
+      if (holdsKey && child.status === "queued") await this.invocation.hold(breakDeadlocks(this.#session, child.id));
+      return this.invocation.block(child.id);
+    }
+    if (child.status === "cancelled" && child.reason?.startsWith(DEADLOCK))
+      throw new StepgateError(child.reason, { code: "deadlock" });
+    if (Date.parse(child.completed_at ?? "") > (this.setting.state.deadline ?? Number.POSITIVE_INFINITY))
+      return this.invocation.timeOut();
+    const output = await this.invocation.hold(this.#finalOutput(child));
+    if (child.status !== "failed" && child.status !== "cancelled") this.heard.verdicts.add(child.id);
+    return { runId: child.id, status: child.status, reason: child.reason, output };
+  }
+
+  #origin(key: string, call: string): Origin {
+    refuseInsideOnce(this, call);
+    const { step, state } = this.setting;
+    return { step: step.name, key: `${state.id} ${key}`, attempt: state.attempt };
+  }
+
+  /** Two calls with one key at the same time are one call. */
+  #share(key: string, work: () => Promise<void>): Promise<unknown> {
+    const shared =
+      this.#inProgress.get(key) ?? this.invocation.hold(work().finally(() => this.#inProgress.delete(key)));
+    this.#inProgress.set(key, shared);
+    return shared;
+  }
+
+  #openWait(origin: Origin, { message, data, timeoutSeconds, announce }: WaitRequest): WaitRow {
+    const { run, services } = this.#session;
+    const now = this.#session.now();
+    if (timeoutSeconds !== undefined && !(timeoutSeconds >= 0)) {
+      throw new StepgateError(`A wait's timeoutSeconds must be a number from 0 up, but it is ${timeoutSeconds}.`, {
+        code: "bad_executor",
+      });
+    }
+    const expiresAt = earliest([
+      timeoutSeconds === undefined ? undefined : afterSeconds(now, timeoutSeconds),
+      this.setting.state.deadline,
+    ]);
+    const wait: WaitRow = {
+      // Hex, so that a token never starts with "-" and is taken for a flag.
+      token: randomBytes(16).toString("hex"),
+      status: "open",
+      run_id: run.id,
+      pipeline_name: run.pipeline_name,
+      team: run.team,
+      stage: run.stage,
+      step: origin.step,
+      executor: this.setting.executor,
+      message: message === undefined ? null : services.variables.secrets.maskText(message),
+      data: pack(this.#masked(data, "The wait's data")),
+      receipt: null,
+      value: null,
+      created_at: isoTime(now),
+      expires_at: expiresAt === undefined ? null : isoTime(expiresAt),
+      closed_at: null,
+      origin,
+      announced: announce === undefined,
+    };
+    this.#session.write({ kind: "wait", wait });
+    void this.#session.saved().then(() => services.emit(() => ({ type: "wait", run_id: run.id, wait: toWait(wait) })));
+    return wait;
+  }
+
+  async #announce(wait: WaitRow, { announce }: WaitRequest): Promise<void> {
+    const session = this.#session;
+    await session.saved();
+    if (wait.announced) return;
+    session.services.listenFor(wait.executor);
+    let receipt: JsonValue;
+    try {
+      receipt = pack(
+        this.#masked(await announce?.(toOwnWait(wait, session.services.variables.masker)), "The wait's receipt"),
+      );
+    } catch (error) {
+      // The notice of a wait that has closed meanwhile is held back for a receipt, and none will come.
+      const found =
+        this.invocation.isOver && (await session.services.journal.getWait(wait.token).catch(() => undefined));
+      if (found && found.status !== "open") void this.#storeReceipt(wait, null);
+      throw error;
+    }
+    session.history.update({ waits: [await session.consult(this.#storeReceipt(wait, receipt))] });
+  }
+
+  #storeReceipt(wait: WaitRow, receipt: JsonValue): Promise<WaitRow> {
+    const { services } = this.#session;
+    const stored = services.journal.announce(wait.token, receipt, this.#session.now());
+    void stored.then(
+      ({ status }) => status !== "open" && services.noticeWaits(wait.run_id),
+      () => {},
+    );
+    return stored;
+  }
+
+  /** Whether it was the executor's own time limit that closed the wait, and not the step's or the group's. */
+  #expiresByItself(wait: WaitRow, { timeoutSeconds }: WaitRequest): boolean {
+    const { step, timeoutSeconds: stepSeconds = Number.POSITIVE_INFINITY } = this.setting;
+    const beforeGroup = Date.parse(wait.expires_at ?? "") < (step.group?.deadline ?? Number.POSITIVE_INFINITY);
+    return wait.status === "expired" && timeoutSeconds !== undefined && timeoutSeconds <= stepSeconds && beforeGroup;
+  }
+
+  async #finalOutput(child: ChildRow): Promise<LLMOutput | undefined> {
+    if (child.final_step === null) return undefined;
+    const session = this.#session;
+    const { journal, variables } = session.services;
+    const [row] = await session.consult(journal.getSteps(child.id, child.final_step));
+    if (!row?.output) return undefined;
+    if (!row.artifacts) return variables.masker.restore(readableOutput(row), row.masks);
+    const stored = await session.consult(journal.getArtifacts(child.id, row.name));
+    const artifacts = Object.fromEntries(stored.map(({ name, text }) => [name, text]));
+    return variables.masker.restore({ ...row.output, artifacts }, row.masks);
+  }
+
+  #isLate(): boolean {
+    return this.#session.now() >= (this.setting.state.deadline ?? Number.POSITIVE_INFINITY);
+  }
+
+  #restored({ value, masks }: Masked<JsonValue>): JsonValue {
+    return this.#session.services.variables.masker.restoreWhole(structuredClone(value), masks);
+  }
+
+  #masked(value: unknown, what: string): Masked<JsonValue> {
+    const { variables, limits } = this.#session.services;
+    return variables.masker.mask(toPlainData(value, what, limits));
+  }
+}

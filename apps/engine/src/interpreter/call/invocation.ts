@@ -1,0 +1,233 @@
+import {
+  type ExecutionContext,
+  type RenderRequest,
+  StepgateError,
+  type StepReport,
+  type TraceEvent,
+} from "@stepgate/core";
+import { timeoutError, toPlainData, toStepgateError } from "@stepgate/core/host";
+import type { Variables } from "@stepgate/core/template";
+import type { Span } from "../../api/tracer.js";
+import type { CallState } from "../../journal/rows.js";
+import type { ActiveStep } from "../session/active-step.js";
+import { isMarkup, type MessageRule } from "../session/message-rules.js";
+import { createRunContext } from "../session/run-context.js";
+import { never } from "../session/tasks.js";
+import { DurableCalls, type Heard, type InvocationControl } from "./durable-calls.js";
+
+/** One use of an executor or a check type within a step. */
+export interface Call<Value> {
+  /** Unique within the step, and empty for its first use of its own executor. */
+  readonly id: string;
+  readonly executor: string;
+  readonly reentrant: boolean;
+  readonly timeoutSeconds: number | undefined;
+  readonly locals: Variables | undefined;
+  invoke(context: ExecutionContext): Promise<Value>;
+  /** Default: only markup is. */
+  readonly isMessage?: MessageRule;
+  /** Hears of each rendering. `masked` gives the text as a record may hold it. */
+  onRender?(template: string, masked: () => string): void;
+  onTrace?(event: TraceEvent): void;
+  onReport?(report: StepReport): void;
+}
+
+export type InvocationResult<Value> =
+  | { readonly kind: "value"; readonly value: Value }
+  | { readonly kind: "error"; readonly error: StepgateError }
+  | { readonly kind: "parked"; readonly blockedOn: readonly string[] };
+
+const MAX_TRACE_EVENTS = 10_000;
+const REPORTED_TEXTS = ["agent", "agentVersion", "model", "provider", "veto"] as const;
+
+/** One invocation of an executor. It ends with a value, an error, a timeout, or the finding that the executor only waits. */
+export class Invocation<Value> implements InvocationControl {
+  isOver = false;
+  readonly #controller = new AbortController();
+  readonly #blockedOn: string[] = [];
+  readonly #cleanUps: (() => void)[] = [];
+  #held = 0;
+  #traced = 0;
+  #overdue = false;
+  #wasCutShort = false;
+  #reported: StepReport = {};
+  #span: Span | undefined;
+  #calls: DurableCalls | undefined;
+  #settle: (result: InvocationResult<Value>) => void = () => {};
+
+  constructor(
+    private readonly step: ActiveStep,
+    private readonly call: Call<Value>,
+    private readonly state: CallState,
+  ) {}
+
+  run(): Promise<InvocationResult<Value>> {
+    const { step, call, state } = this;
+    const { session } = step;
+    return new Promise((settle) => {
+      this.#settle = settle;
+      this.#span = session.startSpan({ kind: "call", name: step.name, executor: call.executor }, step.span);
+      // A run that is stopped from outside is never continued, so its invocation gives no result.
+      this.#cleanUps.push(session.onStop((reason) => this.#close(reason)));
+      // An executor that wakes after its deadline may still collect an answer that came in time.
+      this.#overdue = state.deadline !== undefined && session.now() >= state.deadline;
+      if (this.#overdue) this.#lookSoon();
+      else if (state.deadline !== undefined)
+        this.#cleanUps.push(session.services.clock.at(state.deadline, () => void this.timeOut()));
+
+      const invoke = async (): Promise<Value> => call.invoke(this.#context());
+      (this.#span ? this.#span.activate(invoke) : invoke()).then(
+        (value) => this.#finish({ kind: "value", value }),
+        (thrown: unknown) => this.#finish({ kind: "error", error: toStepgateError(thrown) }),
+      );
+    });
+  }
+
+  /** What the executor was given and had the time to act on. An invocation that began late and was cut short had none. */
+  get heard(): Heard | undefined {
+    return this.#wasCutShort ? undefined : this.#calls?.heard;
+  }
+
+  async hold<Result>(work: Promise<Result>): Promise<Result> {
+    this.#held += 1;
+    try {
+      return await work;
+    } finally {
+      this.#held -= 1;
+      this.#lookSoon();
+    }
+  }
+
+  block(id: string): Promise<never> {
+    this.#blockedOn.push(id);
+    this.#lookSoon();
+    return never();
+  }
+
+  timeOut(): Promise<never> {
+    const { group } = this.step;
+    this.#wasCutShort ||= this.#overdue && !this.isOver;
+    const byGroup = group?.deadline !== undefined && group.deadline === this.state.deadline;
+    const error = byGroup ? groupTimeoutError(group.timeoutSeconds) : timeoutError(this.call.timeoutSeconds ?? 0);
+    this.#finish({ kind: "error", error }, error);
+    return never();
+  }
+
+  /** Gives the executor's pending continuations their turn, then sees whether it is only waiting. */
+  #lookSoon(): void {
+    if (!this.#overdue && this.#blockedOn.length === 0) return;
+    setImmediate(() => {
+      if (this.#held > 0) return;
+      if (this.#overdue) void this.timeOut();
+      else this.#finish({ kind: "parked", blockedOn: this.#blockedOn });
+    });
+  }
+
+  #finish(result: InvocationResult<Value>, abortReason?: StepgateError): void {
+    if (this.isOver) return;
+    this.#close(abortReason);
+    const status = { value: "completed", error: "failed", parked: "waiting" }[result.kind];
+    const { session } = this.step;
+    if (this.#span) {
+      const { usage, agent, model, provider } = this.#reported;
+      const error =
+        result.kind === "error" ? session.services.variables.secrets.maskText(result.error.message) : undefined;
+      session.endSpan(this.#span, { status, error, agent, model, provider, ...usage });
+    }
+    this.#settle(result);
+  }
+
+  #close(abortReason: StepgateError | undefined): void {
+    // Abort first: what the executor reports as it stops still counts.
+    if (abortReason) this.#controller.abort(abortReason);
+    this.isOver = true;
+    for (const cleanUp of this.#cleanUps) cleanUp();
+  }
+
+  #context(): ExecutionContext {
+    const { step, call, state } = this;
+    const { isMessage = isMarkup } = call;
+    const base = createRunContext(step.session, {
+      step: step.name,
+      keyParts: call.id ? [step.name, call.id] : [step.name],
+      attempt: state.attempt,
+      locals: call.locals,
+      controller: this.#controller,
+      isMessage,
+    });
+    const durable = (): DurableCalls => {
+      this.#calls ??= new DurableCalls(
+        { step, state, executor: call.executor, timeoutSeconds: call.timeoutSeconds },
+        this,
+      );
+      return this.#calls;
+    };
+    const { render } = base;
+    return Object.assign(base, {
+      render: (template, request) => {
+        const text = render(template, request);
+        const isMasked = request?.mask ?? isMessage(template, request);
+        if (!this.isOver)
+          call.onRender?.(template, () => (isMasked ? text : renderAsRecord(render, template, request)));
+        return text;
+      },
+      trace: (event) => this.#trace(event),
+      report: (report) => this.#report(report),
+      once: (key, action) => durable().once(key, action),
+      waitFor: (key, request) => durable().waitFor(key, request),
+      runPipeline: (key, request) => durable().runPipeline(key, request),
+    } satisfies Partial<ExecutionContext>);
+  }
+
+  #trace(event: TraceEvent): void {
+    this.#traced += 1;
+    if (this.isOver || this.#traced > MAX_TRACE_EVENTS) return;
+    const { session, name } = this.step;
+    const { limits, variables } = session.services;
+    let data: TraceEvent;
+    try {
+      data = variables.secrets.mask(toPlainData(event, "The trace event", limits)) as TraceEvent;
+    } catch (error) {
+      data = { type: "dropped", content: (error as Error).message };
+    }
+    this.call.onTrace?.(data);
+    session.log("trace", name, { ...(data as object), ...(this.call.id ? { call: this.call.id } : undefined) });
+  }
+
+  #report(report: StepReport): void {
+    const { step } = this;
+    const { usage: total } = this.#reported;
+    const { secrets } = step.session.services.variables;
+    // These often come straight from a reply, and a value that cannot be stored would fail other runs' writes too.
+    const named: StepReport = Object.fromEntries(
+      REPORTED_TEXTS.flatMap((key) => (report[key] == null ? [] : [[key, secrets.maskText(String(report[key]))]])),
+    );
+    const sum = (key: "input_tokens" | "output_tokens"): number => (total?.[key] ?? 0) + (report.usage?.[key] ?? 0);
+    const usage = report.usage ? { input_tokens: sum("input_tokens"), output_tokens: sum("output_tokens") } : total;
+    this.#reported = { ...this.#reported, ...named, usage };
+    if (!this.isOver) this.call.onReport?.(this.#reported);
+    // Stored at once, and after a timeout too: it may come from inside a `once`, which will not run again.
+    if (named.veto !== undefined && step.row.call?.id === this.state.id) step.veto(named.veto);
+    // An attempt that has timed out was still paid for.
+    if (report.usage) step.spend({ ...this.#reported, usage: report.usage });
+  }
+}
+
+/** A second rendering, because a secret that a filter has cut or rewritten cannot be found in the first. */
+function renderAsRecord(
+  render: ExecutionContext["render"],
+  template: string,
+  request: RenderRequest | undefined,
+): string {
+  try {
+    return render(template, { ...request, mask: true });
+  } catch {
+    return "";
+  }
+}
+
+export function groupTimeoutError(seconds: number | undefined): StepgateError {
+  return new StepgateError(`The group timed out after ${seconds} s. If it needs longer, raise its timeout_seconds.`, {
+    code: "timeout",
+  });
+}

@@ -1,0 +1,122 @@
+import type { JsonObject, JsonValue, RunStatus } from "@stepgate/core";
+import { isRecord } from "@stepgate/core/host";
+import {
+  type ENDING_VARIABLES,
+  FAILURE_CHANNEL,
+  type PipelineDefinition,
+  type StepDefinition,
+  stepsOf,
+} from "../../definition/definition.js";
+import { LOG_CHANNEL } from "../../executors/log-channel.js";
+import type { Write } from "../../journal/journal.js";
+import type { NotificationRow, RunRow, StepRow } from "../../journal/rows.js";
+import type { ActiveStep } from "../session/active-step.js";
+import type { Session } from "../session/session.js";
+
+const FAILURE_KEY = "on_failure";
+
+export interface Ending {
+  readonly status: RunStatus;
+  readonly reason: string;
+  /** The step that decided it, or the last that ran. */
+  readonly row: StepRow | undefined;
+  readonly on_abort?: string;
+}
+
+/** The notifications that an ending fires, to be stored with it. */
+export function queueNotifications(session: Session, ending: Ending): Write[] {
+  const { notifications } = session.definition;
+  const key = keysFor(ending).find((candidate) => Object.hasOwn(notifications, candidate));
+  if (key === undefined) return [];
+  const { masker } = session.services.variables;
+  const { row } = ending;
+  const output = row?.output && masker.restore(row.output, row.masks);
+  const { value: variables, masks } = masker.mask(endingVariables({ ...ending, row: row && { ...row, output } }));
+  return (notifications[key] ?? []).map(({ channel }, entry) =>
+    pending({
+      sequence: session.history.notifications.length + entry,
+      key,
+      entry,
+      step: ending.row?.name ?? null,
+      channel,
+      variables,
+      masks,
+    }),
+  );
+}
+
+export function queueFailureWebhook(
+  { session, row }: ActiveStep,
+  definition: StepDefinition,
+  status: string,
+  item: JsonObject | undefined,
+): Write[] {
+  if (!definition.on_failure.webhook) return [];
+  const { masker } = session.services.variables;
+  const { summary } = masker.restore({ summary: row.error ?? "" }, row.masks);
+  const { value: variables, masks } = masker.mask({ ...item, step_failure: { step: row.name, summary, status } });
+  const sequence = session.history.notifications.length;
+  return [
+    pending({
+      sequence,
+      key: FAILURE_KEY,
+      entry: row.position,
+      branch: row.branch ?? -1,
+      step: row.name,
+      channel: FAILURE_CHANNEL,
+      variables,
+      masks,
+    }),
+  ];
+}
+
+/** Every channel that a run of the pipeline may send to. */
+export function channelsOf({ notifications, steps }: PipelineDefinition): string[] {
+  const channels = Object.values(notifications).flatMap((entries) => entries.map(({ channel }) => channel));
+  const hasFailureWebhook = steps.some((node) => stepsOf(node).some(({ on_failure }) => on_failure.webhook));
+  return hasFailureWebhook ? [...channels, FAILURE_CHANNEL] : channels;
+}
+
+export function isMuted({ stage }: RunRow, channel: string): boolean {
+  return stage === "testing" && channel !== LOG_CHANNEL;
+}
+
+/** The notifications that are still to be sent. A cancelled run sends none. */
+export function owedBy({ status }: Pick<RunRow, "status">, rows: readonly NotificationRow[]): NotificationRow[] {
+  return status === "cancelled" ? [] : rows.filter((row) => row.status === "pending");
+}
+
+export function reportUndelivered({ run, services }: Session, kind: "notification" | "wait"): void {
+  const { id: run_id, pipeline_name, stage } = run;
+  services.emit(() => ({ type: "undelivered", run_id, pipeline_name, stage, kind }));
+}
+
+function pending(row: Omit<NotificationRow, "status" | "attempts" | "error">): Write {
+  return { kind: "notification", notification: { ...row, status: "pending", attempts: 0, error: null } };
+}
+
+function keysFor({ status, on_abort = "notify" }: Ending): string[] {
+  if (status === "aborted") return [on_abort];
+  if (status === "escalated") return ["escalate"];
+  return status === "failed" || status === "interrupted" ? [status, "escalate"] : [status];
+}
+
+function endingVariables({ status, reason, row }: Ending): Record<(typeof ENDING_VARIABLES)[number], JsonValue> {
+  const report = row?.trust_report;
+  const reasoning = row?.output?.reasoning;
+  const usesTrust = report?.verifier ?? report?.grounding ?? report?.calibration ?? report?.checks;
+  return {
+    run_status: status,
+    run_reason: reason,
+    step_summary: row?.output?.summary ?? row?.error ?? reason,
+    proceed_reason: row?.output?.proceed_reason ?? "",
+    escalation_reason: report && !report.passed ? "low_confidence" : status,
+    confidence: report?.effective ?? null,
+    confidence_threshold: report?.threshold ?? null,
+    combined_trust: report?.trust ?? null,
+    grounding_score: report?.grounding?.score ?? null,
+    failed_checks: (report?.checks ?? []).filter(({ passed }) => !passed).map(({ name }) => name),
+    gate_policy: usesTrust ? "trust_vector" : "legacy_confidence",
+    contradicts: isRecord(reasoning) ? ((reasoning.contradicts as string | undefined) ?? "") : "",
+  };
+}

@@ -1,0 +1,121 @@
+import { randomUUID } from "node:crypto";
+import { type PipelineEvent, type Stage, StepgateError } from "@stepgate/core";
+import { toStepgateError } from "@stepgate/core/host";
+import { render } from "@stepgate/core/template";
+import type { Pipeline, PipelineDefinition } from "../../definition/definition.js";
+import { isoTime } from "../../journal/clock.js";
+import type { NewRun } from "../../journal/journal.js";
+import type { Ancestor, Origin, RunRow } from "../../journal/rows.js";
+import { MASKED_VALUE } from "../../masking/withheld.js";
+import { templateOptions } from "../session/run-context.js";
+import { Scope } from "../session/scope.js";
+import type { Services } from "../session/services.js";
+
+type Setting = Pick<Services, "clock" | "limits" | "variables">;
+
+const OUTSIDE_DATA = [
+  "source",
+  "severity",
+  "summary",
+  "labels",
+  "metadata",
+  "fingerprint",
+  "raw",
+  "received_at",
+] as const;
+
+interface Lineage {
+  readonly ancestors?: readonly Ancestor[];
+  readonly origin?: Origin;
+  readonly rerunOf?: RunRow;
+}
+
+export function newRun(
+  pipeline: Pipeline,
+  written: PipelineEvent,
+  setting: Setting,
+  { ancestors = [], origin, rerunOf }: Lineage = {},
+): NewRun {
+  const { definition, hash, json } = pipeline;
+  const now = setting.clock.now();
+  const id = timeOrderedId(now);
+  const { value: event, masks } = setting.variables.masker.maskFields(written, OUTSIDE_DATA);
+  const key = renderKey(definition, id, written, setting);
+  // Results that were given in testing, approvals among them, must not carry a production run.
+  const stages: (Stage | undefined)[] = [definition.stage, ancestors[0]?.stage, rerunOf?.stage];
+  const run: RunRow = {
+    id,
+    pipeline_name: definition.name,
+    source: event.source,
+    status: "queued",
+    reason: null,
+    team: event.team,
+    stage: stages.includes("testing") ? "testing" : "production",
+    parent_run_id: ancestors[0]?.runId ?? null,
+    origin: origin ?? null,
+    ancestors,
+    rerun_of: rerunOf?.id ?? null,
+    definition_hash: hash,
+    turn: key === null ? null : scopedKey(key, ancestors),
+    normalised_context: event,
+    masks: masks ?? {},
+    triggered_at: isoTime(now),
+    completed_at: null,
+    final_step: null,
+    total_tokens: 0,
+    total_cost_usd: null,
+  };
+  return { run, definition: json };
+}
+
+export function newChildRun(
+  pipeline: Pipeline,
+  event: PipelineEvent,
+  parent: RunRow,
+  definition: PipelineDefinition,
+  origin: Origin,
+  setting: Setting,
+): NewRun {
+  const { budget } = definition;
+  const ancestors = [{ runId: parent.id, stage: parent.stage, turn: parent.turn, budget }, ...parent.ancestors];
+  const { pipeline_depth } = setting.limits;
+  if (ancestors.length > pipeline_depth) {
+    throw new StepgateError(
+      `Sub-pipelines are nested more than ${pipeline_depth} deep. Flatten them, or raise limits.pipeline_depth.`,
+      { code: "limit" },
+    );
+  }
+  // A team is stored as it is, since access depends on it. One that the author spelt out is in the database already.
+  const [secret] = (event.team !== parent.team && setting.variables.masker.mask(event.team).masks?.text) || [];
+  if (secret && !JSON.stringify(definition).includes(JSON.stringify(event.team))) {
+    const message = `The child's team holds the value of \${${secret[1]}}. If that is no secret, list it in security.public_env.`;
+    throw new StepgateError(message, { code: MASKED_VALUE });
+  }
+  return newRun(pipeline, event, setting, { ancestors, origin });
+}
+
+/** A key that a run above already holds is shared out again, among that run's descendants alone. */
+function scopedKey(key: string, ancestors: readonly Ancestor[]): string {
+  const within = (runId: string): string => `${runId} ${key}`;
+  const holder = ancestors.find(({ turn }) => turn === key || ancestors.some(({ runId }) => turn === within(runId)));
+  return holder ? within(holder.runId) : key;
+}
+
+function renderKey(definition: PipelineDefinition, id: string, event: PipelineEvent, setting: Setting): string | null {
+  if (definition.concurrency_key === undefined) return null;
+  try {
+    const variables = new Scope({ id, normalised_context: event }, definition).variablesFor(null);
+    // Cutting a long key can only make more runs share it.
+    const key = render(definition.concurrency_key, variables, templateOptions(setting)).trim();
+    return setting.variables.masker.maskKey(key).slice(0, 500);
+  } catch (cause) {
+    const message = `The concurrency_key of "${definition.name}" cannot be rendered for this event. ${setting.variables.secrets.maskText(toStepgateError(cause).message)}`;
+    throw new StepgateError(message, { code: "bad_event" });
+  }
+}
+
+/** A version 7 UUID. Ids that rise with time keep each commit's index changes on few pages. */
+function timeOrderedId(now: number): string {
+  const time = now.toString(16).padStart(12, "0");
+  return `${time.slice(0, 8)}-${time.slice(8)}-7${randomUUID().slice(15)}`;
+}

@@ -1,0 +1,118 @@
+import { StepgateError, type StepReport } from "@stepgate/core";
+import { costOf } from "@stepgate/trust";
+import type { Span } from "../../api/tracer.js";
+import { isoTime } from "../../journal/clock.js";
+import type { Write } from "../../journal/journal.js";
+import type { StepRow } from "../../journal/rows.js";
+import { merge } from "../../merge.js";
+import type { Session } from "./session.js";
+
+/** What the branches of one group share. */
+export interface GroupState {
+  readonly deadline: number | undefined;
+  readonly timeoutSeconds: number | undefined;
+  /** Set once the group's verdict is certain. Calls in progress finish, and no other begins. */
+  halted: boolean;
+  /** Set once the join cannot pass. Branches go on with their work, but nobody is asked anything more. */
+  isLost: boolean;
+}
+
+/** The code of the error that ends a branch because its group's verdict is certain. */
+export const HALTED = "group_halted";
+
+export function haltedError(): StepgateError {
+  return new StepgateError("Another branch ended the run.", { code: HALTED });
+}
+
+export type StepPlace = Pick<StepRow, "name" | "position" | "branch" | "executor">;
+
+/** One step's, branch's or group's row while it changes. */
+export class ActiveStep {
+  row: StepRow;
+  readonly span: Span | undefined;
+  readonly #startedAt: number;
+
+  constructor(
+    readonly session: Session,
+    place: StepPlace,
+    parentSpan: Span | undefined,
+    readonly group?: GroupState,
+  ) {
+    const stored = session.history.steps.get(place.name);
+    this.#startedAt = stored ? Date.parse(stored.started_at) : session.now();
+    const { name, position, branch, executor } = place;
+    this.row = stored ?? { name, position, branch, executor, status: "running", started_at: isoTime(this.#startedAt) };
+    this.span = session.startSpan({ kind: branch === null ? "step" : "branch", name, executor }, parentSpan);
+  }
+
+  get name(): string {
+    return this.row.name;
+  }
+
+  /** The veto that any attempt of this call has reported, for as long as the call is the step's latest. */
+  vetoOf(callId: string): string | undefined {
+    const { call } = this.row;
+    return call?.id === callId ? call.veto : undefined;
+  }
+
+  /** Whether a wait of the present call was answered, and its executor has not acted on that. */
+  get hasUnreadAnswer(): boolean {
+    const { call } = this.row;
+    if (!call) return false;
+    const answers = this.session.history.waits
+      .ofStep(this.name)
+      .filter(({ status, origin }) => status === "settled" && origin.key.startsWith(`${call.id} `));
+    return answers.length > (call.answersRead ?? 0);
+  }
+
+  /** Vetoes the present call. The first reason stands. */
+  veto(reason: string): void {
+    const { call } = this.row;
+    if (call && call.veto === undefined) this.save({ call: { ...call, veto: reason } });
+  }
+
+  /** Changes the row in memory; the next `save` stores it. */
+  note(change: Partial<StepRow>): void {
+    this.row = merge(this.row, change) as StepRow;
+  }
+
+  save(change: Partial<StepRow>, ...alongside: Write[]): void {
+    this.note(change);
+    this.session.write({ kind: "step", step: this.row }, ...alongside);
+  }
+
+  /** Stores the result and the verdict together. */
+  finish(change: Partial<StepRow>, ...alongside: Write[]): StepRow {
+    const duration_ms = Math.max(0, this.session.now() - this.#startedAt);
+    this.save(merge(change, { call: undefined, duration_ms }), ...alongside);
+    this.session.endSpan(this.span, this.row);
+    return this.row;
+  }
+
+  /** Counts a call's usage at once, so that neither a failure nor a crash can hide it from a budget. */
+  spend({ provider, model, usage }: StepReport): void {
+    const [input_tokens, output_tokens] = [wholeTokens(usage?.input_tokens), wholeTokens(usage?.output_tokens)];
+    const { run, services, definition } = this.session;
+    const costUsd = costOf(
+      { provider: provider ?? null, model: model ?? null, input_tokens, output_tokens },
+      services.prices,
+    );
+    const runIds = [run.id, ...run.ancestors.map(({ runId }) => runId)];
+    this.session.write({ kind: "spend", runIds, tokens: input_tokens + output_tokens, costUsd });
+    this.save({
+      input_tokens: (this.row.input_tokens ?? 0) + input_tokens,
+      output_tokens: (this.row.output_tokens ?? 0) + output_tokens,
+      cost_usd: costUsd === null ? this.row.cost_usd : (this.row.cost_usd ?? 0) + costUsd,
+    });
+    if (costUsd === null && [definition, ...run.ancestors].some(({ budget }) => budget?.max_usd !== undefined)) {
+      services.logger.warn(
+        `The model "${model}" has no price, so max_usd does not count it. Add it to pricing.models.`,
+        { run_id: run.id, step: this.name },
+      );
+    }
+  }
+}
+
+function wholeTokens(count: unknown): number {
+  return typeof count === "number" && count > 0 && Number.isSafeInteger(Math.ceil(count)) ? Math.ceil(count) : 0;
+}

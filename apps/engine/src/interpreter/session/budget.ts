@@ -1,0 +1,28 @@
+import type { Budget } from "../../definition/definition.js";
+import type { RunRow } from "../../journal/rows.js";
+import type { Session } from "./session.js";
+
+export function hasBudget({ definition, run }: Session): boolean {
+  return definition.budget !== undefined || run.ancestors.some(({ budget }) => budget !== undefined);
+}
+
+/** Why the run may spend no more, if its own budget or that of a run above it is exceeded. */
+export async function findOverspend(session: Session): Promise<string | undefined> {
+  await session.saved();
+  for (const { runId, budget } of [
+    { runId: session.run.id, budget: session.definition.budget },
+    ...session.run.ancestors,
+  ]) {
+    const spender = budget && (await session.consult(session.services.journal.getRun(runId)));
+    const excess = budget && spender && describeExcess(budget, spender);
+    if (excess) return `The budget of "${spender.pipeline_name}" is exceeded: ${excess}.`;
+  }
+  return undefined;
+}
+
+function describeExcess({ max_tokens, max_usd }: Budget, { total_tokens, total_cost_usd }: RunRow): string | undefined {
+  if (max_tokens !== undefined && total_tokens > max_tokens)
+    return `${total_tokens} tokens were used, and max_tokens is ${max_tokens}`;
+  const cost = Number((total_cost_usd ?? 0).toFixed(9));
+  return max_usd !== undefined && cost > max_usd ? `$${cost} was spent, and max_usd is ${max_usd}` : undefined;
+}

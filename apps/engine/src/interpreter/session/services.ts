@@ -1,0 +1,42 @@
+import type { Logger, PipelineEvent } from "@stepgate/core";
+import type { Price } from "@stepgate/trust";
+import type { EngineEvent } from "../../api/events.js";
+import type { Tracer } from "../../api/tracer.js";
+import type { Limits } from "../../config/schema.js";
+import type { Variables } from "../../config/variables.js";
+import type { PipelineDefinition } from "../../definition/definition.js";
+import type { RunningParts } from "../../executors/running-parts.js";
+import type { Clock } from "../../journal/clock.js";
+import type { Effects, Journal, NewRun } from "../../journal/journal.js";
+import type { Origin, RunRow } from "../../journal/rows.js";
+import type { Session } from "./session.js";
+
+/** All that the interpreter knows of the world outside a run. */
+export interface Services {
+  readonly journal: Journal;
+  readonly clock: Clock;
+  readonly logger: Logger;
+  readonly tracer: Tracer | undefined;
+  readonly limits: Limits;
+  readonly variables: Variables;
+  readonly parts: RunningParts;
+  readonly calibration: { readonly n_min: number; readonly bin_width: number };
+  readonly prices: readonly Price[];
+  /** Builds the event only if someone listens. */
+  emit(event: () => EngineEvent): void;
+  act(effects: Effects): void;
+  newChild(
+    pipeline: string,
+    event: PipelineEvent,
+    parent: RunRow,
+    definition: PipelineDefinition,
+    origin: Origin,
+  ): NewRun;
+  definitionOf(hash: string): Promise<PipelineDefinition>;
+  /** Why a child that has ended counts as a "no". It replays the child's steps, which a call cannot do itself. */
+  findChildRefusal(parent: Session, childId: string): Promise<string | undefined>;
+  /** Says that a run waits on this executor, whose background services should therefore run. */
+  listenFor(executor: string): void;
+  /** Tells executors of this run's closed waits. */
+  noticeWaits(runId: string): void;
+}

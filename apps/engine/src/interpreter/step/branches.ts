@@ -1,0 +1,43 @@
+import type { JsonObject } from "@stepgate/core";
+import type { Variables } from "@stepgate/core/template";
+import type { GroupDefinition, NodeDefinition, StepDefinition } from "../../definition/definition.js";
+import type { StepRow } from "../../journal/rows.js";
+import type { Session } from "../session/session.js";
+import { readItems } from "./fan-out-items.js";
+import { JoinOutlook } from "./join-outlook.js";
+
+export interface Branch {
+  readonly name: string;
+  readonly definition: StepDefinition;
+  /** A fan-out's variables. */
+  readonly item?: JsonObject;
+}
+
+export function listBranches(session: Session, group: GroupDefinition, locals: Variables | undefined): Branch[] {
+  const { name } = group;
+  if (group.kind === "parallel")
+    return group.branches.map((branch) => ({ name: `${name}/${branch.name}`, definition: branch }));
+  const items = readItems(group, session.scope.variablesFor(name, locals), session.services);
+  return items.map((item, index) => ({
+    name: `${name}/${index}`,
+    definition: group.branch,
+    item: { [group.as]: item, fan_out_index: index, fan_out_total: items.length },
+  }));
+}
+
+export function outlookOf(group: GroupDefinition, branches: readonly Branch[]): JoinOutlook {
+  return new JoinOutlook(
+    group,
+    branches.reduce((sum, { definition }) => sum + definition.weight, 0),
+  );
+}
+
+export function branchRows({ history }: Session, node: NodeDefinition): StepRow[] {
+  if (node.kind === "step") return [];
+  if (node.kind === "parallel")
+    return node.branches.flatMap(({ name }) => history.steps.get(`${node.name}/${name}`) ?? []);
+  const rows: StepRow[] = [];
+  for (let row = history.steps.get(`${node.name}/0`); row; row = history.steps.get(`${node.name}/${rows.length}`))
+    rows.push(row);
+  return rows;
+}

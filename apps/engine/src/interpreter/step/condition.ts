@@ -1,0 +1,81 @@
+import { StepgateError } from "@stepgate/core";
+import { toStepgateError } from "@stepgate/core/host";
+import { compileCondition, type MissingValue, type Reference, type Variables } from "@stepgate/core/template";
+import type { StepRow } from "../../journal/rows.js";
+import { MASKED_VALUE } from "../../masking/withheld.js";
+import type { ActiveStep } from "../session/active-step.js";
+import { templateOptions } from "../session/run-context.js";
+import type { Scope } from "../session/scope.js";
+import { warnOfCutPreviews } from "../trust/cut-previews.js";
+
+export type WhenResult =
+  { readonly holds: true } | { readonly holds: false; readonly reason: string } | { readonly error: StepgateError };
+
+/** The third truth value: what a step that failed or was skipped would have said. */
+class Unanswerable extends Error {}
+
+/** Evaluates a `when`. A field that a completed step left out is an error: its absence must not skip an approval. */
+export function evaluateWhen(source: string, step: ActiveStep, variables: Variables): WhenResult {
+  const { scope, services } = step.session;
+  try {
+    const condition = compileCondition(source);
+    const options = templateOptions(services);
+    const onMissing = (missing: MissingValue): void => judgeMissing(missing, scope, condition.references);
+    const isUnknown = (thrown: unknown): boolean => thrown instanceof Unanswerable;
+    const onRead = warnOfCutPreviews(step, "when", variables);
+    return condition.test(variables, { ...options, onMissing, isUnknown, onRead })
+      ? { holds: true }
+      : { holds: false, reason: `The condition is false: ${source.trim()}` };
+  } catch (thrown) {
+    if (thrown instanceof Unanswerable)
+      return { holds: false, reason: services.variables.secrets.maskText(thrown.message) };
+    const { message, code } = toStepgateError(thrown);
+    return {
+      error: new StepgateError(`The "when" condition cannot be evaluated. ${message}`, {
+        code: code === MASKED_VALUE ? code : "bad_condition",
+      }),
+    };
+  }
+}
+
+function judgeMissing({ container, key, guarded }: MissingValue, scope: Scope, references: readonly Reference[]): void {
+  if (guarded || container === undefined) return;
+  if (container === scope.steps) {
+    const name = String(key);
+    if (scope.skipped.has(name) || scope.skipped.has(name.split("/")[0] ?? "")) {
+      throw new Unanswerable(`The condition reads the step "${name}", which was skipped.`);
+    }
+    throw new Error(`No step "${name}" has run. Guard the read with "is defined".`);
+  }
+  const owner = findOwner(container, key, scope, references);
+  // Only a failed step has `failed`, and asking any step for it is no mistake.
+  if (!owner || (key === "failed" && scope.owners.has(container))) return;
+  if (!owner.output)
+    throw new Unanswerable(`The condition reads "${key}" from the step "${owner.name}", which failed.`);
+  throw new Error(
+    `The step "${owner.name}" returned no "${key}". Have it return one, or guard the read with "is defined" or "default".`,
+  );
+}
+
+/** The step whose output holds the container, at any depth. */
+function findOwner(
+  container: unknown,
+  key: string | number,
+  scope: Scope,
+  references: readonly Reference[],
+): StepRow | undefined {
+  const reads = references.filter(({ path }) => path[0] === "steps");
+  if (reads.length === 0) return undefined;
+  if (typeof container !== "object" || container === null) {
+    // A scalar has no identity, so go by what the condition spells out.
+    const read = reads.find(({ path }) => path.indexOf(String(key)) > 2);
+    return read && scope.owners.get(scope.steps[read.path[1] ?? ""]);
+  }
+  // Branches come before their group, so the nearest owner is found first.
+  return scope.owners.get(container) ?? [...scope.owners].find(([view]) => contains(view, container))?.[1];
+}
+
+function contains(value: unknown, wanted: object): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return value === wanted || Object.values(value).some((item) => contains(item, wanted));
+}

@@ -1,0 +1,135 @@
+import { StepgateError } from "@stepgate/core";
+import { toStepgateError } from "@stepgate/core/host";
+import { decideVerdict, explainTrip } from "@stepgate/trust";
+import type { GroupDefinition } from "../../definition/definition.js";
+import { afterSeconds } from "../../journal/clock.js";
+import { isFinal, type StepRow } from "../../journal/rows.js";
+import { maskOutput } from "../call/ask-executor.js";
+import { deliverPending } from "../notifications/deliver.js";
+import { ActiveStep, type GroupState } from "../session/active-step.js";
+import { loadArtifacts } from "../session/load-artifacts.js";
+import { flatten, readableOutput } from "../session/scope.js";
+import { applyGate, endsGroup, joinTrust } from "../trust/gate.js";
+import { type Branch, listBranches, outlookOf } from "./branches.js";
+import { failStep, runStep, skipUnlessWanted } from "./run-step.js";
+
+const NAMED_IN_REASON = 3;
+
+/** Runs a `parallel` or a `fan_out`. Each branch is an ordinary step. */
+export async function runGroup(group: ActiveStep, definition: GroupDefinition): Promise<StepRow> {
+  const { session } = group;
+  const locals = definition.reads_artifacts && (await loadArtifacts(session, definition.reads_artifacts));
+  let branches: Branch[];
+  try {
+    const skipped = skipUnlessWanted(group, definition, locals);
+    if (skipped) return skipped;
+    branches = listBranches(session, definition, locals);
+  } catch (thrown) {
+    // Once branches have begun, one of them may have said no, so on_failure must not carry the run on.
+    const error = toStepgateError(thrown);
+    const fatal =
+      session.history.steps.has(group.name) && new StepgateError(error.message, { code: error.code, kind: "fatal" });
+    return failStep(group, definition.kind === "fan_out" ? definition.branch : undefined, fatal || error);
+  }
+  if (branches.length === 0 && definition.kind === "fan_out" && definition.on_empty === "skip") {
+    return group.finish({ status: "skipped", reason: '"over" gave an empty list.' });
+  }
+  if (!session.history.steps.has(group.name)) group.save({ status: "running" });
+  await runBranches(group, definition, branches);
+  return join(group, definition, branches);
+}
+
+async function runBranches(group: ActiveStep, definition: GroupDefinition, branches: readonly Branch[]): Promise<void> {
+  const { session } = group;
+  const { steps } = session.history;
+  const timeoutSeconds = definition.kind === "parallel" ? definition.timeout_seconds : undefined;
+  const state: GroupState = {
+    timeoutSeconds,
+    deadline: timeoutSeconds === undefined ? undefined : afterSeconds(Date.parse(group.row.started_at), timeoutSeconds),
+    halted: false,
+    isLost: false,
+  };
+  const outlook = outlookOf(definition, branches);
+  const count = (row: StepRow, { definition: { weight } }: Branch): void => {
+    outlook.add(row, weight);
+    const halted = state.halted || endsGroup(row) || (outlook.isLost && outlook.vetoed !== undefined);
+    if (halted === state.halted && outlook.isLost === state.isLost) return;
+    Object.assign(state, { halted, isLost: outlook.isLost });
+    session.tasks.poke(0);
+  };
+  for (const branch of branches) {
+    const stored = steps.get(branch.name);
+    if (stored && isFinal(stored.status)) count(stored, branch);
+  }
+  // The workers share one iterator, so each branch goes to one of them, in order.
+  const queue = branches.entries();
+  await session.tasks.fork(Math.min(definition.max_concurrency, branches.length), async () => {
+    for (const [index, branch] of queue) {
+      const stored = steps.get(branch.name);
+      if (stored ? isFinal(stored.status) : state.halted) continue;
+      const place = {
+        name: branch.name,
+        position: group.row.position,
+        branch: index,
+        executor: branch.definition.executor,
+      };
+      const row = await runStep(new ActiveStep(session, place, group.span, state), branch.definition, branch.item);
+      count(row, branch);
+      if (row.error !== undefined) await deliverPending(session, row.name);
+    }
+  });
+}
+
+function join(group: ActiveStep, definition: GroupDefinition, branches: readonly Branch[]): StepRow {
+  const counted = branches.flatMap(({ name, definition: { weight } }) => {
+    const row = group.session.history.steps.get(name);
+    return row && row.status !== "skipped" ? [{ row, weight, trust: row.trust_report?.trust ?? 0 }] : [];
+  });
+  if (counted.length === 0 && branches.length > 0)
+    return group.finish({ status: "skipped", reason: "Every branch was skipped." });
+
+  const rows = counted.map(({ row }) => row);
+  const confidence = counted.length === 0 ? 1 : joinTrust(definition.join, counted);
+  const { masker } = group.session.services.variables;
+  const { output, masks } = maskOutput(group, {
+    confidence,
+    summary: `${rows.filter(({ status }) => status === "completed").length} of ${rows.length} branches completed`,
+    next_step_context: "",
+    fields: { results: rows.map((row) => flatten(masker.restore(readableOutput(row), row.masks))) },
+  });
+  const vetoed =
+    definition.join === "all_must_pass" ? rows.find((row) => row.trust_report?.veto !== undefined) : undefined;
+  const threshold = definition.gate.confidence_threshold;
+  const trust_report = decideVerdict({ confidence, veto: vetoed?.trust_report?.veto }, threshold);
+
+  const ender = rows.find(endsGroup);
+  if (ender) {
+    const { status, reason, on_abort = definition.gate.on_abort } = ender;
+    return group.finish({
+      status,
+      reason,
+      on_abort,
+      output,
+      masks,
+      trust_report: { ...trust_report, threshold: null, passed: false },
+    });
+  }
+  const weak = counted
+    .filter(({ trust, row }) => (trust < threshold && row.status !== "cancelled") || row === vetoed)
+    .map(({ row }) => row);
+  return group.finish({
+    ...applyGate(group.name, definition.gate, trust_report, describeWeak(weak)),
+    output,
+    masks,
+    trust_report,
+  });
+}
+
+function describeWeak(rows: readonly StepRow[]): string {
+  const named = rows.slice(0, NAMED_IN_REASON).map(({ name, trust_report: report, error }) => {
+    if (!report) return ` Branch "${name}" failed: ${error?.replace(/\.?$/, ".")}`;
+    const lowered = report.veto !== undefined || report.checks?.some(({ passed }) => !passed);
+    return ` Branch "${name}" gave ${Number(report.trust.toFixed(3))}${lowered ? `: ${explainTrip(report)}` : ""}.`;
+  });
+  return named.join("") + (rows.length > named.length ? ` So did ${rows.length - named.length} more.` : "");
+}

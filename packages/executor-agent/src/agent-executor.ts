@@ -19,6 +19,7 @@ import {
   StepgateError,
 } from "@stepgate/core";
 import { type CatalogSections, EnvironmentCatalog, type Hook } from "@stepgate/environments";
+import pLimit, { type LimitFunction } from "p-limit";
 import { z } from "zod";
 import { type AgentDefinition, readAgent } from "./agents/agent-file.js";
 import { AgentFiles } from "./agents/agent-files.js";
@@ -87,6 +88,7 @@ export class AgentExecutor extends BaseExecutor<AgentStep> {
   readonly #hooks: readonly Hook[];
   readonly #calls = new OpenCalls();
   readonly #closed = new AbortController();
+  readonly #inTurn: LimitFunction = pLimit(1);
   #loading: Promise<Problem[]> | undefined;
 
   constructor(settings: AgentSettings = {}, options: AgentExecutorOptions = {}) {
@@ -103,10 +105,7 @@ export class AgentExecutor extends BaseExecutor<AgentStep> {
 
   override loadFiles(): Promise<Problem[]> {
     // Environments first, because agents name them.
-    this.#loading = Promise.allSettled([this.#loading]).then(async () => [
-      ...(await this.#catalog.load()),
-      ...(await this.#agents.load()),
-    ]);
+    this.#loading = this.#inTurn(async () => [...(await this.#catalog.load()), ...(await this.#agents.load())]);
     return this.#loading;
   }
 

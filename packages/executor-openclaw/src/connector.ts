@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { lenient, RpcSocket } from "@stepgate/agent-socket";
 import { isStepgateError, StepgateError } from "@stepgate/core";
+import pLimit, { type LimitFunction } from "p-limit";
 import { z } from "zod";
 import { type Credentials, connectParams } from "./connect-params.js";
 import { missingIdentityFile, readIdentityFiles } from "./identity-files.js";
 import { OwnDevice } from "./own-device.js";
 import { explainHandshakeRefusal } from "./refusals.js";
 import { folderOf, type OpenClawSettings, peerOf, SECTION } from "./settings.js";
-import { Turnstile } from "./turnstile.js";
 
 const BASIC_SCOPES: readonly string[] = ["operator.read", "operator.write"];
 const ADMIN_SCOPE = "operator.admin";
@@ -35,8 +35,8 @@ export interface Connection {
 
 /** Opens signed-in sockets. It reads its files each time, so that they can be put in place while the service runs. */
 export class Connector {
-  readonly #handshakes = new Turnstile(HANDSHAKES_AT_ONCE);
-  readonly #pairings = new Turnstile(1);
+  readonly #handshakes: LimitFunction = pLimit(HANDSHAKES_AT_ONCE);
+  readonly #pairings: LimitFunction = pLimit(1);
 
   constructor(
     private readonly settings: OpenClawSettings,
@@ -78,13 +78,17 @@ export class Connector {
       return asAdmin && !paired?.scopes.includes(ADMIN_SCOPE) && this.settings.token ? undefined : paired;
     };
 
-    return this.#handshakes.pass(signal, async () => {
+    return inTurn(this.#handshakes, signal, async () => {
       const known = (await tryWith(fromFiles)) ?? (await tryWith(fromPairing));
       if (known) return known;
       const { token } = this.settings;
       if (!token) throw refusal ?? new StepgateError(`${this.findSetupProblem()}`, { code: "not_configured" });
       // Another step may have paired while this one waited for its turn.
-      return this.#pairings.pass(signal, async () => (await tryWith(fromPairing)) ?? this.#pair(token, scopes, signal));
+      return inTurn(
+        this.#pairings,
+        signal,
+        async () => (await tryWith(fromPairing)) ?? this.#pair(token, scopes, signal),
+      );
     });
   }
 
@@ -121,4 +125,18 @@ export class Connector {
   #ownDevice(): OwnDevice {
     return new OwnDevice(folderOf(this.settings, "state_dir", this.baseFolder), peerOf(this.settings).url);
   }
+}
+
+/** An abort ends only the wait for a turn. A task that has begun is heard out, or its connection would be left open. */
+function inTurn(limit: LimitFunction, signal: AbortSignal, task: () => Promise<Connection>): Promise<Connection> {
+  return new Promise((resolve, reject) => {
+    signal.throwIfAborted();
+    const giveUp = (): void => reject(signal.reason);
+    signal.addEventListener("abort", giveUp);
+    limit(() => {
+      signal.removeEventListener("abort", giveUp);
+      signal.throwIfAborted();
+      return task();
+    }).then(resolve, reject);
+  });
 }

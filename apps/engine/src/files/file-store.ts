@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { type Logger, StepgateError } from "@stepgate/core";
 import { toStepgateError } from "@stepgate/core/host";
+import pLimit, { type LimitFunction } from "p-limit";
 import type { Settings } from "../config/schema.js";
 import type { SharedFile, SharedFiles } from "../worker/backend.js";
 import { setFile } from "./atomic-file.js";
@@ -14,8 +15,8 @@ const YAML_NAME = /^[^./\\][^/\\]*\.ya?ml$/i;
 export class FileStore {
   readonly #folders: ReadonlyMap<string, string>;
   readonly #seen = new Map<string, string>();
+  readonly #inTurn: LimitFunction = pLimit(1);
   #shared: SharedFiles | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
   #timer: NodeJS.Timeout | undefined;
   #closed = false;
 
@@ -63,7 +64,7 @@ export class FileStore {
   async close(): Promise<void> {
     this.#closed = true;
     clearTimeout(this.#timer);
-    await this.#queue;
+    await this.#inTurn(() => {});
   }
 
   #pollLater(shared: SharedFiles): void {
@@ -99,12 +100,6 @@ export class FileStore {
       this.logger.warn(
         `${file} differs from the version that was written through the API, and is kept. Deploy the same file everywhere.`,
       );
-  }
-
-  #inTurn(work: () => Promise<void>): Promise<void> {
-    const result = this.#queue.then(work);
-    this.#queue = result.catch(() => {});
-    return result;
   }
 }
 

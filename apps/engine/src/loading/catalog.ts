@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import { type Problem, StepgateError } from "@stepgate/core";
 import { closestName } from "@stepgate/core/template";
 import { listYamlFiles } from "@stepgate/yaml-file";
+import pLimit, { type LimitFunction } from "p-limit";
 import type { FileInfo, PipelineInfo } from "../api/engine.js";
 import type { EngineOptions, ValidateOptions } from "../api/options.js";
 import { type Config, refusal } from "../config/load-config.js";
@@ -15,7 +16,7 @@ import { hasErrors, type PipelineSet, readSet, type SetRequest, TEST_FILE } from
 export class Catalog {
   #set: PipelineSet = { entries: [], library: [] };
   #byName = new Map<string, Pipeline>();
-  #loading: Promise<unknown> = Promise.resolve();
+  readonly #inTurn: LimitFunction = pLimit(1);
   readonly #request: SetRequest;
 
   constructor(
@@ -78,7 +79,7 @@ export class Catalog {
 
   /** One load at a time, so that an older reading of the files never replaces a newer one. */
   load(): Promise<void> {
-    const loaded = this.#loading.then(async () => {
+    return this.#inTurn(async () => {
       await this.loader.registry.reloadFiles();
       const set = await readSet({ ...this.#request, lastGood: this.#lastGood() }, this.loader);
       const pipelines = set.entries.flatMap(({ inForce }) => inForce?.pipeline ?? []);
@@ -86,8 +87,6 @@ export class Catalog {
       this.#set = set;
       this.#byName = new Map(pipelines.map((pipeline) => [pipeline.definition.name, pipeline]));
     });
-    this.#loading = loaded.catch(() => {});
-    return loaded;
   }
 
   async validate({ paths, drafts: written = {} }: ValidateOptions): Promise<Problem[]> {

@@ -1,6 +1,7 @@
 import type { Problem } from "@stepgate/core";
 import type { Engine } from "@stepgate/engine";
 import { parseYaml } from "@stepgate/yaml-file";
+import pLimit, { type LimitFunction } from "p-limit";
 import { HttpError } from "../api/http-error.js";
 import { type Finding, type Findings, identityOf, refusal, showFile, toFindings } from "./findings.js";
 import { collision, Folder, type Kind, nameIn, noSuchFile } from "./folder.js";
@@ -19,7 +20,7 @@ type Placed =
 
 /** Changes to pipelines and library steps, one at a time, so that each is checked against the set that it lands in. */
 export class Editor {
-  #queue: Promise<unknown> = Promise.resolve();
+  readonly #inTurn: LimitFunction = pLimit(1);
 
   constructor(private readonly engine: Engine) {}
 
@@ -78,12 +79,6 @@ export class Editor {
   /** Resolves once what has been asked so far is done. */
   idle(): Promise<void> {
     return this.#inTurn(async () => {});
-  }
-
-  #inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.#queue.then(work);
-    this.#queue = result.catch(() => {});
-    return result;
   }
 
   #findings(problems: readonly Problem[]): Findings {

@@ -3,6 +3,7 @@ import { parse, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type ExecutorSetup, type InstalledPackage, type Problem, StepgateError } from "@stepgate/core";
 import { formatProblem } from "@stepgate/yaml-file";
+import pLimit, { type LimitFunction } from "p-limit";
 import type { Environment, EnvironmentDefinition, EnvironmentKind } from "../contract.js";
 import type { Hook } from "../hooks/hook.js";
 import { blockAll, readHookFile } from "../hooks/hook-file.js";
@@ -57,6 +58,7 @@ export class EnvironmentCatalog {
   readonly #pathMappings: readonly PathMapping[];
   readonly #localDirectory: string;
   readonly #instances = new Set<Instance>();
+  readonly #inTurn: LimitFunction = pLimit(1);
   #loading: Promise<unknown> | undefined;
 
   constructor(options: CatalogOptions = {}) {
@@ -71,7 +73,7 @@ export class EnvironmentCatalog {
 
   /** Reads the files, again on each call. Open workspaces see the new hooks and the added environments at once. */
   load(): Promise<Problem[]> {
-    const loading = Promise.allSettled([this.#loading]).then(async () => {
+    const loading = this.#inTurn(async () => {
       const problems = [...(await this.#files.load()), ...(await this.#hookFiles.load())];
       await this.#closeUnused();
       return problems;

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { type Logger, StepgateError } from "@stepgate/core";
 import { SILENT_LOGGER, untilAborted } from "@stepgate/core/host";
 import { shellQuote } from "@stepgate/process-group";
+import pLimit, { type LimitFunction } from "p-limit";
 import type { EnvironmentCatalog } from "../catalog/catalog.js";
 import type { RunningCommand } from "../contract.js";
 import type { Hook, ToolInput } from "../hooks/hook.js";
@@ -54,9 +55,9 @@ export class Workspace {
   readonly #gate = new IdleGate();
   readonly #commands = new Commands();
   readonly #closed = new AbortController();
+  readonly #inTurn: LimitFunction = pLimit(1);
   #place: Place;
   #notice: string | undefined;
-  #lastInTurn: Promise<unknown> = Promise.resolve();
 
   private constructor(catalog: EnvironmentCatalog, options: WorkspaceOptions, place: Place) {
     this.#catalog = catalog;
@@ -100,12 +101,14 @@ export class Workspace {
     const run = async (checked: ToolInput): Promise<ToolOutput> => {
       const { executor, cwd } = locate(checked);
       const environment = await this.#place.open(executor);
-      const inTurn = <Result>(work: () => Promise<Result>): Promise<Result> => {
-        const result = this.#lastInTurn.then(work);
-        this.#lastInTurn = result.catch(() => {});
-        return result;
-      };
-      return tool().run(checked, { executor, environment, cwd, commands: this.#commands, signal, inTurn });
+      return tool().run(checked, {
+        executor,
+        environment,
+        cwd,
+        commands: this.#commands,
+        signal,
+        inTurn: this.#inTurn,
+      });
     };
     return this.#call({ name, input, check: (given) => checkInput(tool(), given), locate, run }, signal);
   }
@@ -175,7 +178,7 @@ export class Workspace {
   async close(): Promise<void> {
     this.#closed.abort(new StepgateError("The workspace has been closed.", { code: "closed" }));
     // A patch that has begun to write must not be left half applied.
-    await Promise.all([this.#commands.stopAll(), this.#lastInTurn]);
+    await Promise.all([this.#commands.stopAll(), this.#inTurn(() => {})]);
     await this.#place.close();
   }
 

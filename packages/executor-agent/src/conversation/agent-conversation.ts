@@ -7,6 +7,7 @@ import {
   Workspace,
   type WorkspaceOptions,
 } from "@stepgate/environments";
+import pLimit, { type LimitFunction } from "p-limit";
 import type { Agent } from "../agents/agent-file.js";
 import { chooseModels, workspaceOptionsFor } from "../agents/choices.js";
 import { McpServers } from "../mcp/mcp-servers.js";
@@ -54,9 +55,9 @@ export class AgentConversation implements Conversation {
   readonly #servers: McpServers;
   readonly #closed = new AbortController();
   readonly #onAbort = (): void => void this.#close(this.#setup.signal.reason);
+  readonly #queue: LimitFunction = pLimit(1);
   #history = new History();
   #system: string | undefined;
-  #queue: Promise<unknown> = Promise.resolve();
   #closing: Promise<void> | undefined;
 
   private constructor(
@@ -121,17 +122,17 @@ export class AgentConversation implements Conversation {
   #close(reason: unknown): Promise<void> {
     this.#setup.signal.removeEventListener("abort", this.#onAbort);
     this.#closed.abort(reason);
-    this.#closing ??= Promise.allSettled([this.#workspace.close(), this.#queue]).then(() => this.#servers.stop());
+    this.#closing ??= Promise.allSettled([this.#workspace.close(), this.#queue(() => {})]).then(() =>
+      this.#servers.stop(),
+    );
     return this.#closing;
   }
 
   #inOrder<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.#queue.then(() => {
+    return this.#queue(() => {
       this.#closed.signal.throwIfAborted();
       return work();
     });
-    this.#queue = result.catch(() => {});
-    return result;
   }
 
   /** Reads the system prompt at a new location, and starts the MCP servers that are not running. */

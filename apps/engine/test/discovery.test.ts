@@ -71,6 +71,25 @@ describe("installed executors", () => {
     expect([await summary(engine, "plain"), await summary(engine, "rich")]).toEqual(['{"region":"eu"}', '{"size":3}']);
   });
 
+  test.each([
+    ["a text in exports", { exports: "./lib/index.js" }],
+    ["nested conditions", { exports: { browser: "./no.js", node: { require: "./no.js", import: "./lib/index.js" } } }],
+    ["exports for require only", { exports: { ".": { require: "./lib/index.js" } } }],
+    ["exports and no name", { name: undefined, exports: { import: "./lib/index.js" } }],
+    ["main without an extension", { main: "lib/index" }],
+    ["a folder as main", { main: "lib" }],
+  ])("are imported by %s, from a package.json with a byte order mark", async (_, entry) => {
+    const [manifest, code] = Object.values(executorPackage(".", "own"));
+    const directory = tempDirectory({
+      "package.json": `\uFEFF${JSON.stringify({ ...JSON.parse(manifest), exports: undefined, ...entry })}`,
+      "lib/index.js": code,
+      "config.yaml": "{}",
+    });
+    const engine = await createEngine({ config: join(directory, "config.yaml") });
+    onTestFinished(() => engine.close());
+    expect((await engine.getExecutor("own")).name).toBe("own");
+  });
+
   test("one that is broken, too new or badly configured affects only its own steps", async () => {
     const engine = await project("acme_policy:\n  size: many\n");
     await expect(engine.run("broken")).rejects.toThrow("importing it failed");

@@ -1,8 +1,10 @@
 import { readFileSync, realpathSync } from "node:fs";
+import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { InstalledPackage } from "@stepgate/core";
 import { isRecord } from "@stepgate/core/host";
+import { exports as resolveExports } from "resolve.exports";
 
 type Manifest = Readonly<Record<string, unknown>>;
 
@@ -26,7 +28,7 @@ export function findPackages(directories: readonly string[]): InstalledPackage[]
     for (const { directory: root, manifest } of [project, ...dependencies]) {
       const name = String(manifest.name ?? root);
       if (!isRecord(manifest.stepgate) || found.has(name)) continue;
-      const load = (): Promise<Record<string, unknown>> => import(pathToFileURL(join(root, entryOf(manifest))).href);
+      const load = async (): Promise<Record<string, unknown>> => import(pathToFileURL(entryOf(root, manifest)).href);
       found.set(name, { name, version: String(manifest.version ?? ""), manifest: manifest.stepgate, load });
     }
   }
@@ -58,18 +60,15 @@ function firstManifest(directories: readonly string[]): { directory: string; man
   return undefined;
 }
 
-/** Node cannot resolve an import as if from another folder, so the main entry is picked here by its rules. */
-function entryOf({ exports, main }: Manifest): string {
-  return (
-    pickTarget(isRecord(exports) && "." in exports ? exports["."] : exports) ??
-    (typeof main === "string" ? main.replace(/(?<!\.[cm]?js)$/, ".js") : "index.js")
-  );
-}
-
-function pickTarget(target: unknown): string | undefined {
-  if (typeof target === "string") return target;
-  if (Array.isArray(target)) return target.map(pickTarget).find(Boolean);
-  if (!isRecord(target)) return undefined;
-  const matching = Object.entries(target).filter(([condition]) => ["node", "import", "default"].includes(condition));
-  return pickTarget([...matching.map(([, inner]) => inner), target.require]);
+/** Node cannot resolve an import as if from another folder. A package that exports only to `require` is imported too. */
+function entryOf(root: string, manifest: Manifest): string {
+  for (const conditions of [[], ["require"]]) {
+    try {
+      const [target] = resolveExports(manifest, ".", { conditions }) ?? [];
+      if (target) return join(root, target);
+    } catch {
+      // It exports nothing under these conditions.
+    }
+  }
+  return createRequire(join(root, "package.json")).resolve("./");
 }

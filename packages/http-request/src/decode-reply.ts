@@ -8,7 +8,10 @@ const MOST_ENCODINGS = 3;
 
 export type Decoded = { readonly text: string } | { readonly fault: "too_large" | "damaged" };
 
-/** The reply as text. The cap holds for its unpacked size too. */
+/**
+ * The reply as text. The cap holds for its unpacked size too. undici's `decompress` interceptor is not used: it does not
+ * cap the packed bytes, and it fails on bare deflate and on an empty body.
+ */
 export async function decodeReply(reply: RawReply, maxBytes: number): Promise<Decoded> {
   let { bytes } = reply;
   const encoding = headerOf(reply, "content-encoding");

@@ -21,6 +21,7 @@ describe("a reply is read", () => {
     ["from deflate", deflateSync(TEXT), { "content-encoding": "deflate" }],
     ["from bare deflate", deflateRawSync(TEXT), { "content-encoding": "deflate" }],
     ["from two layers", brotliCompressSync(gzipSync(TEXT)), { "content-encoding": "gzip, br" }],
+    ["from gzip beside identity", gzipSync(TEXT), { "content-encoding": "gzip, identity" }],
     ["as it is if its encoding is no compression", TEXT, { "content-encoding": "utf-8" }],
   ])("%s", async (_, body, headers) => {
     const { url } = await answering(200, body, headers);
@@ -30,6 +31,11 @@ describe("a reply is read", () => {
   test("as empty for HEAD, whatever its headers say", async () => {
     const { url } = await answering(200, "", { "content-encoding": "gzip", "content-length": "99999999" });
     expect((await send({ url, method: "HEAD" })).fields.text).toBe("");
+  });
+
+  test("as empty if it claims gzip and has no bytes", async () => {
+    const { url } = await answering(200, "", { "content-encoding": "gzip" });
+    expect((await send({ url })).fields.text).toBe("");
   });
 
   test("after an interim one", async () => {
@@ -72,6 +78,13 @@ describe("the size limit", () => {
     ["br", brotliCompressSync],
   ])("holds for what %s unpacks to", async (encoding, pack) => {
     const { url } = await answering(200, pack("x".repeat(100_000)), { "content-encoding": encoding });
+    expect(await failureOf({ url }, capped())).toMatchObject(TOO_LARGE);
+  });
+
+  test("holds for endless gzip that unpacks to nothing", async () => {
+    const { url } = await startHttpServer((_, response) => {
+      response.writeHead(200, { "content-encoding": "gzip" }).write(Buffer.concat(Array(100).fill(gzipSync(""))));
+    });
     expect(await failureOf({ url }, capped())).toMatchObject(TOO_LARGE);
   });
 

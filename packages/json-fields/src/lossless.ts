@@ -1,4 +1,5 @@
 // A 64-bit id would be rounded to another id, which a later step might then act on. As text it keeps every digit.
+// Parsers written in JavaScript are several times slower than `JSON.parse`, which shows no digits before Node 22.
 
 const MAY_LOSE_DIGITS = /\d{16}|\d[eE]\+?\d{3}/;
 const TOKEN = /\\.|"|-?\d[\d.eE+-]*/g;

@@ -1,4 +1,4 @@
-// For programs that load and run executors, as the engine does. Writing an executor needs none of it.
+// What the engine uses to load and run executors. An executor may use it too: see "Helpers" in docs/writing-an-executor.md.
 export {
   type CheckConfigOptions,
   type ConfigCheck,

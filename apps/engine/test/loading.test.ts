@@ -157,7 +157,7 @@ steps:
   test.each([
     ["UTF-8 with a BOM and CRLF", Buffer.from(`\uFEFF${text.replaceAll("\n", "\r\n")}`)],
     ["CR line ends", Buffer.from(text.replaceAll("\n", "\r"))],
-    ["UTF-16 LE with no BOM", Buffer.from(text, "utf16le")],
+    ["UTF-16 LE", Buffer.from(`\uFEFF${text}`, "utf16le")],
     ["UTF-16 BE", Buffer.from(`\uFEFF${text}`, "utf16le").swap16()],
   ])("%s", async (_, bytes) => {
     const { engine } = await load({ "pipelines/p.yml": bytes, "pipelines/p.test.yaml": "cases: []" });

@@ -117,6 +117,11 @@ test("spawn gives raw streams and literal arguments, until the workspace closes"
   await expect(workspace.call("list_commands", {})).rejects.toThrow(/closed/);
 });
 
+test("long instructions may be cut in the middle of a character", async () => {
+  const { workspace } = await makeWorkspace({ "work/AGENTS.md": `x${"é".repeat(40_000)}` });
+  expect(await workspace.instructions()).toContain("éé\n[Cut at 64 KB.");
+});
+
 test("instructions and skills come from the default environment", async () => {
   const logger = { ...console, warn: vi.fn() };
   const files = {

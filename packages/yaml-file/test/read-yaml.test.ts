@@ -8,25 +8,17 @@ const read = (content, limits = {}) =>
 
 const ENCODINGS = {
   "UTF-8": (text) => Buffer.from(text),
-  "UTF-16LE": (text) => Buffer.from(text, "utf16le"),
-  "UTF-16BE": (text) => Buffer.from(text, "utf16le").swap16(),
+  "UTF-8 with a mark": (text) => Buffer.from(`\uFEFF${text}`),
+  "UTF-16LE": (text) => Buffer.from(`\uFEFF${text}`, "utf16le"),
+  "UTF-16BE": (text) => Buffer.from(`\uFEFF${text}`, "utf16le").swap16(),
 };
 
 describe.each(Object.entries(ENCODINGS))("%s", (_, encode) => {
-  test.each([
-    ["", "\n"],
-    ["", "\r\n"],
-    ["\uFEFF", "\r\n"],
-    ["\uFEFF", "\r"],
-  ])("with mark %j and line end %j", async (mark, lineEnd) => {
-    const source = await read(encode(mark + ["name: café 🚀", "text: |", "  one", "  two", "last: 1"].join(lineEnd)));
+  test.each(["\n", "\r\n", "\r"])("with line end %j", async (lineEnd) => {
+    const source = await read(encode(["name: café 🚀", "text: |", "  one", "  two", "last: 1"].join(lineEnd)));
     expect(source.problems).toEqual([]);
     expect(source.value).toEqual({ name: "café 🚀", text: "one\ntwo\n", last: 1 });
     expect(source.locate({ severity: "error", path: ["last"], message: "" })).toMatchObject({ line: 5, column: 1 });
-  });
-
-  test("with no mark, starting with a character whose low byte is zero", async () => {
-    expect((await read(encode("一: one\nname: two\n"))).value).toEqual({ 一: "one", name: "two" });
   });
 
   test("has the same size limit", async () => {
@@ -40,6 +32,16 @@ test("a Latin-1 file is refused, with the line of its first odd byte", async () 
   const source = await read(Buffer.from("a: 1\r\nb: café\r\n", "latin1"));
   expect(source.value).toBeUndefined();
   expect(source.problems[0].message).toBe("Line 2 has a character that is not UTF-8. Save the file as UTF-8.");
+});
+
+test.each([
+  ["UTF-16LE without a mark", Buffer.from("a: 1", "utf16le")],
+  ["UTF-16BE without a mark", Buffer.from("a: café", "utf16le").swap16()],
+  ["UTF-32", Buffer.from([0xff, 0xfe, 0, 0, 0x61, 0, 0, 0])],
+])("%s is refused by name", async (_, bytes) => {
+  const source = await read(bytes);
+  expect(source.value).toBeUndefined();
+  expect(source.problems[0].message).toMatch(/^Line 1 has a NUL .*UTF-16 without a byte order mark, UTF-32/);
 });
 
 test("a UTF-16 file that was cut short is refused", async () => {

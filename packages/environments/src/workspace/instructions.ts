@@ -69,6 +69,8 @@ async function readSkills(environment: Environment, id: string, directory: strin
 async function readText(environment: Environment, path: string): Promise<string | undefined> {
   const found = await environment.stat(path);
   if (found?.type !== "file") return undefined;
-  const text = decodeText(await environment.readFile(path, { start: 0, length: MAX_INSTRUCTION_BYTES })).trim();
-  return found.size > MAX_INSTRUCTION_BYTES ? `${text}\n[Cut at 64 KB. Read the file for the rest.]` : text;
+  const isCut = found.size > MAX_INSTRUCTION_BYTES;
+  const bytes = await environment.readFile(path, { start: 0, length: MAX_INSTRUCTION_BYTES });
+  const text = decodeText(bytes, { isCut }).trim();
+  return isCut ? `${text}\n[Cut at 64 KB. Read the file for the rest.]` : text;
 }

@@ -947,7 +947,14 @@ importers:
         specifier: 3.2.4
         version: 3.2.4
 
-  packages/test-support: {}
+  packages/test-support:
+    dependencies:
+      pg:
+        specifier: ^8.16.0
+        version: 8.23.1
+      ws:
+        specifier: ^8.23.4
+        version: 8.23.4
 
   packages/trust: {}
 

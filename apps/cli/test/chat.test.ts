@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { findSshd, isAlive, startSshd, tempDirectory, writeFiles } from "@stepgate/test-support";
+import { KEY, startModelServer } from "@stepgate/test-support/fakes/model-server";
+import { pidIn, sleeper } from "@stepgate/test-support/harness/sleeper";
 import { expect, it, onTestFinished } from "vitest";
-import { pidIn, sleeper } from "../../../packages/executor-agent/test/helpers.js";
-import { KEY, startModelServer } from "../../../packages/executor-agent/test/model-server.js";
 import { PATIENCE, project, SCRIPT } from "./harness.js";
 
 const env = { MODEL_KEY: KEY };

@@ -5,8 +5,8 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
 import { ListRootsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import { findSshd, isAlive, startSshd, tempDirectory } from "@stepgate/test-support";
+import { pidIn, sleeper } from "@stepgate/test-support/harness/sleeper";
 import { expect, it, onTestFinished, vi } from "vitest";
-import { pidIn, sleeper } from "../../../packages/executor-agent/test/helpers.js";
 import { BIN, PATIENCE, project } from "./harness.js";
 
 const PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";

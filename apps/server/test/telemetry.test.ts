@@ -6,8 +6,8 @@ import { createEngine } from "@stepgate/engine";
 import { GatewayExecutor } from "@stepgate/executor-gateway";
 import { HumanExecutor } from "@stepgate/executor-human";
 import { startHttpServer } from "@stepgate/test-support";
+import { startGateway, TOKEN } from "@stepgate/test-support/fakes/gateway";
 import { expect, onTestFinished, test } from "vitest";
-import { startGateway, TOKEN } from "../../../packages/executor-gateway/test/support/gateway.js";
 import { createServer, createTracer } from "../src/index.js";
 import { ASK, open, PATIENCE, pipeline } from "./support/harness.js";
 

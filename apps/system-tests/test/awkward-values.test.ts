@@ -4,9 +4,9 @@ import { runStep } from "@stepgate/core";
 import { WebhookExecutor } from "@stepgate/executor-webhook";
 import { startService } from "@stepgate/server";
 import { startHttpServer, tempDirectory } from "@stepgate/test-support";
+import { startModelServer } from "@stepgate/test-support/fakes/model-server";
+import { stepgate } from "@stepgate/test-support/harness/command";
 import { expect, onTestFinished, test } from "vitest";
-import { startModelServer } from "../../../packages/executor-agent/test/model-server.js";
-import { stepgate } from "./command.js";
 
 const AS_JSON = `{"id": 8202522731445525543, "negative": -9007199254740993, "nanos": 1700000000000000000,
  "safe": 9007199254740991, "at": "2026-01-31T09:00:00.000Z", "empty": "", "nothing": null, "zero": 0, "no": false,

@@ -3,7 +3,7 @@ import { openBackend } from "@stepgate/backend-postgres";
 import { SILENT_LOGGER } from "@stepgate/core/host";
 import { openSqliteBackend } from "@stepgate/engine/internal";
 import { tempDirectory } from "@stepgate/test-support";
-import { INITDB, postgres } from "./postgres.js";
+import { INITDB, postgres } from "@stepgate/test-support/harness/postgres";
 
 const SQLITE = {
   name: "SQLite",

@@ -3,9 +3,9 @@ import { openBackend } from "@stepgate/backend-postgres";
 import { SILENT_LOGGER } from "@stepgate/core/host";
 import { createEngine } from "@stepgate/engine";
 import { startHttpServer, tempDirectory } from "@stepgate/test-support";
+import { stepgate } from "@stepgate/test-support/harness/command";
+import { INITDB, postgres, sql } from "@stepgate/test-support/harness/postgres";
 import { expect, onTestFinished, test } from "vitest";
-import { stepgate } from "./command.js";
-import { INITDB, postgres, sql } from "./postgres.js";
 
 const RUNS = 1000;
 const SLOTS = 10;

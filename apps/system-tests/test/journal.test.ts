@@ -1,6 +1,4 @@
 import { randomBytes } from "node:crypto";
-import { describe, expect, onTestFinished, test } from "vitest";
-import { BACKENDS } from "./backends.js";
 import {
   ANY,
   begin,
@@ -17,7 +15,9 @@ import {
   settleWith,
   step,
   wait,
-} from "./journal-rows.js";
+} from "@stepgate/test-support/harness/journal-rows";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { BACKENDS } from "./backends.js";
 
 const LOST = { code: "lease_lost" };
 const times = (count, make) => Promise.all(Array.from({ length: count }, (_, index) => make(index)));

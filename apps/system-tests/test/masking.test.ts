@@ -4,11 +4,11 @@ import { BaseExecutor } from "@stepgate/core";
 import { NotifyExecutor } from "@stepgate/executor-notify";
 import { WebhookExecutor } from "@stepgate/executor-webhook";
 import { startHttpServer } from "@stepgate/test-support";
+import { sql } from "@stepgate/test-support/harness/postgres";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { z } from "zod";
 import { BACKENDS } from "./backends.js";
-import { sql } from "./postgres.js";
 import { act, approval, startService } from "./timed-service.js";
 
 const NAMES = ["FIRST", "SECOND", "THIRD"];

@@ -2,9 +2,9 @@ import { cpSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { copyFromSqlite } from "@stepgate/backend-postgres";
 import { tempDirectory } from "@stepgate/test-support";
+import { INITDB } from "@stepgate/test-support/harness/postgres";
 import { describe, expect, test } from "vitest";
 import { BACKENDS } from "./backends.js";
-import { INITDB } from "./postgres.js";
 import { act, approval, startService } from "./timed-service.js";
 
 const DAY = 86_400;

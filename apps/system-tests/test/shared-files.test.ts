@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { createEngine } from "@stepgate/engine";
 import { tempDirectory } from "@stepgate/test-support";
+import { INITDB, postgres } from "@stepgate/test-support/harness/postgres";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { INITDB, postgres } from "./postgres.js";
 
 const version = (description) => `name: p\ndescription: ${description}\nsteps: [{name: ask, executor: human}]\n`;
 const eventually = (read) => expect.poll(read, { timeout: 30_000 });

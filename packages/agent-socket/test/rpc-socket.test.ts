@@ -1,7 +1,7 @@
 import { startHttpServer } from "@stepgate/test-support";
+import { FAULTS, PATIENTLY, startFrameServer } from "@stepgate/test-support/fakes/frame-server";
 import { expect, it, onTestFinished } from "vitest";
 import { RpcSocket } from "../src/index.js";
-import { FAULTS, PATIENTLY, startFrameServer } from "./support/frame-server.js";
 
 const never = new AbortController().signal;
 

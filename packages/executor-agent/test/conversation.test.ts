@@ -4,9 +4,10 @@ import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
 import { EnvironmentCatalog } from "@stepgate/environments";
 import { isAlive, tempDirectory } from "@stepgate/test-support";
+import { PROTOCOLS, verdict } from "@stepgate/test-support/fakes/model-server";
+import { pidIn, sleeper } from "@stepgate/test-support/harness/sleeper";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { PATIENT, pidIn, setUp, sleeper, TRACKER } from "./helpers.js";
-import { PROTOCOLS, verdict } from "./model-server.js";
+import { PATIENT, setUp, TRACKER } from "./helpers.js";
 
 const PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 const OK = { text: "Done." };

@@ -1,7 +1,7 @@
 import { startHttpServer } from "@stepgate/test-support";
+import { PROTOCOLS, startModelServer, verdict } from "@stepgate/test-support/fakes/model-server";
 import { expect, test } from "vitest";
 import { openProject, pipelineOf, setUp } from "./helpers.js";
-import { PROTOCOLS, startModelServer, verdict } from "./model-server.js";
 
 const DRAFT = '{"confidence":0.95,"summary":"restart"}';
 const THOUGHT = { text: `<think>I could answer ${DRAFT} but the replica is behind.</think> Do not restart.` };

@@ -1,12 +1,11 @@
-import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { runStep } from "@stepgate/core";
 import { createEngine } from "@stepgate/engine";
 import { tempDirectory } from "@stepgate/test-support";
-import { expect, onTestFinished } from "vitest";
+import { type Script, startModelServer } from "@stepgate/test-support/fakes/model-server";
+import { onTestFinished } from "vitest";
 import { AgentExecutor } from "../src/index.js";
-import { type Script, startModelServer } from "./model-server.js";
 
 export const PATIENT = { timeout: 30_000 };
 export const TRACKER = {
@@ -54,15 +53,4 @@ export async function setUp(script: Script, { protocol = "anthropic", agent = {}
       { onTrace: (event) => trace.push(event), onReport: (report) => reports.push(report), ...runOptions },
     );
   return { model, seen: model.seen, executor, run, trace, reports };
-}
-
-/** A command that stays in the background, having written its process id to the file. */
-export const sleeper = (file: string, more = {}): [string, object] => [
-  "bash",
-  { command: `echo $$ > '${file}.tmp'; mv '${file}.tmp' '${file}'; exec sleep 300`, wait_seconds: 0, ...more },
-];
-
-export async function pidIn(file: string): Promise<number> {
-  await expect.poll(() => existsSync(file), PATIENT).toBe(true);
-  return Number(readFileSync(file, "utf8"));
 }

@@ -1,11 +1,11 @@
 import { cpSync, readFileSync, rmSync } from "node:fs";
 import { basename, join } from "node:path";
 import { tempDirectory, writeFiles } from "@stepgate/test-support";
+import { KEY, startModelServer, verdict } from "@stepgate/test-support/fakes/model-server";
 import { expect, test } from "vitest";
 import { AgentExecutor } from "../src/index.js";
 import { IDENTITY } from "../src/mcp/identity.js";
 import { openEngine, openProject, pipelineOf, TRACKER } from "./helpers.js";
-import { KEY, startModelServer, verdict } from "./model-server.js";
 
 async function project(files, settings = {}, script = []) {
   const model = await startModelServer(script);

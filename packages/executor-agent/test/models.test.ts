@@ -1,9 +1,9 @@
 import { checkConformance } from "@stepgate/core/testing";
 import { startHttpServer } from "@stepgate/test-support";
+import { PROTOCOLS, startModelServer, verdict } from "@stepgate/test-support/fakes/model-server";
 import { describe, expect, test, vi } from "vitest";
 import { AgentExecutor } from "../src/index.js";
 import { PATIENT, setUp } from "./helpers.js";
-import { PROTOCOLS, startModelServer, verdict } from "./model-server.js";
 
 const ofType = (trace, type) => trace.filter((event) => event.type === type);
 

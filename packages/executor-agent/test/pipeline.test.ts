@@ -1,9 +1,10 @@
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { findSshd, isAlive, startSshd, tempDirectory, writeFiles } from "@stepgate/test-support";
+import { KEY, PROTOCOLS, startModelServer, verdict } from "@stepgate/test-support/fakes/model-server";
+import { pidIn, sleeper } from "@stepgate/test-support/harness/sleeper";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { openProject, PATIENT, pidIn, pipelineOf, sleeper, TRACKER } from "./helpers.js";
-import { KEY, PROTOCOLS, startModelServer, verdict } from "./model-server.js";
+import { openProject, PATIENT, pipelineOf, TRACKER } from "./helpers.js";
 
 const GUARD = `call=$(cat)
 printf '%s\\n' "$call" >> calls.log

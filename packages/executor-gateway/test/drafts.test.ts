@@ -1,5 +1,6 @@
+import { startGateway } from "@stepgate/test-support/fakes/gateway";
 import { expect, it } from "vitest";
-import { ask, executorFor, startGateway } from "./support/gateway.js";
+import { ask, executorFor } from "./support/gateway.js";
 
 const DRAFT = '{"confidence":0.95,"summary":"restart"}';
 

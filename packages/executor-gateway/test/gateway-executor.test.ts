@@ -4,10 +4,11 @@ import { promisify } from "node:util";
 import { context, ROOT_CONTEXT, trace } from "@opentelemetry/api";
 import { checkConformance } from "@stepgate/core/testing";
 import { startHttpServer } from "@stepgate/test-support";
+import { FAULTS, PATIENTLY } from "@stepgate/test-support/fakes/frame-server";
+import { startGateway, TOKEN } from "@stepgate/test-support/fakes/gateway";
 import { describe, expect, it, onTestFinished } from "vitest";
-import { FAULTS, PATIENTLY } from "../../agent-socket/test/support/frame-server.js";
 import { GatewayExecutor } from "../src/index.js";
-import { ask, executorFor, startGateway, TOKEN } from "./support/gateway.js";
+import { ask, executorFor } from "./support/gateway.js";
 
 const { signal } = new AbortController();
 

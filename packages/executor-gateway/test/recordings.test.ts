@@ -1,8 +1,9 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { startHttpServer } from "@stepgate/test-support";
+import { PATIENTLY, readRecording, startReplay } from "@stepgate/test-support/fakes/frame-server";
+import { TOKEN } from "@stepgate/test-support/fakes/gateway";
 import { expect, it } from "vitest";
-import { PATIENTLY, readRecording, startReplay } from "../../agent-socket/test/support/frame-server.js";
-import { ask, executorFor, TOKEN } from "./support/gateway.js";
+import { ask, executorFor } from "./support/gateway.js";
 
 const FIXTURES = new URL("./fixtures/", import.meta.url);
 const SUMMARY = "Error rate is 7.2% since the last deploy";

@@ -1,5 +1,6 @@
+import { startOpenClaw } from "@stepgate/test-support/fakes/openclaw";
 import { expect, it } from "vitest";
-import { ask, executorFor, startOpenClaw } from "./support/openclaw.js";
+import { ask, executorFor } from "./support/openclaw.js";
 
 const DRAFT = '{"confidence":0.95,"summary":"restart"}';
 const NO = { type: "text", text: "Do not restart." };

@@ -4,18 +4,11 @@ import { existsSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { tempDirectory, writeFiles } from "@stepgate/test-support";
+import { startFrameServer } from "@stepgate/test-support/fakes/frame-server";
+import { SHARED_TOKEN, settingsFor, startOpenClaw } from "@stepgate/test-support/fakes/openclaw";
 import { describe, expect, it, onTestFinished, vi } from "vitest";
-import { startFrameServer } from "../../agent-socket/test/support/frame-server.js";
 import { OpenClawExecutor } from "../src/index.js";
-import {
-  ask,
-  executorFor,
-  executorWith,
-  paramsOf,
-  SHARED_TOKEN,
-  settingsFor,
-  startOpenClaw,
-} from "./support/openclaw.js";
+import { ask, executorFor, executorWith, paramsOf } from "./support/openclaw.js";
 
 const { signal } = new AbortController();
 const BASIC = ["operator.read", "operator.write"];

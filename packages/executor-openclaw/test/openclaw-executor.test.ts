@@ -1,8 +1,9 @@
 import { checkConformance } from "@stepgate/core/testing";
+import { FAULTS, PATIENTLY } from "@stepgate/test-support/fakes/frame-server";
+import { settingsFor, startOpenClaw } from "@stepgate/test-support/fakes/openclaw";
 import { describe, expect, it } from "vitest";
-import { FAULTS, PATIENTLY } from "../../agent-socket/test/support/frame-server.js";
 import { OpenClawExecutor } from "../src/index.js";
-import { ask, executorFor, paramsOf, settingsFor, startOpenClaw } from "./support/openclaw.js";
+import { ask, executorFor, paramsOf } from "./support/openclaw.js";
 
 const { signal } = new AbortController();
 

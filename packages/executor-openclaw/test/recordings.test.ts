@@ -1,9 +1,10 @@
 import { createHash } from "node:crypto";
 import { readdirSync } from "node:fs";
+import { PATIENTLY, readRecording, startReplay } from "@stepgate/test-support/fakes/frame-server";
+import { FIXTURES, startOpenClaw } from "@stepgate/test-support/fakes/openclaw";
 import { expect, it } from "vitest";
-import { PATIENTLY, readRecording, startReplay } from "../../agent-socket/test/support/frame-server.js";
 import { connectParams } from "../src/connect-params.js";
-import { ask, executorFor, FIXTURES, paramsOf, playing, startOpenClaw } from "./support/openclaw.js";
+import { ask, executorFor, paramsOf, playing } from "./support/openclaw.js";
 
 const { signal } = new AbortController();
 const replyText = (summary) => `Done.\n\`\`\`json\n{"confidence":0.9,"summary":"${summary}"}\n\`\`\``;

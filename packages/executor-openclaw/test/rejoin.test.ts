@@ -1,6 +1,7 @@
+import { PATIENTLY } from "@stepgate/test-support/fakes/frame-server";
+import { startOpenClaw } from "@stepgate/test-support/fakes/openclaw";
 import { expect, it } from "vitest";
-import { PATIENTLY } from "../../agent-socket/test/support/frame-server.js";
-import { ask, executorFor, paramsOf, startOpenClaw } from "./support/openclaw.js";
+import { ask, executorFor, paramsOf } from "./support/openclaw.js";
 
 // These rows and states have the shapes that OpenClaw 2026.9.6 gave around a kill -9.
 const prompt = (key) => ({ role: "user", content: "hello", idempotencyKey: `${key}:user` });

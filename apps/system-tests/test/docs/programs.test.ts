@@ -3,11 +3,11 @@ import { join } from "node:path";
 import { promisify } from "node:util";
 import { createEngine } from "@stepgate/engine";
 import { findSshd, startHttpServer, startSshd, writeFiles } from "@stepgate/test-support";
+import { startGateway, TOKEN } from "@stepgate/test-support/fakes/gateway";
+import { KEY, startModelServer, verdict } from "@stepgate/test-support/fakes/model-server";
+import { SHARED_TOKEN, startOpenClaw } from "@stepgate/test-support/fakes/openclaw";
 import ts from "typescript";
 import { expect, onTestFinished, test } from "vitest";
-import { KEY, startModelServer, verdict } from "../../../../packages/executor-agent/test/model-server.js";
-import { startGateway, TOKEN } from "../../../../packages/executor-gateway/test/support/gateway.js";
-import { SHARED_TOKEN, startOpenClaw } from "../../../../packages/executor-openclaw/test/support/openclaw.js";
 import { fenced, isProgram, ROOT, samples } from "./pages.js";
 import { project } from "./project.js";
 

@@ -2,9 +2,9 @@ import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { copyFromSqlite } from "@stepgate/backend-postgres";
 import { startHttpServer } from "@stepgate/test-support";
+import { INITDB, sql } from "@stepgate/test-support/harness/postgres";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { BACKENDS } from "../backends.js";
-import { INITDB, sql } from "../postgres.js";
 import { openEngine, readHistory } from "./history.mjs";
 
 // These files stand for users' data. They are never written again: a new stored format adds a folder.

@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
-import { startHttpServer } from "@stepgate/test-support";
 import { expect, onTestFinished } from "vitest";
+import { startHttpServer } from "../src/index.js";
 
 export const PROTOCOLS = ["anthropic", "openai_chat"] as const;
 export const KEY = "test-key-0123456789";

@@ -1,7 +1,5 @@
-// Also used by the tests of both executors that are built on this package.
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
-import { runStep } from "@stepgate/core";
 import { onTestFinished } from "vitest";
 import { WebSocketServer } from "ws";
 
@@ -63,8 +61,11 @@ export function startReplay(connections) {
   });
 }
 
-/** Runs a step and gathers all that an engine would see of it. `done` never rejects. */
-export function observeStep(executor, step, options = {}) {
+/**
+ * Runs a step and gathers all that an engine would see of it. `done` never rejects.
+ * The caller passes core's `runStep`, because core depends on this package.
+ */
+export function observeStep(runStep, executor, step, options = {}) {
   const controller = new AbortController();
   const seen = { trace: [], report: {}, usage: { input_tokens: 0, output_tokens: 0 }, warnings: [] };
   const ignore = () => {};

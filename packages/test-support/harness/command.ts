@@ -3,7 +3,7 @@ import { once } from "node:events";
 import { fileURLToPath } from "node:url";
 import { onTestFinished } from "vitest";
 
-const BIN = fileURLToPath(new URL("../node_modules/stepgate/bin/stepgate.js", import.meta.url));
+const BIN = fileURLToPath(new URL("../../../apps/cli/bin/stepgate.js", import.meta.url));
 
 /** The real command, killed when the test ends. `ready` is its first output, or its end. */
 export function stepgate({ cwd, env }, ...args) {

@@ -4,9 +4,9 @@ import { join } from "node:path";
 import { openBackend } from "@stepgate/backend-postgres";
 import { SILENT_LOGGER } from "@stepgate/core/host";
 import { findProgram, tempDirectory } from "@stepgate/test-support";
+import { stepgate } from "@stepgate/test-support/harness/command";
+import { INITDB, postgres, sql } from "@stepgate/test-support/harness/postgres";
 import { expect, test } from "vitest";
-import { stepgate } from "./command.js";
-import { INITDB, postgres, sql } from "./postgres.js";
 
 const OPENSSL = findProgram("openssl", "apt-get install openssl");
 const PASSWORD = "p@ss%41/word";

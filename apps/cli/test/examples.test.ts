@@ -1,4 +1,4 @@
-import { appendFileSync, cpSync, mkdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -74,4 +74,25 @@ it.each([
     stdout: expect.stringMatching(output),
     stderr: "",
   });
+});
+
+const EXAMPLES = fileURLToPath(new URL("../../../examples", import.meta.url));
+
+function pipelinesIn(folder) {
+  return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
+    const path = join(folder, entry.name);
+    if (entry.isDirectory()) return /^(\.|node_modules$)/.test(entry.name) ? [] : pipelinesIn(path);
+    return /(?<!\.test)\.ya?ml$/.test(entry.name) && /^steps:/m.test(readFileSync(path, "utf8")) ? [path] : [];
+  });
+}
+
+it("every example pipeline has a test file beside it, and all of them pass", async () => {
+  const { code, stdout } = await launch(process.execPath, [BIN, "test", "--json"], { cwd: EXAMPLES }).done;
+  const { files } = JSON.parse(stdout);
+  const wanted = pipelinesIn(EXAMPLES).map((file) => file.replace(/\.ya?ml$/, ".test.yaml"));
+  expect(files.map(({ file }) => file).sort()).toEqual(wanted.sort());
+  expect(files.flatMap(({ problems, cases }) => [...problems, ...cases.flatMap(({ failures }) => failures)])).toEqual(
+    [],
+  );
+  expect(code).toBe(0);
 });

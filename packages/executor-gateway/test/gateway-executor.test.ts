@@ -186,3 +186,13 @@ describe("setup", () => {
     expect(rest.requests.map(({ url }) => url)).toEqual(["/agents"]);
   });
 });
+
+const DRAFT = '{"confidence":0.95,"summary":"restart"}';
+
+it.each([{ text: `<think>I could answer ${DRAFT}</think>` }, { text: DRAFT, isReasoning: true }])(
+  "takes no verdict from the reasoning in %j",
+  async (payload) => {
+    const server = await startGateway(({ finish }) => finish([], { payloads: [payload, { text: "Do not restart." }] }));
+    expect((await ask(executorFor(server), "Restart?").done).error?.code).toBe("reply_missing");
+  },
+);

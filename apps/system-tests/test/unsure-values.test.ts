@@ -1,4 +1,4 @@
-// Values that are missing, cut or not encoded, on a real engine with the executors that the command ships.
+// Values that are missing, cut or not encoded, on a real engine with the built-in executors.
 import { createHash } from "node:crypto";
 import { existsSync } from "node:fs";
 import { join } from "node:path";

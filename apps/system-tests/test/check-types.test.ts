@@ -5,7 +5,7 @@ import { afterEach, expect, onTestFinished, test, vi } from "vitest";
 
 afterEach(() => vi.unstubAllEnvs());
 
-/** Runs a step that succeeds, with one check, on the executors that the command finds. */
+/** Runs a step that succeeds, with one check, on the executors that are installed. */
 async function check(entry, config = { security: { allow_shell_checks: true } }) {
   const { url } = await startHttpServer((_, response) => response.end('{"host": "db 1/a"}'));
   const step = { name: "look", executor: "webhook", executor_config: { url, parse_json: true } };

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { SqliteJournal } from "../src/journal/sqlite/sqlite-journal.js";
-import { pipeline, setUp } from "./support.js";
+import { asks, pipeline, setUp } from "./support.js";
 
 const RESTART = pipeline(["a"], { name: "restart", trigger: {} });
 const group = (...hosts) => ({
@@ -32,4 +32,21 @@ test("a database fault is no outcome of one alert: it rejects, so that the sende
     code: "database",
   });
   expect(await engine.listRuns()).toHaveLength(1);
+});
+
+test("a resolved alert that comes late does not cancel the run of a later firing", async () => {
+  const { engine } = await setUp(pipeline([asks("a")], { trigger: { match: {}, on_resolved: "cancel" } }));
+  const send = async (status, startsAt) => {
+    const alerts = [{ status, startsAt, labels: { alertname: "Down" } }];
+    return (await engine.submit({ alerts }, { source: "alertmanager" }))[0].status;
+  };
+  expect(await send("firing", "2030-01-01T05:20:00Z")).toBe("accepted");
+  expect(await send("resolved", "2030-01-01T05:00:00Z")).toBe("ignored");
+  expect(await send("resolved", "2030-01-01T05:20:00Z")).toBe("cancelled");
+});
+
+test("an Alertmanager payload sent as a generic event is recognised, whichever key comes first", async () => {
+  const { engine, logs } = await setUp([pipeline(["a"])]);
+  await engine.run("main", { version: "4", status: "firing", alerts: [] });
+  expect(logs).toContainEqual(expect.stringContaining("set the source to alertmanager"));
 });

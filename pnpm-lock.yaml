@@ -82,6 +82,9 @@ importers:
       just-bash:
         specifier: ~3.6.0
         version: 3.6.0
+      lru-cache:
+        specifier: ^11.6.8
+        version: 11.6.8
       p-limit:
         specifier: ^7.3.3
         version: 7.3.3
@@ -255,6 +258,9 @@ importers:
       croner:
         specifier: ^11.2.0
         version: 11.2.0
+      lru-cache:
+        specifier: ^11.6.8
+        version: 11.6.8
       p-limit:
         specifier: ^7.3.3
         version: 7.3.3
@@ -2686,6 +2692,10 @@ packages:
 
   lodash.startcase@4.4.0:
     resolution: {integrity: sha512-+WKqsK294HMSc2jEbNgpHpd0JfIBhp7rEV4aqXWqFr6AlXov+SlcgB1Fv01y2kGe3Gc8nMW7VA0SrGuSkRfIEg==}
+
+  lru-cache@11.6.8:
+    resolution: {integrity: sha512-i5hM0ZXY5JtjWdztpdosleuUR+K6aeGoSVFH/Z7lDjIqUnnBtE/2HtDUvlunLvWM1o/iGRUmjzV6mN1iDgtCyA==}
+    engines: {node: 20 || >=22}
 
   luxon@3.7.2:
     resolution: {integrity: sha512-vtEhXh/gNjI9Yg1u4jX/0YVPMvxzHuGgCm6tC5kZyb08yjGWGnqAjGJvcXbqQR2P3MyMEFnRbpcdFS6PBcLqew==}
@@ -5265,6 +5275,8 @@ snapshots:
       p-locate: 4.1.0
 
   lodash.startcase@4.4.0: {}
+
+  lru-cache@11.6.8: {}
 
   luxon@3.7.2: {}
 

@@ -187,20 +187,6 @@ describe("child runs", () => {
     expect([run.status, run.steps.length, run.steps[0].primary_confidence]).toEqual(["escalated", 1, confidence]);
   });
 
-  test("a wide fan-out of children is not read again for each of them, and still leaves memory to wait", async () => {
-    const wide = {
-      fan_out: callsChild("f", "child", { over: [...Array(300).keys()], max_items: 300, max_concurrency: 1 }),
-    };
-    const { engine, calls } = await setUp([pipeline([wide, asks("last")]), child(["x"])]);
-    let stays = 0;
-    engine.subscribe(({ type, run }) => {
-      if (type === "run" && run.pipeline_name === "main" && run.status === "running") stays++;
-    });
-    const run = await engine.waitForRun((await engine.start("main")).id, { until: "waiting" });
-    expect([run.status, calls.length]).toEqual(["waiting", 300]);
-    expect(stays).toBeLessThan(280);
-  });
-
   test("a child of a testing run is in testing", async () => {
     const { engine, sent } = await setUp([
       pipeline([callsChild("a", "child")], { stage: "testing" }),

@@ -33,7 +33,7 @@ export type StepStatus = Exclude<RunStatus, "queued"> | "skipped";
 export interface StepRecord {
   /** `group/branch` or `group/0` for a branch. */
   readonly name: string;
-  /** The place in the pipeline times 1000, plus the branch's number. */
+  /** The place in the pipeline times 1000, plus the branch's number. Steps after a wider group move up by thousands. */
   readonly index: number;
   /** The group that it is a branch of. */
   readonly group: string | null;

@@ -76,6 +76,8 @@ export interface StepRow {
   readonly duration_ms?: number;
   /** Without its artifacts, which are stored apart. */
   readonly output?: CheckedOutput;
+  /** Set on a group whose `results` are read from its branches' rows. Stepgate 0.1 copied them into `output`. */
+  readonly joined?: true;
   readonly error?: string;
   /** What is masked in the output, with its artifacts. For a failed step, in the error, as `summary`. */
   readonly masks?: Masks;

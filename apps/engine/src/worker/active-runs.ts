@@ -1,18 +1,13 @@
-import { StepgateError } from "@stepgate/core";
-import { toStepgateError } from "@stepgate/core/host";
-import type { PipelineDefinition } from "../definition/definition.js";
 import type { Registry } from "../executors/registry.js";
-import { onlyAnnounces, reportFailedAnnouncements } from "../interpreter/notifications/announcements.js";
-import { owedBy } from "../interpreter/notifications/queue.js";
-import { type Advanced, advance } from "../interpreter/run/advance.js";
+import { advance } from "../interpreter/run/advance.js";
+import type { Failure } from "../interpreter/session/lifecycle.js";
 import type { Services } from "../interpreter/session/services.js";
-import { Session } from "../interpreter/session/session.js";
-import { toRunRecord, toRunSummary } from "../interpreter/session/to-records.js";
-import { isoTime } from "../journal/clock.js";
-import type { Claim, Write } from "../journal/journal.js";
-import { hasEnded, isFinal, type RunRow } from "../journal/rows.js";
+import type { Session } from "../interpreter/session/session.js";
+import type { Claim } from "../journal/journal.js";
+import { hasEnded } from "../journal/rows.js";
 import type { Definitions } from "./definitions.js";
-import { describeMissingPart } from "./missing-part.js";
+import { RunHost } from "./run-host.js";
+import { asLimit, salvage } from "./salvage.js";
 import type { Waiters } from "./waiters.js";
 
 const SALVAGE_PAUSE_MS = 2_000;
@@ -29,8 +24,7 @@ interface ActiveRun {
 
 /** The runs that this process has in memory, each from its claim to its release. */
 export class ActiveRuns {
-  /** Definitions that name an executor or a channel that this process lacks. Their runs are left for one that has it. */
-  readonly unrunnable = new Set<string>();
+  readonly #host: RunHost;
   readonly #active = new Map<string, ActiveRun>();
   /** Runs whose writes the journal refused. Each stays owned until it can be given up properly. */
   readonly #stranded = new Map<string, { readonly session: Session; retryAt: number }>();
@@ -39,11 +33,17 @@ export class ActiveRuns {
 
   constructor(
     private readonly services: Services,
-    private readonly registry: Registry,
-    private readonly definitions: Definitions,
-    private readonly waiters: Waiters,
+    registry: Registry,
+    definitions: Definitions,
+    waiters: Waiters,
     private readonly onLeave: (runId: string, again: boolean, wakeAt: number | undefined) => void,
-  ) {}
+  ) {
+    this.#host = new RunHost(services, registry, definitions, waiters);
+  }
+
+  get unrunnable(): ReadonlySet<string> {
+    return this.#host.unrunnable;
+  }
 
   get size(): number {
     return this.#active.size;
@@ -61,14 +61,14 @@ export class ActiveRuns {
   nudge(runId: string): boolean {
     const active = this.#active.get(runId);
     if (!active) return this.#stranded.has(runId);
-    if (active.session && !active.session.leaving) void active.session.refresh();
+    if (active.session?.lifecycle.canWrite) void active.session.tasks.refresh();
     else active.again = true;
     return true;
   }
 
   /** Stops a run that was cancelled. */
   stop(runId: string): void {
-    this.#active.get(runId)?.session?.pause({ kind: "lost" });
+    this.#active.get(runId)?.session?.lifecycle.stop({ kind: "lost" });
   }
 
   /** Advances the run if `claiming` gets it. Resolves when the run needs its slot no more, and never rejects. */
@@ -76,8 +76,8 @@ export class ActiveRuns {
     if (this.#draining || this.nudge(runId)) return Promise.resolve();
     const active: ActiveRun = { again: false, done: Promise.resolve() };
     this.#active.set(runId, active);
-    active.done = this.#host(active, claiming)
-      .catch((error: unknown) => void this.#report([runId], error))
+    active.done = this.#advance(active, claiming)
+      .catch((error: unknown) => void this.#host.report({ id: runId, ancestors: [] }, error))
       .then((wakeAt) => {
         this.#active.delete(runId);
         this.onLeave(runId, active.again, wakeAt);
@@ -89,14 +89,14 @@ export class ActiveRuns {
     });
   }
 
-  /** Stores what stranded runs had finished, so that it is not done again, and gives them up. */
+  /** Tries again to give up the runs whose writes failed. */
   async salvage(force = false): Promise<void> {
     for (const [runId, stranded] of this.#stranded) {
       const { session } = stranded;
       if (!force && stranded.retryAt > session.now()) continue;
       stranded.retryAt = session.now() + SALVAGE_PAUSE_MS;
       try {
-        await this.#release(session, session.unsaved.filter(isWorthSaving));
+        await salvage(session);
         this.#stranded.delete(runId);
       } catch {
         // Reported when it first failed.
@@ -107,10 +107,10 @@ export class ActiveRuns {
 
   async drain(graceMs: number): Promise<void> {
     this.#draining = true;
-    for (const session of this.sessions) session.draining = true;
+    for (const session of this.sessions) session.lifecycle.draining = true;
     const timer = setTimeout(
       () => {
-        for (const session of this.sessions) session.pause({ kind: "shutdown" });
+        for (const session of this.sessions) session.lifecycle.stop({ kind: "shutdown" });
       },
       Math.min(graceMs, 2 ** 31 - 1),
     );
@@ -133,99 +133,44 @@ export class ActiveRuns {
   }
 
   /** Gives the time at which the run next wants to be advanced. */
-  async #host(active: ActiveRun, claiming: () => Promise<Claim | undefined>): Promise<number | undefined> {
+  async #advance(active: ActiveRun, claiming: () => Promise<Claim | undefined>): Promise<number | undefined> {
     const claim = await claiming();
     if (!claim) return undefined;
-    const { services } = this;
-    const { definition } = await this.definitions.get(claim.run.definition_hash);
-    const session = new Session(services, claim, definition);
-    if (this.#lacksPart(claim, definition)) {
-      const release: Write = { kind: "release", wakeAt: session.now(), cutOff: hasEnded(claim.run.status) };
-      // Its effects are not acted on: they would only wake the run here again.
-      await services.journal.record(claim.lease, [release], session.now());
-      active.again = false;
-      return undefined;
-    }
-    session.draining = this.#draining;
-    active.session = session;
-    if (!hasEnded(claim.run.status))
-      services.emit(() => ({ type: "run", run_id: claim.run.id, run: toRunSummary(claim.run) }));
-    this.waiters.follow(claim.run, definition);
-    const advancing = advance(session, () => active.freeSlot !== undefined);
-    if (active.again) void session.refresh();
+    const session = await this.#host.open(claim);
+    const hasNews = active.again;
     active.again = false;
+    if (!session) return undefined;
+    const { run, lifecycle } = session;
+    lifecycle.draining = this.#draining;
+    active.session = session;
+    const advancing = advance(session, () => active.freeSlot !== undefined);
+    if (hasNews) void session.tasks.refresh();
     const advanced = await advancing;
-    if (session.history.waits.byId.size > 0) await reportFailedAnnouncements(session);
-    await this.#conclude(session, advanced);
-    return advanced.wakeAt;
-  }
-
-  async #conclude(session: Session, { ending, failure }: Advanced): Promise<void> {
-    const { run, history, definition } = session;
-    if (failure?.kind === "broken") {
-      this.#stranded.set(run.id, { session, retryAt: session.now() + SALVAGE_PAUSE_MS });
-      this.#report([run.id, ...run.ancestors.map(({ runId }) => runId)], failure.error);
-      return;
-    }
-    if (failure) await this.#release(session, []);
+    if (lifecycle.failure) await this.#giveUp(session, lifecycle.failure);
     if (hasEnded(run.status)) this.services.noticeWaits(run.id);
-    if (failure || hasEnded(run.status)) return;
-
-    const completed_at = ending && isFinal(ending.status) ? isoTime(session.endedAt) : null;
-    const row: RunRow = { ...run, status: ending?.status ?? "waiting", reason: ending?.reason ?? null, completed_at };
-    // Totals, and steps that the ending cancelled, are known only to the journal.
-    const steps = [...history.steps.values()];
-    const isWhole =
-      history.children.byId.size === 0 &&
-      steps.every((step) => step.input_tokens === undefined && isFinal(step.status));
-    const stored = ending && !isWhole ? await this.services.journal.getRun(run.id) : undefined;
-    this.services.emit(() => ({ type: "run", run_id: run.id, run: toRunSummary(stored ?? row) }));
-    // An interrupted run may have been resumed while its notifications were sent.
-    if (!ending || !hasEnded((stored ?? row).status) || !this.waiters.has(run.id)) return;
-    if (owedBy(row, history.notifications).length > 0 || this.waiters.followsBelow(run.id)) return;
-    if (definition.steps.some(({ kind }) => kind !== "step"))
-      steps.sort((a, b) => a.position - b.position || (a.branch ?? -1) - (b.branch ?? -1));
-    this.waiters.resolve(run.id, isWhole ? toRunRecord(row, steps, history.notifications) : undefined);
+    else if (!lifecycle.failure) await this.#host.conclude(session, advanced);
+    // A run that a limit has failed may owe notifications.
+    return lifecycle.failure?.kind === "broken" ? session.now() : advanced.wakeAt;
   }
 
-  /** Under a new lease object, because the session's own is refused after one failure. */
-  async #release(session: Session, writes: readonly Write[]): Promise<void> {
-    const { journal, act } = this.services;
-    const lease = session.claim.lease;
-    const record = (batch: readonly Write[]): Promise<void> =>
-      journal.record({ ...lease }, batch, session.now()).then(act, (error: StepgateError) => {
-        if (error.code !== "lease_lost") throw error;
-      });
-    if (writes.length > 0) await record(writes);
-    await record([{ kind: "release", wakeAt: session.now(), cutOff: session.failure !== undefined }]);
-  }
-
-  #lacksPart({ run, notifications }: Claim, definition: PipelineDefinition): boolean {
-    const missing = describeMissingPart(this.registry, run, definition, notifications);
-    if (missing === undefined) return false;
-    this.unrunnable.add(run.definition_hash);
-    const message = `${missing} It is left for a process that has it.`;
-    this.#report(
-      [run.id, ...run.ancestors.map(({ runId }) => runId)],
-      new StepgateError(message, { code: "conflict" }),
-    );
-    return true;
-  }
-
-  #report(runIds: readonly string[], thrown: unknown): void {
-    const error = this.services.variables.secrets.maskError(toStepgateError(thrown));
-    const paused =
-      error.code === "database"
-        ? new StepgateError(`${error.message} Run ${runIds[0]} has stopped before its next side effect.`, error)
-        : error;
-    this.services.logger.error(paused.message, { run_id: runIds[0] });
-    this.waiters.reject(runIds, paused);
+  async #giveUp(session: Session, failure: Failure): Promise<void> {
+    try {
+      if (failure.kind === "broken" && !asLimit(failure.error)) throw failure.error;
+      if (failure.kind === "lost") session.unsaved.length = 0;
+      await salvage(session);
+    } catch (error) {
+      this.#stranded.set(session.run.id, { session, retryAt: session.now() + SALVAGE_PAUSE_MS });
+      this.#host.report(session.run, error);
+    }
   }
 }
 
-/** What had finished or been vetoed, and not what was about to begin. */
-function isWorthSaving(write: Write): boolean {
-  if (write.kind !== "step") return write.kind !== "release";
-  const { status, call } = write.step;
-  return status !== "running" || call === undefined || call.veto !== undefined;
+/** Whether all that the run is doing is to announce waits, which can take long when many go to one place. */
+function onlyAnnounces({ history }: Session): boolean {
+  const waits = history.openIds.flatMap((id) => history.waits.byId.get(id) ?? []);
+  const announcing = new Set(waits.filter(({ announced }) => !announced).map(({ step }) => step));
+  if (announcing.size === 0) return false;
+  return [...history.steps.values()].every(
+    ({ name, status, call }) => status !== "running" || call === undefined || announcing.has(name),
+  );
 }

@@ -5,7 +5,6 @@ import type { Settings } from "../config/schema.js";
 import type { Variables } from "../config/variables.js";
 import type { Registry } from "../executors/registry.js";
 import { RunningParts } from "../executors/running-parts.js";
-import { findChildRefusal } from "../interpreter/run/child-refusal.js";
 import { newChildRun } from "../interpreter/run/new-run.js";
 import type { Services } from "../interpreter/session/services.js";
 import { toRunRecord, toRunSummary } from "../interpreter/session/to-records.js";
@@ -82,7 +81,6 @@ export class Runtime {
       },
       newChild: (name, ...rest) => newChildRun(this.definitions.remember(catalog.get(name)), ...rest, this.services),
       definitionOf: async (hash) => (await this.definitions.get(hash)).definition,
-      findChildRefusal,
       listenFor: (name) => this.#background.start(name),
       noticeWaits: (runId) => this.#notices.deliver([runId]),
     };

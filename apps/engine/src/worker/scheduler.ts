@@ -155,10 +155,10 @@ export class Scheduler {
     const byId = new Map(owned.map((run) => [run.runId, run]));
     for (const session of sessions) {
       const run = byId.get(session.run.id);
-      if (session.leaving) continue;
-      if (run?.epoch !== session.claim.lease.epoch || (run.cancelled && session.run.status !== "cancelled"))
-        session.pause({ kind: "lost" });
-      else if (run.signalled) void session.refresh();
+      if (!session.lifecycle.canWrite) continue;
+      if (run?.epoch !== session.lease.epoch || (run.cancelled && session.run.status !== "cancelled"))
+        session.lifecycle.stop({ kind: "lost" });
+      else if (run.signalled) void session.tasks.refresh();
     }
     // Owned and not in memory: a claim whose commit went through although an error was reported.
     for (const { runId } of owned)

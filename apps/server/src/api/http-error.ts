@@ -26,6 +26,9 @@ const STATUS_BY_CODE: ReadonlyMap<string, number> = new Map([
 
 const RETRY_AFTER_SECONDS = 5;
 
+const TOO_LARGE =
+  "The reply would be over 512 MB, which is more than can be sent. Read the steps' outputs from the table pipeline_steps, or have the steps return less.";
+
 export function errorResponse(error: Error, logger: Logger, mask: (text: string) => string): Response {
   if (error instanceof HTTPException) return error.getResponse();
   const refusal = error instanceof HttpError ? error : toHttpError(error, logger, mask);
@@ -40,6 +43,7 @@ function toHttpError(error: Error, logger: Logger, mask: (text: string) => strin
     logger.error(mask(`A request failed: ${error.message}`));
     return new HttpError(503, "The database cannot be used. Try again; the server's log has the cause.");
   }
+  if (error instanceof RangeError && error.message === "Invalid string length") return new HttpError(500, TOO_LARGE);
   const status = isStepgateError(error) ? STATUS_BY_CODE.get(error.code) : undefined;
   if (status !== undefined) return new HttpError(status, mask(error.message));
   logger.error(mask(`A request failed: ${isStepgateError(error) ? error.message : (error.stack ?? error.message)}`));

@@ -6,8 +6,7 @@ import { merge } from "../../merge.js";
 import { type ActiveStep, HALTED, haltedError } from "../session/active-step.js";
 import { findOverspend, hasBudget } from "../session/budget.js";
 import { stepLogger } from "../session/run-context.js";
-import { never } from "../session/tasks.js";
-import { refusedError, sync, vetoForChildren, vetoForUnreadAnswer, withdraw } from "./close-call.js";
+import { refusedError, vetoForChildren, vetoForUnreadAnswer, withdraw } from "./close-call.js";
 import { type Call, groupTimeoutError, Invocation } from "./invocation.js";
 
 export type CallResult<Value> =
@@ -20,7 +19,7 @@ export const OVER_BUDGET = "budget";
 /** Makes a call with its timeout and retries, going on from wherever the step's row says that it had got to. */
 export async function makeCall<Value>(step: ActiveStep, call: Call<Value>, retry?: Retry): Promise<CallResult<Value>> {
   const { session } = step;
-  if (session.isReplay) return replayCall(step, call);
+  if (session.options.isReplay) return replayCall(step, call);
   let state = resumeState(step, call);
   for (;;) {
     if (state.retryAt !== undefined || state.blockedOn) await sleep(step, state);
@@ -34,11 +33,11 @@ export async function makeCall<Value>(step: ActiveStep, call: Call<Value>, retry
       if (refusal.code !== HALTED) vetoForUnreadAnswer(step);
       return { error: refusal };
     }
-    if (session.draining) await session.tasks.park(() => false, session.now()).then(never);
+    if (session.lifecycle.draining) return session.tasks.abandon();
 
     const own = call.timeoutSeconds === undefined ? undefined : afterSeconds(session.now(), call.timeoutSeconds);
     const deadline = state.deadline ?? earliest([own, step.group?.deadline]);
-    const epoch = call.reentrant ? undefined : session.claim.lease.epoch;
+    const epoch = call.reentrant ? undefined : session.lease.epoch;
     state = merge(state, { deadline, epoch, blockedOn: undefined, veto: step.vetoOf(call.id) });
     step.save({ status: "running", call: state, attempts: Math.max(state.attempt, step.row.attempts ?? 0) });
     await session.saved();
@@ -123,11 +122,11 @@ async function sleep(step: ActiveStep, { retryAt, blockedOn = [], deadline }: Ca
   if (isReady()) return;
   if (wakeAt !== undefined && wakeAt <= session.now()) {
     // Only the journal can say whether an answer came just before the deadline.
-    if (blockedOn.length > 0) await sync(step);
+    if (blockedOn.length > 0) await session.tasks.sync();
     return;
   }
   for (const { executor } of waits) services.listenFor(executor);
-  await session.tasks.park(isReady, wakeAt);
+  await session.tasks.park(step.name, isReady, wakeAt);
 }
 
 function isHalted({ group, session }: ActiveStep, blockedOn: readonly string[] = []): boolean {

@@ -8,13 +8,7 @@ export const REFUSED = "refused";
 export async function withdraw(step: ActiveStep, as: "expired" | "cancelled", reason: string): Promise<void> {
   if (!step.session.history.hasOpen(step.name)) return;
   step.session.write({ kind: "withdraw", step: step.name, as, reason });
-  await sync(step);
-}
-
-/** A sync uses up the run's wake-up, so it must also rouse the other branches that it brought news for. */
-export async function sync({ session }: ActiveStep): Promise<void> {
-  const now = await session.sync();
-  if (!session.draining) session.tasks.poke(now);
+  await step.session.tasks.sync();
 }
 
 /**
@@ -27,7 +21,7 @@ export async function vetoForChildren(step: ActiveStep, heard?: ReadonlySet<stri
     if (!call || !origin.key.startsWith(`${call.id} `) || heard?.has(id)) continue;
     // An earlier attempt has already looked at the children that it gave up.
     if (origin.attempt !== call.attempt && (status === "failed" || status === "cancelled")) continue;
-    const refusal = await step.session.services.findChildRefusal(step.session, id);
+    const refusal = await step.session.options.findChildRefusal(step.session, id);
     if (refusal === undefined) continue;
     step.veto(refusal);
     return refusal;

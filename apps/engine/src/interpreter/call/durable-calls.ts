@@ -8,12 +8,14 @@ import {
   type WaitOutcome,
   type WaitRequest,
 } from "@stepgate/core";
-import { toPlainData } from "@stepgate/core/host";
+import { toPlainData, valueAt } from "@stepgate/core/host";
 import { afterSeconds, earliest, isoTime } from "../../journal/clock.js";
 import { toOwnWait, toWait } from "../../journal/masked-wait.js";
 import { type CallState, type ChildRow, isFinal, type Origin, type WaitRow } from "../../journal/rows.js";
 import { type Masked, type Masks, pack, unpack } from "../../masking/masks.js";
+import { reportUndelivered } from "../notifications/queue.js";
 import { type ActiveStep, haltedError } from "../session/active-step.js";
+import { BranchRows } from "../session/branch-rows.js";
 import { readableOutput } from "../session/scope.js";
 import type { Session } from "../session/session.js";
 import { never } from "../session/tasks.js";
@@ -211,7 +213,10 @@ export class DurableCalls {
     const { services } = this.#session;
     const stored = services.journal.announce(wait.token, receipt, this.#session.now());
     void stored.then(
-      ({ status }) => status !== "open" && services.noticeWaits(wait.run_id),
+      ({ status }) => {
+        if (valueAt(unpack(receipt).value, ["status"]) === "failed") reportUndelivered(this.#session, "wait");
+        if (status !== "open") services.noticeWaits(wait.run_id);
+      },
       () => {},
     );
     return stored;
@@ -230,6 +235,8 @@ export class DurableCalls {
     const { journal, variables } = session.services;
     const [row] = await session.consult(journal.getSteps(child.id, child.final_step));
     if (!row?.output) return undefined;
+    if (row.joined)
+      return new BranchRows(await session.consult(journal.getSteps(child.id))).outputOf(row, variables.masker);
     if (!row.artifacts) return variables.masker.restore(readableOutput(row), row.masks);
     const stored = await session.consult(journal.getArtifacts(child.id, row.name));
     const artifacts = Object.fromEntries(stored.map(({ name, text }) => [name, text]));

@@ -66,14 +66,14 @@ export class Invocation<Value> implements InvocationControl {
     const { session } = step;
     return new Promise((settle) => {
       this.#settle = settle;
-      this.#span = session.startSpan({ kind: "call", name: step.name, executor: call.executor }, step.span);
+      this.#span = session.spans.start({ kind: "call", name: step.name, executor: call.executor }, step.span);
       // A run that is stopped from outside is never continued, so its invocation gives no result.
-      this.#cleanUps.push(session.onStop((reason) => this.#close(reason)));
+      this.#cleanUps.push(session.lifecycle.onStop((reason) => this.#close(reason)));
       // An executor that wakes after its deadline may still collect an answer that came in time.
       this.#overdue = state.deadline !== undefined && session.now() >= state.deadline;
       if (this.#overdue) this.#lookSoon();
       else if (state.deadline !== undefined)
-        this.#cleanUps.push(session.services.clock.at(state.deadline, () => void this.timeOut()));
+        this.#cleanUps.push(session.clock.at(state.deadline, () => void this.timeOut()));
 
       const invoke = async (): Promise<Value> => call.invoke(this.#context());
       (this.#span ? this.#span.activate(invoke) : invoke()).then(
@@ -132,7 +132,7 @@ export class Invocation<Value> implements InvocationControl {
       const { usage, agent, model, provider } = this.#reported;
       const error =
         result.kind === "error" ? session.services.variables.secrets.maskText(result.error.message) : undefined;
-      session.endSpan(this.#span, { status, error, agent, model, provider, ...usage });
+      session.spans.end(this.#span, { status, error, agent, model, provider, ...usage });
     }
     this.#settle(result);
   }

@@ -28,7 +28,7 @@ const PATIENCE_MS = 5_000;
  */
 export async function deliverPending(session: Session, ofStep?: string, patienceMs = PATIENCE_MS): Promise<void> {
   const putOffByPlace = new Map<string, NotificationRow["putOff"]>();
-  for (const row of session.history.notifications) {
+  for (const row of session.history.notifications.values()) {
     if (row.status !== "pending" || (ofStep !== undefined && row.step !== ofStep)) continue;
     const place = placeOf(session, row);
     const ahead = putOffByPlace.get(place);
@@ -44,13 +44,13 @@ export async function deliverPending(session: Session, ofStep?: string, patience
 
 /** What a session does last. The run can come back for what is put off, unless this process is going away. */
 export function deliverBeforeRelease(session: Session): Promise<void> {
-  return deliverPending(session, undefined, session.draining ? PATIENCE_MS : 0);
+  return deliverPending(session, undefined, session.lifecycle.draining ? PATIENCE_MS : 0);
 }
 
 /** When the run must be taken up again for its notifications, if it owes any. */
 export function nextDeliveryAt(session: Session): number | undefined {
   const firstByPlace = new Map<string, number>();
-  for (const row of session.history.notifications) {
+  for (const row of session.history.notifications.values()) {
     if (row.status !== "pending") continue;
     const place = placeOf(session, row);
     if (!firstByPlace.has(place)) firstByPlace.set(place, row.putOff?.until ?? session.now());
@@ -159,8 +159,8 @@ async function send(session: Session, row: NotificationRow, attempt: number, mut
   }
   const { part, config } = await services.parts.channel(entry.channel, entry.config);
   await session.saved();
-  const forget = session.onStop((reason) => controller.abort(reason));
-  const disarm = services.clock.at(session.now() + SEND_TIMEOUT_SECONDS * 1000, () =>
+  const forget = session.lifecycle.onStop((reason) => controller.abort(reason));
+  const disarm = session.clock.at(session.now() + SEND_TIMEOUT_SECONDS * 1000, () =>
     controller.abort(timeoutError(SEND_TIMEOUT_SECONDS)),
   );
   try {
@@ -173,10 +173,10 @@ async function send(session: Session, row: NotificationRow, attempt: number, mut
 
 function pause(session: Session, delayMs: number): Promise<void> {
   return new Promise((resolve) => {
-    const disarm = session.services.clock.at(session.now() + delayMs, () => {
+    const disarm = session.clock.at(session.now() + delayMs, () => {
       forget();
       resolve();
     });
-    const forget = session.onStop(disarm);
+    const forget = session.lifecycle.onStop(disarm);
   });
 }

@@ -34,7 +34,7 @@ export function queueNotifications(session: Session, ending: Ending): Write[] {
   const { value: variables, masks } = masker.mask(endingVariables({ ...ending, row: row && { ...row, output } }));
   return (notifications[key] ?? []).map(({ channel }, entry) =>
     pending({
-      sequence: session.history.notifications.length + entry,
+      sequence: session.history.notifications.size + entry,
       key,
       entry,
       step: ending.row?.name ?? null,
@@ -55,7 +55,7 @@ export function queueFailureWebhook(
   const { masker } = session.services.variables;
   const { summary } = masker.restore({ summary: row.error ?? "" }, row.masks);
   const { value: variables, masks } = masker.mask({ ...item, step_failure: { step: row.name, summary, status } });
-  const sequence = session.history.notifications.length;
+  const sequence = session.history.notifications.size;
   return [
     pending({
       sequence,

@@ -7,8 +7,7 @@ import { deliverBeforeRelease, deliverPending, nextDeliveryAt } from "../notific
 import { type Ending, queueNotifications } from "../notifications/queue.js";
 import { ActiveStep } from "../session/active-step.js";
 import { findOverspend, hasBudget } from "../session/budget.js";
-import type { Pause, Session } from "../session/session.js";
-import { branchRows } from "../step/branches.js";
+import type { Session } from "../session/session.js";
 import { runGroup } from "../step/run-group.js";
 import { runStep } from "../step/run-step.js";
 import { letsRunGoOn } from "../trust/gate.js";
@@ -17,63 +16,51 @@ import { followInterruptedChild, recoverCutOffSteps } from "./recovery.js";
 export interface Advanced {
   /** The verdict, if this session gave the run one. */
   readonly ending?: Ending;
-  /** Set if the run was stopped from outside or the journal failed. It is then not yet released. */
-  readonly failure?: Pause;
   /** When it is next due, for a step or for a notification. */
   readonly wakeAt?: number;
 }
 
-/** Advances a claimed run as far as it can go, and releases it. Whatever is finished in its journal is only read. */
+/**
+ * Advances a claimed run as far as it can go, and releases it, unless the session fails. Whatever is finished in its
+ * journal is only read.
+ */
 export async function advance(session: Session, hasSlot: () => boolean): Promise<Advanced> {
-  const unlessPaused = <Result>(work: Promise<Result>): Promise<Result | Pause> =>
-    Promise.race([work.catch((error: unknown): Pause => ({ kind: "broken", error })), session.paused]);
-
+  const { run, history, lifecycle } = session;
   let ending: Ending | undefined;
-  let wakeAt: number | undefined;
-  if (hasEnded(session.run.status)) {
-    readFinishedSteps(session);
-  } else {
-    const span = session.startSpan({ kind: "run", name: session.run.pipeline_name }, undefined);
-    const result = await unlessPaused(runSteps(session, span, hasSlot));
-    if (!("kind" in result)) ending = result;
-    else if (result.kind !== "idle") session.pause(result);
-    else [ending, wakeAt] = [await followInterruptedChild(session), result.wakeAt];
+  readFinishedSteps(session);
+  if (!hasEnded(run.status)) {
+    const span = session.spans.start({ kind: "run", name: run.pipeline_name }, undefined);
+    const running = runSteps(session, span, hasSlot).catch((error: unknown) => void lifecycle.fail(error));
+    ending = await Promise.race([running, lifecycle.closed]);
+    if (!ending && !lifecycle.failure) ending = await followInterruptedChild(session);
   }
 
-  session.endSteps();
+  lifecycle.close();
   if (ending) session.write(...endWrites(session, ending));
-  session.endSpans({
-    status: ending?.status ?? (session.failure ? "cancelled" : "waiting"),
+  session.spans.endAll({
+    status: ending?.status ?? (lifecycle.failure ? "cancelled" : "waiting"),
     error: ending?.status === "failed" ? ending.reason : undefined,
   });
-  if (!session.failure && session.history.notifications.some(({ status }) => status === "pending"))
-    await deliverUnlessStopped(session);
-  const deliverAt = nextDeliveryAt(session);
-  if (ending || hasEnded(session.run.status)) {
-    // The journal wakes a run that has ended only if it was cut off.
-    wakeAt = deliverAt;
-    session.write({ kind: "release", wakeAt: wakeAt ?? null, cutOff: wakeAt !== undefined });
-  } else {
-    wakeAt = earliest([wakeAt, deliverAt]);
-    // A draining run no longer follows its waits, so its next owner must look at once.
-    session.write({ kind: "release", wakeAt: session.draining ? session.now() : (wakeAt ?? null) });
-  }
-  session.leaving = true;
+  if (!lifecycle.failure && nextDeliveryAt(session) !== undefined) await deliverUnlessStopped(session);
+  const isOver = ending !== undefined || hasEnded(run.status);
+  // A draining run no longer follows its waits, so its next owner must look at once.
+  const stepAt = isOver ? undefined : lifecycle.draining ? session.now() : history.agenda.wakeAt;
+  const wakeAt = earliest([stepAt, nextDeliveryAt(session)]);
+  // The journal wakes a run that has ended only if it was cut off.
+  session.write({ kind: "release", wakeAt: wakeAt ?? null, cutOff: isOver && wakeAt !== undefined });
+  lifecycle.leave();
   await session.flushed();
-  return { ending, failure: session.failure, wakeAt };
+  return { ending, wakeAt };
 }
 
 async function runSteps(session: Session, span: Span | undefined, hasSlot: () => boolean): Promise<Ending> {
   const { definition, history, scope } = session;
-  let position = readFinishedSteps(session);
   const recovered = recoverCutOffSteps(session);
   if (recovered) return recovered;
-  if (history.notifications.length > 0) await deliverPending(session);
+  session.tasks.poke(session.now());
+  if (history.notifications.size > 0) await deliverPending(session);
 
-  let last = [...history.steps.values()].findLast(
-    (row) => row.branch === null && row.position < position && row.status !== "skipped",
-  );
-  for (; ; position += 1) {
+  for (let position = scope.size; ; position += 1) {
     const previous = definition.steps[position - 1];
     const previousRow = previous && (history.steps.get(previous.name) as StepRow);
     if (previous && previousRow && !letsRunGoOn(previous, previousRow)) {
@@ -95,8 +82,8 @@ async function runSteps(session: Session, span: Span | undefined, hasSlot: () =>
       previous && hasBudget(session) && !(node && history.steps.has(node.name))
         ? await findOverspend(session)
         : undefined;
-    if (overspend) return { status: "aborted", reason: overspend, row: last };
-    if (!node) return { status: "completed", reason: "The run reached its end.", row: last };
+    if (overspend) return { status: "aborted", reason: overspend, row: lastRun(session, position) };
+    if (!node) return { status: "completed", reason: "The run reached its end.", row: lastRun(session, position) };
 
     const step = new ActiveStep(
       session,
@@ -104,23 +91,27 @@ async function runSteps(session: Session, span: Span | undefined, hasSlot: () =>
       span,
     );
     const row = await (node.kind === "step" ? runStep(step, node) : runGroup(step, node));
-    scope.add(node, row, branchRows(session, node));
-    if (row.status !== "skipped") last = row;
+    scope.add(node, row, history.branches.of(row));
     // It queues for a slot again before its next call.
-    if (!hasSlot()) session.draining = true;
+    if (!hasSlot()) session.lifecycle.draining = true;
   }
 }
 
-/** Makes the finished steps readable, up to the first that is unfinished or ends the run. Gives how many there are. */
-function readFinishedSteps(session: Session): number {
-  const { definition, history, scope } = session;
-  for (const [position, node] of definition.steps.entries()) {
+/** Makes the finished steps readable, up to the first that is unfinished or ends the run. */
+function readFinishedSteps({ definition, history, scope }: Session): void {
+  for (let node = definition.steps[scope.size]; node; node = definition.steps[scope.size]) {
     const row = history.steps.get(node.name);
-    if (!row || !isFinal(row.status)) return position;
-    scope.add(node, row, branchRows(session, node));
-    if (!letsRunGoOn(node, row)) return position + 1;
+    if (!row || !isFinal(row.status)) return;
+    scope.add(node, row, history.branches.of(row));
+    if (!letsRunGoOn(node, row)) return;
   }
-  return definition.steps.length;
+}
+
+function lastRun({ definition, history }: Session, before: number): StepRow | undefined {
+  const last = definition.steps.findLast(
+    ({ name }, at) => at < before && history.steps.get(name)?.status !== "skipped",
+  );
+  return last && history.steps.get(last.name);
 }
 
 function endWrites(session: Session, ending: Ending): Write[] {
@@ -136,9 +127,9 @@ function endWrites(session: Session, ending: Ending): Write[] {
 
 function deliverUnlessStopped(session: Session): Promise<void> {
   return new Promise((resolve) => {
-    const forget = session.onStop(() => resolve());
+    const forget = session.lifecycle.onStop(() => resolve());
     deliverBeforeRelease(session)
-      .catch((error: unknown) => session.fail(error))
+      .catch((error: unknown) => session.lifecycle.fail(error))
       .finally(() => {
         forget();
         resolve();

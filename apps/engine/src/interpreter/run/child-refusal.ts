@@ -6,7 +6,7 @@ import { ActiveStep } from "../session/active-step.js";
 import { loadArtifacts } from "../session/load-artifacts.js";
 import { Session } from "../session/session.js";
 import { never } from "../session/tasks.js";
-import { type Branch, branchRows, listBranches, outlookOf } from "../step/branches.js";
+import { type Branch, listBranches, outlookOf } from "../step/branches.js";
 import { runStep } from "../step/run-step.js";
 import { applyGate, isRefusal, letsRunGoOn } from "../trust/gate.js";
 
@@ -23,9 +23,10 @@ export async function findChildRefusal(parent: Session, childId: string): Promis
   let refusal = reason ?? status;
   if (!isRefusal(status)) {
     const quiet = { ...parent.services, logger: SILENT_LOGGER, tracer: undefined };
-    const replay = new Session(quiet, stored, await parent.consult(definitionOf(definition_hash)), true);
-    const broken = replay.paused.then((pause) => {
-      parent.pause(pause);
+    const definition = await parent.consult(definitionOf(definition_hash));
+    const replay = new Session(quiet, stored, definition, { findChildRefusal, clock: parent.clock, isReplay: true });
+    const broken = replay.lifecycle.closed.then(() => {
+      if (replay.lifecycle.failure) parent.lifecycle.stop(replay.lifecycle.failure);
       return never();
     });
     const found = await Promise.race([findInSteps(replay), broken]);
@@ -43,7 +44,7 @@ async function findInSteps(replay: Session): Promise<string | undefined> {
     const row = node.kind === "step" ? await conclude(replay, stored, { definition: node }) : stored;
     if (isRefusal(row.status)) return row.reason;
     if (!letsRunGoOn(node, row)) return undefined;
-    replay.scope.add(node, row, branchRows(replay, node));
+    replay.scope.add(node, row, replay.history.branches.of(row));
   }
   return undefined;
 }

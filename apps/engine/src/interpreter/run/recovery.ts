@@ -11,7 +11,7 @@ export function recoverCutOffSteps(session: Session): Ending | undefined {
   const cutOff = claim.steps.filter(isCutOff);
   const [first] = cutOff;
   // Once a branch has tripped its gate nothing runs again, and the group only needs to record that.
-  if (!first || claim.steps.some(endsGroup)) return undefined;
+  if (!first || [...session.history.steps.values()].some(endsGroup)) return undefined;
 
   const policyOf = ({ position, branch }: StepRow): string | undefined =>
     stepAt(definition, position, branch)?.on_interrupted ?? definition.on_interrupted;
@@ -50,10 +50,10 @@ function isCutOff({ status, call }: StepRow): boolean {
 /** A run that has nothing left to do but wait for an interrupted child is interrupted too, and is resumed with it. */
 export async function followInterruptedChild(session: Session): Promise<Ending | undefined> {
   const { history, run, services } = session;
-  const ids = history.openIds.filter((id) => history.children.byId.get(id)?.status === "interrupted");
+  const ids = [...history.interruptedChildren];
   if (ids.length === 0) return undefined;
   // Resuming a child does not wake a parent that is busy, so the history may be out of date.
-  const states = await services.journal.runStates(ids).catch((error: unknown) => session.fail(error));
+  const states = await services.journal.runStates(ids).catch((error: unknown) => session.lifecycle.fail(error));
   const child = history.children.byId.get(states?.find(({ status }) => status === "interrupted")?.id ?? "");
   if (!child) return undefined;
   const reason = `The child run ${child.id} of step "${child.origin.step}" is interrupted. Check what it did, then run: stepgate runs resume ${run.id}`;

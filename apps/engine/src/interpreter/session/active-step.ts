@@ -42,7 +42,7 @@ export class ActiveStep {
     this.#startedAt = stored ? Date.parse(stored.started_at) : session.now();
     const { name, position, branch, executor } = place;
     this.row = stored ?? { name, position, branch, executor, status: "running", started_at: isoTime(this.#startedAt) };
-    this.span = session.startSpan({ kind: branch === null ? "step" : "branch", name, executor }, parentSpan);
+    this.span = session.spans.start({ kind: branch === null ? "step" : "branch", name, executor }, parentSpan);
   }
 
   get name(): string {
@@ -85,7 +85,7 @@ export class ActiveStep {
   finish(change: Partial<StepRow>, ...alongside: Write[]): StepRow {
     const duration_ms = Math.max(0, this.session.now() - this.#startedAt);
     this.save(merge(change, { call: undefined, duration_ms }), ...alongside);
-    this.session.endSpan(this.span, this.row);
+    this.session.spans.end(this.span, this.row);
     return this.row;
   }
 

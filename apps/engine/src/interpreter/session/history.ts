@@ -1,5 +1,5 @@
 import type { JsonValue } from "@stepgate/core";
-import type { Claim, Write } from "../../journal/journal.js";
+import type { StoredRun, Write } from "../../journal/journal.js";
 import {
   type ChildRow,
   isFinal,
@@ -8,19 +8,24 @@ import {
   type StepRow,
   type WaitRow,
 } from "../../journal/rows.js";
+import { Agenda } from "./agenda.js";
+import { BranchRows } from "./branch-rows.js";
+
+/** About what a row takes in memory, besides the outside data in it. */
+const ROW_BYTES = 1_000;
 
 /** Rows that durable calls made, by id and by the call that made them. */
 class ByOrigin<Row extends { readonly origin: Origin }> {
   readonly byId = new Map<string, Row>();
-  readonly #idsByStep = new Map<string, string[]>();
+  readonly #byStep = new Map<string, Map<string, Row>>();
 
   put(id: string, row: Row): void {
-    if (!this.byId.has(id)) this.#idsByStep.set(row.origin.step, [...(this.#idsByStep.get(row.origin.step) ?? []), id]);
     this.byId.set(id, row);
+    this.#byStep.set(row.origin.step, (this.#byStep.get(row.origin.step) ?? new Map()).set(id, row));
   }
 
   ofStep(step: string): Row[] {
-    return this.#idsByStep.get(step)?.map((id) => this.byId.get(id) as Row) ?? [];
+    return [...(this.#byStep.get(step)?.values() ?? [])];
   }
 
   /** The latest that the call made, in any attempt. */
@@ -29,21 +34,26 @@ class ByOrigin<Row extends { readonly origin: Origin }> {
   }
 }
 
-/** A run's journal in memory: what was read at the claim, and each write since. */
+/** A run's journal in memory: what was read, and each write since. */
 export class History {
   readonly steps = new Map<string, StepRow>();
-  readonly memos: Map<string, JsonValue>;
+  readonly branches: BranchRows = new BranchRows();
+  readonly memos = new Map<string, JsonValue>();
   readonly waits = new ByOrigin<WaitRow>();
   readonly children = new ByOrigin<ChildRow>();
-  readonly notifications: NotificationRow[];
+  readonly interruptedChildren = new Set<string>();
+  /** By sequence. */
+  readonly notifications = new Map<number, NotificationRow>();
+  readonly agenda: Agenda = new Agenda();
   /** The waits and children that could still change. */
   readonly #open = new Set<string>();
+  #dataBytes = 0;
 
-  constructor(claim: Claim) {
-    for (const step of claim.steps) this.steps.set(step.name, step);
-    this.memos = new Map(claim.memos);
-    this.notifications = [...claim.notifications];
-    this.update(claim);
+  /** An estimate. */
+  get bytes(): number {
+    const { steps, memos, waits, children, notifications } = this;
+    const rows = steps.size + memos.size + waits.byId.size + children.byId.size + notifications.size;
+    return rows * ROW_BYTES + this.#dataBytes;
   }
 
   get openIds(): string[] {
@@ -62,30 +72,66 @@ export class History {
     );
   }
 
-  update({ waits = [], children = [] }: { waits?: readonly WaitRow[]; children?: readonly ChildRow[] }): void {
+  /** Takes rows that were read from the journal. Each step that they change is due. */
+  update({ steps = [], memos, waits = [], children = [], notifications = [] }: Partial<StoredRun>): void {
+    for (const step of steps) {
+      this.apply({ kind: "step", step });
+      this.agenda.markDue(step.name);
+    }
+    for (const [key, value] of memos ?? []) this.apply({ kind: "memo", key, value });
+    for (const notification of notifications) this.apply({ kind: "notification", notification });
     for (const wait of waits) {
-      this.waits.put(wait.token, wait);
-      this.#mark(wait.token, wait.status === "open");
+      // A read that began before the wait closed can come back after one that says so.
+      if (wait.status === "open" && this.waits.byId.has(wait.token) && !this.isOpen(wait.token)) continue;
+      this.apply({ kind: "wait", wait });
+      if (wait.status !== "open") this.agenda.markDue(wait.step);
     }
     for (const child of children) {
-      this.children.put(child.id, child);
-      this.#mark(child.id, !isFinal(child.status));
+      this.#putChild(child);
+      if (isFinal(child.status)) this.agenda.markDue(child.origin.step);
     }
   }
 
   apply(write: Write): void {
-    if (write.kind === "step") this.steps.set(write.step.name, write.step);
-    else if (write.kind === "memo") this.memos.set(write.key, write.value);
-    else if (write.kind === "wait") this.update({ waits: [write.wait] });
-    else if (write.kind === "notification") this.notifications[write.notification.sequence] = write.notification;
+    if (write.kind === "step") {
+      const { step } = write;
+      this.#dataBytes += weighStep(step) - weighStep(this.steps.get(step.name));
+      this.steps.set(step.name, step);
+      this.branches.put(step);
+    } else if (write.kind === "memo") {
+      this.#dataBytes += weigh(write.value);
+      this.memos.set(write.key, write.value);
+    } else if (write.kind === "wait") {
+      const { wait } = write;
+      this.#dataBytes += weigh(wait) - weigh(this.waits.byId.get(wait.token));
+      this.waits.put(wait.token, wait);
+      mark(this.#open, wait.token, wait.status === "open");
+    } else if (write.kind === "notification") this.notifications.set(write.notification.sequence, write.notification);
     else if (write.kind === "child") {
       const { id, status, reason, completed_at, final_step, origin } = write.child.run;
-      this.update({ children: [{ id, status, reason, completed_at, final_step, origin: origin as Origin }] });
+      this.#putChild({ id, status, reason, completed_at, final_step, origin: origin as Origin });
     }
   }
 
-  #mark(id: string, open: boolean): void {
-    if (open) this.#open.add(id);
-    else this.#open.delete(id);
+  #putChild(child: ChildRow): void {
+    this.children.put(child.id, child);
+    mark(this.#open, child.id, !isFinal(child.status));
+    mark(this.interruptedChildren, child.id, child.status === "interrupted");
   }
+}
+
+function mark(ids: Set<string>, id: string, isIn: boolean): void {
+  if (isIn) ids.add(id);
+  else ids.delete(id);
+}
+
+function weighStep(row: StepRow | undefined): number {
+  return row ? weigh(row.output) + weigh(row.prompt) + weigh(row.raw_response) : 0;
+}
+
+function weigh(value: unknown): number {
+  if (typeof value === "string") return value.length;
+  let bytes = 0;
+  if (typeof value === "object" && value !== null) for (const item of Object.values(value)) bytes += 16 + weigh(item);
+  return bytes;
 }

@@ -17,6 +17,8 @@ export class Scope {
   readonly skipped = new Set<string>();
   /** The step that each entry of `steps` shows. */
   readonly owners = new Map<unknown, StepRow>();
+  /** How many of the pipeline's steps it shows. */
+  size = 0;
   readonly #base: Variables;
 
   /** With no masker, what is masked in the rows stays masked. */
@@ -60,6 +62,7 @@ export class Scope {
 
   /** Makes a finished step, or a finished group with its branches, readable. */
   add(node: NodeDefinition, row: StepRow, branches: readonly StepRow[]): void {
+    this.size += 1;
     const results: Variables[] = [];
     for (const branch of branches) {
       const own = node.kind === "parallel" ? node.branches[branch.branch ?? -1]?.name : undefined;

@@ -9,7 +9,6 @@ import type { RunningParts } from "../../executors/running-parts.js";
 import type { Clock } from "../../journal/clock.js";
 import type { Effects, Journal, NewRun } from "../../journal/journal.js";
 import type { Origin, RunRow } from "../../journal/rows.js";
-import type { Session } from "./session.js";
 
 /** All that the interpreter knows of the world outside a run. */
 export interface Services {
@@ -33,8 +32,6 @@ export interface Services {
     origin: Origin,
   ): NewRun;
   definitionOf(hash: string): Promise<PipelineDefinition>;
-  /** Why a child that has ended counts as a "no". It replays the child's steps, which a call cannot do itself. */
-  findChildRefusal(parent: Session, childId: string): Promise<string | undefined>;
   /** Says that a run waits on this executor, whose background services should therefore run. */
   listenFor(executor: string): void;
   /** Tells executors of this run's closed waits. */

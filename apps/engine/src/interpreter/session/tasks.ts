@@ -1,4 +1,4 @@
-import { earliest } from "../../journal/clock.js";
+import type { Session } from "./session.js";
 
 interface Parked {
   readonly isReady: () => boolean;
@@ -6,61 +6,113 @@ interface Parked {
   readonly resume: () => void;
 }
 
-/** Counts the lines of work in a run, to find the moment when all of them wait and the run can leave memory. */
+/** The steps that a session has in hand. It parks and wakes them, and closes the session once all of them wait. */
 export class Tasks {
-  readonly #parked = new Set<Parked>();
+  readonly #parked = new Map<string, Parked>();
   #busy = 1;
+  #resumeGroup: (() => void) | undefined;
+  #refreshing: "no" | "yes" | "again" = "no";
+  #disarm: (() => void) | undefined;
 
-  constructor(
-    private readonly onIdle: () => void,
-    private readonly onPark: () => void,
-  ) {}
+  constructor(private readonly session: Session) {}
 
-  get isIdle(): boolean {
-    return this.#busy === 0;
+  /** Runs a branch beside the others. */
+  spawn(work: () => Promise<void>): void {
+    this.#busy += 1;
+    work().then(
+      () => {
+        this.#wakeGroup();
+        this.#leave();
+      },
+      (error: unknown) => this.session.lifecycle.fail(error),
+    );
   }
 
-  get wakeAt(): number | undefined {
-    return earliest([...this.#parked].map(({ wakeAt }) => wakeAt));
-  }
-
-  /** Resolves when a `poke` finds it ready or due. If the run leaves memory first, it never does. */
-  park(isReady: () => boolean, wakeAt: number | undefined): Promise<void> {
+  /** Resolves when a `poke` finds the step ready or due. If the run leaves memory first, it never does. */
+  park(step: string, isReady: () => boolean, wakeAt: number | undefined): Promise<void> {
     return new Promise((resume) => {
-      this.#parked.add({ isReady, wakeAt, resume });
-      this.leave();
-      this.onPark();
+      this.#parked.set(step, { isReady, wakeAt, resume });
+      this.session.history.agenda.setTimer(step, wakeAt);
+      this.#leave();
+      this.arm();
     });
   }
 
+  /** Resolves when a branch has ended, or one with no task is due. */
+  parkGroup(): Promise<void> {
+    return new Promise((resume) => {
+      this.#resumeGroup = resume;
+      this.#leave();
+    });
+  }
+
+  /** Leaves the caller's step to a later session. */
+  abandon(): Promise<never> {
+    this.#leave();
+    return never();
+  }
+
   poke(now: number): void {
-    for (const parked of this.#parked) {
-      if (!parked.isReady() && !(parked.wakeAt !== undefined && parked.wakeAt <= now)) continue;
-      this.#parked.delete(parked);
-      this.enter();
-      parked.resume();
+    const { agenda } = this.session.history;
+    for (const step of agenda.takeDue(now)) {
+      const parked = this.#parked.get(step);
+      if (!parked) {
+        agenda.unattended.add(step);
+        this.#wakeGroup();
+      } else if (parked.isReady() || (parked.wakeAt !== undefined && parked.wakeAt <= now)) {
+        this.#parked.delete(step);
+        this.#busy += 1;
+        parked.resume();
+      } else agenda.setTimer(step, parked.wakeAt);
     }
+    this.arm();
   }
 
-  /** Runs copies of the work side by side. The caller's own task goes on as the last of them to finish. */
-  async fork(count: number, work: () => Promise<void>): Promise<void> {
-    let left = count;
-    this.#busy += Math.max(0, count - 1);
-    const task = async (): Promise<void> => {
-      await work();
-      left -= 1;
-      if (left > 0) this.leave();
-    };
-    await Promise.all(Array.from({ length: count }, task));
+  /** Reads what has happened to the run's waits and children. That uses up its wake-up, so every step must hear of it. */
+  async sync(): Promise<void> {
+    const { session } = this;
+    const { history, services, lease, lifecycle } = session;
+    const now = session.now();
+    const news = await session.consult(services.journal.refresh(lease, history.openIds, now));
+    history.update(news);
+    services.act(news.effects);
+    if (lifecycle.followsWaits) this.poke(now);
   }
 
-  enter(): void {
+  /** A `sync` for news from outside. Those that are asked for meanwhile become one. */
+  async refresh(): Promise<void> {
+    if (!this.session.lifecycle.followsWaits) return;
+    if (this.#refreshing !== "no") {
+      this.#refreshing = "again";
+      return;
+    }
     this.#busy += 1;
+    do {
+      this.#refreshing = "yes";
+      await this.sync();
+    } while (this.#refreshing !== "yes");
+    this.#refreshing = "no";
+    this.#leave();
   }
 
-  leave(): void {
+  /** While other tasks keep the run in memory, a parked step needs a timer of its own. */
+  arm(): void {
+    const { lifecycle, history, clock } = this.session;
+    const wakeAt = lifecycle.followsWaits ? history.agenda.wakeAt : undefined;
+    this.#disarm?.();
+    this.#disarm = wakeAt === undefined ? undefined : clock.at(wakeAt, () => void this.refresh());
+  }
+
+  #wakeGroup(): void {
+    if (!this.#resumeGroup) return;
+    this.#busy += 1;
+    this.#resumeGroup();
+    this.#resumeGroup = undefined;
+  }
+
+  #leave(): void {
     this.#busy -= 1;
-    if (this.#busy === 0) this.onIdle();
+    if (this.#busy === 0) this.session.lifecycle.close();
   }
 }
 

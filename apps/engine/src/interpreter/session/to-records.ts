@@ -1,6 +1,7 @@
 import { explainVerdict } from "@stepgate/trust";
 import type { RunRecord, RunSummary, StepRecord } from "../../api/records.js";
 import type { NotificationRow, RunRow, StepRow } from "../../journal/rows.js";
+import { BranchRows } from "./branch-rows.js";
 import { flatten, readableOutput } from "./scope.js";
 
 // Turns stored rows into what callers see.
@@ -31,9 +32,10 @@ export function toRunRecord(
   steps: readonly StepRow[],
   notifications: readonly NotificationRow[],
 ): RunRecord {
+  const branches = new BranchRows(steps);
   return {
     ...toRunSummary(run),
-    steps: steps.map(toStepRecord),
+    steps: steps.map((step) => toStepRecord(step, branches)),
     notifications: notifications.map(({ key, channel, step, status, attempts, error }) => ({
       key,
       channel,
@@ -45,12 +47,12 @@ export function toRunRecord(
   };
 }
 
-export function toStepRecord(step: StepRow): StepRecord {
+export function toStepRecord(step: StepRow, branches: BranchRows): StepRecord {
   const report = step.trust_report;
   const output = step.output ?? (step.status === "failed" ? readableOutput(step) : undefined);
   return {
     name: step.name,
-    index: step.position * 1000 + (step.branch ?? 0),
+    index: branches.indexOf(step),
     group: step.branch === null ? null : step.name.slice(0, step.name.indexOf("/")),
     executor: step.executor,
     status: step.status,
@@ -67,7 +69,7 @@ export function toStepRecord(step: StepRow): StepRecord {
     explanation: report ? explainVerdict(report) : [],
     prompt: step.prompt ?? null,
     prompt_hash: step.prompt_hash ?? null,
-    parsed_output: output ? flatten(output) : null,
+    parsed_output: output ? flatten(step.joined ? branches.outputOf(step) : output) : null,
     raw_response: step.output?.raw_response ?? step.raw_response ?? null,
     artifacts: step.artifacts ?? [],
     error: step.error ?? null,

@@ -1,7 +1,6 @@
 import type { JsonObject } from "@stepgate/core";
 import type { Variables } from "@stepgate/core/template";
-import type { GroupDefinition, NodeDefinition, StepDefinition } from "../../definition/definition.js";
-import type { StepRow } from "../../journal/rows.js";
+import type { GroupDefinition, StepDefinition } from "../../definition/definition.js";
 import type { Session } from "../session/session.js";
 import { readItems } from "./fan-out-items.js";
 import { JoinOutlook } from "./join-outlook.js";
@@ -30,14 +29,4 @@ export function outlookOf(group: GroupDefinition, branches: readonly Branch[]): 
     group,
     branches.reduce((sum, { definition }) => sum + definition.weight, 0),
   );
-}
-
-export function branchRows({ history }: Session, node: NodeDefinition): StepRow[] {
-  if (node.kind === "step") return [];
-  if (node.kind === "parallel")
-    return node.branches.flatMap(({ name }) => history.steps.get(`${node.name}/${name}`) ?? []);
-  const rows: StepRow[] = [];
-  for (let row = history.steps.get(`${node.name}/0`); row; row = history.steps.get(`${node.name}/${rows.length}`))
-    rows.push(row);
-  return rows;
 }

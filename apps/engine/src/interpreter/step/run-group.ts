@@ -2,22 +2,26 @@ import { StepgateError } from "@stepgate/core";
 import { toStepgateError } from "@stepgate/core/host";
 import { decideVerdict, explainTrip } from "@stepgate/trust";
 import type { GroupDefinition } from "../../definition/definition.js";
-import { afterSeconds } from "../../journal/clock.js";
-import { isFinal, type StepRow } from "../../journal/rows.js";
+import type { StepRow } from "../../journal/rows.js";
 import { maskOutput } from "../call/ask-executor.js";
-import { deliverPending } from "../notifications/deliver.js";
-import { ActiveStep, type GroupState } from "../session/active-step.js";
+import type { ActiveStep } from "../session/active-step.js";
+import type { History } from "../session/history.js";
 import { loadArtifacts } from "../session/load-artifacts.js";
-import { flatten, readableOutput } from "../session/scope.js";
 import { applyGate, endsGroup, joinTrust } from "../trust/gate.js";
-import { type Branch, listBranches, outlookOf } from "./branches.js";
-import { failStep, runStep, skipUnlessWanted } from "./run-step.js";
+import { BranchQueue } from "./branch-queue.js";
+import { type Branch, listBranches } from "./branches.js";
+import { failStep, skipUnlessWanted } from "./run-step.js";
 
 const NAMED_IN_REASON = 3;
+
+/** Each run's latest group, for as long as its history is in memory. */
+const queues = new WeakMap<History, BranchQueue>();
 
 /** Runs a `parallel` or a `fan_out`. Each branch is an ordinary step. */
 export async function runGroup(group: ActiveStep, definition: GroupDefinition): Promise<StepRow> {
   const { session } = group;
+  const queue = queues.get(session.history);
+  if (queue?.position === group.row.position) return runBranches(group, definition, queue);
   const locals = definition.reads_artifacts && (await loadArtifacts(session, definition.reads_artifacts));
   let branches: Branch[];
   try {
@@ -35,49 +39,13 @@ export async function runGroup(group: ActiveStep, definition: GroupDefinition): 
     return group.finish({ status: "skipped", reason: '"over" gave an empty list.' });
   }
   if (!session.history.steps.has(group.name)) group.save({ status: "running" });
-  await runBranches(group, definition, branches);
-  return join(group, definition, branches);
+  return runBranches(group, definition, new BranchQueue(group, definition, branches));
 }
 
-async function runBranches(group: ActiveStep, definition: GroupDefinition, branches: readonly Branch[]): Promise<void> {
-  const { session } = group;
-  const { steps } = session.history;
-  const timeoutSeconds = definition.kind === "parallel" ? definition.timeout_seconds : undefined;
-  const state: GroupState = {
-    timeoutSeconds,
-    deadline: timeoutSeconds === undefined ? undefined : afterSeconds(Date.parse(group.row.started_at), timeoutSeconds),
-    halted: false,
-    isLost: false,
-  };
-  const outlook = outlookOf(definition, branches);
-  const count = (row: StepRow, { definition: { weight } }: Branch): void => {
-    outlook.add(row, weight);
-    const halted = state.halted || endsGroup(row) || (outlook.isLost && outlook.vetoed !== undefined);
-    if (halted === state.halted && outlook.isLost === state.isLost) return;
-    Object.assign(state, { halted, isLost: outlook.isLost });
-    session.tasks.poke(0);
-  };
-  for (const branch of branches) {
-    const stored = steps.get(branch.name);
-    if (stored && isFinal(stored.status)) count(stored, branch);
-  }
-  // The workers share one iterator, so each branch goes to one of them, in order.
-  const queue = branches.entries();
-  await session.tasks.fork(Math.min(definition.max_concurrency, branches.length), async () => {
-    for (const [index, branch] of queue) {
-      const stored = steps.get(branch.name);
-      if (stored ? isFinal(stored.status) : state.halted) continue;
-      const place = {
-        name: branch.name,
-        position: group.row.position,
-        branch: index,
-        executor: branch.definition.executor,
-      };
-      const row = await runStep(new ActiveStep(session, place, group.span, state), branch.definition, branch.item);
-      count(row, branch);
-      if (row.error !== undefined) await deliverPending(session, row.name);
-    }
-  });
+async function runBranches(group: ActiveStep, definition: GroupDefinition, queue: BranchQueue): Promise<StepRow> {
+  queues.set(group.session.history, queue);
+  await queue.run(group);
+  return join(group, definition, queue.branches);
 }
 
 function join(group: ActiveStep, definition: GroupDefinition, branches: readonly Branch[]): StepRow {
@@ -90,13 +58,13 @@ function join(group: ActiveStep, definition: GroupDefinition, branches: readonly
 
   const rows = counted.map(({ row }) => row);
   const confidence = counted.length === 0 ? 1 : joinTrust(definition.join, counted);
-  const { masker } = group.session.services.variables;
   const { output, masks } = maskOutput(group, {
     confidence,
     summary: `${rows.filter(({ status }) => status === "completed").length} of ${rows.length} branches completed`,
     next_step_context: "",
-    fields: { results: rows.map((row) => flatten(masker.restore(readableOutput(row), row.masks))) },
+    fields: {},
   });
+  group.note({ output, masks, joined: true });
   const vetoed =
     definition.join === "all_must_pass" ? rows.find((row) => row.trust_report?.veto !== undefined) : undefined;
   const threshold = definition.gate.confidence_threshold;
@@ -109,20 +77,13 @@ function join(group: ActiveStep, definition: GroupDefinition, branches: readonly
       status,
       reason,
       on_abort,
-      output,
-      masks,
       trust_report: { ...trust_report, threshold: null, passed: false },
     });
   }
   const weak = counted
     .filter(({ trust, row }) => (trust < threshold && row.status !== "cancelled") || row === vetoed)
     .map(({ row }) => row);
-  return group.finish({
-    ...applyGate(group.name, definition.gate, trust_report, describeWeak(weak)),
-    output,
-    masks,
-    trust_report,
-  });
+  return group.finish({ ...applyGate(group.name, definition.gate, trust_report, describeWeak(weak)), trust_report });
 }
 
 function describeWeak(rows: readonly StepRow[]): string {

@@ -1,0 +1,104 @@
+import { getHeapStatistics } from "node:v8";
+import { StepgateError } from "@stepgate/core";
+import { toStepgateError } from "@stepgate/core/host";
+import { LRUCache } from "lru-cache";
+import type { Registry } from "../executors/registry.js";
+import { owedBy } from "../interpreter/notifications/queue.js";
+import type { Advanced } from "../interpreter/run/advance.js";
+import { findChildRefusal } from "../interpreter/run/child-refusal.js";
+import type { Services } from "../interpreter/session/services.js";
+import { type Progress, Session } from "../interpreter/session/session.js";
+import { toRunRecord, toRunSummary } from "../interpreter/session/to-records.js";
+import { isoTime } from "../journal/clock.js";
+import type { Claim, Write } from "../journal/journal.js";
+import { hasEnded, isFinal, type RunRow } from "../journal/rows.js";
+import type { Definitions } from "./definitions.js";
+import { describeMissingPart } from "./missing-part.js";
+import type { Waiters } from "./waiters.js";
+
+/** A smaller history is cheap to read again, so most waiting runs hold no memory. */
+const KEEP_FROM_BYTES = 32_000;
+const KEPT_RUNS = 256;
+const KEEP_MS = 3_600_000;
+
+/** What comes before and after advancing a run: making a session of a claim, and telling others how it went. */
+export class RunHost {
+  /** Definitions that name an executor or a channel that this process lacks. Their runs are left for one that has it. */
+  readonly unrunnable = new Set<string>();
+  /** Large runs that wait. Reading one whole at each wake-up would be quadratic. */
+  readonly #kept = new LRUCache<string, Progress>({
+    max: KEPT_RUNS,
+    maxSize: Math.floor(getHeapStatistics().heap_size_limit / 3),
+    ttl: KEEP_MS,
+    ttlAutopurge: true,
+  });
+
+  constructor(
+    private readonly services: Services,
+    private readonly registry: Registry,
+    private readonly definitions: Definitions,
+    private readonly waiters: Waiters,
+  ) {}
+
+  /** Gives undefined for a run that this process cannot advance, and gives that run up. */
+  async open(claim: Claim): Promise<Session | undefined> {
+    const { services } = this;
+    const { run, lease } = claim;
+    const progress = hasEnded(run.status) ? undefined : this.#kept.get(run.id);
+    this.#kept.delete(run.id);
+    const { definition } = await this.definitions.get(run.definition_hash);
+    // A run that was kept has been advanced here before.
+    const missing = progress ? undefined : describeMissingPart(this.registry, run, definition, claim.notifications);
+    if (missing !== undefined) {
+      this.unrunnable.add(run.definition_hash);
+      this.report(run, new StepgateError(`${missing} It is left for a process that has it.`, { code: "conflict" }));
+      const release: Write = { kind: "release", wakeAt: services.clock.now(), cutOff: hasEnded(run.status) };
+      // Its effects are not acted on: they would only wake the run here again.
+      await services.journal.record(lease, [release], services.clock.now());
+      return undefined;
+    }
+    if (!hasEnded(run.status)) services.emit(() => ({ type: "run", run_id: run.id, run: toRunSummary(run) }));
+    this.waiters.follow(run, definition);
+    return new Session(services, claim, definition, { findChildRefusal, progress });
+  }
+
+  /** For a session that has released its run by itself. */
+  async conclude(session: Session, { ending }: Advanced): Promise<void> {
+    const { run, history, scope, definition } = session;
+    const { journal, emit } = this.services;
+    if (!ending) {
+      // A draining session leaves steps behind that are on no agenda.
+      if (!session.lifecycle.draining && history.bytes >= KEEP_FROM_BYTES)
+        this.#kept.set(run.id, { history, scope }, { size: history.bytes });
+      emit(() => ({ type: "run", run_id: run.id, run: toRunSummary({ ...run, status: "waiting", reason: null }) }));
+      return;
+    }
+    const completed_at = isFinal(ending.status) ? isoTime(session.endedAt) : null;
+    const row: RunRow = { ...run, status: ending.status, reason: ending.reason, completed_at };
+    // Totals, and steps that the ending cancelled, are known only to the journal.
+    const steps = [...history.steps.values()];
+    const isWhole =
+      history.children.byId.size === 0 &&
+      steps.every((step) => step.input_tokens === undefined && isFinal(step.status));
+    const stored = (isWhole ? undefined : await journal.getRun(run.id)) ?? row;
+    emit(() => ({ type: "run", run_id: run.id, run: toRunSummary(stored) }));
+    // An interrupted run may have been resumed while its notifications were sent.
+    if (!hasEnded(stored.status) || !this.waiters.has(run.id)) return;
+    const notifications = [...history.notifications.values()];
+    if (owedBy(row, notifications).length > 0 || this.waiters.followsBelow(run.id)) return;
+    if (definition.steps.some(({ kind }) => kind !== "step"))
+      steps.sort((a, b) => a.position - b.position || (a.branch ?? -1) - (b.branch ?? -1));
+    this.waiters.resolve(run.id, isWhole ? toRunRecord(row, steps, notifications) : undefined);
+  }
+
+  /** Logs why a run cannot go on here, and tells those who wait for it or for a run above it. */
+  report({ id, ancestors }: Pick<RunRow, "id" | "ancestors">, thrown: unknown): void {
+    const error = this.services.variables.secrets.maskError(toStepgateError(thrown));
+    const paused =
+      error.code === "database"
+        ? new StepgateError(`${error.message} Run ${id} has stopped before its next side effect.`, error)
+        : error;
+    this.services.logger.error(paused.message, { run_id: id });
+    this.waiters.reject([id, ...ancestors.map(({ runId }) => runId)], paused);
+  }
+}

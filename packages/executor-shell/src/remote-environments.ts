@@ -46,9 +46,12 @@ export class RemoteEnvironments {
   }
 
   #catalog(): Promise<EnvironmentCatalog> {
-    this.#opening ??= this.#import().then(({ EnvironmentCatalog }) =>
-      EnvironmentCatalog.fromConfig({ environments_dir: this.directory }, this.setup),
-    );
+    this.#opening ??= this.#import()
+      .then(({ EnvironmentCatalog }) => EnvironmentCatalog.fromConfig({ environments_dir: this.directory }, this.setup))
+      .catch((error: unknown) => {
+        this.#opening = undefined;
+        throw error;
+      });
     return this.#opening;
   }
 

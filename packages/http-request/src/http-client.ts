@@ -69,7 +69,10 @@ export class HttpClient {
   }
 
   #connect(): Promise<Connections> {
-    this.#connections ??= openConnections();
+    this.#connections ??= openConnections().catch((error: unknown) => {
+      this.#connections = undefined;
+      throw error;
+    });
     return this.#connections;
   }
 }

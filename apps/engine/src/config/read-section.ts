@@ -46,7 +46,9 @@ export async function readSection<Value>(
     const path = [...at, ...problem.path];
     const message = variables.secrets.maskText(unsetAt(problem)?.message ?? problem.message);
     if (problem.severity === "error") messages.push(`${formatPath(path)}: ${message}`);
-    if (!unsetAt(problem)) source.report({ ...problem, path, message });
+    // An executor that failed to load reads its sections again.
+    const isKnown = source.problems.some((known) => known.message === message && `${known.path}` === `${path}`);
+    if (!unsetAt(problem) && !isKnown) source.report({ ...problem, path, message });
   }
   if (!checked.valid) {
     const onlyUnset = checked.problems.every((problem) => problem.severity !== "error" || unsetAt(problem));

@@ -25,6 +25,9 @@ interface Entry {
   fileProblems?: readonly Problem[];
 }
 
+/** A load that failed is tried again, but not for each step of one reading of the files. */
+const RETRY_MS = 1_000;
+
 type Extra = "channels" | "checks";
 
 /** A channel or a check type, with the executor that it belongs to. */
@@ -110,7 +113,10 @@ export class Registry {
   get(name: string): Promise<BaseExecutor> {
     const entry = this.#entries.get(name);
     if (!entry) return Promise.reject(this.#unknown("executor", name, this.names));
-    entry.loading ??= this.#load(name, entry);
+    entry.loading ??= this.#load(name, entry).catch((error: unknown) => {
+      setTimeout(() => delete entry.loading, RETRY_MS).unref();
+      throw error;
+    });
     return entry.loading;
   }
 
@@ -132,7 +138,7 @@ export class Registry {
 
   async #load(name: string, entry: Entry): Promise<BaseExecutor> {
     const executor =
-      entry.given ??
+      entry.loaded ??
       (await withDeadline(
         construct(name, entry.installed as InstalledPackage, this.config, this.#setup),
         `Loading the executor "${name}"`,

@@ -77,9 +77,12 @@ export class Network {
   }
 
   #connect(): Promise<Dispatcher> {
-    this.#dispatcher ??= import("undici").then(({ Agent, EnvHttpProxyAgent }) =>
-      hasProxy() ? new EnvHttpProxyAgent() : new Agent(),
-    );
+    this.#dispatcher ??= import("undici")
+      .then(({ Agent, EnvHttpProxyAgent }) => (hasProxy() ? new EnvHttpProxyAgent() : new Agent()))
+      .catch((error: unknown) => {
+        this.#dispatcher = undefined;
+        throw error;
+      });
     return this.#dispatcher;
   }
 }

@@ -1,6 +1,6 @@
 // These use the engine's internals, so their tarballs ask for its exact version. In the workspace they give a range,
 // because changesets turns any release into a major one when it moves a peer out of its range.
-const USE_INTERNALS = ["@stepgate/backend-postgres", "@stepgate/pipeline-test"];
+const USE_INTERNALS = ["@stepgate/backend-postgres", "@stepgate/pipeline-test", "@stepgate/server"];
 
 exports.hooks = {
   beforePacking(manifest) {

@@ -4,7 +4,7 @@ settings:
   autoInstallPeers: true
   excludeLinksFromLockfile: false
 
-pnpmfileChecksum: sha256-DZf/K/wW0yCevnMzWuxJZRV+wg5kRKcxlidPJ0AAYtY=
+pnpmfileChecksum: sha256-qty+74xVijpweW95MLpKXbtfxoC3fsGYWsbZq7yCnaw=
 
 importers:
 
@@ -335,9 +335,6 @@ importers:
       '@opentelemetry/sdk-trace-base':
         specifier: ^2.12.2
         version: 2.12.2(@opentelemetry/api@1.9.1)
-      croner:
-        specifier: ^11.2.0
-        version: 11.2.0
       hono:
         specifier: ^4.13.28
         version: 4.13.28

@@ -7,3 +7,8 @@ export function wholeNumberFrom(least: number): (text: string) => number {
     return Number(text);
   };
 }
+
+export function readPort(text: string): number {
+  if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
+  throw new InvalidArgumentError("Give a number from 0 to 65535.");
+}

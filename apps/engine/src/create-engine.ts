@@ -1,7 +1,8 @@
 import { SILENT_LOGGER } from "@stepgate/core/host";
 import type { Engine } from "./api/engine.js";
 import type { EngineOptions } from "./api/options.js";
-import { openConfig, readSettings } from "./config/load-config.js";
+import { type Config, openConfig, readSettings } from "./config/load-config.js";
+import type { Settings } from "./config/schema.js";
 import { engineOver } from "./engine.js";
 import { findPackages } from "./executors/find-packages.js";
 import { Registry } from "./executors/registry.js";
@@ -10,15 +11,9 @@ import { Listeners } from "./worker/listeners.js";
 
 /** Rejects if the config has errors. A pipeline with errors is left out, and is in the engine's `problems`. */
 export async function createEngine(options: EngineOptions = {}): Promise<Engine> {
-  const config = await openConfig(options);
+  const { config, directories, registry, settings } = await readConfig(options);
   const { variables } = config;
   const logger = variables.secrets.maskLogger(options.logger ?? SILENT_LOGGER);
-  const directories = [config.directory, ...(options.packageDirectories ?? [])];
-  const registry = new Registry(config, options.executors ? [] : findPackages(directories), options.executors);
-  const settings = await readSettings(
-    config,
-    registry.names.flatMap((name) => registry.sectionsOf(name)),
-  );
   const catalog = new Catalog(options, settings, config, {
     registry,
     variables,
@@ -33,4 +28,19 @@ export async function createEngine(options: EngineOptions = {}): Promise<Engine>
     listeners,
     directories,
   );
+}
+
+/** The settings that `createEngine` would have. It reads no pipeline, imports no executor and opens no database. */
+export async function loadSettings(options: EngineOptions): Promise<Settings> {
+  return (await readConfig(options)).settings;
+}
+
+async function readConfig(
+  options: EngineOptions,
+): Promise<{ config: Config; directories: string[]; registry: Registry; settings: Settings }> {
+  const config = await openConfig(options);
+  const directories = [config.directory, ...(options.packageDirectories ?? [])];
+  const registry = new Registry(config, options.executors ? [] : findPackages(directories), options.executors);
+  const sections = registry.names.flatMap((name) => registry.sectionsOf(name));
+  return { config, directories, registry, settings: await readSettings(config, sections) };
 }

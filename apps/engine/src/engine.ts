@@ -1,5 +1,5 @@
 import { type Problem, StepgateError } from "@stepgate/core";
-import type { Engine, ExecutorInfo } from "./api/engine.js";
+import type { Engine, ExecutorInfo, Schedules } from "./api/engine.js";
 import { findPackages } from "./executors/find-packages.js";
 import { closeExecutors } from "./executors/running-parts.js";
 import { FileStore } from "./files/file-store.js";
@@ -15,6 +15,7 @@ import type { Listeners } from "./worker/listeners.js";
 import { openBackend } from "./worker/open-backend.js";
 import { prune } from "./worker/prune.js";
 import { type Loaded, Runtime } from "./worker/runtime.js";
+import { startSchedules } from "./worker/schedules.js";
 
 /** The public face of an engine: each method hands on to the part that does the work. */
 export async function engineOver(
@@ -24,6 +25,7 @@ export async function engineOver(
 ): Promise<Engine> {
   const { options, settings, catalog, registry, variables, logger } = loaded;
   const calls = new Set<Promise<unknown>>();
+  const schedules = new Set<Schedules>();
   const files = new FileStore(settings, reload, logger);
   let runtime: Runtime | undefined;
   let opening: Promise<Runtime> | undefined;
@@ -34,7 +36,12 @@ export async function engineOver(
     const packages =
       options.executors && !/^(sqlite|$)/i.test(request.url) ? findPackages(packageDirectories) : registry.packages;
     const backend = options.backend ?? (await openBackend(request, settings.config_directory, packages));
-    if (backend.files) await files.share(backend.files, request.sharesWork);
+    try {
+      if (backend.files) await files.share(backend.files, request.sharesWork);
+    } catch (error) {
+      if (!options.backend) await Promise.allSettled([backend.dispatcher.close(), backend.journal.close()]);
+      throw error;
+    }
     runtime = new Runtime(loaded, backend);
     return runtime;
   }
@@ -49,7 +56,10 @@ export async function engineOver(
   /** `close` waits for the calls in progress, so that none finds the database shut half-way. */
   function using<Result>(work: (runtime: Runtime) => Promise<Result>): Promise<Result> {
     if (closing) return Promise.reject(new StepgateError("The engine is closed.", { code: "engine_closed" }));
-    opening ??= open();
+    opening ??= open().catch((error: unknown) => {
+      opening = undefined;
+      throw error;
+    });
     const call = opening.then(work);
     const forget = (): boolean => calls.delete(call);
     calls.add(call);
@@ -59,7 +69,7 @@ export async function engineOver(
 
   async function close(graceSeconds: number): Promise<void> {
     await opening?.catch(() => {});
-    await Promise.all([runtime?.stop(graceSeconds * 1000), files.close()]);
+    await Promise.all([runtime?.stop(graceSeconds * 1000), files.close(), ...[...schedules].map((s) => s.close())]);
     await Promise.allSettled(calls);
     await closeExecutors(registry, logger);
     await (runtime?.journal ?? options.backend?.journal)?.close();
@@ -73,9 +83,7 @@ export async function engineOver(
     });
   }
 
-  if (options.runs !== "own") await using((runtime) => runtime.startExecutors());
-
-  return {
+  const engine: Engine = {
     settings,
     get problems() {
       return catalog.problems;
@@ -117,6 +125,12 @@ export async function engineOver(
       using(async ({ journal }) => (await journal.getArtifacts(id, step, name))[0]?.text),
     workload: (stage) => using(({ journal, services }) => journal.workload(stage, services.clock.now())),
     prune: (before) => using((runtime) => prune(runtime, before, () => closing !== undefined)),
+    async startSchedules({ logger: given = logger } = {}) {
+      const started = await startSchedules(engine, variables.secrets.maskLogger(given));
+      if (closing) await started.close();
+      else schedules.add(started);
+      return started;
+    },
 
     signal: (token, answer) => using((runtime) => runtime.answer(token, answer)),
     getWait: (token) => using(({ journal }) => journal.getWait(token).then((wait) => wait && toWait(wait))),
@@ -143,4 +157,13 @@ export async function engineOver(
       return closing;
     },
   };
+
+  try {
+    if (options.runs !== "own") await using((runtime) => runtime.startExecutors());
+    return engine;
+  } catch (error) {
+    // Nobody else could stop an engine that was never handed over.
+    if (runtime) await engine.close().catch(() => {});
+    throw error;
+  }
 }

@@ -5,6 +5,7 @@ export type {
   FeedbackInput,
   FileInfo,
   PipelineInfo,
+  Schedules,
   StartedRun,
   StepCalibration,
   Submission,

@@ -1,5 +1,6 @@
 // For Stepgate's own packages, which are released in step with the engine. Any release may change it.
 
+export { loadSettings } from "./create-engine.js";
 export { type Clock, isoTime } from "./journal/clock.js";
 export * from "./journal/columns.js";
 export * from "./journal/journal.js";

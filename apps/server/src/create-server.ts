@@ -7,8 +7,6 @@ import { Tokens } from "./access/tokens.js";
 import { readBytes } from "./api/body.js";
 import { createApi } from "./api/create-api.js";
 import { errorResponse, HttpError } from "./api/http-error.js";
-import { startRetention } from "./background/retention.js";
-import { Schedules } from "./background/schedules.js";
 import { decide } from "./runs/decide.js";
 import { followRun } from "./runs/follow-run.js";
 import { hideWaitTokens } from "./runs/hide-tokens.js";
@@ -37,14 +35,13 @@ export async function createServer(engine: Engine, options: ServerOptions = {}):
 }
 
 /** For a caller that reloads too, and so has to take turns with the write routes. */
-export function serverOver(engine: Engine, editor: Editor, options: ServerOptions): Server {
+export async function serverOver(engine: Engine, editor: Editor, options: ServerOptions): Promise<Server> {
   const { settings } = engine;
   const { logger = SILENT_LOGGER } = options;
   const basePath = readBasePath(options.basePath ?? "");
   const tokens = new Tokens(settings.auth);
-  const schedules = new Schedules(engine, logger);
-  const stopRetention = startRetention(engine, logger);
   const metrics = new Metrics(engine);
+  const schedules = await engine.startSchedules({ logger });
   const followers = new Set<AbortController>();
   let closed = false;
 
@@ -103,10 +100,8 @@ export function serverOver(engine: Engine, editor: Editor, options: ServerOption
     fetch: async (request, bindings) => app.fetch(request, bindings),
     async close() {
       closed = true;
-      schedules.close();
-      stopRetention();
       for (const follower of followers) follower.abort();
-      await editor.idle();
+      await Promise.all([schedules.close(), editor.idle()]);
       metrics.close();
     },
   };

@@ -3,7 +3,7 @@ import type { Command } from "commander";
 import { CommandError, codeOf } from "../errors.js";
 import { globalOptions } from "../global-options.js";
 import { stdout } from "../output/streams.js";
-import { withEngine } from "../with-engine.js";
+import { CLI_DIRECTORY, configFileOf } from "../with-engine.js";
 
 export function addDbCommand(program: Command): void {
   program
@@ -16,7 +16,8 @@ export function addDbCommand(program: Command): void {
 }
 
 async function copy(file: string, command: Command): Promise<void> {
-  const url = await withEngine(command, async ({ settings }) => settings.database.url);
+  const { loadSettings } = await import("@stepgate/engine/internal");
+  const { url } = (await loadSettings({ config: configFileOf(command), packageDirectories: [CLI_DIRECTORY] })).database;
   if (!/^postgres/i.test(url))
     throw new CommandError("database.url is where the runs are copied to. Set it to a postgresql:// URL first.");
   const { copyFromSqlite } = await import("@stepgate/backend-postgres").catch((error: unknown) => {

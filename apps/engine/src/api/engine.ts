@@ -1,4 +1,4 @@
-import type { AnswerResult, BaseExecutor, JsonObject, Problem, Stage, Wait, WaitAnswer } from "@stepgate/core";
+import type { AnswerResult, BaseExecutor, JsonObject, Logger, Problem, Stage, Wait, WaitAnswer } from "@stepgate/core";
 import type { CalibrationBin, Outcome } from "@stepgate/trust";
 import type { Settings } from "../config/schema.js";
 import type { PipelineDefinition } from "../definition/definition.js";
@@ -45,6 +45,8 @@ export interface Engine {
   workload(stage?: Stage): Promise<Workload>;
   /** Deletes the runs that ended before the time. Gives how many top-level ones went. */
   prune(before: Date): Promise<number>;
+  /** Runs the pipelines' schedules and `database.retention_days`, until the result or the engine is closed. */
+  startSchedules(options?: { readonly logger?: Logger }): Promise<Schedules>;
 
   /** Offers an answer to a wait. Its executor decides what the answer does. */
   signal(token: string, answer: WaitAnswer): Promise<AnswerResult>;
@@ -89,6 +91,11 @@ export interface StartedRun extends RunRecord {
   readonly duplicate: boolean;
   /** The run whose `concurrency_key` it queues behind. */
   readonly queued_behind: string | null;
+}
+
+export interface Schedules {
+  list(): { pipeline: string; cron: string; timezone: string; next_run_at: string | null }[];
+  close(): Promise<void>;
 }
 
 export interface Submission {

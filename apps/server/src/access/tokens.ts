@@ -16,8 +16,12 @@ interface Entry {
 /** The configured tokens. Building it refuses one that is empty, unset or shared. */
 export class Tokens {
   readonly #entries: Entry[] = [];
+  readonly #unset: Holder[] = [];
+  readonly #skipUnset: boolean;
 
-  constructor(auth: Settings["auth"]) {
+  /** With `skipUnset`, a token whose variable is unset lets nobody in, and still counts as configured. */
+  constructor(auth: Settings["auth"], { skipUnset = false } = {}) {
+    this.#skipUnset = skipUnset;
     this.#add("auth.token", auth, { kind: "sender", team: undefined });
     for (const [index, team] of auth.teams.entries())
       this.#add(`auth.teams[${index}].token`, team, { kind: "sender", team: team.name });
@@ -26,10 +30,15 @@ export class Tokens {
   }
 
   get hasAny(): boolean {
-    return this.#entries.length > 0;
+    return this.#entries.length + this.#unset.length > 0;
   }
 
   get hasUsers(): boolean {
+    return this.knowsUser || this.#unset.some(({ kind }) => kind === "user");
+  }
+
+  /** Whether some user's token would be recognised. */
+  get knowsUser(): boolean {
     return this.#entries.some(({ holder }) => holder.kind === "user");
   }
 
@@ -44,7 +53,8 @@ export class Tokens {
     try {
       written = section.token;
     } catch (unset) {
-      throw badAuth((unset as Error).message);
+      if (!this.#skipUnset) throw badAuth((unset as Error).message);
+      this.#unset.push(holder);
     }
     if (written === undefined) return;
     // A secret that was read from a file often ends in a newline, which no header can carry.

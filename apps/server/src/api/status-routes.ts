@@ -1,13 +1,9 @@
 import type { AgentSummary } from "@stepgate/core";
-import { untilAborted } from "@stepgate/core/host";
 import type { Engine } from "@stepgate/engine";
 import { askExecutor, executorsInUse } from "../ask-executors.js";
+import { sharedHealthCheck } from "../telemetry/health.js";
 import { METRICS_CONTENT_TYPE } from "../telemetry/metrics.js";
-import { HttpError } from "./http-error.js";
 import { type ApiContext, type Route, route } from "./route.js";
-
-/** A backend waits out an outage for longer than a probe does. */
-const HEALTH_PATIENCE_SECONDS = 2;
 
 export function statusRoutes(context: ApiContext): Route[] {
   const { engine, metrics, logger } = context;
@@ -18,17 +14,7 @@ export function statusRoutes(context: ApiContext): Route[] {
       access: "public",
       summary: "Whether the server can read its database",
       replies: { 200: "{status}", 503: "It cannot, or it is shutting down" },
-      async handle() {
-        const patience = AbortSignal.timeout(HEALTH_PATIENCE_SECONDS * 1000);
-        await untilAborted(engine.listRuns({ limit: 0 }), patience).catch((error: Error) => {
-          const cause = patience.aborted
-            ? `The database gave no answer in ${HEALTH_PATIENCE_SECONDS} s.`
-            : error.message;
-          logger.error(`The health check failed: ${cause}`);
-          throw new HttpError(503, "The database cannot be read. The server's log has the cause.");
-        });
-        return { status: "ok" };
-      },
+      handle: sharedHealthCheck(engine, logger),
     }),
     route({
       method: "GET",

@@ -1,0 +1,50 @@
+import type { Logger } from "@stepgate/core";
+import type { Engine, EngineOptions, Settings } from "@stepgate/engine";
+import type { Command } from "commander";
+import { messageOf } from "../errors.js";
+import { createLogger } from "../output/logger.js";
+import { CLI_DIRECTORY, configFileOf } from "../with-engine.js";
+import { logFiles, logRun } from "./log.js";
+import { stopSignal } from "./stop-signal.js";
+
+interface Running {
+  readonly engine: Engine;
+  close(): Promise<void>;
+}
+
+interface ServiceSteps<Service> {
+  start(options: EngineOptions): Promise<Service>;
+  reload(service: Service, logger: Logger): Promise<void>;
+  /** Says on stdout that it is ready. */
+  announce(service: Service): void;
+}
+
+/** The log and the signals of a long-lived command. Resolves when it has stopped. */
+export async function runService<Service extends Running>(
+  command: Command,
+  { start, reload, announce }: ServiceSteps<Service>,
+): Promise<void> {
+  let settings: Settings | undefined;
+  const logger = createLogger(() => settings?.logging.level ?? "warn");
+  const starting = start({ config: configFileOf(command), packageDirectories: [CLI_DIRECTORY], logger });
+  // Before the start has finished, since by default each of these signals ends the process on the spot.
+  const stopped = stopSignal(logger, () => settings?.server.shutdown_grace_seconds ?? 0);
+  process.on("SIGHUP", (): void => {
+    starting.then((service) => reload(service, logger)).catch((error: unknown) => logger.error(messageOf(error)));
+  });
+
+  const service = await starting;
+  settings = service.engine.settings;
+  // An idle engine does not keep its process alive.
+  const keepAlive = setInterval(() => {}, 3_600_000);
+  try {
+    service.engine.subscribe((event) => logRun(event, logger));
+    await logFiles(service.engine, logger);
+    announce(service);
+    await stopped;
+    logger.info(`Stopping. Running steps have ${settings.server.shutdown_grace_seconds} s to finish.`);
+  } finally {
+    await service.close();
+    clearInterval(keepAlive);
+  }
+}

@@ -89,7 +89,7 @@ importers:
         specifier: ^7.3.3
         version: 7.3.3
       pg:
-        specifier: ^8.16.0
+        specifier: ^8.23.1
         version: 8.23.1
       prom-client:
         specifier: ^15.1.3
@@ -527,7 +527,7 @@ importers:
         specifier: ^6.9.0
         version: 6.9.0(pg@8.23.1)
       pg:
-        specifier: ^8.16.0
+        specifier: ^8.23.1
         version: 8.23.1
     devDependencies:
       '@stepgate/core':

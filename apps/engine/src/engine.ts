@@ -93,7 +93,7 @@ export async function engineOver(
         const { run, result } = await startByName(runtime, pipeline, event, startOptions);
         return result.outcome === "duplicate"
           ? waitForRun(runtime, (await runtime.requireOriginal(result.by)).id, false)
-          : waitForRun(runtime, run.id, false, result.outcome === "claimed");
+          : waitForRun(runtime, run.id, false, true);
       }),
     start: (pipeline, event = {}, startOptions = {}) =>
       using(async (runtime) => {
@@ -124,6 +124,7 @@ export async function engineOver(
     getArtifact: (id, step, name) =>
       using(async ({ journal }) => (await journal.getArtifacts(id, step, name))[0]?.text),
     workload: (stage) => using(({ journal, services }) => journal.workload(stage, services.clock.now())),
+    checkHealth: () => using((runtime) => runtime.checkHealth()),
     prune: (before) => using((runtime) => prune(runtime, before, () => closing !== undefined)),
     async startSchedules({ logger: given = logger } = {}) {
       const started = await startSchedules(engine, variables.secrets.maskLogger(given));

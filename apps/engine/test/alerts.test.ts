@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { DatabaseSync } from "@photostructure/sqlite";
 import { expect, onTestFinished, test, vi } from "vitest";
-import { SqliteJournal } from "../src/journal/sqlite/sqlite-journal.js";
+import { Journal } from "../src/journal/journal.js";
 import { asks, pipeline, setUp } from "./support.js";
 
 const RESTART = pipeline(["a"], { name: "restart", trigger: {} });
@@ -10,7 +10,7 @@ const group = (...hosts) => ({
 });
 
 test.each(["most_severe", "each"])("under %s an alert has the identity that 0.1.0 stored for it", async (strategy) => {
-  const create = vi.spyOn(SqliteJournal.prototype, "create");
+  const create = vi.spyOn(Journal.prototype, "create");
   onTestFinished(() => create.mockRestore());
   const { engine } = await setUp(RESTART);
   await engine.submit(group("db-1", "db-2"), { source: "alertmanager", strategy, team: "payments" });

@@ -206,7 +206,7 @@ describe("a database that cannot be written", () => {
 
   test("a full disk does the same", async () => {
     const backend = await openSqliteBackend(join(tempDirectory(), "runs.db"));
-    const limitPages = (count) => backend.journal.db.all(`PRAGMA max_page_count = ${count}`);
+    const limitPages = (count) => backend.journal.dialect.connection.prepare(`PRAGMA max_page_count = ${count}`).all();
     const a = () => limitPages(1) && { summary: "x".repeat(100_000) };
     const { engine, calls } = await setUp(pipeline(["a", "b"]), { backend, handlers: { a } });
     await expect(engine.run("main")).rejects.toThrow(/disk is full\. Free some space/);
@@ -218,7 +218,7 @@ describe("a database that cannot be written", () => {
 
   test("a veto from inside once is kept with the result that it came with", async () => {
     const backend = await openSqliteBackend(join(tempDirectory(), "runs.db"));
-    const limitPages = (count) => backend.journal.db.all(`PRAGMA max_page_count = ${count}`);
+    const limitPages = (count) => backend.journal.dialect.connection.prepare(`PRAGMA max_page_count = ${count}`).all();
     const a = async (context) => {
       await context.once("ask", () => context.report({ veto: "Rejected" }) ?? (limitPages(1) && "x".repeat(100_000)));
     };

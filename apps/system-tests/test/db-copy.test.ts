@@ -6,7 +6,7 @@ import { createEngine } from "@stepgate/engine";
 import { openSqliteBackend } from "@stepgate/engine/internal";
 import { tempDirectory } from "@stepgate/test-support";
 import { stepgate } from "@stepgate/test-support/harness/command";
-import { begin, NOW, step } from "@stepgate/test-support/harness/journal-rows";
+import { ANY, begin, NOW, step } from "@stepgate/test-support/harness/journal-rows";
 import { INITDB, postgres } from "@stepgate/test-support/harness/postgres";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { decision, engineOptions, expectStoryEnded, STORIES, startWorld } from "./crash/scenario.js";
@@ -34,7 +34,8 @@ describe.skipIf(!INITDB)("from SQLite to PostgreSQL", () => {
     leaveAsAfterCrash(cwd);
     await old.close();
     expect(await copyFromSqlite(join(cwd, "runs.db"), url)).toEqual({ runs: 1, unfinished: 1 });
-    const claim = await (await open(url)).journal.claim(run.id, false, NOW);
+    const { journal } = await open(url);
+    const claim = { ...(await journal.claim(run.id, ANY, NOW)), ...(await journal.readHistory(run.id)) };
     expect([claim.steps, claim.memos, claim.cutOffAt]).toEqual([[step("cut").step], memos, expect.any(Number)]);
   });
 

@@ -10,6 +10,7 @@ import {
   log,
   NO_EFFECTS,
   NOW,
+  OWN,
   release,
   request,
   settleWith,
@@ -39,7 +40,7 @@ describe.each(BACKENDS)("the journal on $name", ({ createDatabase }) => {
     const odd = `nul \0, half \ud800, \\u0000, '"$1 😀 ${randomBytes(6000).toString("hex")}`;
     const run = await begin(
       a,
-      { normalised_context: { z: odd, a: 1 }, turn: odd },
+      { normalised_context: { z: odd, a: 1 }, turn: odd.slice(0, 500) },
       { definition: JSON.stringify(odd) },
     );
     const steps = [
@@ -73,7 +74,7 @@ describe.each(BACKENDS)("the journal on $name", ({ createDatabase }) => {
       release(NOW, true),
     );
 
-    const claim = await b.claim(run.id, false, NOW);
+    const claim = { ...(await b.claim(run.id, ANY, NOW)), ...(await b.readHistory(run.id)) };
     expect(claim).toEqual({
       lease: { runId: run.id, epoch: 2 },
       run: await a.getRun(run.id),
@@ -83,6 +84,7 @@ describe.each(BACKENDS)("the journal on $name", ({ createDatabase }) => {
       notifications: [notification],
       cutOffAt: NOW,
       resumed: false,
+      isFirst: false,
       effects: NO_EFFECTS,
       children: [
         {
@@ -117,14 +119,14 @@ describe.each(BACKENDS)("the journal on $name", ({ createDatabase }) => {
   test("one of many claims wins, and the former owner's lease is refused", async () => {
     const [first, ...others] = await journals(4);
     const run = await begin(first);
-    expect(await others[0].claim(run.id, false, NOW)).toBeUndefined();
+    expect(await others[0].claim(run.id, ANY, NOW)).toBeUndefined();
     await run.write(release(NOW + 5));
-    expect([await others[0].claim(run.id, false, NOW), (await first.due(ANY, NOW)).nextWakeAt]).toEqual([
+    expect([await others[0].claim(run.id, ANY, NOW), (await first.due(ANY, NOW)).nextWakeAt]).toEqual([
       undefined,
       NOW + 5,
     ]);
     expect(
-      (await Promise.all(others.map((journal) => journal.claim(run.id, false, NOW + 5)))).filter(Boolean),
+      (await Promise.all(others.map((journal) => journal.claim(run.id, ANY, NOW + 5)))).filter(Boolean),
     ).toHaveLength(1);
     await expect(run.write(step("stale"))).rejects.toMatchObject(LOST);
     await expect(first.refresh({ ...run.lease }, [], NOW)).rejects.toMatchObject(LOST);
@@ -155,10 +157,14 @@ describe.each(BACKENDS)("the journal on $name", ({ createDatabase }) => {
     await run.write(step("done", { status: "completed" }), step("ask", { position: 1 }), asked, sub);
     expect(await b.cancel(run.id, "No.", NOW)).toEqual({
       woken: [],
+      signalled: [],
       cancelled: [subId, run.id],
       closedWaits: [run.id],
     });
-    expect((await a.due(ANY, NOW)).owned).toEqual([{ ...run.lease, cancelled: true, signalled: false }]);
+    expect([(await a.due(ANY, NOW)).owned, await a.runStates([run.id])]).toEqual([
+      [run.id],
+      [{ id: run.id, status: "cancelled", busy: true, epoch: 1, signalled: false }],
+    ]);
     const results = await Promise.allSettled([run.write(end()), run.write(release())]);
     expect(results.map(({ reason }) => reason?.code)).toEqual(["lease_lost", "lease_lost"]);
     await a.record(
@@ -197,7 +203,7 @@ describe.each(BACKENDS)("the journal on $name", ({ createDatabase }) => {
     const sub = child(parent.id);
     await parent.write(sub);
     const { id: childId, origin } = sub.child.run;
-    const { lease } = await journal.claim(childId, false, NOW);
+    const { lease } = await journal.claim(childId, ANY, NOW);
     const [before, , after] = await Promise.allSettled([
       journal.record(lease, [step("first")], NOW),
       stop({ journal, parent, childId, from: origin.step }),
@@ -261,7 +267,7 @@ describe.each(BACKENDS)("the journal on $name", ({ createDatabase }) => {
     let { woken } = await all[at % 3].record(results[at].lease, [release()], NOW);
     for (const id of line) {
       expect([woken, await dueIds(all[1])]).toEqual([[id], [id]]);
-      ({ woken } = await all[2].record((await all[2].claim(id, false, NOW)).lease, [end(), release()], NOW));
+      ({ woken } = await all[2].record((await all[2].claim(id, ANY, NOW)).lease, [end(), release()], NOW));
     }
     expect(woken).toEqual([]);
   });
@@ -305,9 +311,9 @@ describe.each(BACKENDS)("the journal on $name", ({ createDatabase }) => {
       decided: false,
       wait: { status: "expired" },
     });
-    expect((await a.due(ANY, NOW)).owned[0].signalled).toBe(true);
+    expect((await a.runStates([run.id]))[0].signalled).toBe(true);
     expect((await run.write(release(NOW + 20))).woken).toEqual([run.id]);
-    const { lease } = await a.claim(run.id, false, NOW + 10);
+    const { lease } = await a.claim(run.id, ANY, NOW + 10);
     expect(await a.refresh(lease, [later.wait.token], NOW + 20)).toEqual({
       waits: [{ ...later.wait, status: "expired", closed_at: iso(NOW + 20) }],
       children: [],
@@ -351,17 +357,17 @@ describe.each(BACKENDS)("the journal on $name", ({ createDatabase }) => {
     expect([
       await dueIds(a, NOW, { ...ANY, attendedOnly: true }),
       await dueIds(b),
-      await b.claim(subId, false, NOW),
+      await b.claim(subId, ANY, NOW),
     ]).toEqual([[subId], [unattended.id], undefined]);
     expect([
       await a.holdLock("bot"),
       await b.holdLock("bot"),
       await a.holdLock("bot"),
-      await a.claim(unattended.id, true, NOW),
+      await a.claim(unattended.id, OWN, NOW),
     ]).toEqual([true, false, true, undefined]);
     await all.close(a);
     expect([(await dueIds(b)).sort(), await b.holdLock("bot")]).toEqual([[run.id, subId, unattended.id].sort(), true]);
-    expect((await b.claim(run.id, false, NOW)).cutOffAt).toBeGreaterThan(Date.now() - 600_000);
+    expect((await b.claim(run.id, ANY, NOW)).cutOffAt).toBeGreaterThan(Date.now() - 600_000);
   });
 
   test("an interrupted run keeps its turn and its waits, and one claim uses up a resume", async () => {
@@ -370,15 +376,15 @@ describe.each(BACKENDS)("the journal on $name", ({ createDatabase }) => {
     await run.write(wait(run.id), end("interrupted"), release());
     expect([await b.create(request({ turn: "db" }), NOW), await b.runStates([run.id])]).toEqual([
       { outcome: "blocked", by: run.id },
-      [{ id: run.id, status: "interrupted", busy: false }],
+      [{ id: run.id, status: "interrupted", busy: false, epoch: null, signalled: false }],
     ]);
     expect((await b.resume(run.id, true)).woken).toEqual([run.id]);
-    expect(await b.claim(run.id, true, NOW)).toMatchObject({
-      resumed: true,
+    expect((await b.claim(run.id, OWN, NOW)).resumed).toBe(true);
+    expect(await b.readHistory(run.id)).toMatchObject({
       run: { status: "running", reason: null },
       waits: [{ status: "open" }],
     });
-    expect((await b.claim(run.id, true, NOW)).resumed).toBe(false);
+    expect((await b.claim(run.id, OWN, NOW)).resumed).toBe(false);
   });
 
   test("a run that is cut off after its verdict is due again, for the notifications that it owes", async () => {
@@ -386,7 +392,11 @@ describe.each(BACKENDS)("the journal on $name", ({ createDatabase }) => {
     const [owing, cancelled] = [await begin(a), await begin(a)];
     await a.cancel(cancelled.id, "No.", NOW);
     await Promise.all([owing.write(end("aborted"), release(NOW, true)), cancelled.write(release(NOW, true))]);
-    expect([await dueIds(a), (await a.claim(owing.id, false, NOW)).run.status]).toEqual([[owing.id], "aborted"]);
+    expect([
+      await dueIds(a),
+      (await a.claim(owing.id, ANY, NOW)).lease.epoch,
+      (await a.getRun(owing.id)).status,
+    ]).toEqual([[owing.id], 2, "aborted"]);
   });
 
   test("trees that share turns can end and be cancelled from many processes at once", async () => {
@@ -400,7 +410,7 @@ describe.each(BACKENDS)("the journal on $name", ({ createDatabase }) => {
         child(run.id, { turn: `turn ${(index + 1) % 2}` }),
       ];
       await run.write(...children);
-      const { lease } = await b.claim(children[0].child.run.id, false, NOW);
+      const { lease } = await b.claim(children[0].child.run.id, ANY, NOW);
       const ending = b.record(
         lease,
         [{ kind: "spend", runIds: [lease.runId, run.id], tokens: 1, costUsd: null }, end()],

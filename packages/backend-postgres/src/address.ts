@@ -1,5 +1,4 @@
 import { isStepgateError, StepgateError } from "@stepgate/core";
-import type { PoolConfig } from "pg";
 
 /** Matched against an error's code, then a space and its message. */
 const ADVICE: readonly (readonly [RegExp, string])[] = [
@@ -14,6 +13,8 @@ const ADVICE: readonly (readonly [RegExp, string])[] = [
     /^(ECONN|ENOTFOUND|EAI_|EHOST|ETIMEDOUT|ENOENT|57P| Connection terminated)/,
     "Check that PostgreSQL is running, and database.url's host and port.",
   ],
+  [/^ (Query read timeout|timeout exceeded)/, "Check the network to the server, and any proxy on the way."],
+  [/^08P01 unsupported startup parameter/, "Take options= out of database.url, since PgBouncer does not pass it on."],
   [/^28/, "Check the user and the password in database.url, where a % is written as %25."],
   [/^3D000/, "Create the database, or name another in database.url."],
   [/^42501/, "Give this user the right to create schemas in the database."],
@@ -24,49 +25,48 @@ const ADVICE: readonly (readonly [RegExp, string])[] = [
 
 const VERIFIED_MODES: readonly string[] = ["prefer", "require", "verify-ca"];
 
+/** pg also takes a URL with a user and no host, which the URL class does not. */
+const NO_HOST = /^([^/]*\/\/[^/]*@)\//;
+const STAND_IN = "no-host.invalid";
+
 /** A `postgresql://` URL, and the way to talk about it without its password. */
 export class Address {
   /** Safe to show. */
   readonly label: string;
-  /** How long this process may be silent before others take its runs. */
+  /** How long a process may be silent before others take its runs. */
   readonly takeoverMs: number;
-  readonly #url: URL;
-  readonly #options: string;
+  /** For pg. */
+  readonly connectionString: string;
   readonly #secrets: string[];
 
-  constructor(text: string) {
-    const url = URL.canParse(text) ? new URL(text.replace(/^(\w+)\+\w+:/, "$1:")) : undefined;
+  constructor(given: string) {
+    const text = given.replace(/^(\w+)\+\w+:/, "$1:").replace(NO_HOST, `$1${STAND_IN}/`);
+    const url = URL.canParse(text) ? new URL(text) : undefined;
     if (!url || !/^postgres(ql)?:$/.test(url.protocol) || spillsPassword(url)) {
       throw new StepgateError(
         "The database's URL should look like postgresql://user:password@host:5432/name. Percent-encode any / ? # % or @ in the password.",
         { code: "bad_config" },
       );
     }
-    const seconds = Number(url.searchParams.get("takeover_seconds") ?? 10);
+    const settings = url.searchParams;
+    const seconds = Number(settings.get("takeover_seconds") ?? 10);
     if (!(seconds >= 1 && seconds <= 3600))
       throw new StepgateError("database.url: takeover_seconds must be from 1 to 3600.", { code: "bad_config" });
     this.takeoverMs = Math.round(seconds * 1000);
-    this.#options = url.searchParams.get("options") ?? "";
-    for (const name of ["takeover_seconds", "options"]) url.searchParams.delete(name);
+    settings.delete("takeover_seconds");
+    // Even an empty one wins over those that BullMQ adds, which PgBouncer would refuse.
+    if (!settings.has("options")) settings.set("options", "");
+    // pg would look for a file of that name. With none it trusts the usual authorities.
+    if (settings.get("sslrootcert") === "system") {
+      settings.delete("sslrootcert");
+      settings.set("sslmode", "verify-full");
+    }
     // pg verifies in these modes too, but warns at length that a later version will not.
-    if (VERIFIED_MODES.includes(url.searchParams.get("sslmode") ?? "") && !url.searchParams.has("uselibpqcompat"))
-      url.searchParams.set("sslmode", "verify-full");
-    this.#url = url;
-    this.#secrets = [url.password, decode(url.password), url.searchParams.get("password") ?? ""].filter(Boolean);
-    this.label = `postgresql://${url.host}${url.pathname}`;
-  }
-
-  /** `settings` are PostgreSQL's, as `name=value`. */
-  poolConfig(settings: readonly string[]): Omit<PoolConfig, "password"> {
-    const all = ["default_transaction_isolation=read\\ committed", "jit=off", ...settings];
-    return {
-      connectionString: this.#url.href,
-      options: [this.#options, ...all.map((setting) => `-c ${setting}`)].join(" ").trim(),
-      fallback_application_name: "stepgate",
-      connectionTimeoutMillis: 10_000,
-      keepAlive: true,
-      keepAliveInitialDelayMillis: 10_000,
-    };
+    if (VERIFIED_MODES.includes(settings.get("sslmode") ?? "") && !settings.has("uselibpqcompat"))
+      settings.set("sslmode", "verify-full");
+    this.connectionString = url.href.replace(STAND_IN, "");
+    this.#secrets = [url.password, decode(url.password), settings.get("password") ?? ""].filter(Boolean);
+    this.label = `postgresql://${url.host.replace(STAND_IN, "")}${url.pathname}`;
   }
 
   /** The cause is left out, because it may quote the URL. */

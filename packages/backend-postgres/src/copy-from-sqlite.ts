@@ -1,9 +1,9 @@
 import { StepgateError } from "@stepgate/core";
 import { type Columns, type SqliteHistory, withSqliteHistory } from "@stepgate/engine/internal";
-import { Address } from "./address.js";
+import { Connections } from "./connections.js";
 import { Database, type Query } from "./database.js";
-import { toJsonb } from "./encode.js";
 import { migrate } from "./schema.js";
+import { toJsonb } from "./translate.js";
 
 /** The tables whose `sequence` is SQLite's rowid. */
 const NUMBERED = ["pipeline_runs", "artifacts", "run_log", "waits", "feedback", "labels"];
@@ -19,7 +19,7 @@ export interface CopyResult {
 /** Copies all of a SQLite history, or none of it, into a database that has no runs. The source stays as it is. */
 export function copyFromSqlite(path: string, url: string): Promise<CopyResult> {
   return withSqliteHistory(path, async (history) => {
-    const db = new Database(new Address(url), 1);
+    const db = new Database(await Connections.open(url), 1);
     try {
       await migrate(db);
       return await db.transaction((query) => copy(history, query, db.label));
@@ -56,10 +56,8 @@ async function copy(history: SqliteHistory, query: Query, label: string): Promis
 function convert(table: string, row: Columns, lastAlive: ReadonlyMap<unknown, unknown>): object {
   const columns: Record<string, unknown> = { sequence: row.rowid, ...row };
   for (const name of WHOLE_NUMBERS) if (typeof row[name] === "number") columns[name] = Math.round(row[name]);
-  if (table === "memos") columns.key = JSON.stringify(row.key);
   if (table !== "pipeline_runs") return columns;
-  const root_id: unknown = JSON.parse(String(row.ancestors)).at(-1)?.runId ?? row.id;
   // Nobody has the source open, so any owner is dead, and its step was cut off.
   const freed = row.owner !== null && { owner: null, wake_at: 0, cut_off_at: lastAlive.get(row.owner) ?? Date.now() };
-  return { ...columns, ...freed, root_id, attendant: null };
+  return { ...columns, ...freed, attendant: null };
 }

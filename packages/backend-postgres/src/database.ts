@@ -1,23 +1,29 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isStepgateError, StepgateError } from "@stepgate/core";
-import { plainText } from "@stepgate/engine/internal";
+import { StepgateError } from "@stepgate/core";
+import { Outage, unstorable } from "@stepgate/engine/internal";
 import pg from "pg";
-import type { Address } from "./address.js";
+import { type Connections, DEADLINE_MS } from "./connections.js";
 
 /** How long calls wait for a server that has gone away. */
 const OUTAGE_PATIENCE_MS = 30_000;
 const RETRY_MS = 200;
+/** For the second try of a statement that got no answer, and so may just be a long one. */
+const LONG_DEADLINE_MS = 60_000;
+/** For each statement of a migration or a copy. */
+const TRANSACTION_DEADLINE_MS = 1_800_000;
 const BIGINT = 20;
-// A plan made while a table was small must not scan it once it has grown.
-// A bitmap scan would read the dead index entries of finished runs again at every poll.
-// The time-outs free the locks of a process that froze while reading a reply, or while migrating.
-const SETTINGS = [
-  "search_path=stepgate",
-  "enable_seqscan=off",
-  "enable_bitmapscan=off",
-  "tcp_user_timeout=10000",
-  "idle_in_transaction_session_timeout=60000",
-];
+const SETTINGS = {
+  search_path: "stepgate",
+  // A plan made while a table was small must not scan it once it has grown.
+  enable_seqscan: "off",
+  enable_hashjoin: "off",
+  enable_mergejoin: "off",
+  // It would read the dead index entries of finished runs again at every sweep.
+  enable_bitmapscan: "off",
+  // These free the locks of a process that froze while reading a reply, or while migrating.
+  tcp_user_timeout: "10000",
+  idle_in_transaction_session_timeout: "60000",
+};
 
 export type Query = <Row>(sql: string, values?: unknown[]) => Promise<Row[]>;
 
@@ -27,53 +33,48 @@ export class Database {
   readonly #pool: pg.Pool;
   readonly #statementNames = new Map<string, string>();
   #downSince: number | undefined;
-  #lastOutageAt = Number.NEGATIVE_INFINITY;
 
   constructor(
-    readonly address: Address,
-    connections: number,
+    readonly connections: Connections,
+    max: number,
   ) {
-    this.label = address.label;
+    this.label = connections.address.label;
     const types = new pg.TypeOverrides();
     types.setTypeParser(BIGINT, Number);
-    const config = { types, max: connections, allowExitOnIdle: true, query_timeout: 120_000 };
-    this.#pool = new pg.Pool({ ...address.poolConfig(SETTINGS), ...config });
-    // A broken connection is dropped by the pool, and a query on it rejects.
-    this.#pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
-  }
-
-  /** Whether the server has been within reach for that long, as far as this process knows. */
-  isSteadyFor(durationMs: number): boolean {
-    return performance.now() - this.#lastOutageAt > durationMs;
+    this.#pool = new pg.Pool({ ...connections.config(SETTINGS), types, max, allowExitOnIdle: true });
+    this.#pool.on("error", () => {});
   }
 
   /** For a statement that is safe to repeat. */
-  async all<Row>(text: string, ...given: unknown[]): Promise<Row[]> {
+  async all<Row>(text: string, values: unknown[]): Promise<Row[]> {
     const name = this.#statementNames.get(text) ?? `s${this.#statementNames.size}`;
     this.#statementNames.set(text, name);
-    const values = given.map(withoutNul);
-    for (;;) {
+    for (let query_timeout = DEADLINE_MS; ; ) {
       if (this.#pool.ending) throw new StepgateError("The engine is closed.", { code: "engine_closed" });
       try {
-        const { rows } = await this.#pool.query({ name, text, values });
+        const { rows } = await this.#pool.query({ name, text, values, query_timeout } as pg.QueryConfig);
         this.#downSince = undefined;
         return rows;
       } catch (error) {
-        if (!isOutage(error)) {
+        const explained = this.connections.address.explain(error);
+        const { code = "", message } = error as pg.DatabaseError;
+        if (!this.connections.noteFailure(error)) {
           this.#downSince = undefined;
-          throw this.address.explain(error);
+          // Bad data, a broken constraint, or one of the server's limits.
+          throw /^(22|23|54)/.test(code) && text.includes("apply_batch") ? unstorable(message) : explained;
         }
-        this.#lastOutageAt = performance.now();
-        this.#downSince ??= this.#lastOutageAt;
-        if (this.#lastOutageAt - this.#downSince > OUTAGE_PATIENCE_MS) throw this.address.explain(error);
+        this.#downSince ??= performance.now();
+        if (performance.now() - this.#downSince > OUTAGE_PATIENCE_MS) throw new Outage(explained.message);
+        if (message === "Query read timeout") query_timeout = LONG_DEADLINE_MS;
         await sleep(RETRY_MS);
       }
     }
   }
 
-  /** Whether the last query failed for want of a server, so that nobody knows if it took effect. */
-  get isDown(): boolean {
-    return this.#downSince !== undefined;
+  /** For a statement that may as well be lost. */
+  async tryOnce(text: string, values: unknown[]): Promise<void> {
+    if (this.#downSince === undefined)
+      await this.#pool.query(text, values).catch((error: unknown) => this.connections.noteFailure(error));
   }
 
   /** Tried once. */
@@ -83,28 +84,20 @@ export class Database {
       const connected = await this.#pool.connect();
       client = connected;
       await connected.query("BEGIN");
-      const result = await work(async (sql, values) => (await connected.query(sql, values)).rows);
+      const result = await work(
+        async (text, values) =>
+          (await connected.query({ text, values, query_timeout: TRANSACTION_DEADLINE_MS } as pg.QueryConfig)).rows,
+      );
       await connected.query("COMMIT");
       connected.release();
       return result;
     } catch (error) {
       client?.release(true);
-      throw this.address.explain(error);
+      throw this.connections.address.explain(error);
     }
   }
 
   async close(): Promise<void> {
-    if (!this.#pool.ending) await this.#pool.end();
+    if (!this.#pool.ending) await this.connections.closeSoon(this.#pool.end());
   }
-}
-
-function withoutNul(value: unknown): unknown {
-  if (Array.isArray(value)) return value.map(withoutNul);
-  return typeof value === "string" ? plainText(value) : value;
-}
-
-/** Anything but the server's own verdict on a statement: a lost connection, a shutdown, or a failover under way. */
-function isOutage(error: unknown): boolean {
-  if (isStepgateError(error)) return false;
-  return !(error instanceof pg.DatabaseError) || /^(08|57P|53300|25006)/.test(error.code ?? "");
 }

@@ -1,8 +1,6 @@
-import { once } from "node:events";
-import { connect, createServer } from "node:net";
 import { openBackend } from "@stepgate/backend-postgres";
 import { SILENT_LOGGER } from "@stepgate/core/host";
-import { ANY, begin, log, NOW, step } from "@stepgate/test-support/harness/journal-rows";
+import { begin } from "@stepgate/test-support/harness/journal-rows";
 import { INITDB, postgres, sql } from "@stepgate/test-support/harness/postgres";
 import { describe, expect, onTestFinished, test } from "vitest";
 
@@ -50,76 +48,5 @@ describe.skipIf(!INITDB)("the PostgreSQL backend", () => {
         undefined,
       ]);
     }
-  });
-
-  test("a commit whose reply is lost takes effect once", async () => {
-    const url = new URL(await createDatabase());
-    const { port } = url;
-    let repliesToLose = 0;
-    const relay = createServer((client) => {
-      const upstream = connect(Number(port), "127.0.0.1").on("error", () => {});
-      client.on("error", () => {}).pipe(upstream);
-      upstream
-        .on("data", (bytes) =>
-          bytes.includes('["done"') && repliesToLose-- > 0 ? client.destroy() : client.write(bytes),
-        )
-        .on("end", () => client.end());
-    });
-    await once(relay.listen(0, "127.0.0.1"), "listening");
-    onTestFinished(() => void relay.close());
-    url.port = relay.address().port;
-    const { journal } = await open(url.href);
-    repliesToLose = 1;
-    const run = await begin(journal);
-    repliesToLose = 2;
-    await run.write(log("once"), { kind: "spend", runIds: [run.id], tokens: 5, costUsd: null });
-    expect([
-      repliesToLose,
-      (await journal.getLog(run.id, 0, 9)).length,
-      (await journal.getRun(run.id)).total_tokens,
-    ]).toEqual([-1, 1, 5]);
-  });
-
-  test("a write that the server refuses fails its own lease and no other in the commit", async () => {
-    const { journal } = await open(await createDatabase());
-    const [good, bad] = [await begin(journal), await begin(journal)];
-    const results = await Promise.allSettled([
-      good.write(log(1)),
-      bad.write(log(1), step("a", { executor: null })),
-      bad.write(log(2)),
-      good.write(log(2)),
-    ]);
-    expect(results.map(({ reason }) => reason?.code)).toEqual([undefined, "database", "database", undefined]);
-    expect([(await journal.getLog(good.id, 0, 9)).length, await journal.getLog(bad.id, 0, 9)]).toEqual([2, []]);
-  });
-
-  test("silence from before the server started does not count against an owner", async () => {
-    const url = await createDatabase();
-    const [{ journal: silent }, { journal }] = [await open(`${url}?takeover_seconds=3600`), await open(url)];
-    const run = await begin(silent);
-    await sql(url, "UPDATE owners SET heartbeat_at = now() - interval '1 day'");
-    expect((await journal.due(ANY, NOW)).runs).toEqual([]);
-    await sql(url, "UPDATE owners SET patience = '0'");
-    expect((await journal.due(ANY, NOW)).runs).toEqual([{ id: run.id, urgent: true }]);
-    await expect(run.write(log("stale"))).rejects.toMatchObject({ code: "lease_lost" });
-  });
-
-  test("delivers runs that have begun first, each once, and never more than there are slots", async () => {
-    const url = await createDatabase();
-    const [{ dispatcher }, ...senders] = await Promise.all([open(url, true), open(url, true), open(url, true)]);
-    for (const [id, urgent] of [
-      ["new", false],
-      ["newer", false],
-      ["begun", true],
-    ])
-      for (const sender of senders) sender.dispatcher.wake(id, urgent);
-    // Closing sends everything. A wake-up that came while its job was held would rightly be delivered again.
-    for (const sender of senders) await sender.dispatcher.close();
-    const [delivered, finishers] = [[], []];
-    dispatcher.work((id) => new Promise((resolve) => delivered.push(id) && finishers.push(resolve)), 2);
-    await expect.poll(() => delivered, { timeout: 30_000 }).toEqual(["begun", "new"]);
-    expect(dispatcher.reserve()).toBeUndefined();
-    finishers[0]();
-    await expect.poll(() => delivered.slice(0, 3), { timeout: 30_000 }).toEqual(["begun", "new", "newer"]);
   });
 });

@@ -5,7 +5,8 @@ import { randomUUID } from "node:crypto";
 export const NOW = Date.UTC(2030, 0, 1);
 export const iso = (time) => new Date(time).toISOString();
 export const ANY = { attendedOnly: false, skipDefinitions: [] };
-export const NO_EFFECTS = { woken: [], cancelled: [], closedWaits: [] };
+export const OWN = { attendedOnly: true };
+export const NO_EFFECTS = { woken: [], signalled: [], cancelled: [], closedWaits: [] };
 
 export const runRow = (rest) => ({
   id: randomUUID(),

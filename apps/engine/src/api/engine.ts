@@ -43,6 +43,8 @@ export interface Engine {
   getRunLog(id: string, options?: { readonly after?: number; readonly limit?: number }): Promise<RunLogEntry[]>;
   getArtifact(id: string, step: string, name: string): Promise<string | undefined>;
   workload(stage?: Stage): Promise<Workload>;
+  /** Makes a small write. Rejects, within a few seconds, if runs cannot be stored or delivered. */
+  checkHealth(): Promise<void>;
   /** Deletes the runs that ended before the time. Gives how many top-level ones went. */
   prune(before: Date): Promise<number>;
   /** Runs the pipelines' schedules and `database.retention_days`, until the result or the engine is closed. */

@@ -8,13 +8,17 @@ import type { Settings } from "../config/schema.js";
 import type { SharedFile, SharedFiles } from "../worker/backend.js";
 import { setFile } from "./atomic-file.js";
 
-const POLL_MS = 1_000;
+/** For a hint that was lost. */
+const SWEEP_MS = 30_000;
+const RETRY_MS = 2_000;
 const YAML_NAME = /^[^./\\][^/\\]*\.ya?ml$/i;
 
 /** Writes pipelines and library steps. On a backend that machines share, it also copies in what the others wrote. */
 export class FileStore {
   readonly #folders: ReadonlyMap<string, string>;
   readonly #seen = new Map<string, string>();
+  /** The revisions that could not be copied. */
+  readonly #reported = new Set<string>();
   readonly #inTurn: LimitFunction = pLimit(1);
   #shared: SharedFiles | undefined;
   #timer: NodeJS.Timeout | undefined;
@@ -35,8 +39,8 @@ export class FileStore {
   async share(shared: SharedFiles, keepUp: boolean): Promise<void> {
     this.#shared = shared;
     if (!keepUp) return;
+    shared.watch(() => this.#lookIn(0, shared));
     await this.#inTurn(() => this.#catchUp(shared));
-    this.#pollLater(shared);
   }
 
   save(path: string, text: string | null): Promise<void> {
@@ -67,24 +71,39 @@ export class FileStore {
     await this.#inTurn(() => {});
   }
 
-  #pollLater(shared: SharedFiles): void {
+  #lookIn(delayMs: number, shared: SharedFiles): void {
     if (this.#closed) return;
+    clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {
       this.#inTurn(() => this.#catchUp(shared))
         // An outage is reported by the runs that it holds up.
-        .catch((error: unknown) => this.logger.debug(`Shared files were not read: ${toStepgateError(error).message}`))
-        .finally(() => this.#pollLater(shared));
-    }, POLL_MS).unref();
+        .catch((error: unknown) => this.logger.debug(`Shared files were not read: ${toStepgateError(error).message}`));
+    }, delayMs).unref();
   }
 
   async #catchUp(shared: SharedFiles): Promise<void> {
-    const changes = await shared.list([...this.#seen.values()]);
-    for (const change of changes) {
-      await this.#take(change).catch((error: unknown) => this.logger.error(toStepgateError(error).message));
-      this.#seen.set(change.name, change.revision);
+    const timer = this.#timer;
+    const taken: SharedFile[] = [];
+    let isWhole = false;
+    try {
+      const changes = await shared.list([...this.#seen.values()]);
+      for (const change of changes) {
+        await this.#take(change).then(
+          () => taken.push(change),
+          (error: unknown) => {
+            if (!this.#reported.has(change.revision)) this.logger.error(toStepgateError(error).message);
+            this.#reported.add(change.revision);
+          },
+        );
+      }
+      // Also when nothing was written here, since another process may have the same folder.
+      if (taken.length > 0) await this.reload();
+      for (const { name, revision } of taken) this.#seen.set(name, revision);
+      isWhole = taken.length === changes.length;
+    } finally {
+      // A hint that came meanwhile has set its own timer.
+      if (timer === this.#timer) this.#lookIn(isWhole ? SWEEP_MS : RETRY_MS, shared);
     }
-    // Also when nothing was written here, since another process may have the same folder.
-    if (changes.length > 0) await this.reload();
   }
 
   async #take({ name, text, digests }: SharedFile): Promise<void> {

@@ -8,17 +8,30 @@ export interface Clock {
 }
 
 export const SYSTEM_CLOCK: Clock = {
-  now: Date.now,
-  at(time, callback) {
-    // Node's timers can fire a millisecond before the wall clock gets there.
-    const check = (): void => {
-      if (Date.now() >= time) callback();
-      else cancel = setLongTimeout(check, time - Date.now());
-    };
-    let cancel = setLongTimeout(check, time - Date.now());
-    return () => cancel();
-  },
+  now: () => Date.now(),
+  at: (time, callback) => steadyClock(SYSTEM_CLOCK).at(time, callback),
 };
+
+/** For one active run. It begins no earlier than `from`, and runs on if the wall clock is set back, so durations hold. */
+export function steadyClock(clock: Clock, from = 0): Clock {
+  if (clock !== SYSTEM_CLOCK) return clock;
+  let offset = from - performance.now();
+  const now = (): number => {
+    const [wall, elapsed] = [Date.now(), performance.now()];
+    offset = Math.max(offset, wall - elapsed);
+    return Math.max(wall, Math.floor(elapsed + offset));
+  };
+  const at: Clock["at"] = (time, callback) => {
+    // Node's timers can fire a millisecond early.
+    const check = (): void => {
+      if (now() >= time) callback();
+      else cancel = setLongTimeout(check, time - now());
+    };
+    let cancel = setLongTimeout(check, time - now());
+    return () => cancel();
+  };
+  return { now, at };
+}
 
 /** The last instant that a four-digit year can hold, so that stored times still sort as text. */
 const LATEST_TIME = 253_402_300_799_999;

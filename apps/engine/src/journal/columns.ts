@@ -1,9 +1,16 @@
+import { merge } from "../merge.js";
+import type { Columns, Value } from "./dialect.js";
 import type { ChildRow, RunRow, StepRow, WaitRow } from "./rows.js";
 
 // How rows map to the columns of the documented tables, which are the same in every SQL database.
 
-type Column = string | number | null;
-export type Columns = Readonly<Record<string, Column>>;
+export const UNFINISHED = "('queued', 'running', 'waiting', 'interrupted')";
+
+/** A query for the ids of the runs that meet `root`, and of those below them, going down only where `only` holds. */
+export function treeOf(root: string, only = "true"): string {
+  return `WITH RECURSIVE tree (run_id) AS (SELECT id FROM pipeline_runs WHERE ${root} AND ${only}
+    UNION SELECT id FROM tree JOIN pipeline_runs ON parent_run_id = tree.run_id WHERE ${only}) SELECT run_id FROM tree`;
+}
 
 export const RUN_COLUMNS = `id, pipeline_name, source, status, reason, team, stage, parent_run_id, origin, ancestors, rerun_of,
   definition_hash, turn, triggered_at, completed_at, final_step, total_tokens, total_cost_usd, normalised_context`;
@@ -20,9 +27,44 @@ export function readRun(columns: Columns): RunRow {
   } as RunRow;
 }
 
-/** The column `normalised_context`. */
-export function eventValue({ normalised_context, masks }: RunRow): string {
-  return JSON.stringify(masks ? { ...normalised_context, masks } : normalised_context);
+export const RUN_STATE_COLUMNS = [
+  "status",
+  "owner",
+  "epoch",
+  "wake_at",
+  "attendant",
+  "cut_off_at",
+  "resumed",
+  "turn",
+  "reason",
+  "final_step",
+  "completed_at",
+] as const;
+
+export const RUN_FIXED_COLUMNS: readonly string[] =
+  `id pipeline_name identity_key identity_mark source team stage parent_run_id
+  parent_step origin ancestors rerun_of definition_hash triggered_at normalised_context`.split(/\s+/);
+
+/** In the order of `RUN_FIXED_COLUMNS`. */
+export function fixedRunValues(run: RunRow, identityKey: string | null, identityMark: string | null): Value[] {
+  const { origin, normalised_context, masks } = run;
+  return [
+    run.id,
+    run.pipeline_name,
+    identityKey,
+    identityMark,
+    plainText(run.source),
+    plainText(run.team),
+    run.stage,
+    run.parent_run_id,
+    origin?.step ?? null,
+    origin && JSON.stringify(origin),
+    JSON.stringify(run.ancestors),
+    run.rerun_of,
+    run.definition_hash,
+    run.triggered_at,
+    JSON.stringify(masks ? merge(normalised_context, { masks }) : normalised_context),
+  ];
 }
 
 export const CHILD_COLUMNS = "id, status, reason, completed_at, final_step, origin";
@@ -52,13 +94,14 @@ export const STEP_COLUMNS: readonly string[] = [
 
 const OWN_COLUMNS: ReadonlySet<string> = new Set(STEP_COLUMNS);
 
-/** In the order of `STEP_COLUMNS`. */
-export function stepValues(step: StepRow): Column[] {
+/** The run's id, and then `STEP_COLUMNS`. */
+export function stepValues(runId: string, step: StepRow): Value[] {
   const { name, position, branch, executor, status, started_at, duration_ms, error, model, output } = step;
   const { input_tokens, output_tokens, cost_usd } = step;
   const detail: Record<string, unknown> = {};
   for (const key in step) if (!OWN_COLUMNS.has(key)) detail[key] = step[key as keyof StepRow];
   return [
+    runId,
     name,
     position,
     branch,
@@ -87,32 +130,21 @@ export function readStep(columns: Columns): StepRow {
   return step as unknown as StepRow;
 }
 
-export const WAIT_COLUMNS =
-  "token, run_id, step, executor, stage, status, expires_at, closed_at, announced, data, receipt, value, detail";
+const WAIT_FIXED_COLUMNS = ["token", "run_id", "step", "executor", "stage", "expires_at", "detail"];
+const WAIT_CHANGING_COLUMNS = ["status", "closed_at", "announced", "data", "receipt", "value"];
+export const WAIT_COLUMNS: readonly string[] = [...WAIT_FIXED_COLUMNS, ...WAIT_CHANGING_COLUMNS];
+export const WAIT_STATE_COLUMNS: readonly string[] = [...WAIT_CHANGING_COLUMNS, "notice_at"];
 
-/** In the order of `WAIT_COLUMNS`. */
-export function waitValues(wait: WaitRow): Column[] {
-  const {
-    token,
-    run_id,
-    step,
-    executor,
-    stage,
-    status,
-    expires_at,
-    closed_at,
-    announced,
-    data,
-    receipt,
-    value,
-    ...detail
-  } = wait;
-  const json = [data, receipt, value, detail].map((part) => JSON.stringify(part));
-  return [token, run_id, step, executor, stage, status, expires_at, closed_at, Number(announced), ...json];
+export function waitColumns(wait: WaitRow): Columns {
+  const { announced, data, receipt, value, ...rest } = wait;
+  const detail = Object.fromEntries(Object.entries(rest).filter(([key]) => !WAIT_COLUMNS.includes(key)));
+  const json = Object.entries({ data, receipt, value, detail }).map(([key, part]) => [key, JSON.stringify(part)]);
+  const own = Object.entries(rest).filter(([key]) => WAIT_COLUMNS.includes(key));
+  return { ...Object.fromEntries([...own, ...json]), announced: Number(announced), notice_at: null };
 }
 
 export function readWait(columns: Columns): WaitRow {
-  const { announced, data, receipt, value, detail, ...rest } = columns;
+  const { announced, data, receipt, value, detail, notice_at: _notice, ...rest } = columns;
   const fixed: object = parse(detail);
   return {
     ...rest,
@@ -124,11 +156,13 @@ export function readWait(columns: Columns): WaitRow {
   } as WaitRow;
 }
 
-/** Outside text for a text column, where a NUL would cut it short or be refused. JSON columns escape it themselves. */
+/** Outside text for a text column, which can hold neither a NUL nor half a surrogate pair. JSON columns escape them. */
+export function plainText(text: string): string;
+export function plainText(text: string | null | undefined): string | null;
 export function plainText(text: string | null | undefined): string | null {
-  return text?.replaceAll("\0", "\uFFFD") ?? null;
+  return text?.replace(/[\0\p{Surrogate}]/gu, "\uFFFD") ?? null;
 }
 
-function parse<Value>(json: Column | undefined): Value {
+function parse<Parsed>(json: Value | undefined): Parsed {
   return JSON.parse(String(json));
 }

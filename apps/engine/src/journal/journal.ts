@@ -1,221 +1,242 @@
-import type { JsonValue, RunStatus, Stage } from "@stepgate/core";
-import type { RunFilter, WaitFilter, Workload } from "../api/queries.js";
-import type { Feedback, RunLogEntry } from "../api/records.js";
+import { randomUUID } from "node:crypto";
+import type { JsonValue } from "@stepgate/core";
+import type { Feedback } from "../api/records.js";
+import { readWait, UNFINISHED } from "./columns.js";
 import type {
-  ArtifactRow,
-  ChildRow,
-  LabelRow,
-  NewLogEntry,
-  NotificationRow,
-  RunRow,
-  StepRow,
-  WaitRow,
-} from "./rows.js";
+  Claimant,
+  CreateRequest,
+  CreateResult,
+  Due,
+  DueFilter,
+  Effects,
+  Lease,
+  Ownership,
+  WaitChange,
+  Write,
+} from "./commands.js";
+import { Committer } from "./committer.js";
+import type { Dialect } from "./dialect.js";
+import type { Draft, RunState, WaitState } from "./draft.js";
+import { dueQueries, readDue } from "./due.js";
+import type { Needs } from "./needs.js";
+import { Owners } from "./owners.js";
+import { Reader } from "./reader.js";
+import type { ChildRow, LabelRow, WaitRow } from "./rows.js";
+import { admit, deleteTree, needsToAdmit } from "./rules/admit.js";
+import { cancel, claim, resume, wake } from "./rules/runs.js";
+import { announce, answer, expireWaits, takeNotice } from "./rules/waits.js";
+import { applyWrite, isAllowedAfterCancel, needsToWrite, saveLabel } from "./rules/writes.js";
+import { STATEMENTS } from "./statements.js";
 
-/** The right to write one run. Each claim raises the epoch, so a former owner's lease is refused. */
-export interface Lease {
-  readonly runId: string;
-  readonly epoch: number;
-}
-
-export interface NewRun {
-  readonly run: RunRow;
-  /** The JSON whose hash the run names. */
-  readonly definition: string;
-}
-
-export interface CreateRequest extends NewRun {
-  /** Own the run from the start, unless it must queue for its turn. */
-  readonly claim: boolean;
-  /** Keep other processes off the run and its children for as long as this one lives. */
-  readonly attend: boolean;
-  readonly maxQueued: number;
-  readonly identity?: EventIdentity;
-  /** What a rerun takes over from `run.rerun_of`. The artifacts of these steps are copied too. */
-  readonly steps?: readonly StepRow[];
-}
-
-/** An earlier run with this key that was not cancelled is a duplicate if it is unfinished, inside the window, or has the mark. */
-export interface EventIdentity {
-  readonly key: string;
-  readonly mark: string | null;
-  /** Null stores the key and lets duplicates through. */
-  readonly windowMs: number | null;
-  /** Whether a cancelled run counts too. */
-  readonly outlivesCancel?: boolean;
-}
-
-export type CreateResult =
-  | { readonly outcome: "claimed"; readonly lease: Lease }
-  | { readonly outcome: "queued" }
-  | { readonly outcome: "full" }
-  | { readonly outcome: "blocked" | "duplicate"; readonly by: string };
-
-export type Write =
-  | { readonly kind: "step"; readonly step: StepRow }
-  | { readonly kind: "memo"; readonly key: string; readonly value: JsonValue }
-  | { readonly kind: "artifact"; readonly artifact: ArtifactRow }
-  | { readonly kind: "wait"; readonly wait: WaitRow }
-  | { readonly kind: "child"; readonly child: NewRun }
-  | { readonly kind: "notification"; readonly notification: NotificationRow }
-  | { readonly kind: "log"; readonly entry: NewLogEntry }
-  | { readonly kind: "label"; readonly label: LabelRow }
-  /** Adds to the totals of these runs. */
-  | {
-      readonly kind: "spend";
-      readonly runIds: readonly string[];
-      readonly tokens: number;
-      readonly costUsd: number | null;
-    }
-  /** Closes a step's open waits and cancels its unfinished children. */
-  | { readonly kind: "withdraw"; readonly step: string; readonly as: "expired" | "cancelled"; readonly reason: string }
-  /** Stores the verdict and wakes the parent. Unless it is `interrupted`, all that is still open under the run is cancelled. */
-  | { readonly kind: "end"; readonly status: RunStatus; readonly reason: string; readonly finalStep: string | null }
-  /** Gives the run up. A wake-up that came meanwhile is kept. `cutOff` says that a step was stopped half-way. */
-  | { readonly kind: "release"; readonly wakeAt: number | null; readonly cutOff?: boolean };
-
-/** What a change did to runs, for the engine to act on at once. One that is missed is found by `due`. */
-export interface Effects {
-  readonly woken: string[];
-  readonly cancelled: string[];
-  /** The runs whose waits were closed. */
-  readonly closedWaits: string[];
-}
-
-export interface StoredRun {
-  readonly run: RunRow;
-  readonly steps: readonly StepRow[];
-  readonly memos: ReadonlyMap<string, JsonValue>;
-  readonly waits: readonly WaitRow[];
-  readonly children: readonly ChildRow[];
-  readonly notifications: readonly NotificationRow[];
-}
-
-export interface Claim extends StoredRun {
-  readonly lease: Lease;
-  /** When the last owner was last known to be alive, if it did not give the run up between steps. */
-  readonly cutOffAt: number | null;
-  /** Whether someone has asked for cut-off steps to run again. A claim uses the request up. */
-  readonly resumed: boolean;
-}
-
-export interface Due {
-  /** `urgent` is for a run that has begun, or whose parent has. */
-  readonly runs: readonly { readonly id: string; readonly urgent: boolean }[];
-  /** The runs that this process owns. `signalled` says that a wait or a child has changed. */
-  readonly owned: readonly (Lease & { readonly cancelled: boolean; readonly signalled: boolean })[];
-  readonly nextWakeAt: number | null;
-  readonly hasWaitNotices: boolean;
-}
-
-export interface DueFilter {
-  /** Only the runs that this process attends; otherwise all that no other live process does. */
-  readonly attendedOnly: boolean;
-  /** Definitions that this process cannot run. */
-  readonly skipDefinitions: readonly string[];
-}
-
-export interface WaitChange {
-  readonly data?: JsonValue;
-  readonly settleWith?: JsonValue;
-  readonly log: NewLogEntry;
-}
-
-/** A run that holds a concurrency key, or queues for one. */
-export interface KeyedRun extends Pick<RunRow, "id" | "pipeline_name" | "status"> {
-  readonly turn: string;
-}
-
-export interface StoredRunFilter extends RunFilter {
-  /** It has no index, so give the pipeline too. */
-  readonly rerun_of?: string;
-}
-
-export interface RunState {
-  readonly id: string;
-  readonly status: RunStatus;
-  /** Whether a process has it, or is about to. */
-  readonly busy: boolean;
-}
+type WithEffects<Result> = Result & { readonly effects: Effects };
 
 /**
- * The durable truth about runs. An instance is one owner, and keeps its own heartbeat. Each method that writes is
- * atomic, takes effect in the order of the calls, and resolves only once the change is on disk.
+ * The durable truth about runs, for one process. Each method that writes is atomic, takes effect in the order of the
+ * calls unless it has to look something up first, and resolves only once the change is on disk.
  */
-export interface Journal {
-  create(request: CreateRequest, now: number): Promise<CreateResult>;
+export class Journal extends Reader {
+  readonly #committer: Committer;
+  readonly #owners: Owners;
+  #closing: Promise<void> | undefined;
+
+  constructor(dialect: Dialect) {
+    super(dialect);
+    this.#committer = new Committer(dialect);
+    this.#owners = new Owners(dialect, this.#committer);
+  }
+
+  create(request: CreateRequest, now: number): Promise<CreateResult> {
+    return this.#send(now, needsToAdmit(request, now), (draft) => {
+      if (request.claim || request.attend) this.#owners.beat(draft);
+      return admit(draft, request, this.#owners.id);
+    });
+  }
+
   /** Takes a run that is due and that no other live process owns or attends, and expires its overdue waits. */
-  claim(
-    runId: string,
-    attendedOnly: boolean,
-    now: number,
-  ): Promise<(Claim & { readonly effects: Effects }) | undefined>;
+  claim(runId: string, claimant: Claimant, now: number): Promise<WithEffects<Ownership> | undefined> {
+    return this.#send(now, { runs: [runId], expiring: [runId] }, (draft) => {
+      const run = draft.runs.get(runId);
+      const taken = run && claim(draft, run, this.#owners.id, claimant);
+      if (taken && claimant.owner === undefined) this.#owners.beat(draft);
+      return taken && { ...taken, effects: draft.effects };
+    });
+  }
+
   /**
    * Rejects with the code `lease_lost` for a stale lease, and for anything but `release` and `spend` once the run is
-   * cancelled. After one call fails, later calls with that same lease object fail too.
+   * cancelled; and with `limit` for what can never be stored. After one call fails, later calls with that same lease
+   * object fail too. A write that is given again after it failed takes effect once.
    */
-  record(lease: Lease, writes: readonly Write[], now: number): Promise<Effects>;
-  /** Clears an owned run's wake-up, expires its overdue waits, and gives the present state of these waits and children. */
-  refresh(
+  record(lease: Lease, writes: readonly Write[], now: number): Promise<Effects> {
+    return this.#committer.send({
+      now,
+      lease,
+      writes,
+      allowedAfterCancel: writes.every(isAllowedAfterCancel),
+      needs: writes.flatMap((write) => needsToWrite(lease.runId, write) ?? []),
+      decide: (draft) => {
+        for (const write of writes) if (!this.#committer.isStored(write)) applyWrite(draft, lease.runId, write);
+        return draft.effects;
+      },
+    });
+  }
+
+  /** Clears an owned run's wake-up and expires its overdue waits. Then gives those of these waits and children that are over. */
+  async refresh(
     lease: Lease,
     ids: readonly string[],
     now: number,
-  ): Promise<{ waits: WaitRow[]; children: ChildRow[]; effects: Effects }>;
-  /** Frees the runs of dead owners, and lists some of the work that is ready. */
-  due(filter: DueFilter, now: number): Promise<Due>;
+  ): Promise<WithEffects<{ waits: WaitRow[]; children: ChildRow[] }>> {
+    const decide = (draft: Draft): Effects => {
+      const run = draft.runs.get(lease.runId) as RunState;
+      if (run.wake_at !== null) draft.updateRun(run, { wake_at: null });
+      expireWaits(draft, run.id);
+      return draft.effects;
+    };
+    const needs = [{ runs: [lease.runId], expiring: [lease.runId] }];
+    const effects = await this.#committer.send({ now, lease, needs, decide });
+    return { ...(await this.readNews(ids)), effects };
+  }
+
+  /** Frees the runs of owners that are gone, and lists some of the work that is ready. */
+  async due(filter: DueFilter, now: number): Promise<Due> {
+    const [asked, own] = [this.#owners.queries(), dueQueries(this.#owners.id, filter, now)];
+    const results = await this.dialect.load([...own, ...asked]);
+    const hasFreed = await this.#owners.removeDead(results.slice(own.length));
+    return readDue(hasFreed ? await this.dialect.load(own) : results);
+  }
+
   /** Ends an unfinished run and all below it, whoever owns them. */
-  cancel(runId: string, reason: string, now: number): Promise<Effects>;
+  async cancel(runId: string, reason: string, now: number): Promise<Effects> {
+    const effects = await this.#send(now, { cancelling: [runId] }, (draft) => {
+      cancel(draft, draft.runs.get(runId), reason);
+      return draft.effects;
+    });
+    // A dead owner would keep the run's concurrency key. The next sweep tries again.
+    await this.#owners.removeDead().catch(() => {});
+    return effects;
+  }
+
   /** Wakes each unfinished run of the tree that no live process owns, with leave to run cut-off steps again. */
-  resume(rootRunId: string, attend: boolean): Promise<Effects>;
+  async resume(rootRunId: string, attend: boolean): Promise<Effects> {
+    await this.#owners.removeDead();
+    return this.#send(0, { trees: [rootRunId] }, (draft) => {
+      const root = draft.runs.get(rootRunId);
+      if (attend) this.#owners.beat(draft);
+      if (root) resume(draft, root, attend ? this.#owners.id : null);
+      return draft.effects;
+    });
+  }
+
   /** Calls `decide` only if the wait is open and not overdue, and again if it changes meanwhile. Settling it wakes its run. */
   settle(
     token: string,
     decide: (wait: WaitRow) => WaitChange,
     now: number,
-  ): Promise<{ wait: WaitRow; decided: boolean; effects: Effects } | undefined>;
+  ): Promise<WithEffects<{ wait: WaitRow; decided: boolean }> | undefined> {
+    return this.#send(now, { tokens: [token], answering: true }, (draft) => {
+      const wait = draft.waits.get(token);
+      if (!wait) return undefined;
+      const decided = answer(draft, wait, decide);
+      if (draft.effects.closedWaits.length > 0) wake(draft, wait.run_id);
+      return { wait: readWait(wait), decided, effects: draft.effects };
+    });
+  }
+
   /** Needs no lease, so that a message sent just as its run was cancelled can still be updated. */
-  announce(token: string, receipt: JsonValue, now: number): Promise<WaitRow>;
+  announce(token: string, receipt: JsonValue, now: number): Promise<WaitRow> {
+    return this.#send(now, { tokens: [token] }, (draft) => {
+      const wait = draft.waits.get(token) as WaitState;
+      announce(draft, wait, receipt);
+      return readWait(wait);
+    });
+  }
+
   /** Closed waits that their executors have not heard of. Each is offered again after a while, unless it is finished. */
-  takeWaitNotices(executors: readonly string[], runIds: readonly string[] | undefined, now: number): Promise<WaitRow[]>;
-  finishWaitNotice(token: string): Promise<void>;
-  /** Takes or confirms a name that one live process at a time may hold. */
-  holdLock(name: string): Promise<boolean>;
-  saveFeedback(runId: string, feedback: Feedback, labels: readonly LabelRow[]): Promise<void>;
-  /**
-   * Deletes some of the finished top-level runs that ended before then, with all below them. Gives how many.
-   * The identity of each one's event stays, and still makes duplicates.
-   */
-  prune(before: string): Promise<number>;
+  async takeWaitNotices(
+    executors: readonly string[],
+    runIds: readonly string[] | undefined,
+    now: number,
+  ): Promise<WaitRow[]> {
+    const sql = `SELECT token FROM waits WHERE notice_at <= ? AND executor IN ? ${runIds ? "AND run_id || '' IN ?" : ""} LIMIT 100`;
+    const tokens = (await this.all(sql, now, executors, ...(runIds ? [runIds] : []))).map(({ token }) => String(token));
+    if (tokens.length === 0) return [];
+    return this.#send(now, { tokens }, (draft) =>
+      tokens
+        .flatMap((token) => draft.waits.get(token) ?? [])
+        .filter((wait) => takeNotice(draft, wait))
+        .map(readWait),
+    );
+  }
+
+  finishWaitNotice(token: string): Promise<void> {
+    return this.#send(0, { tokens: [token] }, (draft) => {
+      const wait = draft.waits.get(token);
+      if (wait) draft.updateWait(wait, { notice_at: null });
+    });
+  }
+
+  /** Takes or confirms a name that one live process at a time may hold. The sweep frees those of the dead. */
+  async holdLock(name: string): Promise<boolean> {
+    const [holder] = await this.all("SELECT owner FROM locks WHERE name = ?", name);
+    if (holder) return holder.owner === this.#owners.id;
+    await this.#send(0, undefined, (draft) => {
+      this.#owners.beat(draft);
+      draft.put(STATEMENTS.takeLock, name, [name, this.#owners.id]);
+      draft.names.add(name);
+    });
+    return this.holdLock(name);
+  }
+
+  saveFeedback(runId: string, feedback: Feedback, labels: readonly LabelRow[]): Promise<void> {
+    return this.#send(0, undefined, (draft) => {
+      const place = [runId, feedback.step ?? ""];
+      draft.put(STATEMENTS.deleteFeedback, place.join(), place);
+      draft.put(STATEMENTS.insertFeedback, place.join(), [...place, JSON.stringify(feedback)]);
+      for (const label of labels) saveLabel(draft, label);
+      draft.otherRunIds.add(runId);
+    });
+  }
+
+  /** Deletes some of the finished top-level runs that ended before then, with all below them. Gives how many. */
+  async prune(before: string): Promise<number> {
+    const sql = `SELECT id FROM pipeline_runs WHERE completed_at < ? AND parent_run_id IS NULL AND owner IS NULL
+      AND wake_at IS NULL AND status || '' NOT IN ${UNFINISHED} ORDER BY sequence LIMIT 200`;
+    const trees = (await this.all(sql, before)).map(({ id }) => String(id));
+    return this.#send(0, { trees }, (draft) => {
+      const roots = trees.flatMap((id) => draft.runs.get(id) ?? []);
+      for (const root of roots) deleteTree(draft, root);
+      draft.names.add("pruned_events");
+      return roots.length;
+    });
+  }
+
   /** Deletes the identities that `prune` kept, of events from before then that only a window can match. */
-  forgetEvents(before: string): Promise<void>;
+  forgetEvents(before: string): Promise<void> {
+    return this.#send(0, undefined, (draft) => {
+      draft.put(STATEMENTS.forgetEvents, "", [before]);
+      draft.names.add("pruned_events");
+    });
+  }
 
-  getRun(runId: string): Promise<RunRow | undefined>;
-  /** The run as a claim would give it, with a lease that is good for nothing but its epoch. */
-  readHistory(runId: string): Promise<Claim | undefined>;
-  /** The holder of this run's concurrency key, and then the runs below the holder that have a key. */
-  getKeyHolderTree(runId: string): Promise<KeyedRun[]>;
-  /** The newest first. */
-  listRuns(filter: StoredRunFilter): Promise<RunRow[]>;
-  runStates(runIds: readonly string[]): Promise<RunState[]>;
-  /** The unfinished runs of a tree. */
-  treeStates(rootRunId: string): Promise<RunState[]>;
-  findUnfinished(identityKey: string): Promise<string[]>;
-  getDefinition(hash: string): Promise<string | undefined>;
-  /** In the pipeline's order, a group before its branches. */
-  getSteps(runId: string, name?: string): Promise<StepRow[]>;
-  getArtifacts(runId: string, step: string, name?: string): Promise<ArtifactRow[]>;
-  getNotifications(runId: string): Promise<NotificationRow[]>;
-  getLog(runId: string, afterSequence: number, limit: number): Promise<RunLogEntry[]>;
-  getWait(token: string): Promise<WaitRow | undefined>;
-  /** Those that can still be answered, the oldest first. */
-  listOpenWaits(filter: WaitFilter, now: number): Promise<WaitRow[]>;
-  getFeedback(runId: string): Promise<Feedback[]>;
-  getLabels(filter: { readonly bucket: string } | { readonly pipeline: string }): Promise<LabelRow[]>;
-  /** Counts what is unfinished, so its cost does not grow with history. */
-  workload(stage: Stage | undefined, now: number): Promise<Workload>;
-  close(): Promise<void>;
-}
+  /** Makes a small write, to find out whether writes can be made. */
+  probe(): Promise<void> {
+    return this.#send(0, undefined, (draft) => {
+      draft.put(STATEMENTS.replaceLock, "", ["health", randomUUID()]);
+      draft.names.add("health");
+    });
+  }
 
-export function noEffects(): Effects {
-  return { woken: [], cancelled: [], closedWaits: [] };
+  close(): Promise<void> {
+    // If leaving cannot be written, the others find out from the silence.
+    this.#closing ??= this.#owners.leave().then(
+      () => this.dialect.close(),
+      () => this.dialect.close(),
+    );
+    return this.#closing;
+  }
+
+  #send<Result>(now: number, needs: Needs | undefined, decide: (draft: Draft) => Result): Promise<Result> {
+    return this.#committer.send({ now, needs: needs ? [needs] : [], decide });
+  }
 }

@@ -1,5 +1,5 @@
 import type { Masker } from "../masking/masker.js";
-import type { StoredRun } from "./journal.js";
+import type { StoredRun } from "./commands.js";
 import type { StepRow } from "./rows.js";
 
 /** A run in the first stored format has no masks, so any `***` in its data may be a secret that cannot be put back. */

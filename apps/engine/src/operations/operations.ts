@@ -1,7 +1,7 @@
 import { StepgateError } from "@stepgate/core";
 import type { RunRecord } from "../api/records.js";
 import { owedBy } from "../interpreter/notifications/queue.js";
-import type { RunState } from "../journal/journal.js";
+import type { RunActivity } from "../journal/commands.js";
 import { hasEnded, isFinal, type RunRow } from "../journal/rows.js";
 import { describeMissingPart } from "../worker/missing-part.js";
 import { noSuchRun, type Runtime } from "../worker/runtime.js";
@@ -46,9 +46,9 @@ export async function waitForRun(
 }
 
 /** An engine that advances only its own runs would wait for ever for what someone else's ended run still owes. */
-async function isOutOfReach({ journal, ownRunsOnly, services }: Runtime, state: RunState): Promise<boolean> {
+async function isOutOfReach({ journal, ownRunsOnly, services }: Runtime, state: RunActivity): Promise<boolean> {
   if (!ownRunsOnly || !hasEnded(state.status) || state.busy) return false;
   if (owedBy(state, await journal.getNotifications(state.id)).length === 0) return false;
   const { runs, owned } = await journal.due({ attendedOnly: true, skipDefinitions: [] }, services.clock.now() + DAY_MS);
-  return !runs.some(({ id }) => id === state.id) && !owned.some(({ runId }) => runId === state.id);
+  return !runs.some(({ id }) => id === state.id) && !owned.includes(state.id);
 }

@@ -7,7 +7,7 @@ import { readEvents } from "../intake/read-events.js";
 import { newRun } from "../interpreter/run/new-run.js";
 import { toRunSummary } from "../interpreter/session/to-records.js";
 import { isoTime } from "../journal/clock.js";
-import type { CreateRequest, CreateResult, EventIdentity } from "../journal/journal.js";
+import type { CreateRequest, CreateResult, EventIdentity } from "../journal/commands.js";
 import type { RunRow } from "../journal/rows.js";
 import type { Runtime } from "../worker/runtime.js";
 

@@ -3,7 +3,7 @@ import { advance } from "../interpreter/run/advance.js";
 import type { Failure } from "../interpreter/session/lifecycle.js";
 import type { Services } from "../interpreter/session/services.js";
 import type { Session } from "../interpreter/session/session.js";
-import type { Claim } from "../journal/journal.js";
+import type { Claim } from "../journal/commands.js";
 import { hasEnded } from "../journal/rows.js";
 import type { Definitions } from "./definitions.js";
 import { RunHost } from "./run-host.js";
@@ -36,7 +36,7 @@ export class ActiveRuns {
     registry: Registry,
     definitions: Definitions,
     waiters: Waiters,
-    private readonly onLeave: (runId: string, again: boolean, wakeAt: number | undefined) => void,
+    private readonly onLeave: (runId: string, again: boolean, wakeAt: number | undefined, now?: number) => void,
   ) {
     this.#host = new RunHost(services, registry, definitions, waiters);
   }
@@ -80,7 +80,7 @@ export class ActiveRuns {
       .catch((error: unknown) => void this.#host.report({ id: runId, ancestors: [] }, error))
       .then((wakeAt) => {
         this.#active.delete(runId);
-        this.onLeave(runId, active.again, wakeAt);
+        this.onLeave(runId, active.again, wakeAt, active.session?.now());
         active.freeSlot?.();
       });
     this.#watchSlots();

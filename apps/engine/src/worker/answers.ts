@@ -3,7 +3,7 @@ import { toPlainData, toStepgateError } from "@stepgate/core/host";
 import type { Registry } from "../executors/registry.js";
 import type { Services } from "../interpreter/session/services.js";
 import { isoTime } from "../journal/clock.js";
-import type { WaitChange } from "../journal/journal.js";
+import type { WaitChange } from "../journal/commands.js";
 import { toOwnWait, toWait } from "../journal/masked-wait.js";
 import type { NewLogEntry, WaitRow } from "../journal/rows.js";
 import { pack, unpack } from "../masking/masks.js";

@@ -1,19 +1,33 @@
-import type { Dispatcher } from "./backend.js";
+import type { Delivery, Dispatcher } from "./backend.js";
 
 /** A queue in this process. Runs that have begun go before new ones, so a backlog never holds up an approved step. */
 export class LocalDispatcher implements Dispatcher {
-  readonly #urgent = new Set<string>();
+  /** With the deadline that each has reached, if any. */
+  readonly #urgent = new Map<string, number | undefined>();
   readonly #fresh = new Set<string>();
-  #advance: ((runId: string) => Promise<void>) | undefined;
+  readonly #timers = new Map<string, NodeJS.Timeout>();
+  #advance: ((delivery: Delivery) => Promise<void>) | undefined;
   #freeSlots = 0;
 
   wake(runId: string, urgent: boolean): void {
     if (urgent) this.#fresh.delete(runId);
-    if (!this.#urgent.has(runId)) (urgent ? this.#urgent : this.#fresh).add(runId);
+    if (urgent) this.#urgent.set(runId, this.#urgent.get(runId));
+    else if (!this.#urgent.has(runId)) this.#fresh.add(runId);
     this.#deliver();
   }
 
-  work(advance: (runId: string) => Promise<void>, concurrency: number): void {
+  wakeLater(runId: string, dueAt: number, delayMs: number): void {
+    const fire = (): void => {
+      this.#timers.delete(runId);
+      this.#urgent.set(runId, dueAt);
+      this.#deliver();
+    };
+    clearTimeout(this.#timers.get(runId));
+    // A timer can fire a millisecond early.
+    if (this.#advance) this.#timers.set(runId, setTimeout(fire, delayMs + 1).unref());
+  }
+
+  work(advance: (delivery: Delivery) => Promise<void>, concurrency: number): void {
     this.#advance = advance;
     this.#freeSlots = concurrency;
     this.#deliver();
@@ -27,6 +41,7 @@ export class LocalDispatcher implements Dispatcher {
 
   async close(): Promise<void> {
     this.#advance = undefined;
+    for (const timer of this.#timers.values()) clearTimeout(timer);
   }
 
   readonly #free = (): void => {
@@ -37,11 +52,12 @@ export class LocalDispatcher implements Dispatcher {
   #deliver(): void {
     while (this.#advance && this.#freeSlots > 0) {
       const queue = this.#urgent.size > 0 ? this.#urgent : this.#fresh;
-      const [runId] = queue;
+      const [runId] = queue.keys();
       if (runId === undefined) return;
+      const dueAt = this.#urgent.get(runId);
       queue.delete(runId);
       this.#freeSlots -= 1;
-      void this.#advance(runId).then(this.#free);
+      void this.#advance({ runId, dueAt }).then(this.#free);
     }
   }
 }

@@ -10,7 +10,7 @@ import type { Services } from "../interpreter/session/services.js";
 import { type Progress, Session } from "../interpreter/session/session.js";
 import { toRunRecord, toRunSummary } from "../interpreter/session/to-records.js";
 import { isoTime } from "../journal/clock.js";
-import type { Claim, Write } from "../journal/journal.js";
+import type { Claim, Write } from "../journal/commands.js";
 import { hasEnded, isFinal, type RunRow } from "../journal/rows.js";
 import type { Definitions } from "./definitions.js";
 import { describeMissingPart } from "./missing-part.js";

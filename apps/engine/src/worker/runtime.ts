@@ -1,4 +1,5 @@
 import { type AnswerResult, type ExecutorHost, type Logger, StepgateError, type WaitAnswer } from "@stepgate/core";
+import { untilAborted } from "@stepgate/core/host";
 import type { EngineEvent } from "../api/events.js";
 import type { RunRecord } from "../api/records.js";
 import type { Settings } from "../config/schema.js";
@@ -34,6 +35,7 @@ export interface Loaded {
 }
 
 const WIND_DOWN_MS = 5_000;
+const HEALTH_MS = 3_000;
 
 /** Wires together the parts of an engine that need a backend. */
 export class Runtime {
@@ -51,7 +53,7 @@ export class Runtime {
 
   constructor(
     readonly loaded: Loaded,
-    backend: Backend,
+    private readonly backend: Backend,
   ) {
     const { options, settings, variables, registry, catalog, logger, emit } = loaded;
     const { journal } = backend;
@@ -106,6 +108,16 @@ export class Runtime {
     const { open_waits } = await this.journal.workload(undefined, this.services.clock.now());
     const used = [...catalog.pipelines.flatMap(({ definition }) => definition.executors), ...Object.keys(open_waits)];
     for (const name of new Set(used)) if (registry.has(name)) this.#background.start(name);
+  }
+
+  async checkHealth(): Promise<void> {
+    const signal = AbortSignal.timeout(HEALTH_MS);
+    await untilAborted(Promise.all([this.journal.probe(), this.backend.dispatcher.check?.()]), signal).catch(
+      (error: unknown) => {
+        const message = `The database has not answered for ${HEALTH_MS / 1000} s. Check it, and the network to it.`;
+        throw signal.aborted ? new StepgateError(message, { code: "database" }) : error;
+      },
+    );
   }
 
   async getRecord(runId: string): Promise<RunRecord | undefined> {

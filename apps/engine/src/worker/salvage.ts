@@ -2,7 +2,7 @@ import type { StepgateError } from "@stepgate/core";
 import { queueNotifications } from "../interpreter/notifications/queue.js";
 import type { Session } from "../interpreter/session/session.js";
 import { toRunSummary } from "../interpreter/session/to-records.js";
-import type { Write } from "../journal/journal.js";
+import type { Write } from "../journal/commands.js";
 import { hasEnded, type StepRow } from "../journal/rows.js";
 
 /** What begins something, or rests on a row that could not be stored. */

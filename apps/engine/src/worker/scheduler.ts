@@ -1,70 +1,53 @@
-import { toStepgateError } from "@stepgate/core/host";
-import type { Services } from "../interpreter/session/services.js";
-import type { Session } from "../interpreter/session/session.js";
-import type { Claim, CreateRequest, CreateResult, Due, Effects } from "../journal/journal.js";
-import type { ActiveRuns } from "./active-runs.js";
-import type { Backend } from "./backend.js";
-import type { WaitNotices } from "./wait-notices.js";
-import type { Waiters } from "./waiters.js";
+import { SYSTEM_CLOCK } from "../journal/clock.js";
+import type { Claim, CreateRequest, CreateResult, Effects, Lease } from "../journal/commands.js";
+import type { RunRow } from "../journal/rows.js";
+import { merge } from "../merge.js";
+import type { Delivery } from "./backend.js";
+import { type SchedulerParts, Sweeper } from "./sweeper.js";
 
-export interface SchedulerParts {
-  readonly backend: Backend;
-  readonly services: Services;
-  readonly activeRuns: ActiveRuns;
-  readonly waiters: Waiters;
-  readonly notices: WaitNotices;
-  /** Whether it advances only the runs that it attends. */
-  readonly ownRunsOnly: boolean;
-}
+/** A timer for a later deadline would mostly outlive its wait, so such deadlines are left to the sweep. */
+const LONGEST_TIMER_MS = 7 * 86_400_000;
 
-/** Decides when runs are advanced: at once for what this process did, by a timer for deadlines, and by polling for the rest. */
+/** Gets runs advanced: at once for what this process did or heard of, by a timer for deadlines, and by a sweep for the rest. */
 export class Scheduler {
-  #poller: NodeJS.Timeout | undefined;
-  #alarm: { readonly at: number; readonly cancel: () => void } | undefined;
-  #sweeping: Promise<void> | undefined;
-  #sweepAgain = false;
-  /** A sweep lists only some of what is due. With no polling, the next one follows this run's release. */
-  #lastListed: string | undefined;
-  #lastSweepError = "";
+  readonly #sweeper: Sweeper;
+  /** Jobs whose runs need no slot, and are still in memory. */
+  readonly #heldJobs = new Map<string, (() => void)[]>();
   #stopped = false;
 
-  constructor(private readonly parts: SchedulerParts) {}
-
-  start(maxRuns: number): void {
-    const { backend, activeRuns, services } = this.parts;
-    const claim = async (runId: string): Promise<Claim | undefined> => {
-      const claimed = await backend.journal.claim(runId, this.parts.ownRunsOnly, services.clock.now());
-      if (claimed) this.act(claimed.effects);
-      return claimed;
-    };
-    backend.dispatcher.work((runId) => activeRuns.begin(runId, () => claim(runId)), maxRuns);
-    if (backend.pollMs !== undefined) this.#poller = setInterval(() => this.sweep(), backend.pollMs).unref();
-    if (!this.parts.ownRunsOnly) this.sweep();
+  constructor(private readonly parts: SchedulerParts) {
+    this.#sweeper = new Sweeper(parts, () => this.#letJobsGo([...this.#heldJobs.keys()]));
   }
 
-  /** Stores a run. If there is a free slot it begins here, with no second commit to claim it. */
+  start(maxRuns: number): void {
+    const { backend, activeRuns } = this.parts;
+    backend.dispatcher.work((delivery) => this.#deliver(delivery), maxRuns);
+    backend.peers?.listen((topics) => {
+      if (topics.includes("due")) this.#sweeper.sweepSoon();
+      const changed = new Set(topics.filter((topic) => activeRuns.has(topic)));
+      const sessions = changed.size > 0 ? activeRuns.sessions.filter(({ run }) => changed.delete(run.id)) : [];
+      // These are still being claimed.
+      for (const runId of changed) activeRuns.nudge(runId);
+      this.#sweeper.reconcile(sessions).catch(this.#sweeper.report);
+      this.#checkWaiters(topics);
+    });
+    this.#sweeper.start();
+  }
+
+  /** Stores a run. If the dispatcher gives it a slot it begins here, with no second commit to claim it. */
   async admit(request: Omit<CreateRequest, "claim" | "attend">): Promise<CreateResult> {
     const { backend, activeRuns, services, ownRunsOnly } = this.parts;
     const free = backend.dispatcher.reserve();
+    // A run that only waits to be delivered to a free slot does not fill the queue.
+    const maxQueued = request.maxQueued + (backend.dispatcher.freeSlots ?? 0);
     const creating = backend.journal.create(
-      { ...request, claim: free !== undefined, attend: ownRunsOnly },
+      merge(request, { maxQueued, claim: free !== undefined, attend: ownRunsOnly }),
       services.clock.now(),
     );
     const { run, steps = [] } = request;
     const claiming = async (): Promise<Claim | undefined> => {
       const result = await creating.catch(() => undefined);
-      if (result?.outcome !== "claimed") return undefined;
-      return {
-        lease: result.lease,
-        run: { ...run, status: "running" },
-        steps,
-        memos: new Map(),
-        waits: [],
-        children: [],
-        notifications: [],
-        cutOffAt: null,
-        resumed: false,
-      };
+      return result?.outcome === "claimed" ? firstClaim(result.lease, { ...run, status: "running" }, steps) : undefined;
     };
     if (free) void activeRuns.begin(run.id, claiming).then(free);
     const result = await creating;
@@ -72,119 +55,113 @@ export class Scheduler {
     return result;
   }
 
-  act({ woken, cancelled, closedWaits }: Effects): void {
-    const { activeRuns, notices } = this.parts;
-    for (const runId of cancelled) activeRuns.stop(runId);
+  act({ woken, signalled, cancelled, closedWaits }: Effects): void {
+    const { backend, activeRuns, notices } = this.parts;
+    for (const runId of cancelled) {
+      activeRuns.stop(runId);
+      backend.peers?.tell(runId);
+    }
     if (closedWaits.length > 0) notices.deliver(closedWaits);
-    if (woken.length === 0 && cancelled.length === 0) return;
-    for (const runId of woken) if (!activeRuns.nudge(runId)) this.parts.backend.dispatcher.wake(runId, true);
+    for (const runId of signalled) if (!activeRuns.nudge(runId)) backend.peers?.tell(runId);
+    for (const runId of woken) if (!activeRuns.nudge(runId)) backend.dispatcher.wake(runId, true);
     if (cancelled.length > 0) this.#checkWaiters(cancelled);
   }
 
-  afterRelease(runId: string, again: boolean, wakeAt: number | undefined): void {
+  /** `now` is by the run's own clock. */
+  afterRelease(runId: string, again: boolean, wakeAt: number | undefined, now = 0): void {
     if (this.#stopped) return;
-    if (again) this.parts.backend.dispatcher.wake(runId, true);
-    if (wakeAt !== undefined) this.#setAlarm(wakeAt);
-    if (runId === this.#lastListed) {
-      this.#lastListed = undefined;
-      this.sweep();
-    }
-    // A child that parks can leave its parent waiting for an answer, and without polling nothing else would tell.
-    this.#checkWaiters(this.#poller ? [runId] : [runId, ...this.parts.waiters.impatient]);
-    this.holdProcess();
+    const { backend, services } = this.parts;
+    if (again) backend.dispatcher.wake(runId, true);
+    const delayMs = (wakeAt ?? Number.POSITIVE_INFINITY) - now;
+    // A dispatcher's timers follow real time.
+    if (wakeAt !== undefined && delayMs < LONGEST_TIMER_MS && services.clock === SYSTEM_CLOCK)
+      backend.dispatcher.wakeLater(runId, wakeAt, Math.max(0, delayMs));
+    backend.peers?.tell(runId);
+    this.#letJobsGo([runId]);
+    this.#sweeper.afterRelease(runId, wakeAt);
+    this.#checkWaiters([runId]);
   }
 
-  /** With no polling, only a sweep sets the alarm for a notice that was held back or has to be repeated. */
   afterNotices(): void {
-    if (!this.#poller) this.sweep();
+    this.#sweeper.afterNotices();
   }
 
-  /** The process activeRuns alive while someone waits for a run, and not for an idle engine's sake. */
   holdProcess(): void {
-    if (this.parts.waiters.size + this.parts.activeRuns.size > 0) this.#poller?.ref();
-    else this.#poller?.unref();
-  }
-
-  sweep(): void {
-    if (this.#stopped) return;
-    if (this.#sweeping) {
-      this.#sweepAgain = true;
-      return;
-    }
-    this.#sweeping = this.#sweepOnce()
-      .catch((error: unknown) => this.#reportOnce(error))
-      .finally(() => {
-        this.#sweeping = undefined;
-        if (!this.#sweepAgain) return;
-        this.#sweepAgain = false;
-        this.sweep();
-      });
+    this.#sweeper.holdProcess();
   }
 
   async stop(graceMs: number): Promise<void> {
     const { backend, activeRuns } = this.parts;
-    this.#alarm?.cancel();
     // Sweeps go on while steps finish, so that a cancel from elsewhere still reaches them.
-    await Promise.all([activeRuns.drain(graceMs), backend.dispatcher.close()]);
-    this.#stopped = true;
-    this.#alarm?.cancel();
-    clearInterval(this.#poller);
-    await this.#sweeping;
-  }
-
-  async #sweepOnce(): Promise<void> {
-    const { backend, activeRuns, waiters, notices, services, ownRunsOnly } = this.parts;
-    const sessions = activeRuns.sessions;
-    const due = await backend.journal.due(
-      { attendedOnly: ownRunsOnly, skipDefinitions: [...activeRuns.unrunnable] },
-      services.clock.now(),
-    );
-    this.#reconcile(sessions, due.owned);
-    if (!this.#poller) this.#lastListed = due.runs.findLast(({ urgent }) => urgent)?.id;
-    for (const { id, urgent } of due.runs) if (!activeRuns.has(id)) backend.dispatcher.wake(id, urgent, true);
-    if (due.nextWakeAt !== null) this.#setAlarm(due.nextWakeAt);
-    if (due.hasWaitNotices && !(ownRunsOnly && this.#poller)) notices.deliver(undefined);
-    await waiters.poll((runId) => activeRuns.has(runId));
-    this.holdProcess();
-    await activeRuns.salvage();
-    this.#lastSweepError = "";
-  }
-
-  /** `sessions` were in memory before the journal was read, so one that it does not list has been taken away. */
-  #reconcile(sessions: readonly Session[], owned: Due["owned"]): void {
-    const byId = new Map(owned.map((run) => [run.runId, run]));
-    for (const session of sessions) {
-      const run = byId.get(session.run.id);
-      if (!session.lifecycle.canWrite) continue;
-      if (run?.epoch !== session.lease.epoch || (run.cancelled && session.run.status !== "cancelled"))
-        session.lifecycle.stop({ kind: "lost" });
-      else if (run.signalled) void session.tasks.refresh();
-    }
-    // Owned and not in memory: a claim whose commit went through although an error was reported.
-    for (const { runId } of owned)
-      if (!this.parts.activeRuns.has(runId)) this.parts.backend.dispatcher.wake(runId, true);
-  }
-
-  #setAlarm(at: number): void {
-    // With polling, a far deadline needs no timer yet, and so does not keep the process alive.
-    const { backend, services } = this.parts;
-    if (this.#stopped || (this.#alarm && this.#alarm.at <= at)) return;
-    if (backend.pollMs !== undefined && at > services.clock.now() + 2 * backend.pollMs) return;
-    this.#alarm?.cancel();
-    const cancel = services.clock.at(at, () => {
-      this.#alarm = undefined;
-      this.sweep();
+    const draining = activeRuns.drain(graceMs).then(() => {
+      this.#stopped = true;
+      this.#letJobsGo([...this.#heldJobs.keys()]);
     });
-    this.#alarm = { at, cancel };
+    await Promise.all([draining, backend.dispatcher.close()]);
+    // A command may close before it has tried what it woke.
+    if (this.parts.ownRunsOnly) backend.peers?.tell("due");
+    this.#sweeper.stop();
+  }
+
+  async #deliver(delivery: Delivery): Promise<void> {
+    const { backend, activeRuns, waiters, ownRunsOnly } = this.parts;
+    const { runId, job } = delivery;
+    let claiming: Promise<Claim | undefined> | undefined;
+    await activeRuns.begin(runId, () => {
+      claiming = this.#claim(delivery);
+      return claiming;
+    });
+    const run = (await claiming?.catch(() => undefined))?.run;
+    // What this process cannot run, or a one-shot command has woken and may not take, is for the others.
+    if (run ? activeRuns.unrunnable.has(run.definition_hash) : ownRunsOnly) backend.peers?.tell("due");
+    // A child that parks can leave the runs above it waiting for an answer.
+    const above = run?.ancestors.map((ancestor) => ancestor.runId) ?? [];
+    for (const id of above) backend.peers?.tell(id);
+    this.#checkWaiters(above.filter((id) => waiters.isImpatient(id)));
+    if (!job || !activeRuns.has(runId) || this.#stopped) return;
+    if (claiming) job.freeSlot();
+    await new Promise<void>((resolve) => this.#heldJobs.set(runId, [...(this.#heldJobs.get(runId) ?? []), resolve]));
+    // A worker that was frozen can get its own job back, while it still has the run under a lease that is lost.
+    if (!claiming) await this.#deliver(delivery);
+  }
+
+  async #claim({ runId, dueAt = 0, job }: Delivery): Promise<Claim | undefined> {
+    const { backend, services, ownRunsOnly } = this.parts;
+    const { journal } = backend;
+    const claimant = { attendedOnly: ownRunsOnly, owner: job?.owner, lastAlive: job?.lastAlive };
+    const taken = await journal.claim(runId, claimant, Math.max(services.clock.now(), dueAt));
+    if (!taken) return undefined;
+    const { effects, isFirst, ...ownership } = taken;
+    this.act(effects);
+    const run = isFirst ? await journal.getRun(runId) : undefined;
+    if (run && run.rerun_of === null) return firstClaim(ownership.lease, run, []);
+    const history = await journal.readHistory(runId);
+    return history && { ...history, ...ownership, dueAt };
+  }
+
+  #letJobsGo(runIds: readonly string[]): void {
+    for (const runId of runIds) {
+      if (this.parts.activeRuns.has(runId) && !this.#stopped) continue;
+      for (const letGo of this.#heldJobs.get(runId) ?? []) letGo();
+      this.#heldJobs.delete(runId);
+    }
   }
 
   #checkWaiters(runIds: readonly string[]): void {
-    this.parts.waiters.check(runIds).catch((error: unknown) => this.#reportOnce(error));
+    if (runIds.length > 0) this.parts.waiters.check(runIds).catch(this.#sweeper.report);
   }
+}
 
-  #reportOnce(thrown: unknown): void {
-    const { message } = toStepgateError(thrown);
-    if (message !== this.#lastSweepError && !this.#stopped) this.parts.services.logger.error(message);
-    this.#lastSweepError = message;
-  }
+function firstClaim(lease: Lease, run: RunRow, steps: Claim["steps"]): Claim {
+  return {
+    lease,
+    run,
+    steps,
+    memos: new Map(),
+    waits: [],
+    children: [],
+    notifications: [],
+    cutOffAt: null,
+    resumed: false,
+  };
 }

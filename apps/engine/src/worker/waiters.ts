@@ -2,7 +2,8 @@ import type { RunRecord } from "../api/records.js";
 import type { PipelineDefinition } from "../definition/definition.js";
 import { channelsOf, owedBy } from "../interpreter/notifications/queue.js";
 import type { Clock } from "../journal/clock.js";
-import type { Journal, RunState } from "../journal/journal.js";
+import type { RunActivity } from "../journal/commands.js";
+import type { Journal } from "../journal/journal.js";
 import { hasEnded, isFinal, type RunRow } from "../journal/rows.js";
 
 interface Waiter {
@@ -38,9 +39,9 @@ export class Waiters {
     return this.#byRun.size;
   }
 
-  /** The runs whose callers also want to hear when they only wait. */
-  get impatient(): string[] {
-    return [...this.#impatient];
+  /** Whether the run's callers also want to hear when it only waits. */
+  isImpatient(runId: string): boolean {
+    return this.#impatient.has(runId);
   }
 
   has(runId: string): boolean {
@@ -113,7 +114,7 @@ export class Waiters {
     return (await this.journal.treeStates(runId)).every(({ busy }) => !busy);
   }
 
-  async #owes(state: RunState): Promise<boolean> {
+  async #owes(state: RunActivity): Promise<boolean> {
     return owedBy(state, await this.journal.getNotifications(state.id)).length > 0;
   }
 

@@ -1,4 +1,4 @@
-import type { KeyedRun } from "../../journal/journal.js";
+import type { KeyedRun } from "../../journal/commands.js";
 import type { Session } from "../session/session.js";
 
 /** How the reason begins with which a run is cancelled to break a cycle. */

@@ -8,7 +8,7 @@ import {
   stepsOf,
 } from "../../definition/definition.js";
 import { LOG_CHANNEL } from "../../executors/log-channel.js";
-import type { Write } from "../../journal/journal.js";
+import type { Write } from "../../journal/commands.js";
 import type { NotificationRow, RunRow, StepRow } from "../../journal/rows.js";
 import type { ActiveStep } from "../session/active-step.js";
 import type { Session } from "../session/session.js";

@@ -1,7 +1,7 @@
 import type { RunStatus } from "@stepgate/core";
 import type { Span } from "../../api/tracer.js";
 import { earliest } from "../../journal/clock.js";
-import type { Write } from "../../journal/journal.js";
+import type { Write } from "../../journal/commands.js";
 import { hasEnded, isFinal, type StepRow } from "../../journal/rows.js";
 import { deliverBeforeRelease, deliverPending, nextDeliveryAt } from "../notifications/deliver.js";
 import { type Ending, queueNotifications } from "../notifications/queue.js";

@@ -24,7 +24,7 @@ export async function findChildRefusal(parent: Session, childId: string): Promis
   if (!isRefusal(status)) {
     const quiet = { ...parent.services, logger: SILENT_LOGGER, tracer: undefined };
     const definition = await parent.consult(definitionOf(definition_hash));
-    const replay = new Session(quiet, stored, definition, { findChildRefusal, clock: parent.clock, isReplay: true });
+    const replay = new Session(quiet, stored, definition, { findChildRefusal, isReplay: true });
     const broken = replay.lifecycle.closed.then(() => {
       if (replay.lifecycle.failure) parent.lifecycle.stop(replay.lifecycle.failure);
       return never();

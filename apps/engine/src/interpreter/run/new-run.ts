@@ -4,7 +4,7 @@ import { toStepgateError } from "@stepgate/core/host";
 import { render } from "@stepgate/core/template";
 import type { Pipeline, PipelineDefinition } from "../../definition/definition.js";
 import { isoTime } from "../../journal/clock.js";
-import type { NewRun } from "../../journal/journal.js";
+import type { NewRun } from "../../journal/commands.js";
 import type { Ancestor, Origin, RunRow } from "../../journal/rows.js";
 import { MASKED_VALUE } from "../../masking/withheld.js";
 import { templateOptions } from "../session/run-context.js";

@@ -2,7 +2,7 @@ import { StepgateError, type StepReport } from "@stepgate/core";
 import { costOf } from "@stepgate/trust";
 import type { Span } from "../../api/tracer.js";
 import { isoTime } from "../../journal/clock.js";
-import type { Write } from "../../journal/journal.js";
+import type { Write } from "../../journal/commands.js";
 import type { StepRow } from "../../journal/rows.js";
 import { merge } from "../../merge.js";
 import type { Session } from "./session.js";

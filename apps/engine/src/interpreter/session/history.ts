@@ -1,5 +1,5 @@
 import type { JsonValue } from "@stepgate/core";
-import type { StoredRun, Write } from "../../journal/journal.js";
+import type { StoredRun, Write } from "../../journal/commands.js";
 import {
   type ChildRow,
   isFinal,
@@ -87,6 +87,7 @@ export class History {
       if (wait.status !== "open") this.agenda.markDue(wait.step);
     }
     for (const child of children) {
+      if (this.children.byId.has(child.id) && !this.isOpen(child.id)) continue;
       this.#putChild(child);
       if (isFinal(child.status)) this.agenda.markDue(child.origin.step);
     }

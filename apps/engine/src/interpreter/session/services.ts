@@ -7,7 +7,8 @@ import type { Variables } from "../../config/variables.js";
 import type { PipelineDefinition } from "../../definition/definition.js";
 import type { RunningParts } from "../../executors/running-parts.js";
 import type { Clock } from "../../journal/clock.js";
-import type { Effects, Journal, NewRun } from "../../journal/journal.js";
+import type { Effects, NewRun } from "../../journal/commands.js";
+import type { Journal } from "../../journal/journal.js";
 import type { Origin, RunRow } from "../../journal/rows.js";
 
 /** All that the interpreter knows of the world outside a run. */

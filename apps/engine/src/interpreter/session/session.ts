@@ -1,6 +1,6 @@
 import type { PipelineDefinition } from "../../definition/definition.js";
-import { type Clock, isoTime } from "../../journal/clock.js";
-import type { Claim, Lease, Write } from "../../journal/journal.js";
+import { type Clock, isoTime, steadyClock } from "../../journal/clock.js";
+import type { Claim, Lease, Write } from "../../journal/commands.js";
 import { withAssumedMasks } from "../../journal/old-masks.js";
 import type { NewLogEntry, RunRow } from "../../journal/rows.js";
 import { History } from "./history.js";
@@ -22,7 +22,6 @@ export interface SessionOptions {
   findChildRefusal(parent: Session, childId: string): Promise<string | undefined>;
   /** Of an earlier session. The claim then needs only the rows that have changed since. */
   readonly progress?: Progress;
-  readonly clock?: Clock;
   /** Set to read an ended run again. Nothing is stored, and no call begins. */
   readonly isReplay?: boolean;
 }
@@ -57,7 +56,7 @@ export class Session implements Progress {
     this.history = options.progress?.history ?? new History();
     this.history.update(stored);
     this.scope = options.progress?.scope ?? new Scope(stored.run, definition, masker);
-    this.clock = options.clock ?? services.clock;
+    this.clock = steadyClock(services.clock, claim.dueAt);
     this.spans = new Spans(services.tracer, claim.run);
   }
 

@@ -3,7 +3,7 @@ import { toStepgateError } from "@stepgate/core/host";
 import type { Variables } from "@stepgate/core/template";
 import { decideVerdict } from "@stepgate/trust";
 import type { NodeDefinition, StepDefinition } from "../../definition/definition.js";
-import type { Write } from "../../journal/journal.js";
+import type { Write } from "../../journal/commands.js";
 import type { StepRow } from "../../journal/rows.js";
 import { MASKED_VALUE } from "../../masking/withheld.js";
 import { OVER_BUDGET } from "../call/attempts.js";

@@ -1,13 +1,12 @@
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { StepgateError } from "@stepgate/core";
-
-export type SqlValue = string | number | null;
+import type { Value } from "../dialect.js";
 
 /** The slice of the `node:sqlite` API that the journal uses. */
 export interface Statement {
-  run(...values: SqlValue[]): { changes: number | bigint };
-  all(...values: SqlValue[]): unknown[];
+  run(...values: Value[]): unknown;
+  all(...values: Value[]): unknown[];
 }
 
 export interface Connection {

@@ -1,8 +1,8 @@
 import { existsSync } from "node:fs";
 import { StepgateError } from "@stepgate/core";
-import type { Columns } from "../columns.js";
-import { databaseError, isLocked } from "./database.js";
+import type { Columns } from "../dialect.js";
 import { type Connection, loadDriver } from "./driver.js";
+import { databaseError, isLocked } from "./errors.js";
 import { readVersion } from "./schema.js";
 
 const PAGE = 200;

@@ -1,21 +1,22 @@
 import { closeSync, mkdirSync, openSync } from "node:fs";
 import { dirname } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Database, databaseError, isLocked } from "./database.js";
+import { Journal } from "../journal.js";
+import { SqliteDialect } from "./dialect.js";
 import { type Connection, loadDriver } from "./driver.js";
+import { databaseError, isLocked } from "./errors.js";
 import { migrate } from "./schema.js";
-import { SqliteJournal } from "./sqlite-journal.js";
 
 export const IN_MEMORY = ":memory:";
 const OPEN_PATIENCE_MS = 10_000;
 
-export async function openSqliteJournal(path: string): Promise<SqliteJournal> {
-  const giveUpAt = Date.now() + OPEN_PATIENCE_MS;
+export async function openSqliteJournal(path: string): Promise<Journal> {
+  const giveUpAt = performance.now() + OPEN_PATIENCE_MS;
   for (;;) {
     try {
-      return new SqliteJournal(new Database(connect(path), path));
+      return new Journal(new SqliteDialect(connect(path), path));
     } catch (error) {
-      if (!isLocked(error) || Date.now() > giveUpAt) throw databaseError(error, path);
+      if (!isLocked(error) || performance.now() > giveUpAt) throw databaseError(error, path);
       await sleep(10 + Math.random() * 40);
     }
   }

@@ -1,0 +1,165 @@
+import type { JsonValue, RunStatus } from "@stepgate/core";
+import type { RunFilter } from "../api/queries.js";
+import type {
+  ArtifactRow,
+  ChildRow,
+  LabelRow,
+  NewLogEntry,
+  NotificationRow,
+  RunRow,
+  StepRow,
+  WaitRow,
+} from "./rows.js";
+
+// What the journal is asked to do, and what it answers.
+
+/** The right to write one run. Each claim raises the epoch, so a former owner's lease is refused. */
+export interface Lease {
+  readonly runId: string;
+  readonly epoch: number;
+}
+
+export interface NewRun {
+  readonly run: RunRow;
+  /** The JSON whose hash the run names. */
+  readonly definition: string;
+}
+
+export interface CreateRequest extends NewRun {
+  /** Own the run from the start, unless it must queue for its turn. */
+  readonly claim: boolean;
+  /** Keep other processes off the run and its children for as long as this one lives. */
+  readonly attend: boolean;
+  readonly maxQueued: number;
+  readonly identity?: EventIdentity;
+  /** What a rerun takes over from `run.rerun_of`. The artifacts of these steps are copied too. */
+  readonly steps?: readonly StepRow[];
+}
+
+/** An earlier run with this key that was not cancelled is a duplicate if it is unfinished, inside the window, or has the mark. */
+export interface EventIdentity {
+  readonly key: string;
+  readonly mark: string | null;
+  /** Null stores the key and lets duplicates through. */
+  readonly windowMs: number | null;
+  /** Whether a cancelled run counts too. */
+  readonly outlivesCancel?: boolean;
+}
+
+export type CreateResult =
+  | { readonly outcome: "claimed"; readonly lease: Lease }
+  | { readonly outcome: "queued" }
+  | { readonly outcome: "full" }
+  | { readonly outcome: "blocked" | "duplicate"; readonly by: string };
+
+export type Write =
+  | { readonly kind: "step"; readonly step: StepRow }
+  | { readonly kind: "memo"; readonly key: string; readonly value: JsonValue }
+  | { readonly kind: "artifact"; readonly artifact: ArtifactRow }
+  | { readonly kind: "wait"; readonly wait: WaitRow }
+  | { readonly kind: "child"; readonly child: NewRun }
+  | { readonly kind: "notification"; readonly notification: NotificationRow }
+  | { readonly kind: "log"; readonly entry: NewLogEntry }
+  | { readonly kind: "label"; readonly label: LabelRow }
+  /** Adds to the totals of these runs. */
+  | {
+      readonly kind: "spend";
+      readonly runIds: readonly string[];
+      readonly tokens: number;
+      readonly costUsd: number | null;
+    }
+  /** Closes a step's open waits and cancels its unfinished children. */
+  | { readonly kind: "withdraw"; readonly step: string; readonly as: "expired" | "cancelled"; readonly reason: string }
+  /** Stores the verdict and wakes the parent. Unless it is `interrupted`, all that is still open under the run is cancelled. */
+  | { readonly kind: "end"; readonly status: RunStatus; readonly reason: string; readonly finalStep: string | null }
+  /** Gives the run up. A wake-up that came meanwhile is kept. `cutOff` says that a step was stopped half-way. */
+  | { readonly kind: "release"; readonly wakeAt: number | null; readonly cutOff?: boolean };
+
+/** What a change did to runs, for the engine to act on at once. One that is missed is found by `due`. */
+export interface Effects {
+  /** Runs that are due, and that nobody has in memory. */
+  readonly woken: string[];
+  /** Runs in some process's memory, of which a wait or a child has changed. */
+  readonly signalled: string[];
+  readonly cancelled: string[];
+  /** The runs whose waits were closed. */
+  readonly closedWaits: string[];
+}
+
+export interface StoredRun {
+  readonly run: RunRow;
+  readonly steps: readonly StepRow[];
+  readonly memos: ReadonlyMap<string, JsonValue>;
+  readonly waits: readonly WaitRow[];
+  readonly children: readonly ChildRow[];
+  readonly notifications: readonly NotificationRow[];
+}
+
+export interface Claimant {
+  /** Only a run that this process attends; otherwise any that no other live process does. */
+  readonly attendedOnly: boolean;
+  /** The job that delivered the run. The run belongs to whichever process holds that job. Default: this process. */
+  readonly owner?: string;
+  /** When the job's last holder was last known to be alive. */
+  readonly lastAlive?: number;
+}
+
+export interface Claim extends StoredRun, Omit<Ownership, "isFirst"> {
+  /** The deadline that woke the run. */
+  readonly dueAt?: number;
+}
+
+export interface Ownership {
+  readonly lease: Lease;
+  /** When the last owner was last known to be alive, if it did not give the run up between steps. */
+  readonly cutOffAt: number | null;
+  /** Whether someone has asked for cut-off steps to run again. A claim uses the request up. */
+  readonly resumed: boolean;
+  /** Whether the run has never been claimed before. */
+  readonly isFirst: boolean;
+}
+
+export interface Due {
+  /** `urgent` is for a run that has begun, or whose parent has. */
+  readonly runs: readonly { readonly id: string; readonly urgent: boolean }[];
+  /** The runs that this process owns. */
+  readonly owned: readonly string[];
+  readonly nextWakeAt: number | null;
+  readonly hasWaitNotices: boolean;
+}
+
+export interface DueFilter extends Pick<Claimant, "attendedOnly"> {
+  /** Definitions that this process cannot run. */
+  readonly skipDefinitions: readonly string[];
+}
+
+export interface WaitChange {
+  readonly data?: JsonValue;
+  readonly settleWith?: JsonValue;
+  readonly log: NewLogEntry;
+}
+
+/** A run that holds a concurrency key, or queues for one. */
+export interface KeyedRun extends Pick<RunRow, "id" | "pipeline_name" | "status"> {
+  readonly turn: string;
+}
+
+export interface StoredRunFilter extends RunFilter {
+  /** It has no index, so give the pipeline too. */
+  readonly rerun_of?: string;
+}
+
+export interface RunActivity {
+  readonly id: string;
+  readonly status: RunStatus;
+  /** Whether a process has it, or is about to. */
+  readonly busy: boolean;
+  /** Of the lease in force, if there is one. */
+  readonly epoch: number | null;
+  /** Whether its owner has news to read. */
+  readonly signalled: boolean;
+}
+
+export function noEffects(): Effects {
+  return { woken: [], signalled: [], cancelled: [], closedWaits: [] };
+}

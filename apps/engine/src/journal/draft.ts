@@ -1,0 +1,152 @@
+import type { RunStatus, Wait } from "@stepgate/core";
+import { RUN_STATE_COLUMNS, WAIT_COLUMNS, WAIT_STATE_COLUMNS } from "./columns.js";
+import { type Effects, noEffects } from "./commands.js";
+import type { Change, Value } from "./dialect.js";
+import { DELETE_WITH_RUN, STATEMENTS } from "./statements.js";
+
+/** The columns of a run that the rules read and change. */
+export type RunState = {
+  readonly id: string;
+  readonly sequence: number;
+  readonly parent_run_id: string | null;
+  readonly parent_step: string | null;
+  readonly identity_key: string | null;
+  readonly identity_mark: string | null;
+  readonly triggered_at: string;
+  status: RunStatus;
+  /** The process or the job that has it in memory. */
+  owner: string | null;
+  epoch: number;
+  /** When it is due. 0 says that it has news, and null that only news or its concurrency key can make it due. */
+  wake_at: number | null;
+  /** The process that keeps the run to itself, and whether that process lives. */
+  attendant: string | null;
+  is_attended: number;
+  cut_off_at: number | null;
+  resumed: number;
+  /** Its concurrency key. */
+  turn: string | null;
+  reason: string | null;
+  final_step: string | null;
+  completed_at: string | null;
+};
+
+/** A whole row of `waits`. */
+export type WaitState = Record<string, Value> & {
+  readonly token: string;
+  readonly run_id: string;
+  readonly expires_at: string | null;
+  status: Wait["status"];
+  notice_at: number | null;
+};
+
+export type PrunedEvent = { identity_key: string; identity_mark: string | null; run_id: string; triggered_at: string };
+
+const ORDER: readonly string[] = [...Object.values(STATEMENTS), ...DELETE_WITH_RUN];
+
+/** The rows that a batch of commands has read, and what the rules have made of them. It does no I/O. */
+export class Draft {
+  readonly runs = new Map<string, RunState>();
+  readonly waits = new Map<string, WaitState>();
+  readonly prunedEvents = new Map<string, PrunedEvent>();
+  /** When each owner last wrote. */
+  readonly heartbeats = new Map<string, number>();
+  queuedCount = 0;
+  /** The time and the effects of the command in hand. */
+  now = 0;
+  effects: Effects = noEffects();
+  /** What the batch must lock, besides the runs that it has read. */
+  readonly otherRunIds = new Set<string>();
+  readonly names = new Set<string>();
+  readonly newDefinitions = new Set<string>();
+  /** Of the text to be stored. */
+  characters = 0;
+  readonly #groups = new Map<string, (RunState | WaitState)[]>();
+  /** A new run comes with its fixed columns. */
+  readonly #changedRuns = new Map<RunState, readonly Value[] | undefined>();
+  /** And whether each is new. */
+  readonly #changedWaits = new Map<WaitState, boolean>();
+  readonly #rows = new Map<string, Map<string | number, readonly Value[]>>();
+
+  /** The hashes of the definitions that need not be sent again. */
+  constructor(private readonly storedDefinitions: ReadonlySet<string>) {}
+
+  addDefinition(hash: string, json: string): void {
+    if (this.storedDefinitions.has(hash) || this.newDefinitions.has(hash)) return;
+    this.put(STATEMENTS.insertDefinition, hash, [hash, json]);
+    this.newDefinitions.add(hash);
+    this.names.add(hash);
+  }
+
+  addRun(run: RunState, fixedColumns?: readonly Value[]): void {
+    if (this.runs.has(run.id)) return;
+    this.runs.set(run.id, run);
+    for (const column of ["parent_run_id", "turn", "identity_key"] as const)
+      if (run[column] !== null) this.#group(column, run[column]).push(run);
+    if (fixedColumns) this.#changedRuns.set(run, this.#counted(fixedColumns));
+  }
+
+  addWait(wait: WaitState, isNew = false): void {
+    if (this.waits.has(wait.token)) return;
+    this.waits.set(wait.token, wait);
+    this.#group("waits", wait.run_id).push(wait);
+    if (isNew) this.#changedWaits.set(wait, true);
+  }
+
+  /** The oldest first. */
+  runsWith(column: "parent_run_id" | "turn" | "identity_key", value: string): RunState[] {
+    const runs = this.#group(column, value) as RunState[];
+    return runs.filter((run) => run[column] === value).sort((a, b) => a.sequence - b.sequence);
+  }
+
+  waitsOf(runId: string): readonly WaitState[] {
+    return this.#group("waits", runId) as WaitState[];
+  }
+
+  updateRun(run: RunState, change: Partial<RunState>): void {
+    if (!this.#changedRuns.has(Object.assign(run, change))) this.#changedRuns.set(run, undefined);
+  }
+
+  updateWait(wait: WaitState, change: Partial<WaitState>): void {
+    if (!this.#changedWaits.has(Object.assign(wait, change))) this.#changedWaits.set(wait, false);
+  }
+
+  /** Adds a row for a statement. It replaces an earlier one with the same key. */
+  put(sql: string, key: string | undefined, values: readonly Value[]): void {
+    const rows = this.#rows.get(sql) ?? new Map<string | number, readonly Value[]>();
+    this.#rows.set(sql, rows.set(key ?? rows.size, this.#counted(values)));
+  }
+
+  get(sql: string, key: string): readonly Value[] | undefined {
+    return this.#rows.get(sql)?.get(key);
+  }
+
+  /** Call it once, after the last command. */
+  toChanges(): Change[] {
+    for (const [run, fixed] of this.#changedRuns) {
+      const state = RUN_STATE_COLUMNS.map((column) => run[column]);
+      this.put(fixed ? STATEMENTS.insertRun : STATEMENTS.updateRun, run.id, [...state, ...(fixed ?? [run.id])]);
+    }
+    for (const [wait, isNew] of this.#changedWaits) {
+      const columns = isNew ? [...WAIT_COLUMNS, "notice_at"] : [...WAIT_STATE_COLUMNS, "token"];
+      const values = columns.map((column) => wait[column] ?? null);
+      this.put(isNew ? STATEMENTS.insertWait : STATEMENTS.updateWait, wait.token, values);
+      this.otherRunIds.add(wait.run_id);
+    }
+    return [...this.#rows]
+      .sort(([a], [b]) => ORDER.indexOf(a) - ORDER.indexOf(b))
+      .map(([sql, rows]) => ({ sql, rows: [...rows.values()] }));
+  }
+
+  #counted(values: readonly Value[]): readonly Value[] {
+    for (const value of values) if (typeof value === "string") this.characters += value.length;
+    return values;
+  }
+
+  #group(kind: string, value: string): (RunState | WaitState)[] {
+    const key = `${kind} ${value}`;
+    const group = this.#groups.get(key) ?? [];
+    this.#groups.set(key, group);
+    return group;
+  }
+}

@@ -1,0 +1,129 @@
+import { isoTime } from "./clock.js";
+import { RUN_STATE_COLUMNS, treeOf, UNFINISHED, WAIT_COLUMNS } from "./columns.js";
+import { type Columns, type Dialect, type Guard, type Query, query } from "./dialect.js";
+import type { Draft, PrunedEvent, RunState, WaitState } from "./draft.js";
+
+/** What a command's rule will look at. Runs are named by id. */
+export interface Needs {
+  readonly runs?: readonly string[];
+  /** Runs that may end, and so wake their parents. */
+  readonly ending?: readonly string[];
+  /** Runs that may be released, and so pass their concurrency keys on. */
+  readonly releasing?: readonly string[];
+  /** Runs that may be cancelled, with all that is open below them. */
+  readonly cancelling?: readonly string[];
+  /** The same for what these steps of those runs have open. */
+  readonly withdrawing?: readonly string[];
+  readonly steps?: readonly string[];
+  /** Runs with all below them, finished or not. */
+  readonly trees?: readonly string[];
+  /** Runs whose overdue waits may expire. */
+  readonly expiring?: readonly string[];
+  /** Waits, and whether an answer to them may wake their runs. */
+  readonly tokens?: readonly string[];
+  readonly answering?: boolean;
+  /** Concurrency keys that a new run asks for. */
+  readonly keys?: readonly string[];
+  /** The identities of new events, their marks, and the times at which their windows open. */
+  readonly events?: readonly string[];
+  readonly marks?: readonly string[];
+  readonly since?: readonly string[];
+  readonly queuedCount?: boolean;
+  /** Owners that may be removed, with their runs. */
+  readonly owners?: readonly string[];
+}
+
+type ListName = Exclude<keyof Needs, "answering" | "queuedCount">;
+type Read = readonly [wanted: readonly string[], Query, take: (row: Columns) => unknown];
+
+const RUNS = `SELECT id, sequence, parent_run_id, parent_step, identity_key, identity_mark, triggered_at, ${RUN_STATE_COLUMNS},
+  CASE WHEN EXISTS (SELECT 1 FROM owners WHERE owners.id = attendant) THEN 1 ELSE 0 END AS is_attended FROM pipeline_runs`;
+const runs = (where: string): string => `${RUNS} WHERE ${where} ORDER BY sequence + 0`;
+const waits = (where: string): string =>
+  `SELECT ${WAIT_COLUMNS}, notice_at FROM waits WHERE ${where} ORDER BY rowid + 0`;
+const IS_OPEN = "run_id IN ? AND status = 'open'";
+const IS_UNFINISHED = `status || '' IN ${UNFINISHED}`;
+
+const SQL = {
+  runs: runs("id IN ?"),
+  cancelling: runs(`id IN (${treeOf("id IN ?", IS_UNFINISHED)})`),
+  withdrawing: runs(`id IN (${treeOf("parent_run_id IN ? AND parent_step IN ?", IS_UNFINISHED)})`),
+  trees: runs(`id IN (${treeOf("id IN ?")})`),
+  owned: runs("owner IN ?"),
+  events: runs("identity_key IN ? AND (completed_at IS NULL OR triggered_at > ? OR identity_mark IN ?)"),
+  firstInLine: runs(`sequence IN (SELECT (
+    SELECT sequence FROM pipeline_runs WHERE turn = wanted.value AND id NOT IN ? ORDER BY sequence LIMIT 1) FROM each(?) wanted)`),
+  tokens: waits("token IN ?"),
+  openWaits: waits(IS_OPEN),
+  waitsOfSteps: waits(`${IS_OPEN} AND step IN ?`),
+  overdueWaits: waits(`${IS_OPEN} AND expires_at <= ?`),
+  prunedEvents: "SELECT * FROM pruned_events WHERE identity_key IN ? ORDER BY identity_key",
+  owners: "SELECT id, heartbeat_at FROM owners WHERE id IN ? ORDER BY id",
+};
+
+/** Reads what a batch needs into the draft, in two rounds at most. Gives the guards that check that it still holds. */
+export async function load(dialect: Dialect, draft: Draft, all: readonly Needs[], now: number): Promise<Guard[]> {
+  const list = (...names: ListName[]): string[] => [
+    ...new Set(all.flatMap((needs) => names.flatMap((name) => needs[name] ?? []))),
+  ];
+  const guards: Guard[] = [];
+  const read = async (reads: readonly Read[]): Promise<void> => {
+    const wanted = reads.filter(([ids]) => ids.length > 0);
+    const results = wanted.length > 0 ? await dialect.load(wanted.map(([, asked]) => asked)) : [];
+    for (const [index, [, { sql, values }, take]] of wanted.entries()) {
+      const rows = results[index] ?? [];
+      guards.push({ sql, values, rows });
+      for (const row of rows) take({ ...row });
+    }
+  };
+  const of = (sql: string, take: Read[2], ids: string[], ...rest: Query["values"]): Read => [
+    ids,
+    query(sql, ids, ...rest),
+    take,
+  ];
+
+  const [cancellable, owned]: [string[], string[]] = [[], []];
+  const run = (row: Columns): void => draft.addRun(row as RunState);
+  const runOf = (group: string[]) => (row: Columns) => group.push(String(row.id)) && run(row);
+  const wait = (row: Columns): void => draft.addWait(row as WaitState);
+  const [events, owners, withdrawing, steps] = [list("events"), list("owners"), list("withdrawing"), list("steps")];
+  await read([
+    of(SQL.runs, run, list("runs", "ending", "releasing")),
+    of(SQL.cancelling, runOf(cancellable), list("cancelling")),
+    of(SQL.withdrawing, runOf(cancellable), withdrawing, steps),
+    of(SQL.trees, run, list("trees")),
+    of(SQL.owned, runOf(owned), owners),
+    of(SQL.owners, (row) => draft.heartbeats.set(String(row.id), Number(row.heartbeat_at)), owners),
+    of(SQL.events, run, events, list("since").sort()[0] ?? "", list("marks")),
+    of(SQL.prunedEvents, (row) => draft.prunedEvents.set(String(row.identity_key), row as PrunedEvent), events),
+    of(SQL.tokens, wait, list("tokens")),
+    of(SQL.waitsOfSteps, wait, withdrawing, steps),
+    of(SQL.overdueWaits, wait, list("expiring"), isoTime(now)),
+  ]);
+
+  const column = (name: "parent_run_id" | "turn", ids: string[]): string[] =>
+    ids.flatMap((id) => draft.runs.get(id)?.[name] ?? []);
+  const answered = all.flatMap(
+    ({ answering, tokens }) => (answering && draft.waits.get(tokens?.[0] ?? "")?.run_id) || [],
+  );
+  const woken = new Set([...column("parent_run_id", [...list("ending"), ...cancellable]), ...answered]);
+  const keys = [...new Set([...list("keys"), ...column("turn", [...list("releasing"), ...cancellable, ...owned])])];
+  const keyed = keys.length > 0 ? [...draft.runs.values()].flatMap(({ id, turn }) => (turn === null ? [] : id)) : [];
+  await read([
+    of(
+      SQL.runs,
+      run,
+      [...woken].filter((id) => !draft.runs.has(id)),
+    ),
+    of(SQL.openWaits, wait, cancellable),
+    [keys, query(SQL.firstInLine, keyed, keys), run],
+  ]);
+  for (const name of [...keys, ...events, ...owners]) draft.names.add(name);
+
+  // It has no guard, so processes that accept events at the same moment can pass the limit by what they have in flight.
+  if (all.some(({ queuedCount }) => queuedCount)) {
+    const [rows] = await dialect.load([query("SELECT count(*) AS count FROM pipeline_runs WHERE status = 'queued'")]);
+    draft.queuedCount = Number(rows?.[0]?.count);
+  }
+  return guards;
+}

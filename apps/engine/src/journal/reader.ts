@@ -1,0 +1,188 @@
+import type { Stage } from "@stepgate/core";
+import type { WaitFilter, Workload } from "../api/queries.js";
+import type { Feedback, RunLogEntry } from "../api/records.js";
+import { isoTime } from "./clock.js";
+import {
+  CHILD_COLUMNS,
+  RUN_COLUMNS,
+  readChild,
+  readRun,
+  readStep,
+  readWait,
+  STEP_COLUMNS,
+  treeOf,
+  UNFINISHED,
+  WAIT_COLUMNS,
+} from "./columns.js";
+import type { Claim, KeyedRun, RunActivity, StoredRunFilter } from "./commands.js";
+import { type Columns, type Dialect, type Query, query } from "./dialect.js";
+import type { ArtifactRow, ChildRow, LabelRow, NotificationRow, RunRow, StepRow, WaitRow } from "./rows.js";
+
+const ACTIVITY = "SELECT id, status, epoch, owner, wake_at FROM pipeline_runs";
+const STEPS = `SELECT ${STEP_COLUMNS} FROM pipeline_steps WHERE run_id = ?`;
+const WAITS = `SELECT ${WAIT_COLUMNS} FROM waits`;
+const CHILDREN = `SELECT ${CHILD_COLUMNS} FROM pipeline_runs`;
+const NOTIFICATIONS = "SELECT body FROM notifications WHERE run_id = ? ORDER BY sequence";
+const IS_OPEN = "status = 'open' AND (expires_at IS NULL OR expires_at > ?)";
+const TREE = treeOf("id = ?");
+
+/** The half of the journal that only reads. */
+export class Reader {
+  constructor(protected readonly dialect: Dialect) {}
+
+  async getRun(runId: string): Promise<RunRow | undefined> {
+    return (await this.all(`SELECT ${RUN_COLUMNS} FROM pipeline_runs WHERE id = ?`, runId)).map(readRun)[0];
+  }
+
+  /** The run as a claim would give it, with a lease that is good for nothing but its epoch. */
+  async readHistory(runId: string): Promise<Claim | undefined> {
+    const [[row] = [], memos = [], waits = [], children = [], notifications = []] = await this.dialect.load([
+      query(`SELECT ${RUN_COLUMNS}, epoch, cut_off_at FROM pipeline_runs WHERE id = ?`, runId),
+      query("SELECT key, value FROM memos WHERE run_id = ?", runId),
+      query(`${WAITS} WHERE run_id = ? ORDER BY rowid + 0`, runId),
+      query(`${CHILDREN} WHERE parent_run_id = ? ORDER BY sequence + 0`, runId),
+      query(NOTIFICATIONS, runId),
+    ]);
+    if (!row) return undefined;
+    const { epoch, cut_off_at, ...run } = row;
+    return {
+      lease: { runId, epoch: Number(epoch) },
+      cutOffAt: cut_off_at as number | null,
+      resumed: false,
+      run: readRun(run),
+      // On their own, since together they can be longer than one reply may be.
+      steps: await this.getSteps(runId),
+      memos: new Map(memos.map(({ key, value }) => [String(key), JSON.parse(String(value))])),
+      waits: waits.map(readWait),
+      children: children.map(readChild),
+      notifications: notifications.map(readBody<NotificationRow>),
+    };
+  }
+
+  /** Of these waits and children, those that have closed, ended or been interrupted. */
+  protected async readNews(ids: readonly string[]): Promise<{ waits: WaitRow[]; children: ChildRow[] }> {
+    const [waits = [], children = []] = await this.dialect.load([
+      query(`${WAITS} WHERE token IN ? AND status <> 'open'`, ids),
+      query(`${CHILDREN} WHERE id IN ? AND status || '' NOT IN ('queued', 'running', 'waiting')`, ids),
+    ]);
+    return { waits: waits.map(readWait), children: children.map(readChild) };
+  }
+
+  /** The holder of this run's concurrency key, and then the runs below the holder that have a key. */
+  async getKeyHolderTree(runId: string): Promise<KeyedRun[]> {
+    const holder = `id = (SELECT id FROM pipeline_runs
+      WHERE turn = (SELECT turn FROM pipeline_runs WHERE id = ?) ORDER BY sequence LIMIT 1)`;
+    const sql = `SELECT id, pipeline_name, status, turn FROM pipeline_runs
+      WHERE id IN (${treeOf(holder)}) AND turn || '' IS NOT NULL ORDER BY sequence + 0`;
+    return (await this.all<KeyedRun>(sql, runId)).map((row) => ({ ...row }));
+  }
+
+  /** The newest first. A negative limit is none. */
+  async listRuns(filter: StoredRunFilter): Promise<RunRow[]> {
+    const { status, pipeline, team, stage, parent_run_id, rerun_of, limit = 50, offset = 0 } = filter;
+    const given = Object.entries({ status, pipeline_name: pipeline, team, stage, parent_run_id, rerun_of }).filter(
+      ([, value]) => value !== undefined,
+    );
+    // There are only two stages, so any other filter's index is the better one.
+    const where = given.map(
+      ([column]) => ` AND ${column}${column === "stage" && given.length > 1 ? " || ''" : ""} = ?`,
+    );
+    const sql = `SELECT ${RUN_COLUMNS} FROM pipeline_runs WHERE true${where.join("")} ORDER BY sequence DESC LIMIT ? OFFSET ?`;
+    return (await this.all(sql, ...given.map(([, value]) => String(value)), atMost(limit), offset)).map(readRun);
+  }
+
+  async runStates(runIds: readonly string[]): Promise<RunActivity[]> {
+    return (await this.all(`${ACTIVITY} WHERE id IN ?`, runIds)).map(readActivity);
+  }
+
+  /** The unfinished runs of a tree. */
+  async treeStates(rootRunId: string): Promise<RunActivity[]> {
+    const sql = `${ACTIVITY} WHERE id IN (${TREE}) AND status || '' IN ${UNFINISHED}`;
+    return (await this.all(sql, rootRunId)).map(readActivity);
+  }
+
+  async findUnfinished(identityKey: string): Promise<string[]> {
+    const sql = `SELECT id FROM pipeline_runs WHERE identity_key = ? AND status || '' IN ${UNFINISHED} ORDER BY sequence + 0`;
+    return (await this.all<{ id: string }>(sql, identityKey)).map(({ id }) => id);
+  }
+
+  async getDefinition(hash: string): Promise<string | undefined> {
+    return (await this.all<{ body: string }>("SELECT body FROM definitions WHERE hash = ?", hash))[0]?.body;
+  }
+
+  /** In the pipeline's order, a group before its branches. */
+  async getSteps(runId: string, name?: string): Promise<StepRow[]> {
+    const rows = await (name === undefined
+      ? this.all(`${STEPS} ORDER BY position, branch NULLS FIRST`, runId)
+      : this.all(`${STEPS} AND name = ?`, runId, name));
+    return rows.map(readStep);
+  }
+
+  async getArtifacts(runId: string, step: string, name?: string): Promise<ArtifactRow[]> {
+    const sql =
+      "SELECT step, name, text FROM artifacts WHERE run_id = ? AND step = ? AND name = coalesce(?, name) ORDER BY rowid";
+    const rows = await this.all<ArtifactRow>(sql, runId, step, name ?? null);
+    return rows.map((row) => ({ ...row, text: JSON.parse(row.text) }));
+  }
+
+  async getNotifications(runId: string): Promise<NotificationRow[]> {
+    return (await this.all(NOTIFICATIONS, runId)).map(readBody<NotificationRow>);
+  }
+
+  async getLog(runId: string, afterSequence: number, limit: number): Promise<RunLogEntry[]> {
+    const sql = "SELECT sequence, body FROM run_log WHERE run_id = ? AND sequence > ? ORDER BY sequence LIMIT ?";
+    const rows = await this.all<{ sequence: number; body: string }>(sql, runId, afterSequence, atMost(limit));
+    return rows.map(({ sequence, body }) => ({ sequence, ...JSON.parse(body) }));
+  }
+
+  async getWait(token: string): Promise<WaitRow | undefined> {
+    return (await this.all(`${WAITS} WHERE token = ?`, token)).map(readWait)[0];
+  }
+
+  /** Those that can still be answered, the oldest first. */
+  async listOpenWaits({ executor, run_id, limit = -1 }: WaitFilter, now: number): Promise<WaitRow[]> {
+    const [inTree, ...root] = run_id === undefined ? [""] : [`run_id IN (${TREE}) AND`, run_id];
+    const sql = `${WAITS} WHERE ${inTree} ${IS_OPEN} AND executor = coalesce(?, executor) ORDER BY rowid LIMIT ?`;
+    return (await this.all(sql, ...root, isoTime(now), executor ?? null, atMost(limit))).map(readWait);
+  }
+
+  async getFeedback(runId: string): Promise<Feedback[]> {
+    return (await this.all("SELECT body FROM feedback WHERE run_id = ? ORDER BY rowid", runId)).map(readBody<Feedback>);
+  }
+
+  async getLabels(filter: { readonly bucket: string } | { readonly pipeline: string }): Promise<LabelRow[]> {
+    const [column, value] = "bucket" in filter ? ["bucket", filter.bucket] : ["pipeline_name", filter.pipeline];
+    const sql = `SELECT run_id, step, pipeline_name, subject, bucket, confidence, label, rank FROM labels
+      WHERE ${column} = ? ORDER BY rowid`;
+    return (await this.all<LabelRow>(sql, value)).map((row) => ({ ...row }));
+  }
+
+  /** Counts what is unfinished, so its cost does not grow with history. */
+  async workload(stage: Stage | undefined, now: number): Promise<Workload> {
+    const count = (column: string, from: string): string =>
+      `SELECT ${column} AS name, count(*) AS count FROM ${from} AND stage || '' = coalesce(?, stage) GROUP BY 1`;
+    const counts = await this.dialect.load([
+      query(count("status", `pipeline_runs WHERE status IN ${UNFINISHED}`), stage ?? null),
+      query(count("executor", `waits WHERE ${IS_OPEN}`), isoTime(now), stage ?? null),
+    ]);
+    const [runs, open_waits] = counts.map((rows) => Object.fromEntries(rows.map(({ name, count }) => [name, count])));
+    return { queued: 0, running: 0, waiting: 0, interrupted: 0, ...runs, open_waits };
+  }
+
+  protected async all<Row = Columns>(sql: string, ...values: Query["values"]): Promise<Row[]> {
+    return (await this.dialect.load([{ sql, values }]))[0] as Row[];
+  }
+}
+
+function atMost(limit: number): number {
+  return limit < 0 ? Number.MAX_SAFE_INTEGER : limit;
+}
+
+function readBody<Row>({ body }: Columns): Row {
+  return JSON.parse(String(body));
+}
+
+function readActivity({ id, status, epoch, owner, wake_at }: Columns): RunActivity {
+  const busy = owner !== null || wake_at === 0 || (status === "queued" && wake_at !== null);
+  return { id, status, busy, epoch: owner === null ? null : epoch, signalled: wake_at !== null } as RunActivity;
+}

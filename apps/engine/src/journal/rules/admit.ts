@@ -1,0 +1,108 @@
+import { isoTime } from "../clock.js";
+import { fixedRunValues, plainText, stepValues } from "../columns.js";
+import type { CreateRequest, CreateResult, EventIdentity, NewRun } from "../commands.js";
+import type { Draft, PrunedEvent, RunState } from "../draft.js";
+import type { Needs } from "../needs.js";
+import { isFinal } from "../rows.js";
+import { DELETE_WITH_RUN, STATEMENTS } from "../statements.js";
+import { keyHolder } from "./runs.js";
+
+// How runs enter the journal and leave it, and what makes an event a duplicate.
+
+export function needsToAdmit({ run, claim, identity }: CreateRequest, now: number): Needs | undefined {
+  const keys = run.turn === null ? undefined : [plainText(run.turn)];
+  const queuedCount = !claim || keys !== undefined;
+  if (!identity || identity.windowMs === null) return queuedCount ? { keys, queuedCount } : undefined;
+  const marks = identity.mark === null ? [] : [plainText(identity.mark)];
+  return { keys, queuedCount, events: [identity.key], marks, since: [windowStart(identity.windowMs, now)] };
+}
+
+/** Stores a new top-level run, unless it is a duplicate or the queue is full. `me` is the process that asks. */
+export function admit(draft: Draft, request: CreateRequest, me: string): CreateResult {
+  const { run, identity } = request;
+  const original = identity && findOriginal(draft, identity);
+  if (original) return { outcome: "duplicate", by: original };
+
+  const holder = keyHolder(draft, plainText(run.turn));
+  const isClaimed = request.claim && !holder;
+  if (!isClaimed && draft.queuedCount >= request.maxQueued) return { outcome: "full" };
+  if (!isClaimed) draft.queuedCount += 1;
+
+  const placement = {
+    owner: isClaimed ? me : null,
+    attendant: request.attend ? me : null,
+    is_attended: Number(request.attend),
+  };
+  insertRun(draft, request, placement, isClaimed || holder ? null : draft.now, identity);
+  for (const step of request.steps ?? []) {
+    draft.put(STATEMENTS.saveStep, `${run.id} ${step.name}`, stepValues(run.id, step));
+    draft.put(STATEMENTS.copyArtifacts, undefined, [run.id, run.rerun_of, step.name]);
+  }
+  if (holder) return { outcome: "blocked", by: holder.id };
+  return isClaimed ? { outcome: "claimed", lease: { runId: run.id, epoch: 1 } } : { outcome: "queued" };
+}
+
+export function admitChild(draft: Draft, { attendant, is_attended }: RunState, child: NewRun): void {
+  const isBlocked = keyHolder(draft, plainText(child.run.turn)) !== undefined;
+  insertRun(draft, child, { owner: null, attendant, is_attended }, isBlocked ? null : 0);
+  if (!isBlocked) draft.effects.woken.push(child.run.id);
+}
+
+function insertRun(
+  draft: Draft,
+  { run, definition }: NewRun,
+  { owner, attendant, is_attended }: Pick<RunState, "owner" | "attendant" | "is_attended">,
+  wake_at: number | null,
+  identity?: EventIdentity,
+): void {
+  const state: RunState = {
+    id: run.id,
+    // The database gives the real one, which is also above all that are stored.
+    sequence: 2 ** 52 + draft.runs.size,
+    parent_run_id: run.parent_run_id,
+    parent_step: run.origin?.step ?? null,
+    identity_key: identity?.key ?? null,
+    identity_mark: plainText(identity?.mark),
+    triggered_at: run.triggered_at,
+    status: owner === null ? "queued" : "running",
+    owner,
+    epoch: 1,
+    wake_at,
+    attendant,
+    is_attended,
+    cut_off_at: null,
+    resumed: 0,
+    turn: plainText(run.turn),
+    reason: null,
+    final_step: null,
+    completed_at: null,
+  };
+  draft.addRun(state, fixedRunValues(run, state.identity_key, state.identity_mark));
+  draft.addDefinition(run.definition_hash, definition);
+}
+
+function findOriginal(draft: Draft, { key, mark, windowMs, outlivesCancel }: EventIdentity): string | undefined {
+  if (windowMs === null) return undefined;
+  const isRecent = ({ triggered_at, identity_mark }: RunState | PrunedEvent): boolean =>
+    triggered_at > windowStart(windowMs, draft.now) || (mark !== null && identity_mark === plainText(mark));
+  const stored = draft
+    .runsWith("identity_key", key)
+    .findLast((run) => (outlivesCancel || run.status !== "cancelled") && (!isFinal(run.status) || isRecent(run)));
+  const pruned = draft.prunedEvents.get(key);
+  return stored?.id ?? (pruned && isRecent(pruned) ? pruned.run_id : undefined);
+}
+
+function windowStart(windowMs: number, now: number): string {
+  return isoTime(Math.max(0, now - windowMs));
+}
+
+/** Deletes a run and all below it. Its event's identity stays, so that retention cannot let a duplicate through. */
+export function deleteTree(draft: Draft, run: RunState): void {
+  const { id, identity_key: key, identity_mark: mark, triggered_at } = run;
+  // A cancelled run makes no duplicates, unless it was to start only once.
+  const counts = key !== null && (run.status !== "cancelled" || mark === "once");
+  if (counts && triggered_at >= (draft.get(STATEMENTS.keepEvent, key)?.[3] ?? ""))
+    draft.put(STATEMENTS.keepEvent, key, [key, mark, id, triggered_at]);
+  for (const sql of [STATEMENTS.deleteRun, ...DELETE_WITH_RUN]) draft.put(sql, id, [id]);
+  for (const child of draft.runsWith("parent_run_id", id)) deleteTree(draft, child);
+}

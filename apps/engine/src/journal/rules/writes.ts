@@ -1,0 +1,94 @@
+import { plainText, stepValues, waitColumns } from "../columns.js";
+import type { Write } from "../commands.js";
+import type { Draft, RunState, WaitState } from "../draft.js";
+import type { Needs } from "../needs.js";
+import type { LabelRow } from "../rows.js";
+import { STATEMENTS } from "../statements.js";
+import { admitChild } from "./admit.js";
+import { end, endsWhatIsOpen, release, withdraw } from "./runs.js";
+
+// What the owner of a run can write.
+
+/** Most writes need no rows, and so cost no read. */
+export function needsToWrite(runId: string, write: Write): Needs | undefined {
+  switch (write.kind) {
+    case "child":
+      return { runs: [runId], keys: write.child.run.turn === null ? [] : [plainText(write.child.run.turn)] };
+    case "withdraw":
+      return { runs: [runId], withdrawing: [runId], steps: [write.step] };
+    case "end":
+      return { ending: [runId], cancelling: endsWhatIsOpen(write.status) ? [runId] : [] };
+    case "release":
+      return { releasing: [runId] };
+    default:
+      return undefined;
+  }
+}
+
+export function isAllowedAfterCancel({ kind }: Write): boolean {
+  return kind === "release" || kind === "spend";
+}
+
+export function applyWrite(draft: Draft, runId: string, write: Write): void {
+  const run = draft.runs.get(runId) as RunState;
+  switch (write.kind) {
+    case "step":
+      draft.put(STATEMENTS.saveStep, `${runId} ${write.step.name}`, stepValues(runId, write.step));
+      break;
+    case "memo":
+      draft.put(STATEMENTS.saveMemo, `${runId} ${write.key}`, [runId, write.key, JSON.stringify(write.value)]);
+      break;
+    case "artifact": {
+      const place = [runId, write.artifact.step, plainText(write.artifact.name)];
+      draft.put(STATEMENTS.saveArtifact, JSON.stringify(place), [...place, JSON.stringify(write.artifact.text)]);
+      break;
+    }
+    case "notification": {
+      const { sequence } = write.notification;
+      draft.put(STATEMENTS.saveNotification, `${runId} ${sequence}`, [
+        runId,
+        sequence,
+        JSON.stringify(write.notification),
+      ]);
+      break;
+    }
+    case "log":
+      draft.put(STATEMENTS.appendLog, undefined, [runId, JSON.stringify(write.entry)]);
+      break;
+    case "label":
+      saveLabel(draft, write.label);
+      break;
+    case "spend":
+      for (const id of write.runIds) addSpend(draft, id, write.tokens, write.costUsd);
+      break;
+    case "wait":
+      draft.addWait(waitColumns(write.wait) as WaitState, true);
+      break;
+    case "child":
+      admitChild(draft, run, write.child);
+      break;
+    case "withdraw":
+      withdraw(draft, runId, write.step, write.as, write.reason);
+      break;
+    case "end":
+      end(draft, run, write.status, write.reason, write.finalStep);
+      break;
+    case "release":
+      release(draft, run, write.wakeAt, write.cutOff ?? false);
+      break;
+  }
+}
+
+export function saveLabel(draft: Draft, row: LabelRow): void {
+  const { run_id, step, pipeline_name, subject, bucket, confidence, label, rank } = row;
+  const key = `${run_id} ${step}`;
+  if (rank < Number(draft.get(STATEMENTS.saveLabel, key)?.at(-1))) return;
+  draft.put(STATEMENTS.saveLabel, key, [run_id, step, pipeline_name, subject, bucket, confidence, label, rank]);
+}
+
+function addSpend(draft: Draft, runId: string, tokens: number, costUsd: number | null): void {
+  const [earlierTokens = 0, earlierCost = null] = draft.get(STATEMENTS.addSpend, runId) ?? [];
+  const cost = costUsd === null ? earlierCost : Number(earlierCost) + costUsd;
+  draft.put(STATEMENTS.addSpend, runId, [Number(earlierTokens) + tokens, cost, cost, runId]);
+  draft.otherRunIds.add(runId);
+}

@@ -1,0 +1,62 @@
+import {
+  RUN_FIXED_COLUMNS,
+  RUN_STATE_COLUMNS,
+  STEP_COLUMNS,
+  UNFINISHED,
+  WAIT_COLUMNS,
+  WAIT_STATE_COLUMNS,
+} from "./columns.js";
+
+const NUMBERS = /^(position|branch|epoch|resumed|announced|\w+_(ms|confidence|tokens|usd)|(wake|cut_off|notice)_at)$/;
+const slot = (column: string): string => (NUMBERS.test(column) ? "#" : "?");
+const insert = (table: string, columns: readonly string[]): string =>
+  `INSERT INTO ${table} (${columns}) VALUES (${columns.map(slot)})`;
+const update = (table: string, columns: readonly string[], key: string): string =>
+  `UPDATE ${table} SET ${columns.map((column) => `${column} = ${slot(column)}`)} FROM rows WHERE ${key} = ?`;
+const replace = (key: string, columns: readonly string[]): string =>
+  `ON CONFLICT (${key}) DO UPDATE SET ${columns.map((column) => `${column} = excluded.${column}`)}`;
+
+/** Every way in which the tables change. A batch runs them in this order. */
+export const STATEMENTS = {
+  saveOwner: `INSERT INTO owners VALUES (?, ?, #, ?, #) ${replace("id", ["heartbeat_at"])}`,
+  deleteOwner: "DELETE FROM owners USING rows WHERE id = ?",
+  takeLock: "INSERT INTO locks VALUES (?, ?) ON CONFLICT DO NOTHING",
+  replaceLock: `INSERT INTO locks VALUES (?, ?) ${replace("name", ["owner"])}`,
+  deleteLocks: "DELETE FROM locks USING rows WHERE owner = ?",
+
+  insertDefinition: "INSERT INTO definitions VALUES (?, ?) ON CONFLICT DO NOTHING",
+  insertRun: insert("pipeline_runs", [...RUN_STATE_COLUMNS, ...RUN_FIXED_COLUMNS]),
+  updateRun: update("pipeline_runs", RUN_STATE_COLUMNS, "id"),
+  addSpend: `UPDATE pipeline_runs SET total_tokens = total_tokens + #,
+    total_cost_usd = coalesce(total_cost_usd + #, total_cost_usd, #) FROM rows WHERE id = ?`,
+  saveStep: `${insert("pipeline_steps", ["run_id", ...STEP_COLUMNS])} ${replace("run_id, name", STEP_COLUMNS.slice(4))}`,
+  cancelSteps: `UPDATE pipeline_steps SET status = 'cancelled' FROM rows WHERE run_id = ? AND status IN ${UNFINISHED}`,
+  insertWait: insert("waits", [...WAIT_COLUMNS, "notice_at"]),
+  updateWait: update("waits", WAIT_STATE_COLUMNS, "token"),
+  saveMemo: `INSERT INTO memos VALUES (?, ?, ?) ${replace("run_id, md5(key)", ["value"])}`,
+  saveArtifact: `INSERT INTO artifacts VALUES (?, ?, ?, ?) ${replace("run_id, step, md5(name)", ["text"])}`,
+  copyArtifacts:
+    "INSERT INTO artifacts SELECT ?, step, name, text FROM artifacts, rows WHERE run_id = ? AND step = ? ORDER BY rowid",
+  saveNotification: `INSERT INTO notifications VALUES (?, #, ?) ${replace("run_id, sequence", ["body"])}`,
+  appendLog: "INSERT INTO run_log (run_id, body) VALUES (?, ?)",
+  deleteFeedback: "DELETE FROM feedback USING rows WHERE run_id = ? AND step = ?",
+  insertFeedback: "INSERT INTO feedback VALUES (?, ?, ?)",
+  saveLabel: `INSERT INTO labels VALUES (?, ?, ?, ?, ?, #, #, #) ${replace("run_id, step", ["label", "rank"])}
+    WHERE excluded.rank >= labels.rank`,
+
+  keepEvent: `INSERT INTO pruned_events VALUES (?, ?, ?, ?) ${replace("identity_key", ["identity_mark", "run_id", "triggered_at"])}
+    WHERE excluded.triggered_at >= pruned_events.triggered_at`,
+  forgetEvents: "DELETE FROM pruned_events USING rows WHERE identity_mark IS NULL AND triggered_at < ?",
+  deleteRun: "DELETE FROM pipeline_runs USING rows WHERE id = ?",
+} as const;
+
+/** What goes with a run. Labels stay, so that calibration outlives the retention period. */
+export const DELETE_WITH_RUN: readonly string[] = [
+  "pipeline_steps",
+  "memos",
+  "artifacts",
+  "notifications",
+  "run_log",
+  "waits",
+  "feedback",
+].map((table) => `DELETE FROM ${table} USING rows WHERE run_id = ?`);

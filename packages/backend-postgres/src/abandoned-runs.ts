@@ -1,0 +1,17 @@
+import type { Query } from "@stepgate/engine/internal";
+
+export const QUEUE_SCHEMA = "stepgate_queue";
+export const QUEUE = "advance";
+/** With a job's id after it, the owner of a run that was delivered by that job. */
+export const JOB_OWNER = "job ";
+
+/**
+ * BullMQ's stalled check delivers a dead worker's jobs again. This finds what it cannot: a run whose job is gone, and
+ * one whose lock lapsed before `time` because no worker was left to check.
+ */
+export function abandonedRuns(time: number): Query {
+  const sql = `SELECT run.id, epoch, progress::bigint AS last_alive FROM pipeline_runs run
+    LEFT JOIN ${QUEUE_SCHEMA}.job ON queue = '${QUEUE}' AND job.id = substr(owner, ${JOB_OWNER.length + 1}) COLLATE "default"
+    WHERE owner LIKE '${JOB_OWNER}%' AND (state IS DISTINCT FROM 'active' OR locked_until_ms < ?)`;
+  return { sql, values: [time] };
+}

@@ -17,6 +17,8 @@ export class CommandError extends Error {
 const USAGE_CODE = /^(bad_|not_found$|no_pipeline$|env_unset$)/;
 
 export function messageOf(error: unknown): string {
+  if (error instanceof RangeError && error.message === "Invalid string length")
+    return "The output would be over 512 MB, which is more than can be printed. Read the steps' outputs from the table pipeline_steps.";
   return error instanceof Error ? error.message : String(error);
 }
 

@@ -91,7 +91,8 @@ function sentence(text: string): string {
 }
 
 function show(value: number): string {
-  return String(Number(value.toFixed(3)));
+  // Every step's record is explained, and toFixed is slow.
+  return String(Number.isInteger(value * 1000) ? (value * 1000) / 1000 : Number(value.toFixed(3)));
 }
 
 /** Rounding must not make 0.7499 look like the 0.75 that it missed. */

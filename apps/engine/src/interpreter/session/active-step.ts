@@ -4,7 +4,6 @@ import type { Span } from "../../api/tracer.js";
 import { isoTime } from "../../journal/clock.js";
 import type { Write } from "../../journal/commands.js";
 import type { StepRow } from "../../journal/rows.js";
-import { merge } from "../../merge.js";
 import type { Session } from "./session.js";
 
 /** What the branches of one group share. */
@@ -31,6 +30,7 @@ export class ActiveStep {
   row: StepRow;
   readonly span: Span | undefined;
   readonly #startedAt: number;
+  #isStored: boolean;
 
   constructor(
     readonly session: Session,
@@ -40,6 +40,7 @@ export class ActiveStep {
   ) {
     const stored = session.history.steps.get(place.name);
     this.#startedAt = stored ? Date.parse(stored.started_at) : session.now();
+    this.#isStored = stored !== undefined;
     const { name, position, branch, executor } = place;
     this.row = stored ?? { name, position, branch, executor, status: "running", started_at: isoTime(this.#startedAt) };
     this.span = session.spans.start({ kind: branch === null ? "step" : "branch", name, executor }, parentSpan);
@@ -73,18 +74,21 @@ export class ActiveStep {
 
   /** Changes the row in memory; the next `save` stores it. */
   note(change: Partial<StepRow>): void {
-    this.row = merge(this.row, change) as StepRow;
+    // A row that was handed to the journal must not change, and copying is most of what a step costs here.
+    this.row = Object.assign(this.#isStored ? Object.assign({}, this.row) : this.row, change);
+    this.#isStored = false;
   }
 
   save(change: Partial<StepRow>, ...alongside: Write[]): void {
     this.note(change);
+    this.#isStored = true;
     this.session.write({ kind: "step", step: this.row }, ...alongside);
   }
 
   /** Stores the result and the verdict together. */
   finish(change: Partial<StepRow>, ...alongside: Write[]): StepRow {
-    const duration_ms = Math.max(0, this.session.now() - this.#startedAt);
-    this.save(merge(change, { call: undefined, duration_ms }), ...alongside);
+    this.note(change);
+    this.save({ call: undefined, duration_ms: Math.max(0, this.session.now() - this.#startedAt) }, ...alongside);
     this.session.spans.end(this.span, this.row);
     return this.row;
   }

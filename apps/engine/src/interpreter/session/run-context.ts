@@ -37,6 +37,17 @@ export interface ContextRequest {
   readonly logFields?: Readonly<Record<string, unknown>>;
 }
 
+const CONTROLLER = Symbol("controller");
+type Controlled = { readonly [CONTROLLER]: AbortController };
+/** Shared, because V8 turns an object with a getter of its own into a slow dictionary. */
+const SIGNAL: PropertyDescriptor = {
+  enumerable: true,
+  configurable: true,
+  get(this: Controlled): AbortSignal {
+    return this[CONTROLLER].signal;
+  },
+};
+
 export function createRunContext(
   session: Session,
   { step, keyParts, attempt, locals, controller, logFields, isMessage = inNotification }: ContextRequest,
@@ -53,16 +64,14 @@ export function createRunContext(
     limits: templateLimits(services),
     readInstance,
   });
-  return {
+  const context: Omit<RunContext, "signal"> & Controlled = {
     runId: run.id,
     team: run.team,
     stage: run.stage,
     ancestors: run.ancestors,
     event: scope.event,
     variables,
-    get signal(): AbortSignal {
-      return controller.signal;
-    },
+    [CONTROLLER]: controller,
     idempotencyKey: `${run.id}:${keyParts.map(headerSafe).join(":")}`,
     attempt,
     logger: stepLogger(session, step, logFields),
@@ -72,6 +81,7 @@ export function createRunContext(
     renderValue: (value, request) =>
       renderValue(value, merge(request ?? {}, { mask: request?.mask ?? isMessage(value, request) })),
   };
+  return Object.defineProperty(context, "signal", SIGNAL) as RunContext & Controlled;
 }
 
 function headerSafe(part: string): string {

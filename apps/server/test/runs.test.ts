@@ -1,5 +1,5 @@
 import { StepgateError } from "@stepgate/core";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { ASK, AUTH, collectEvents, open, PATIENCE, parseEvents, pipeline } from "./support/harness.js";
 
 const ASKS = pipeline("asks", [ASK, { name: "act", executor_config: { traces: 2 } }]);
@@ -130,13 +130,23 @@ describe("events", () => {
   });
 });
 
-test("a database that is away gets a 503 that does not say where it is, and a health check does not wait for it", async () => {
+test("a database that is away gets a 503 that does not say where it is", async () => {
   const { get, engine } = await open();
-  engine.listRuns = () => new Promise(() => {});
-  expect((await get("/health")).status).toBe(503);
   engine.listRuns = () => Promise.reject(new StepgateError("db.internal is away.", { code: "database" }));
   const { status, body } = await get("/runs");
   expect([status, body.detail]).toEqual([503, expect.not.stringContaining("db.internal")]);
+});
+
+test("requests for /health share one check, and a later one makes another", async () => {
+  const { get, engine } = await open();
+  const check = vi.spyOn(engine, "checkHealth");
+  vi.useFakeTimers({ toFake: ["performance"] });
+  onTestFinished(() => vi.useRealTimers());
+  const replies = [...(await Promise.all([get("/health"), get("/health")])), await get("/health")];
+  expect([replies.map(({ status }) => status), check.mock.calls.length]).toEqual([[200, 200, 200], 1]);
+  vi.advanceTimersByTime(1_000);
+  await get("/health");
+  expect(check).toHaveBeenCalledTimes(2);
 });
 
 test("executors and agents are listed, and one that does not answer hides no other", async () => {

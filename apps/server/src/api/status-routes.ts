@@ -12,7 +12,7 @@ export function statusRoutes(context: ApiContext): Route[] {
       method: "GET",
       path: "/health",
       access: "public",
-      summary: "Whether the server can read its database",
+      summary: "Whether the server can store and deliver runs",
       replies: { 200: "{status}", 503: "It cannot, or it is shutting down" },
       handle: sharedHealthCheck(engine, logger),
     }),

@@ -1,5 +1,4 @@
 import type { Logger } from "@stepgate/core";
-import { untilAborted } from "@stepgate/core/host";
 import type { Engine } from "@stepgate/engine";
 import { HttpError } from "../api/http-error.js";
 
@@ -14,7 +13,7 @@ export function sharedHealthCheck(engine: Engine, logger: Logger): () => Promise
   async function check(): Promise<{ status: "ok" }> {
     staleAt = Infinity;
     try {
-      await untilAborted(engine.listRuns({ limit: 0 }), AbortSignal.timeout(2_000));
+      await engine.checkHealth();
       return { status: "ok" };
     } catch (error) {
       logger.error(engine.mask(`The health check failed: ${(error as Error).message}`));

@@ -68,8 +68,9 @@ export async function engineOver(
   }
 
   async function close(graceSeconds: number): Promise<void> {
+    await Promise.all([...schedules].map((started) => started.close()));
     await opening?.catch(() => {});
-    await Promise.all([runtime?.stop(graceSeconds * 1000), files.close(), ...[...schedules].map((s) => s.close())]);
+    await Promise.all([runtime?.stop(graceSeconds * 1000), files.close()]);
     await Promise.allSettled(calls);
     await closeExecutors(registry, logger);
     await (runtime?.journal ?? options.backend?.journal)?.close();

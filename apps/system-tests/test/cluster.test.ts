@@ -4,6 +4,7 @@ import { SILENT_LOGGER } from "@stepgate/core/host";
 import { createEngine } from "@stepgate/engine";
 import { startHttpServer, tempDirectory } from "@stepgate/test-support";
 import { stepgate } from "@stepgate/test-support/harness/command";
+import { PGBOUNCER, startPgBouncer } from "@stepgate/test-support/harness/pgbouncer";
 import { INITDB, postgres, sql } from "@stepgate/test-support/harness/postgres";
 import { expect, onTestFinished, test } from "vitest";
 
@@ -45,9 +46,10 @@ function pipelines(url) {
 }
 
 /** Three worker processes, a sink for their calls, and two more replicas that only take requests. */
-async function startCluster({ schedules = false } = {}) {
+async function startCluster({ schedules = false, pooled = false } = {}) {
   const server = await postgres();
-  const url = await server.createDatabase();
+  const direct = await server.createDatabase();
+  const url = pooled ? await startPgBouncer(server, direct, "session") : direct;
   const [calls, held] = [[], new Set()];
   const rule = { holds: ({ step }) => step === "hold" };
   const sink = await startHttpServer(({ url: path, headers }, response) => {
@@ -117,12 +119,19 @@ test.skipIf(!INITDB)(
     const ids = await accept(RUNS / 2);
     await eventually(() => held.size).toBe(2 * SLOTS);
     const [ofKilled, ofFrozen] = [heldBy("a"), heldBy("b")];
+    const activeJobs = "SELECT FROM stepgate_queue.job WHERE state = 'active' AND name = ANY ($1)";
+    const caught = [...ofKilled, ...ofFrozen].map(({ run }) => run);
+    expect(await sql(url, activeJobs, [caught])).toHaveLength(2 * SLOTS);
+    const jobs = await sql(url, "SELECT substr(owner, 5) AS id FROM pipeline_runs WHERE id = ANY ($1)", [caught]);
     workers.a.child.kill("SIGKILL");
     workers.b.child.kill("SIGSTOP");
     const killedAt = Date.now();
     rule.holds = () => false;
     await eventually(() => redone([...ofKilled, ...ofFrozen]).every(Boolean)).toBe(true);
     console.info(`Takeover after kill -9: ${(Math.max(...redone(ofKilled).map(({ at }) => at)) - killedAt) / 1000} s`);
+    // It was BullMQ's stalled check that found each of them.
+    const stalled = await sql(url, "SELECT data->>'jobId' AS id FROM stepgate_queue.event WHERE event = 'stalled'");
+    expect(stalled).toEqual(expect.arrayContaining(jobs));
     for (const { run } of ofFrozen) await eventually(() => statusOf(run)).toBe("completed");
 
     // The frozen worker wakes to find its replies waiting. Once it takes new runs, it has dealt with them.
@@ -170,11 +179,11 @@ test.skipIf(!INITDB)(
   },
 );
 
-test.skipIf(!INITDB)(
-  "replicas share duplicates, approvals, cancels, children and schedules",
+test.skipIf(!INITDB || !PGBOUNCER)(
+  "through PgBouncer, replicas share duplicates, approvals, cancels, children and schedules",
   { timeout: 500_000 },
   async () => {
-    const { replicas, calls, held, heldBy } = await startCluster({ schedules: true });
+    const { replicas, calls, held, heldBy } = await startCluster({ schedules: true, pooled: true });
     const [one, other] = replicas;
     const stepsOf = (id) => calls.filter(({ run }) => run === id).map(({ step }) => step);
 

@@ -149,6 +149,67 @@ describe.each(BACKENDS)("the journal on $name", ({ createDatabase }) => {
     expect(await a.getLog(run.id, entries[9].sequence, 2)).toEqual(entries.slice(10, 12));
   });
 
+  test.each([
+    ["that the database refuses", () => step("a", { executor: null })],
+    ["that is too large", () => log(Array(60).fill("x".repeat(9_500_000)))],
+  ])("a write %s fails its own lease, and nothing else in the commit", async (_, unstorable) => {
+    const [journal] = await journals(1);
+    const [good, bad, cancelled] = await times(3, () => begin(journal));
+    const results = await Promise.allSettled([
+      good.write(log(1)),
+      bad.write(log(1), unstorable()),
+      bad.write(log(2)),
+      journal.cancel(cancelled.id, "No.", NOW),
+      good.write(log(2)),
+    ]);
+    expect(results.map(({ reason }) => reason?.code)).toEqual([undefined, "limit", "limit", undefined, undefined]);
+    expect([(await journal.getLog(good.id, 0, 9)).length, await journal.getLog(bad.id, 0, 9)]).toEqual([2, []]);
+    await journal.record({ ...bad.lease }, [end("failed"), release()], NOW);
+    expect(await journal.workload(undefined, NOW)).toMatchObject({ running: 1 });
+  });
+
+  test("a run belongs to the job that delivered it, whichever process holds that job", async () => {
+    const [a, b] = await journals();
+    const queued = request({}, { claim: false });
+    const { id } = queued.run;
+    await a.create(queued, NOW);
+    const first = await a.claim(id, { ...ANY, owner: "job 1" }, NOW);
+    expect([first.isFirst, await b.claim(id, { ...ANY, owner: "job 2" }, NOW), await a.claim(id, ANY, NOW)]).toEqual([
+      true,
+      undefined,
+      undefined,
+    ]);
+    expect(await b.claim(id, { ...ANY, owner: "job 1", lastAlive: NOW - 5 }, NOW)).toMatchObject({
+      lease: { epoch: first.lease.epoch + 1 },
+      cutOffAt: NOW - 5,
+      isFirst: false,
+    });
+    await expect(a.record(first.lease, [step("stale")], NOW)).rejects.toMatchObject(LOST);
+  });
+
+  test("no child's end is missed by a parent that parks while they end in other processes", async () => {
+    const [own, ...others] = await journals(3);
+    const parent = await begin(own);
+    const children = await times(40, () => child(parent.id));
+    await parent.write(...children, release());
+    const ids = children.map((one) => one.child.run.id);
+    let isDone = false;
+    const ending = times(2, async (half) => {
+      for (const id of ids.slice(half * 20, half * 20 + 20))
+        await others[half].record((await others[half].claim(id, ANY, NOW)).lease, [end(), release()], NOW);
+    }).finally(() => (isDone = true));
+    let seen = [];
+    for (let isLast = false; !isLast; ) {
+      isLast = isDone;
+      const claim = await own.claim(parent.id, ANY, NOW);
+      if (!claim) continue;
+      seen = (await own.refresh(claim.lease, ids, NOW)).children;
+      await own.record(claim.lease, [release()], NOW);
+    }
+    await ending;
+    expect(seen).toHaveLength(40);
+  });
+
   test("a cancel reaches the whole tree, and leaves the owner only `spend` and `release` under a new lease object", async () => {
     const [a, b] = await journals();
     const run = await begin(a);

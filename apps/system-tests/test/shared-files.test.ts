@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmdirSync } from "node:fs";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { createEngine } from "@stepgate/engine";
@@ -15,7 +15,12 @@ async function replica(url, files = { "p.yaml": version("deployed") }) {
   const engine = await createEngine({
     config: { database: { url }, pipeline_config_dir: directory },
     packageDirectories: [fileURLToPath(new URL("..", import.meta.url))],
-    logger: { ...console, debug: () => {}, warn: (message) => warnings.push(message) },
+    logger: {
+      ...console,
+      debug: () => {},
+      warn: (message) => warnings.push(message),
+      error: (message) => warnings.push(message),
+    },
   });
   onTestFinished(() => engine.close());
   return {
@@ -38,6 +43,16 @@ describe.skipIf(!INITDB)("a pipeline that is saved on one replica", () => {
     expect(later.map(({ loaded }) => loaded())).toEqual(["second", "second"]);
     await one.engine.saveFile(one.file, null);
     await eventually(() => [two.loaded(), existsSync(two.file)]).toEqual([undefined, false]);
+  });
+
+  test("is tried again on a replica that could not copy it", async () => {
+    const url = await (await postgres()).createDatabase();
+    const [one, two] = [await replica(url), await replica(url, {})];
+    mkdirSync(two.file);
+    await one.engine.saveFile(one.file, version("first"));
+    await eventually(() => two.warnings).toEqual([expect.stringContaining("could not be written")]);
+    rmdirSync(two.file);
+    await eventually(two.loaded).toBe("first");
   });
 
   test("does not undo a file that an operator has deployed since", async () => {

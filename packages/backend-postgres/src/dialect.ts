@@ -51,13 +51,12 @@ export class PostgresDialect implements Dialect {
   }
 
   async apply({ guards, changes, runIds, names }: Batch): Promise<boolean> {
-    const batch = toJsonb({
+    const batch = encode({
       runIds,
       names,
       guards: guards.map((guard) => ({ ...guard, sql: translateQuery(guard) })),
       changes: changes.map(({ sql, rows }) => ({ sql: translateChange(sql), rows })),
     });
-    if (Buffer.byteLength(batch) > MAX_BYTES) throw unstorable("it is over PostgreSQL's limit of 250 MB for one write");
     const number = ++this.#batches;
     return this.#send(number, batch).catch((error: unknown) => {
       throw error instanceof Outage ? new Outage(error.message, () => this.#send(number, FENCE)) : error;
@@ -75,4 +74,14 @@ export class PostgresDialect implements Dialect {
     const sql = "SELECT apply_batch($1, $2, $3) AS stored";
     return (await this.#writer.all<{ stored: boolean }>(sql, [this.#writerId, number, batch]))[0]?.stored === true;
   }
+}
+
+function encode(batch: object): string {
+  try {
+    const json = toJsonb(batch);
+    if (Buffer.byteLength(json) <= MAX_BYTES) return json;
+  } catch {
+    // It is longer than a string can be.
+  }
+  throw unstorable("it is over PostgreSQL's limit of 250 MB for one write");
 }

@@ -62,7 +62,7 @@ async function startServer() {
   const settings = [
     `port=${port}`,
     "listen_addresses=127.0.0.1",
-    "unix_socket_directories=",
+    `unix_socket_directories=${folder}`,
     "fsync=off",
     "shared_buffers=32MB",
   ];

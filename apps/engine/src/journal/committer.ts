@@ -1,6 +1,6 @@
 import { StepgateError } from "@stepgate/core";
 import { type Lease, noEffects, type Write } from "./commands.js";
-import { type Dialect, type Guard, Outage, unstorable } from "./dialect.js";
+import { type Dialect, Outage, unstorable } from "./dialect.js";
 import { Draft } from "./draft.js";
 import { load, type Needs } from "./needs.js";
 import { holdsLease } from "./rules/runs.js";
@@ -21,17 +21,18 @@ export interface Command<Result> {
   readonly writes?: readonly Write[];
 }
 
-interface Pending {
-  readonly command: Command<unknown>;
+interface Pending extends Command<unknown> {
   readonly resolve: (result: never) => void;
   readonly reject: (error: unknown) => void;
   /** The most commands that may share its batch. It is halved after a conflict or a refusal. */
-  limit: number;
+  limit?: number;
   /** Set once a batch that took the leases on trust has met a conflict. */
-  mustRead: boolean;
+  mustRead?: boolean;
+  /** What its rule threw. */
+  error?: unknown;
 }
 
-const LOST = Symbol("lost");
+const REFUSED = Symbol("refused");
 
 /**
  * Group commit. One batch is on its way at a time, and whatever is asked for meanwhile makes the next. A batch reads
@@ -50,7 +51,7 @@ export class Committer {
 
   send<Result>(command: Command<Result>, isUrgent = false): Promise<Result> {
     return new Promise((resolve, reject) => {
-      this.#queue[isUrgent ? "unshift" : "push"]({ command, resolve, reject, limit: MAX_COMMANDS, mustRead: false });
+      this.#queue[isUrgent ? "unshift" : "push"](Object.assign(command, { resolve, reject }));
       if (!this.#isBusy) setImmediate(this.#commitNext);
       this.#isBusy = true;
     });
@@ -62,7 +63,7 @@ export class Committer {
   }
 
   readonly #commitNext = async (): Promise<void> => {
-    const batch = this.#queue.splice(0, this.#queue[0]?.limit);
+    const batch = this.#queue.splice(0, this.#queue[0]?.limit ?? MAX_COMMANDS);
     const rest = await this.#commit(batch).catch((error: unknown) => this.#recover(batch, error));
     this.#queue.unshift(...rest);
     // Those who were just answered get a turn of the event loop to join the next batch.
@@ -72,102 +73,84 @@ export class Committer {
 
   /** Gives the commands that are still to do. */
   async #commit(batch: readonly Pending[]): Promise<readonly Pending[]> {
-    if (this.#inDoubt) await this.#resolveDoubt(this.#inDoubt);
+    if (this.#inDoubt && (await this.#inDoubt.wasStored()))
+      for (const write of this.#inDoubt.writes) this.#storedWrites.add(write);
+    this.#inDoubt = undefined;
     const mustRead = batch.some(({ mustRead }) => mustRead);
-    const needs = batch.flatMap(({ command: { needs, lease } }) =>
+    const needs = batch.flatMap(({ needs, lease }) =>
       lease && mustRead ? [...needs, { runs: [lease.runId] }] : needs,
     );
     const draft = new Draft(this.#storedDefinitions);
-    const now = batch.reduce((latest, { command }) => Math.max(latest, command.now), 0);
-    const guards = needs.length > 0 ? await load(this.dialect, draft, needs, now) : [];
+    const latest = batch.reduce((time, { now }) => Math.max(time, now), 0);
+    const guards = needs.length > 0 ? await load(this.dialect, draft, needs, latest) : [];
 
-    const [results, trusted, lost]: [unknown[], Map<string, Lease>, Set<Lease>] = [[], new Map(), new Set()];
-    for (const { command } of batch) {
+    const decided = new Map<Pending, unknown>();
+    const [trusted, lost] = [new Map<string, string>(), new Set<Lease | undefined>()];
+    for (const pending of batch) {
       if (draft.characters > MAX_CHARACTERS) break;
-      const { lease, allowedAfterCancel = false } = command;
+      const { lease, error, allowedAfterCancel = false } = pending;
       const run = lease && draft.runs.get(lease.runId);
       // A lease whose run was not read is taken on trust, and checked by a guard.
-      const isTrusted = lease && !run && !mustRead && command.needs.length === 0;
-      if (
+      const isTrusted = lease && !run && !mustRead && pending.needs.length === 0;
+      const isLost =
         lease &&
-        (this.#broken.has(lease) || lost.has(lease) || !(isTrusted || holdsLease(run, lease, allowedAfterCancel)))
-      ) {
-        lost.add(lease);
-        results.push(LOST);
-        continue;
+        (this.#broken.has(lease) || lost.has(lease) || !(isTrusted || holdsLease(run, lease, allowedAfterCancel)));
+      if (isLost || error) lost.add(lease);
+      else if (isTrusted) trusted.set(`${lease.runId} ${lease.epoch}`, lease.runId);
+      [draft.now, draft.effects] = [pending.now, noEffects()];
+      try {
+        decided.set(pending, isLost || error ? REFUSED : pending.decide(draft));
+      } catch (thrown) {
+        // The draft is half changed, so the others begin again.
+        pending.error =
+          thrown instanceof RangeError ? unstorable("it is over the limit of 512 MB for one value") : thrown;
+        return batch;
       }
-      if (isTrusted) trusted.set(`${lease.runId} ${lease.epoch}`, lease);
-      [draft.now, draft.effects] = [command.now, noEffects()];
-      results.push(command.decide(draft));
     }
 
-    const decided = batch.slice(0, results.length);
-    if (!(await this.#apply(draft, guards, trusted, decided))) {
-      for (const pending of batch)
-        Object.assign(pending, { mustRead: true, limit: mustRead ? half(batch) : pending.limit });
-      return batch;
-    }
-    for (const [index, pending] of decided.entries()) {
-      if (results[index] === LOST) this.#fail(pending, leaseLost(pending.command.lease as Lease));
-      else pending.resolve(results[index] as never);
-    }
-    return batch.slice(results.length);
-  }
-
-  async #apply(
-    draft: Draft,
-    guards: Guard[],
-    trusted: Map<string, Lease>,
-    decided: readonly Pending[],
-  ): Promise<boolean> {
-    const changes = draft.toChanges();
-    if (changes.length === 0 && trusted.size === 0) return true;
-    const ids = [...trusted.values()].map(({ runId }) => runId);
+    const [changes, ids] = [draft.toChanges(), [...trusted.values()]];
     if (ids.length > 0)
       guards.push({ sql: HELD_LEASES, values: [ids, [...trusted.keys()]], rows: [{ count: ids.length }] });
+    const runIds = [...ids, ...draft.runs.keys(), ...draft.otherRunIds];
     try {
-      const runIds = [...ids, ...draft.runs.keys(), ...draft.otherRunIds];
-      if (!(await this.dialect.apply({ guards, changes, runIds, names: [...draft.names] }))) return false;
+      if (
+        changes.length + ids.length > 0 &&
+        !(await this.dialect.apply({ guards, changes, runIds, names: [...draft.names] }))
+      )
+        return batch.map((pending) => Object.assign(pending, { mustRead: true }, mustRead && half(batch)));
     } catch (error) {
       if (error instanceof Outage && error.wasStored)
-        this.#inDoubt = { writes: decided.flatMap(({ command }) => command.writes ?? []), wasStored: error.wasStored };
+        this.#inDoubt = {
+          writes: [...decided.keys()].flatMap(({ writes = [] }) => writes),
+          wasStored: error.wasStored,
+        };
       throw error;
     }
     for (const hash of draft.newDefinitions) this.#storedDefinitions.add(hash);
-    return true;
-  }
-
-  async #resolveDoubt({
-    writes,
-    wasStored,
-  }: {
-    writes: readonly Write[];
-    wasStored(): Promise<boolean>;
-  }): Promise<void> {
-    if (await wasStored()) for (const write of writes) this.#storedWrites.add(write);
-    this.#inDoubt = undefined;
-  }
-
-  /** One command that is refused undoes the whole batch. Halving finds it, and spares the others. */
-  #recover(batch: readonly Pending[], thrown: unknown): readonly Pending[] {
-    if (batch.length > 1 && !(thrown instanceof Outage)) {
-      for (const pending of batch) pending.limit = half(batch);
-      return batch;
+    for (const [pending, result] of decided) {
+      if (result === REFUSED) this.#fail(pending, pending.error ?? leaseLost(pending.lease as Lease));
+      else pending.resolve(result as never);
     }
-    const error = thrown instanceof RangeError ? unstorable("it is over the limit of 512 MB for one value") : thrown;
+    return batch.slice(decided.size);
+  }
+
+  /** One command that the database refuses undoes the whole batch. Halving finds it, and spares the others. */
+  #recover(batch: readonly Pending[], error: unknown): readonly Pending[] {
+    if (batch.length > 1 && !(error instanceof Outage))
+      return batch.map((pending) => Object.assign(pending, half(batch)));
     for (const pending of batch) this.#fail(pending, error);
     return [];
   }
 
   /** Later commands under the same lease object fail alike, so that no run's writes are stored with a gap. */
-  #fail({ command: { lease }, reject }: Pending, error: unknown): void {
+  #fail({ lease, reject }: Pending, error: unknown): void {
     if (lease && !this.#broken.has(lease)) this.#broken.set(lease, error);
     reject(lease ? this.#broken.get(lease) : error);
   }
 }
 
-function half({ length }: readonly Pending[]): number {
-  return Math.ceil(length / 2);
+function half({ length }: readonly Pending[]): Pick<Pending, "limit"> {
+  return { limit: Math.ceil(length / 2) };
 }
 
 function leaseLost({ runId }: Lease): StepgateError {

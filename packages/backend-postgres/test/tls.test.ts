@@ -50,6 +50,7 @@ test.skipIf(!INITDB || !OPENSSL)(
       [url(""), "Add sslmode=verify-full"],
       [url("sslmode=verify-full", { host }), "add sslrootcert="],
       [url("sslmode=require", { host }), "add sslrootcert="],
+      [url("sslrootcert=system", { host }), "add sslrootcert="],
       [url(trusting("verify-full")), "use a host that"],
       [url("sslmode=verify-full&sslrootcert=missing.crt", { host }), "Check the file that sslrootcert"],
       [url(trusting("verify-full"), { host, password: "p%40ss%41%2Fword" }), "a % is written as %25"],
@@ -60,5 +61,11 @@ test.skipIf(!INITDB || !OPENSSL)(
     const config = JSON.stringify({ database: { url: url(trusting("require"), { host }) } });
     const listed = await stepgate({ cwd: tempDirectory({ "config.yaml": config }) }, "runs", "list").ended;
     expect(listed).toMatchObject({ code: 0, stderr: "No runs were found.\n" });
+
+    const system = JSON.stringify({ database: { url: url("sslrootcert=system", { host }) } });
+    const env = { NODE_EXTRA_CA_CERTS: join(server.folder, "server.crt") };
+    expect(await stepgate({ cwd: tempDirectory({ "config.yaml": system }), env }, "runs", "list").ended).toEqual(
+      listed,
+    );
   },
 );

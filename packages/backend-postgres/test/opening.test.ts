@@ -1,18 +1,10 @@
-import { openBackend } from "@stepgate/backend-postgres";
-import { SILENT_LOGGER } from "@stepgate/core/host";
 import { begin } from "@stepgate/test-support/harness/journal-rows";
+import { PGBOUNCER, startPgBouncer } from "@stepgate/test-support/harness/pgbouncer";
 import { INITDB, postgres, sql } from "@stepgate/test-support/harness/postgres";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, test } from "vitest";
+import { createDatabase, open } from "./support.js";
 
-const createDatabase = async () => (await postgres()).createDatabase();
-
-async function open(url, sharesWork = false) {
-  const backend = await openBackend({ url, sharesWork, logger: SILENT_LOGGER });
-  onTestFinished(() => backend.dispatcher.close().then(() => backend.journal.close()));
-  return backend;
-}
-
-describe.skipIf(!INITDB)("the PostgreSQL backend", () => {
+describe.skipIf(!INITDB)("opening a database", () => {
   test("refuses a newer schema and another program's, and leaves other schemas alone", async () => {
     const url = await createDatabase();
     await sql(
@@ -48,5 +40,24 @@ describe.skipIf(!INITDB)("the PostgreSQL backend", () => {
         undefined,
       ]);
     }
+  });
+
+  test.each([
+    "tester@/NAME?host=FOLDER&port=PORT",
+    "/NAME?host=FOLDER&port=PORT&user=tester",
+    "tester@ENCODED:PORT/NAME",
+  ])("takes a Unix socket, as postgresql://%s", async (form) => {
+    const [{ folder }, { port, pathname }] = [await postgres(), new URL(await createDatabase())];
+    const parts = { NAME: pathname.slice(1), FOLDER: folder, ENCODED: encodeURIComponent(folder), PORT: port };
+    const { journal } = await open(`postgresql://${form.replace(/[A-Z]+/g, (name) => parts[name])}`, true);
+    expect((await journal.getRun((await begin(journal)).id)).status).toBe("running");
+  });
+
+  test.skipIf(!PGBOUNCER)("refuses PgBouncer in transaction mode by name, before it changes anything", async () => {
+    const url = await createDatabase();
+    await expect(open(await startPgBouncer(await postgres(), url, "transaction"))).rejects.toThrow(
+      "in transaction mode, which does not carry LISTEN or session settings. Set pool_mode = session",
+    );
+    expect(await sql(url, "SELECT FROM pg_namespace WHERE nspname LIKE 'stepgate%'")).toEqual([]);
   });
 });

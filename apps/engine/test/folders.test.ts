@@ -7,6 +7,7 @@ const SOURCE = fileURLToPath(new URL("../src", import.meta.url));
 /** Each may import only those before it. The last is the files at the top, which put an engine together. */
 const LAYERS = [
   "merge.ts",
+  "did-you-mean.ts",
   "definition/",
   "masking/",
   "config/",

@@ -10,7 +10,7 @@ interface Unset {
   readonly message: string;
 }
 
-export type Section<Value> =
+type Section<Value> =
   | { readonly valid: true; readonly value: Value }
   /** `onlyUnset` says that nothing is wrong but a variable that is unset. */
   | { readonly valid: false; readonly message: string; readonly onlyUnset: boolean };

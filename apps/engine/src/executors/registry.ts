@@ -10,8 +10,9 @@ import {
   StepgateError,
 } from "@stepgate/core";
 import { valueAt } from "@stepgate/core/host";
-import { closestName, expandEnv } from "@stepgate/core/template";
+import { expandEnv } from "@stepgate/core/template";
 import type { Config } from "../config/load-config.js";
+import { didYouMean } from "../did-you-mean.js";
 import { construct } from "./construct.js";
 import { withDeadline } from "./deadline.js";
 import { listedIn } from "./find-packages.js";
@@ -122,13 +123,11 @@ export class Registry {
 
   async channel(name: string): Promise<Provided<NotificationChannel>> {
     if (name === LOG_CHANNEL) return { part: logChannel, executor: undefined };
-    return this.#provided("channels", name, "notification channel", [LOG_CHANNEL]) as Promise<
-      Provided<NotificationChannel>
-    >;
+    return this.#provided("channels", name, "notification channel", [LOG_CHANNEL]);
   }
 
   check(type: string): Promise<Provided<CheckType>> {
-    return this.#provided("checks", type, "check type", []) as Promise<Provided<CheckType>>;
+    return this.#provided("checks", type, "check type", []);
   }
 
   async reloadFiles(): Promise<void> {
@@ -155,20 +154,19 @@ export class Registry {
     }));
   }
 
-  async #provided(extra: Extra, name: string, what: string, builtIn: string[]): Promise<Provided<unknown>> {
+  async #provided<Part>(extra: Extra, name: string, what: string, builtIn: string[]): Promise<Provided<Part>> {
     const offers = this.#offers(extra);
     for (const { owner } of offers.filter(({ names }) => names.includes(name))) {
       const executor = await this.get(owner);
-      const part = executor[extra]?.[name];
+      const part = executor[extra]?.[name] as Part | undefined;
       if (part) return { part, executor };
     }
     throw this.#unknown(what, name, [...new Set([...builtIn, ...offers.flatMap(({ names }) => names)])]);
   }
 
   #unknown(what: string, name: string, installed: readonly string[]): StepgateError {
-    const meant = closestName(name, [...installed]);
     const pass = this.given.length > 0 ? ', and pass an instance in "executors"' : "";
-    const fix = meant ? `Did you mean "${meant}"?` : `Install the package that has it${pass}.`;
+    const fix = didYouMean(name, installed) ?? `Install the package that has it${pass}.`;
     const list = installed.length > 0 ? `Installed: ${installed.join(", ")}.` : "None is installed.";
     return new StepgateError(`Unknown ${what} "${name}". ${fix} ${list}`, { code: "not_found" });
   }

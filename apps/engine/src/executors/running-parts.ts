@@ -8,7 +8,7 @@ import {
   type NotificationChannel,
   StepgateError,
 } from "@stepgate/core";
-import { checkConfig, describeProblems, toStepgateError, untilAborted } from "@stepgate/core/host";
+import { checkConfig, describeProblems, toStepgateError } from "@stepgate/core/host";
 import type { CheckDefinition, ExecutorUse } from "../definition/definition.js";
 import { PLUGIN_SECONDS, withDeadline } from "./deadline.js";
 import type { Provided, Registry } from "./registry.js";
@@ -109,18 +109,12 @@ export class RunningParts {
 }
 
 export async function closeExecutors(registry: Registry, logger: Logger): Promise<void> {
-  const patience = new AbortController();
-  const timer = setTimeout(
-    () => patience.abort(new Error(`It took over ${CLOSE_PATIENCE_SECONDS} s.`)),
-    CLOSE_PATIENCE_SECONDS * 1000,
-  );
   const close = async (executor: BaseExecutor): Promise<void> => {
     try {
-      await untilAborted(Promise.resolve(executor.close?.()), patience.signal);
+      await withDeadline(Promise.resolve(executor.close?.()), "Closing it", CLOSE_PATIENCE_SECONDS);
     } catch (error) {
       logger.warn(`The executor "${executor.name}" did not close cleanly: ${toStepgateError(error).message}`);
     }
   };
   await Promise.all(registry.loaded.map(close));
-  clearTimeout(timer);
 }

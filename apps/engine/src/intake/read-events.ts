@@ -1,9 +1,9 @@
 import { type JsonValue, type Logger, StepgateError } from "@stepgate/core";
 import { isNestedDeeperThan, isRecord } from "@stepgate/core/host";
-import { closestName } from "@stepgate/core/template";
 import { stringifyLossless } from "@stepgate/json-fields";
 import type { EventOptions } from "../api/options.js";
 import type { Limits } from "../config/schema.js";
+import { didYouMean } from "../did-you-mean.js";
 import { readAlertmanager } from "./alertmanager.js";
 import { GENERIC_KEYS, readGeneric } from "./generic.js";
 import type { Incoming } from "./incoming.js";
@@ -30,13 +30,10 @@ export function readEvents(
 function warnOfUnknownKey(keys: readonly string[], logger: Logger): void {
   const key = keys.includes("alerts") ? "alerts" : keys.find((candidate) => !GENERIC_KEYS.includes(candidate));
   if (key === undefined) return;
-  const meant = closestName(key, [...GENERIC_KEYS]);
   const fix =
     key === "alerts"
       ? "If this is from Alertmanager, set the source to alertmanager."
-      : meant
-        ? `Did you mean "${meant}"?`
-        : 'Put data of your own under "data".';
+      : (didYouMean(key, GENERIC_KEYS) ?? 'Put data of your own under "data".');
   logger.warn(`The event's key ${JSON.stringify(key.slice(0, 100))} has no effect. ${fix}`);
 }
 

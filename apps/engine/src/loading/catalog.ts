@@ -1,7 +1,6 @@
 import { stat } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
 import { type Problem, StepgateError } from "@stepgate/core";
-import { closestName } from "@stepgate/core/template";
 import { listYamlFiles } from "@stepgate/yaml-file";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { FileInfo, PipelineInfo } from "../api/engine.js";
@@ -9,6 +8,7 @@ import type { EngineOptions, ValidateOptions } from "../api/options.js";
 import { type Config, refusal } from "../config/load-config.js";
 import type { Settings } from "../config/schema.js";
 import type { Pipeline } from "../definition/definition.js";
+import { didYouMean } from "../did-you-mean.js";
 import type { Loader } from "./read-pipeline.js";
 import { hasErrors, type PipelineSet, readSet, type SetRequest, TEST_FILE } from "./read-set.js";
 
@@ -68,11 +68,9 @@ export class Catalog {
     const { entries } = this.#set;
     const broken = entries.filter(({ read }) => read.name === name);
     const nameless = entries.filter(({ read }) => read.name === undefined).flatMap(({ read }) => read.problems);
-    const meant = closestName(name, [...this.#byName.keys()]);
+    const names = [...this.#byName.keys()];
     if (broken.length > 0) throw refusal("bad_pipeline", tidy(broken.flatMap(({ read }) => read.problems)));
-    const fix = meant
-      ? `Did you mean "${meant}"?`
-      : `Loaded: ${[...this.#byName.keys()].slice(0, 30).join(", ") || "none"}.`;
+    const fix = didYouMean(name, names) ?? `Loaded: ${names.slice(0, 30).join(", ") || "none"}.`;
     const unread = nameless.length > 0 ? ` These could not be read:\n${refusal("", nameless).message}` : "";
     throw new StepgateError(`${noSuchPipeline(name)} ${fix}${unread}`, { code: "not_found" });
   }
@@ -138,11 +136,8 @@ export function noSuchPipeline(name: string): string {
 }
 
 async function filesAt(path: string): Promise<string[]> {
-  const isDirectory = await stat(path).then(
-    (stats) => stats.isDirectory(),
-    () => false,
-  );
-  return isDirectory ? listYamlFiles(path) : [path];
+  const stats = await stat(path).catch(() => undefined);
+  return stats?.isDirectory() ? listYamlFiles(path) : [path];
 }
 
 /** In the order of each file's text, and once each: a library step's problem is found by every pipeline that uses it. */

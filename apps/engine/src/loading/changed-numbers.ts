@@ -3,7 +3,7 @@ import { compile } from "@stepgate/core/template";
 import { isLongInteger } from "@stepgate/json-fields";
 
 /** How the data is used: templates print it, or an executor, check or channel passes it on. */
-export type DataUse = "printed" | "passed_on";
+type DataUse = "printed" | "passed_on";
 
 /**
  * Warns of each number in free-form data that does not read back as it was typed, such as the version 1.10. No schema

@@ -1,4 +1,4 @@
-import { closestName } from "@stepgate/core/template";
+import { didYouMean } from "../did-you-mean.js";
 import type { ReadPipeline } from "./read-pipeline.js";
 import type { SetEntry } from "./read-set.js";
 
@@ -31,8 +31,7 @@ export function checkCalls(entries: readonly SetEntry[]): void {
 function hintFor(name: string, entries: readonly SetEntry[]): string {
   const names = entries.flatMap(({ read }) => read.name ?? []);
   if (names.includes(name)) return "Mend the errors in its file.";
-  const meant = closestName(name, names);
-  return meant ? `Did you mean "${meant}"?` : "Add it to pipeline_config_dir.";
+  return didYouMean(name, names) ?? "Add it to pipeline_config_dir.";
 }
 
 function findPath(

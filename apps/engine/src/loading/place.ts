@@ -9,6 +9,7 @@ import {
   valueAt,
 } from "@stepgate/core/host";
 import type { TextPosition, YamlSource } from "@stepgate/yaml-file";
+import { z } from "zod";
 import { withDeadline } from "../executors/deadline.js";
 import { findChangedNumbers } from "./changed-numbers.js";
 import { explainForeignKey } from "./foreign-keys.js";
@@ -122,6 +123,17 @@ export class Place {
   #exists(): boolean {
     return valueAt(this.source.value, this.base) !== undefined;
   }
+}
+
+/** What is left of a mapping with errors, so that the same pass can report the problems in its other keys. */
+export function withoutRefused<Schema extends z.ZodObject>(
+  schema: Schema,
+  { problems, input }: ConfigCheck<unknown>,
+  defaults?: object,
+): z.output<Schema> | undefined {
+  const refused = new Set(problems.filter(({ severity }) => severity === "error").map(({ path }) => path[0]));
+  const rest = Object.entries(Object(input)).filter(([key]) => !refused.has(key));
+  return z.safeParse(schema, { ...defaults, ...Object.fromEntries(rest) }).data;
 }
 
 /** A schema check warns only of unknown keys. */

@@ -1,6 +1,6 @@
 import { isRecord } from "@stepgate/core/host";
 import { closestName, compileCondition } from "@stepgate/core/template";
-import { z } from "zod";
+import type { z } from "zod";
 import type { Limits } from "../config/schema.js";
 import {
   type FanOutDefinition,
@@ -12,7 +12,7 @@ import {
 } from "../definition/definition.js";
 import type { PartContext } from "./check-parts.js";
 import { refuseMisplacedKeys } from "./misplaced-keys.js";
-import type { Place } from "./place.js";
+import { type Place, withoutRefused } from "./place.js";
 import { gateOf, type Library, type Resolved, readStep, resolveUse, warnOfAdvisoryKeys } from "./read-step.js";
 import { branchSchema, fanOutSchema, GATE_KEY_NAMES, parallelSchema, stepSchema } from "./step-schema.js";
 import { type PipelineFacts, TemplateChecker } from "./template-checker.js";
@@ -115,7 +115,6 @@ function partContext(context: NodeContext, locals: readonly string[] = []): Part
   return { ...context, templates: new TemplateChecker(context.facts, (name) => context.visible.has(name), locals) };
 }
 
-/** Gives what it can of a step with errors too, so that one pass reports the problems in its other keys. */
 async function checkWritten<Schema extends z.ZodObject>(
   schema: Schema,
   resolved: Resolved,
@@ -123,10 +122,7 @@ async function checkWritten<Schema extends z.ZodObject>(
 ): Promise<z.output<Schema> | undefined> {
   const { value, place } = await refuseMisplacedKeys(resolved, schema.shape, registry);
   const checked = await place.check(schema, value);
-  if (checked.valid) return checked.value as z.output<Schema>;
-  const refused = new Set(checked.problems.map(({ path }) => path[0]));
-  const rest = isRecord(checked.input) ? Object.entries(checked.input).filter(([key]) => !refused.has(key)) : [];
-  return z.safeParse(schema, Object.fromEntries(rest)).data;
+  return checked.valid ? (checked.value as z.output<Schema>) : withoutRefused(schema, checked);
 }
 
 async function readPlainStep(resolved: Resolved, context: NodeContext): Promise<StepDefinition | undefined> {

@@ -1,6 +1,5 @@
 import type { Problem } from "@stepgate/core";
 import { isRecord } from "@stepgate/core/host";
-import { closestName } from "@stepgate/core/template";
 import type { YamlSource } from "@stepgate/yaml-file";
 import type { Limits } from "../config/schema.js";
 import type { Variables } from "../config/variables.js";
@@ -13,12 +12,13 @@ import {
   stepsOf,
   toPipeline,
 } from "../definition/definition.js";
+import { didYouMean } from "../did-you-mean.js";
 import type { Registry } from "../executors/registry.js";
 import { type ChildCall, checkNotification, type PartContext } from "./check-parts.js";
 import { checkSchedule, checkTrigger, refuseStrayMatchers } from "./check-start.js";
 import { applyDraftRules, refuseUnlistedVariables } from "./draft-rules.js";
 import { pipelineSchema, type WrittenPipeline } from "./pipeline-schema.js";
-import { Place } from "./place.js";
+import { Place, withoutRefused } from "./place.js";
 import { type NodeContext, readNodes } from "./read-nodes.js";
 import { type Library, warnOfAdvisoryKeys } from "./read-step.js";
 import { newFacts, TemplateChecker } from "./template-checker.js";
@@ -69,12 +69,7 @@ export async function readPipeline(
     return { name: undefined, source, problems, pipeline: undefined, children };
   }
   const checked = await place.check(pipelineSchema, value);
-  // With the keys that were refused left out, the steps can still be checked in this same pass.
-  const refused = new Set(checked.problems.filter(({ severity }) => severity === "error").map(({ path }) => path[0]));
-  const rest = Object.entries(checked.input as object).filter(([key]) => !refused.has(key));
-  const written = checked.valid
-    ? checked.value
-    : pipelineSchema.safeParse({ name: "unnamed", ...Object.fromEntries(rest) }).data;
+  const written = checked.valid ? checked.value : withoutRefused(pipelineSchema, checked, { name: "unnamed" });
   const name = checked.valid ? checked.value.name : typeof value.name === "string" ? value.name : undefined;
   if (!written) return { name, source, problems, pipeline: undefined, children };
 
@@ -136,12 +131,8 @@ async function readNotifications(
   const read: [string, NotificationDefinition[]][] = [];
   for (const [key, value] of Object.entries(written.notifications)) {
     if (!fired.includes(key)) {
-      const meant = closestName(key, fired);
-      place
-        .at(key)
-        .warn(
-          `Nothing fires the notification "${key}". ${meant ? `Did you mean "${meant}"?` : `Name it in a step's on_abort, or use one of: ${FIRED_KEYS.join(", ")}.`}`,
-        );
+      const fix = didYouMean(key, fired) ?? `Name it in a step's on_abort, or use one of: ${FIRED_KEYS.join(", ")}.`;
+      place.at(key).warn(`Nothing fires the notification "${key}". ${fix}`);
     }
     const entries: NotificationDefinition[] = [];
     for (const [index, entry] of [value].flat().entries()) {

@@ -1,15 +1,15 @@
 import { createHash } from "node:crypto";
 import { isRecord, jsonSchemaOf } from "@stepgate/core/host";
-import { closestName } from "@stepgate/core/template";
 import type { YamlSource } from "@stepgate/yaml-file";
 import type { z } from "zod";
 import type { CheckDefinition, Gate, Grounding, StepDefinition, Verifier } from "../definition/definition.js";
 import { FAILURE_CHANNEL } from "../definition/definition.js";
+import { didYouMean } from "../did-you-mean.js";
 import { checkCheck, checkExecutorUse, checkNotification, type PartContext } from "./check-parts.js";
 import type { Place } from "./place.js";
 import { ADVISORY_KEYS, type stepSchema } from "./step-schema.js";
 
-export type WrittenStep = z.output<typeof stepSchema> & { readonly weight?: number };
+type WrittenStep = z.output<typeof stepSchema> & { readonly weight?: number };
 export type Library = ReadonlyMap<string, YamlSource>;
 
 const DEFAULT_JUDGE = "grounding-judge";
@@ -25,11 +25,8 @@ export function resolveUse(value: unknown, place: Place, library: Library): Reso
   const name = String(value.use);
   const source = library.get(name);
   if (!source || !isRecord(source.value)) {
-    const meant = closestName(name, [...library.keys()]);
-    const fix = meant
-      ? `Did you mean "${meant}"?`
-      : `Add a file with "name: ${name}" to step_library_dir, or mend the one that is there.`;
-    place.at("use").error(`The library has no step "${name}". ${fix}`);
+    const add = `Add a file with "name: ${name}" to step_library_dir, or mend the one that is there.`;
+    place.at("use").error(`The library has no step "${name}". ${didYouMean(name, library.keys()) ?? add}`);
     return undefined;
   }
   const [shared, own] = [source.value.executor_config, value.executor_config];
@@ -53,18 +50,7 @@ export async function readStep(
   place: Place,
   outer: PartContext,
 ): Promise<StepDefinition> {
-  const {
-    name,
-    description,
-    executor,
-    prompt_template,
-    when,
-    timeout_seconds,
-    retry,
-    on_interrupted,
-    calibration,
-    loop_until,
-  } = written;
+  const { name, prompt_template, when, loop_until } = written;
   warnOfAdvisoryKeys(written, place);
   outer.templates.condition(when, place.at("when"));
   const context = { ...outer, templates: outer.templates.with(loop_until ? ["loop"] : []) };
@@ -78,7 +64,7 @@ export async function readStep(
   for (const [index, check] of written.deterministic_checks.entries()) {
     checks.push(await checkCheck(check, index, place.at("deterministic_checks", index), checkContext));
   }
-  const hasSignals = verifier || grounding?.enforce || calibration?.enforce || checks.length > 0;
+  const hasSignals = verifier || grounding?.enforce || written.calibration?.enforce || checks.length > 0;
   if (hasSignals && gate?.confidence_threshold === 0 && gate.on_low_confidence !== "proceed") {
     const message =
       "At a threshold of 0 this gate passes even when a check fails or a verifier or judge breaks. Raise it, or set on_low_confidence: proceed if that is meant.";
@@ -88,22 +74,22 @@ export async function readStep(
   return {
     kind: "step",
     name,
-    description,
-    executor,
+    description: written.description,
+    executor: written.executor,
     executor_config,
     prompt_template,
     prompt_hash: createHash("sha256").update(prompt_template).digest("hex").slice(0, 16),
     when,
     gate,
     weight: written.weight ?? 1,
-    timeout_seconds,
-    retry,
+    timeout_seconds: written.timeout_seconds,
+    retry: written.retry,
     on_failure,
-    on_interrupted,
+    on_interrupted: written.on_interrupted,
     verifier,
     grounding,
     checks,
-    calibration,
+    calibration: written.calibration,
     loop_until,
     reads_artifacts: outer.templates.artifactReads,
   };

@@ -1,15 +1,9 @@
 import type { StepDescription } from "@stepgate/core";
 import { isRecord, valueAt } from "@stepgate/core/host";
-import {
-  closestName,
-  compile,
-  compileCondition,
-  type EscapeMode,
-  isTemplateError,
-  type Reference,
-} from "@stepgate/core/template";
+import { compile, compileCondition, type EscapeMode, isTemplateError, type Reference } from "@stepgate/core/template";
 import type { Variables } from "../config/variables.js";
 import { type ArtifactRead, variableName } from "../definition/definition.js";
+import { didYouMean } from "../did-you-mean.js";
 import type { Place } from "./place.js";
 import { findUnencodedVars } from "./unencoded-vars.js";
 
@@ -164,11 +158,10 @@ export class TemplateChecker {
     const known = [...BUILT_IN, ...this.facts.ownNames, ...this.locals];
     if (known.includes(root) || reference.guarded) return;
     // What an event sends as `data` is `metadata` here.
-    const meant = root === "data" ? "metadata" : closestName(root, known);
+    const suggestion = root === "data" ? 'Did you mean "metadata"?' : didYouMean(root, known);
     const asText = isCondition && step === undefined ? `If it is text, put it in quotes: '${root}'. ` : "";
-    const fix = meant
-      ? `Did you mean "${meant}"?`
-      : `${asText}If it comes from the event's data, write metadata.${root}; otherwise add it to vars.`;
+    const fix =
+      suggestion ?? `${asText}If it comes from the event's data, write metadata.${root}; otherwise add it to vars.`;
     place.warn(`Nothing defines the variable "${root}". ${fix}`, reference);
   }
 
@@ -184,15 +177,11 @@ export class TemplateChecker {
       return;
     }
     const earlier = [...allSteps].filter(this.visible);
-    const meant = closestName(name, earlier);
-    const fix = meant
-      ? `Did you mean "${meant}"?`
-      : `The steps before this are: ${earlier.slice(-20).join(", ") || "none"}.`;
     // `steps.a-b` is a subtraction.
     const dashed = [...allSteps].find((step) => step.startsWith(`${name}_`));
-    place.error(
-      `There is no step "${written}". ${dashed && !meant ? `Write "-" in a step's name as "_": steps.${dashed}.` : fix}`,
-      reference,
-    );
+    const hint = dashed
+      ? `Write "-" in a step's name as "_": steps.${dashed}.`
+      : `The steps before this are: ${earlier.slice(-20).join(", ") || "none"}.`;
+    place.error(`There is no step "${written}". ${didYouMean(name, earlier) ?? hint}`, reference);
   }
 }

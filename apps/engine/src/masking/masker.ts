@@ -9,7 +9,7 @@ const UNRECORDED =
 
 type MaskText = (text: string) => { text: string; masks: Mask[] } | undefined;
 
-export interface SecretSource {
+interface SecretSource {
   readonly secrets: Secrets;
   /** The variable's present value, or why a run may not have it. */
   forRestoring(name: string): { readonly value: string } | { readonly refusal: string };

@@ -1,5 +1,5 @@
 import { StepgateError } from "@stepgate/core";
-import { closestName } from "@stepgate/core/template";
+import { didYouMean } from "../did-you-mean.js";
 import { newRun } from "../interpreter/run/new-run.js";
 import { letsRunGoOn } from "../interpreter/trust/gate.js";
 import { withAssumedMasks } from "../journal/old-masks.js";
@@ -24,11 +24,10 @@ export async function rerun(runtime: Runtime, runId: string, fromStep: string, o
   const start = nodes.findIndex(({ name }) => name === fromStep);
   if (start === -1) {
     const names = nodes.map(({ name }) => name);
-    const meant = closestName(fromStep, names);
-    throw new StepgateError(
-      `"${old.pipeline_name}" has no top-level step "${fromStep}". ${meant ? `Did you mean "${meant}"?` : `It has: ${names.join(", ")}.`}`,
-      { code: "not_found" },
-    );
+    const fix = didYouMean(fromStep, names) ?? `It has: ${names.join(", ")}.`;
+    throw new StepgateError(`"${old.pipeline_name}" has no top-level step "${fromStep}". ${fix}`, {
+      code: "not_found",
+    });
   }
 
   const rows = await journal.getSteps(runId);

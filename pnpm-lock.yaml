@@ -277,6 +277,9 @@ importers:
       '@stepgate/core':
         specifier: workspace:*
         version: link:../../packages/core
+      '@stepgate/durable-calls':
+        specifier: workspace:*
+        version: link:../../packages/durable-calls
       '@stepgate/json-fields':
         specifier: workspace:*
         version: link:../../packages/json-fields
@@ -552,6 +555,9 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
     devDependencies:
+      '@stepgate/durable-calls':
+        specifier: workspace:*
+        version: link:../durable-calls
       '@stepgate/json-fields':
         specifier: workspace:*
         version: link:../json-fields
@@ -561,6 +567,8 @@ importers:
       '@stepgate/test-support':
         specifier: workspace:*
         version: link:../test-support
+
+  packages/durable-calls: {}
 
   packages/environment-ssh:
     dependencies:

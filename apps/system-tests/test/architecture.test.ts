@@ -69,7 +69,7 @@ test("imports point one way: the command, the server, the engine, core, the temp
     expect(reach(name).filter((other) => LAYERS.slice(0, index).includes(other))).toEqual([]);
   const own = (name) => [...new Set(reach(name).filter((other) => byName.has(other)))].sort();
   expect([own("@stepgate/core"), own("@stepgate/template")]).toEqual([
-    ["@stepgate/json-fields", "@stepgate/template"],
+    ["@stepgate/durable-calls", "@stepgate/json-fields", "@stepgate/template"],
     ["@stepgate/json-fields"],
   ]);
 });

@@ -318,6 +318,17 @@ describe("durable calls", () => {
     expect(await complaint({ execute, reentrant: true }, { answers: [yes(), yes()] })).toBe("");
   });
 
+  test("two waits with one key at the same time are one wait, as in the engine", async () => {
+    const announced = [];
+    const execute = async (_, context) => {
+      const ask = () => context.waitFor("a", { announce: async ({ token }) => announced.push(token) });
+      await Promise.all([ask(), ask()]);
+      return DONE;
+    };
+    expect(await complaint({ execute, reentrant: true }, { answers: [yes()] })).toBe("");
+    expect(announced).toEqual([...new Set(announced)]);
+  });
+
   let counter = 0;
   test.each([
     ["a random key for once", asking({ once: randomUUID }), "replay", "called once with the keys"],
@@ -341,6 +352,12 @@ describe("durable calls", () => {
       }),
       "replay",
       "in a new process after waiting, gave confidence 0 instead of 1",
+    ],
+    [
+      "a wait inside once, which the engine refuses",
+      { execute: (_, context) => context.once("a", () => context.waitFor("b")).then(() => DONE) },
+      "samples",
+      "waitFor was called inside once",
     ],
     ["an async answerWait", { ...asking(), answerWait: async () => ({}) }, "waits", "must return"],
     [

@@ -95,7 +95,7 @@ function maskReport(report: StepReport, secrets: Secrets): StepReport {
   return report.veto === undefined ? report : { ...report, veto: secrets.maskText(report.veto) };
 }
 
-function rememberable(result: unknown, key: string): unknown {
+export function rememberable(result: unknown, key: string): unknown {
   return result === undefined ? undefined : toPlainData(result, `The result of once("${key}")`, DEFAULT_DATA_LIMITS);
 }
 

@@ -39,7 +39,7 @@ export async function checkReplay(bench: Bench, executor: BaseExecutor, baseline
 
 function expectNoMoreWork(run: StepRun, undisturbed: StepRun, what: string): void {
   for (const call of DURABLE_CALLS) {
-    const keys = [...run.journal.keys[call]];
+    const keys = [...run.journal.keys[call].keys()];
     const needed = undisturbed.journal.keys[call].size;
     if (keys.length <= needed) continue;
     const list = keys.map((key) => JSON.stringify(key)).join(", ");

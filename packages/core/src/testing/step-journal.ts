@@ -1,9 +1,11 @@
+import { PendingCalls } from "@stepgate/durable-calls";
 import type { BaseExecutor } from "../contract/base-executor.js";
 import type { ChildRunRequest, ChildRunResult, ExecutionContext } from "../contract/context.js";
 import { StepgateError } from "../contract/errors.js";
 import type { Wait, WaitAnswer, WaitOutcome, WaitRequest } from "../contract/wait.js";
 import { untilAborted } from "../running/abort.js";
 import { DEFAULT_DATA_LIMITS, toPlainData } from "../running/plain-data.js";
+import { rememberable } from "../running/standalone-context.js";
 import { BrokenRule } from "./findings.js";
 import type { WaitDesk } from "./wait-desk.js";
 
@@ -28,13 +30,14 @@ const never = (): Promise<never> => new Promise(() => {});
 
 /** What one step has done durably, over all the times that it is entered. */
 export class StepJournal {
-  /** The keys under which something new was done. */
-  readonly keys: Record<DurableCall, Set<string>> = { once: new Set(), waitFor: new Set(), runPipeline: new Set() };
   readonly childPipelines = new Set<string>();
-  readonly #results = new Map<string, Promise<unknown>>();
+  readonly #results = new Map<string, unknown>();
   readonly #tokens = new Map<string, string>();
   readonly #announced = new Set<string>();
-  readonly #endedChildren = new Set<string>();
+  /** Whether each child has ended. */
+  readonly #children = new Map<string, boolean>();
+  /** The keys under which something new was done. */
+  readonly keys = { once: this.#results, waitFor: this.#tokens, runPipeline: this.#children };
 
   constructor(
     private readonly desk: WaitDesk,
@@ -44,51 +47,42 @@ export class StepJournal {
   ) {}
 
   enter(executor: BaseExecutor, cuts: Cuts): Entry {
-    let working = 0;
     let isCut = false;
     const awaited: (() => Promise<unknown>)[] = [];
     let wake: (work: Promise<void>) => void;
     const cut = new Promise<void>((resolve) => {
       wake = resolve;
     });
-    const cutIfIdle = (): void => {
-      if (isCut || working > 0 || awaited.length === 0) return;
+    const pending = new PendingCalls(StepgateError, () => {
+      if (!isCut) wake(inTurn(awaited));
       isCut = true;
-      wake(inTurn(awaited));
-    };
-    const work = async <Result>(action: () => Promise<Result>): Promise<Result> => {
-      working++;
-      try {
-        return await action();
-      } finally {
-        working--;
-        setImmediate(cutIfIdle);
-      }
-    };
-    const park = <Result>(finish: () => Promise<Result>): Promise<Result> => {
+    });
+    const park = <Result>(key: string, finish: () => Promise<Result>): Promise<Result> => {
       if (cuts === "never") return untilAborted(finish(), this.signal);
       awaited.push(finish);
-      setImmediate(cutIfIdle);
-      return never();
+      return pending.block(key);
     };
 
     const once = async <Result>(key: string, action: () => Result | Promise<Result>): Promise<Result> => {
       const isNew = !this.#results.has(key);
-      const result = await work(() => this.#remember(key, action));
-      if (isNew && cuts === "crash" && working === 0) return park(async () => result);
-      return result;
+      if (isNew) await pending.once(key, action, (result) => this.#results.set(key, rememberable(result, key)));
+      if (isNew && cuts === "crash" && !pending.isHeld) return pending.block(key);
+      return structuredClone(this.#results.get(key)) as Result;
     };
     const waitFor = async (key: string, request: WaitRequest = {}): Promise<WaitOutcome> => {
-      const token = await work(() => this.#announce(key, request));
+      pending.refuseInsideOnce("waitFor");
+      await pending.share(`wait ${key}`, () => this.#announce(key, request));
+      const token = this.#tokens.get(key) as string;
       const finish = (): Promise<WaitOutcome> => this.#finishWait(executor, token);
-      return this.desk.get(token).status === "open" ? park(finish) : finish();
+      return this.desk.get(token).status === "open" ? park(key, finish) : finish();
     };
     const runPipeline = async (key: string, request: ChildRunRequest): Promise<ChildRunResult> => {
+      pending.refuseInsideOnce("runPipeline");
       this.signal.throwIfAborted();
-      this.keys.runPipeline.add(key);
+      if (!this.#children.has(key)) this.#children.set(key, false);
       this.childPipelines.add(request.pipeline);
       const finish = (): Promise<ChildRunResult> => this.#finishChild(key, request);
-      return this.#endedChildren.has(key) ? finish() : park(finish);
+      return this.#children.get(key) ? finish() : park(key, finish);
     };
     return {
       cut,
@@ -104,30 +98,14 @@ export class StepJournal {
     for (const token of this.#tokens.values()) await this.desk.close(executor, token, "cancelled");
   }
 
-  async #remember<Result>(key: string, action: () => Result | Promise<Result>): Promise<Result> {
-    if (!this.#results.has(key)) {
-      const result = (async (): Promise<unknown> => {
-        const value = await action();
-        this.keys.once.add(key);
-        return value === undefined ? value : toPlainData(value, `The result of once("${key}")`, DEFAULT_DATA_LIMITS);
-      })();
-      this.#results.set(key, result);
-      result.catch(() => this.#results.delete(key));
-    }
-    return structuredClone(await this.#results.get(key)) as Result;
-  }
-
-  async #announce(key: string, request: WaitRequest): Promise<string> {
+  async #announce(key: string, request: WaitRequest): Promise<void> {
     this.signal.throwIfAborted();
+    if (this.#announced.has(key)) return;
     const token = this.#tokens.get(key) ?? this.desk.open(request, this.owner).token;
     this.#tokens.set(key, token);
-    this.keys.waitFor.add(key);
-    if (!this.#announced.has(key)) {
-      const receipt = toPlainData(await request.announce?.(this.desk.get(token)), "The receipt", DEFAULT_DATA_LIMITS);
-      this.desk.save({ ...this.desk.get(token), receipt });
-      this.#announced.add(key);
-    }
-    return token;
+    const receipt = toPlainData(await request.announce?.(this.desk.get(token)), "The receipt", DEFAULT_DATA_LIMITS);
+    this.desk.save({ ...this.desk.get(token), receipt });
+    this.#announced.add(key);
   }
 
   async #finishWait(executor: BaseExecutor, token: string): Promise<WaitOutcome> {
@@ -151,7 +129,7 @@ export class StepJournal {
     if (this.world.kind !== "answering") {
       throw new StepgateError(`No pipeline named "${pipeline}" is loaded.`, { code: "not_found" });
     }
-    this.#endedChildren.add(key);
+    this.#children.set(key, true);
     return structuredClone(this.world.childRun);
   }
 }

@@ -9,6 +9,7 @@ import {
   type WaitRequest,
 } from "@stepgate/core";
 import { toPlainData, valueAt } from "@stepgate/core/host";
+import type { PendingCalls } from "@stepgate/durable-calls";
 import { afterSeconds, earliest, isoTime } from "../../journal/clock.js";
 import { toOwnWait, toWait } from "../../journal/masked-wait.js";
 import { type CallState, type ChildRow, isFinal, type Origin, type WaitRow } from "../../journal/rows.js";
@@ -20,15 +21,10 @@ import { readableOutput } from "../session/scope.js";
 import type { Session } from "../session/session.js";
 import { never } from "../session/tasks.js";
 import { breakDeadlocks, DEADLOCK } from "./deadlock.js";
-import { refuseInsideOnce, runOnceAction } from "./inside-once.js";
 
 /** How the durable calls steer the invocation of `execute` that they serve. */
 export interface InvocationControl {
   readonly isOver: boolean;
-  /** Keeps the invocation from parking until the work settles. */
-  hold<Result>(work: Promise<Result>): Promise<Result>;
-  /** Marks the invocation as waiting for a wait or a child. */
-  block(id: string): Promise<never>;
   timeOut(): Promise<never>;
 }
 
@@ -48,12 +44,12 @@ export interface CallSetting {
 /** `once`, `waitFor` and `runPipeline`. Past the deadline they give what is remembered, and begin nothing. */
 export class DurableCalls {
   readonly #session: Session;
-  readonly #inProgress = new Map<string, Promise<unknown>>();
   readonly heard: Heard = { answers: new Set(), verdicts: new Set() };
 
   constructor(
     private readonly setting: CallSetting,
     private readonly invocation: InvocationControl,
+    private readonly pending: PendingCalls,
   ) {
     this.#session = setting.step.session;
   }
@@ -63,13 +59,12 @@ export class DurableCalls {
     const { history } = this.#session;
     if (!history.memos.has(memoKey)) {
       if (this.invocation.isOver || this.#isLate()) return this.invocation.timeOut();
-      await this.#share(memoKey, async () => {
-        const result = await runOnceAction(this, action);
+      await this.pending.once(key, action, (result) => {
         // A list tells a remembered undefined from null. It is kept even if the attempt has timed out meanwhile.
         const { value: masked, masks } = this.#masked(result, `The result of once("${key}")`);
         const value = (result === undefined ? [] : masks ? [masked, masks] : [masked]) as JsonValue;
         this.#session.write({ kind: "memo", key: memoKey, value });
-        await this.#session.saved();
+        return this.#session.saved();
       });
     }
     const [value, masks] = history.memos.get(memoKey) as [JsonValue, Masks?];
@@ -85,7 +80,7 @@ export class DurableCalls {
     if (!usable && this.#isLate()) return this.invocation.timeOut();
     if (!usable && this.setting.step.group?.isLost) throw haltedError();
     if (!usable || (usable.status === "open" && !usable.announced)) {
-      await this.#share(`wait ${key}`, () => this.#announce(usable ?? this.#openWait(origin, request), request));
+      await this.pending.share(`wait ${key}`, () => this.#announce(usable ?? this.#openWait(origin, request), request));
     }
     const wait = history.waits.find(origin) as WaitRow;
     if (wait.status === "settled") {
@@ -96,7 +91,7 @@ export class DurableCalls {
     if (wait.status !== "open")
       return this.#expiresByItself(wait, request) ? { status: "expired" } : this.invocation.timeOut();
     services.listenFor(wait.executor);
-    return this.invocation.block(wait.token);
+    return this.pending.block(wait.token);
   }
 
   async runPipeline(key: string, request: ChildRunRequest): Promise<ChildRunResult> {
@@ -126,30 +121,22 @@ export class DurableCalls {
     if (!isFinal(child.status)) {
       if (this.#isLate()) return this.invocation.timeOut();
       const holdsKey = run.turn !== null || run.ancestors.some(({ turn }) => turn !== null);
-      if (holdsKey && child.status === "queued") await this.invocation.hold(breakDeadlocks(this.#session, child.id));
-      return this.invocation.block(child.id);
+      if (holdsKey && child.status === "queued") await this.pending.hold(breakDeadlocks(this.#session, child.id));
+      return this.pending.block(child.id);
     }
     if (child.status === "cancelled" && child.reason?.startsWith(DEADLOCK))
       throw new StepgateError(child.reason, { code: "deadlock" });
     if (Date.parse(child.completed_at ?? "") > (this.setting.state.deadline ?? Number.POSITIVE_INFINITY))
       return this.invocation.timeOut();
-    const output = await this.invocation.hold(this.#finalOutput(child));
+    const output = await this.pending.hold(this.#finalOutput(child));
     if (child.status !== "failed" && child.status !== "cancelled") this.heard.verdicts.add(child.id);
     return { runId: child.id, status: child.status, reason: child.reason, output };
   }
 
   #origin(key: string, call: string): Origin {
-    refuseInsideOnce(this, call);
+    this.pending.refuseInsideOnce(call);
     const { step, state } = this.setting;
     return { step: step.name, key: `${state.id} ${key}`, attempt: state.attempt };
-  }
-
-  /** Two calls with one key at the same time are one call. */
-  #share(key: string, work: () => Promise<void>): Promise<unknown> {
-    const shared =
-      this.#inProgress.get(key) ?? this.invocation.hold(work().finally(() => this.#inProgress.delete(key)));
-    this.#inProgress.set(key, shared);
-    return shared;
   }
 
   #openWait(origin: Origin, { message, data, timeoutSeconds, announce }: WaitRequest): WaitRow {

@@ -7,6 +7,7 @@ import {
 } from "@stepgate/core";
 import { timeoutError, toPlainData, toStepgateError } from "@stepgate/core/host";
 import type { Variables } from "@stepgate/core/template";
+import { PendingCalls } from "@stepgate/durable-calls";
 import type { Span } from "../../api/tracer.js";
 import type { CallState } from "../../journal/rows.js";
 import type { ActiveStep } from "../session/active-step.js";
@@ -44,14 +45,13 @@ const REPORTED_TEXTS = ["agent", "agentVersion", "model", "provider", "veto"] as
 export class Invocation<Value> implements InvocationControl {
   isOver = false;
   readonly #controller = new AbortController();
-  readonly #blockedOn: string[] = [];
   readonly #cleanUps: (() => void)[] = [];
-  #held = 0;
   #traced = 0;
   #overdue = false;
   #wasCutShort = false;
   #reported: StepReport = {};
   #span: Span | undefined;
+  #pending: PendingCalls | undefined;
   #calls: DurableCalls | undefined;
   #settle: (result: InvocationResult<Value>) => void = () => {};
 
@@ -71,7 +71,7 @@ export class Invocation<Value> implements InvocationControl {
       this.#cleanUps.push(session.lifecycle.onStop((reason) => this.#close(reason)));
       // An executor that wakes after its deadline may still collect an answer that came in time.
       this.#overdue = state.deadline !== undefined && session.now() >= state.deadline;
-      if (this.#overdue) this.#lookSoon();
+      if (this.#overdue) this.#pendingCalls().lookSoon();
       else if (state.deadline !== undefined)
         this.#cleanUps.push(session.clock.at(state.deadline, () => void this.timeOut()));
 
@@ -88,22 +88,6 @@ export class Invocation<Value> implements InvocationControl {
     return this.#wasCutShort ? undefined : this.#calls?.heard;
   }
 
-  async hold<Result>(work: Promise<Result>): Promise<Result> {
-    this.#held += 1;
-    try {
-      return await work;
-    } finally {
-      this.#held -= 1;
-      this.#lookSoon();
-    }
-  }
-
-  block(id: string): Promise<never> {
-    this.#blockedOn.push(id);
-    this.#lookSoon();
-    return never();
-  }
-
   timeOut(): Promise<never> {
     const { group } = this.step;
     this.#wasCutShort ||= this.#overdue && !this.isOver;
@@ -113,14 +97,12 @@ export class Invocation<Value> implements InvocationControl {
     return never();
   }
 
-  /** Gives the executor's pending continuations their turn, then sees whether it is only waiting. */
-  #lookSoon(): void {
-    if (!this.#overdue && this.#blockedOn.length === 0) return;
-    setImmediate(() => {
-      if (this.#held > 0) return;
-      if (this.#overdue) void this.timeOut();
-      else this.#finish({ kind: "parked", blockedOn: this.#blockedOn });
-    });
+  /** Made on first use, since most steps make no durable call. */
+  #pendingCalls(): PendingCalls {
+    const onIdle = (blockedOn: readonly string[]): void =>
+      this.#overdue ? void this.timeOut() : this.#finish({ kind: "parked", blockedOn });
+    this.#pending ??= new PendingCalls(StepgateError, onIdle, this.#overdue);
+    return this.#pending;
   }
 
   #finish(result: InvocationResult<Value>, abortReason?: StepgateError): void {
@@ -156,10 +138,8 @@ export class Invocation<Value> implements InvocationControl {
       isMessage,
     });
     const durable = (): DurableCalls => {
-      this.#calls ??= new DurableCalls(
-        { step, state, executor: call.executor, timeoutSeconds: call.timeoutSeconds },
-        this,
-      );
+      const setting = { step, state, executor: call.executor, timeoutSeconds: call.timeoutSeconds };
+      this.#calls ??= new DurableCalls(setting, this, this.#pendingCalls());
       return this.#calls;
     };
     const { render } = base;

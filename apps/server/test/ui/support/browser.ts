@@ -1,9 +1,14 @@
+import { existsSync } from "node:fs";
 import { findProgram } from "@stepgate/test-support";
 import { type Browser, type BrowserContextOptions, chromium, type Locator, type Page } from "playwright-core";
 import { afterAll, expect, onTestFinished } from "vitest";
 import { type Site, TOKENS, type Who } from "./site.js";
 
-export const chromiumProgram = findProgram("chromium", "apt-get install chromium");
+// The whole browser builds a window for each profile, which takes longer than most tests do.
+const HEADLESS_SHELL = "/usr/bin/chromium-headless-shell";
+export const chromiumProgram = existsSync(HEADLESS_SHELL)
+  ? HEADLESS_SHELL
+  : findProgram("chromium", "apt-get install chromium-headless-shell");
 
 const OFFLINE = [
   "--disable-gpu",

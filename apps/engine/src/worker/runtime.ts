@@ -141,7 +141,7 @@ export class Runtime {
     return answerWait(this.services, this.loaded.registry, token, answer, onlyOf);
   }
 
-  /** Ends all work. The journal activeRuns open, so that executors can still reach it while they close. */
+  /** Ends all work. The journal stays open, so that executors can still reach it while they close. */
   async stop(graceMs: number): Promise<void> {
     await this.scheduler.stop(graceMs);
     let timer: NodeJS.Timeout | undefined;

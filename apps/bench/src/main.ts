@@ -1,4 +1,5 @@
 import { cpus } from "node:os";
+import { benchmarkCluster } from "./cluster.js";
 import { benchmarkJournal } from "./journal.js";
 import { benchmarkMemory, benchmarkWaiting } from "./memory.js";
 import { benchmarkPeers } from "./peers.js";
@@ -12,6 +13,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   memory: benchmarkMemory,
   waiting: benchmarkWaiting,
   service: benchmarkService,
+  cluster: benchmarkCluster,
   ssh: benchmarkSsh,
   peers: benchmarkPeers,
 };

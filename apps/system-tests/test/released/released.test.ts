@@ -10,6 +10,37 @@ import { openEngine, readHistory } from "./history.mjs";
 // These files stand for users' data. They are never written again: a new stored format adds a folder.
 const RELEASED = join(import.meta.dirname, "../fixtures/released");
 
+const SCHEMA = `
+  SELECT concat_ws(' ', table_name, column_name, data_type, collation_name, is_nullable, column_default, is_identity)
+  FROM information_schema.columns WHERE table_schema = 'stepgate'
+  UNION SELECT indexdef FROM pg_indexes WHERE schemaname = 'stepgate'
+  UNION SELECT pg_get_functiondef(oid) FROM pg_proc WHERE pronamespace = 'stepgate'::regnamespace ORDER BY 1`;
+
+test.skipIf(!INITDB)(
+  "a cluster of 0.1.0 is not upgraded under a live process, and a killed one's run goes on",
+  async () => {
+    const { url, open } = await BACKENDS[1].createDatabase();
+    await sql(url, readFileSync(join(RELEASED, "0.1.0/postgres.sql"), "utf8"));
+    const [{ id }] = await sql(url, "SELECT id FROM pipeline_runs WHERE status = 'waiting'");
+    // Through that version's own function, as its journal sent it.
+    const key = JSON.stringify(["step", "odd \0 \ud800 ✓"]);
+    const writes = [{ kind: "memo", key: JSON.stringify(key), value: "[1]" }];
+    const operations = [
+      { kind: "resume", run: id, attend: false },
+      { kind: "claim", run: id, attendedOnly: false, now: 1, at: "1970" },
+      { kind: "record", run: id, writes },
+    ];
+    await sql(url, "SELECT commit_batch('old', 1, 3600000, $1)", [{ needs: ["owner"], definitions: {}, operations }]);
+    await expect(open()).rejects.toThrow("is in use by an older Stepgate, and was left untouched");
+
+    await sql(url, "UPDATE owners SET heartbeat_at = to_timestamp(5)");
+    const { journal } = await open();
+    onTestFinished(() => journal.close());
+    expect(await journal.claim(id, { attendedOnly: false }, Date.now())).toMatchObject({ cutOffAt: 5000 });
+    expect((await journal.readHistory(id)).memos).toEqual(new Map([[key, [1]]]));
+  },
+);
+
 describe.each(readdirSync(RELEASED))("the history that %s wrote", (version) => {
   const read = (name) => readFileSync(join(RELEASED, version, name), "utf8");
 
@@ -18,6 +49,13 @@ describe.each(readdirSync(RELEASED))("the history that %s wrote", (version) => {
     const path = from.url.replace("sqlite:///", "");
     copyFileSync(join(RELEASED, version, "runs.db"), path);
     expect((await copyFromSqlite(path, to.url)).runs).toBe(JSON.parse(read("history.json")).runs.length);
+  });
+
+  test.skipIf(!INITDB)("ends up on PostgreSQL with the same schema as a new database", async () => {
+    const [upgraded, fresh] = await Promise.all([1, 2].map(BACKENDS[1].createDatabase));
+    await sql(upgraded.url, read("postgres.sql"));
+    for (const { open } of [upgraded, fresh]) await (await open()).journal.close();
+    expect(await sql(upgraded.url, SCHEMA)).toEqual(await sql(fresh.url, SCHEMA));
   });
 
   test.each(BACKENDS)("opens whole on $name, and its unfinished runs go on with no pipeline file", async (backend) => {

@@ -138,7 +138,8 @@ UPDATE pipeline_runs SET owner = NULL, epoch = epoch + 1, wake_at = 0,
   cut_off_at = (SELECT extract(epoch FROM heartbeat_at) * 1000 FROM owners WHERE owners.id = owner) WHERE owner IS NOT NULL;
 DELETE FROM locks;
 DROP TABLE owners, last_commits;
-CREATE TABLE owners (id text COLLATE "C" PRIMARY KEY, machine text NOT NULL, pid integer NOT NULL, started text, heartbeat_at bigint NOT NULL);
+CREATE TABLE owners (id text COLLATE "C" PRIMARY KEY, machine text NOT NULL, pid integer NOT NULL, started text,
+  heartbeat_at bigint NOT NULL, takeover_ms integer NOT NULL);
 CREATE TABLE last_commits (writer text PRIMARY KEY, number bigint NOT NULL, was_stored boolean NOT NULL, made_at timestamptz NOT NULL);
 
 CREATE TABLE pruned_events (identity_key text COLLATE "C" PRIMARY KEY, identity_mark text, run_id text NOT NULL, triggered_at text COLLATE "C" NOT NULL);

@@ -6,11 +6,17 @@ import { exists, machineId, startTimeOf } from "./process-identity.js";
 import { cutOff, removeOwner } from "./rules/runs.js";
 import { STATEMENTS } from "./statements.js";
 
-const LONGEST_HEARTBEAT_MS = 2_500;
 /** For a process that is known to exist, and so is busy or frozen rather than dead. */
 const FROZEN_LIMIT_MS = 60_000;
 
-type OwnerRow = { id: string; machine: string; pid: number; started: string | null; heartbeat_at: number };
+type OwnerRow = {
+  id: string;
+  machine: string;
+  pid: number;
+  started: string | null;
+  heartbeat_at: number;
+  takeover_ms: number;
+};
 type AbandonedRun = { id: string; epoch: number; last_alive: number | null };
 
 /**
@@ -32,10 +38,17 @@ export class Owners {
 
   /** Call it in any command that takes something for this process. */
   beat(draft: Draft): void {
-    draft.put(STATEMENTS.saveOwner, this.id, [this.id, this.#machine, process.pid, this.#started, Date.now()]);
+    const { takeoverMs } = this.dialect;
+    draft.put(STATEMENTS.saveOwner, this.id, [
+      this.id,
+      this.#machine,
+      process.pid,
+      this.#started,
+      Date.now(),
+      takeoverMs,
+    ]);
     draft.names.add(this.id);
-    const everyMs = Math.min(this.dialect.takeoverMs / 4, LONGEST_HEARTBEAT_MS);
-    if (!this.#hasLeft) this.#timer ??= setInterval(() => void this.#beatAlone(), everyMs).unref();
+    if (!this.#hasLeft) this.#timer ??= setInterval(() => void this.#beatAlone(), takeoverMs / 4).unref();
   }
 
   /** Their results are for `removeDead`. */
@@ -89,7 +102,7 @@ export class Owners {
   #isDead(owner: OwnerRow, isStable: boolean): boolean {
     // A heartbeat is in the future if the clock was set back after it.
     const silence = isStable ? Math.abs(Date.now() - owner.heartbeat_at) : 0;
-    const isSilent = silence > this.dialect.takeoverMs;
+    const isSilent = silence > owner.takeover_ms;
     if (owner.machine !== this.#machine || owner.started === null) return isSilent;
     if (!exists(owner.pid)) return true;
     const started = startTimeOf(owner.pid);

@@ -1,14 +1,13 @@
 import { StepgateError } from "@stepgate/core";
+import { LRUCache } from "lru-cache";
 import type { Variables } from "../config/variables.js";
 import type { Pipeline } from "../definition/definition.js";
 import { toPipeline } from "../definition/definition.js";
 import type { Journal } from "../journal/journal.js";
 
-const CACHE_SIZE = 200;
-
 /** The definitions that runs started with, by hash. */
 export class Definitions {
-  readonly #cache = new Map<string, Pipeline>();
+  readonly #cache = new LRUCache<string, Pipeline>({ max: 200 });
 
   constructor(
     private readonly journal: Journal,
@@ -16,9 +15,6 @@ export class Definitions {
   ) {}
 
   remember(pipeline: Pipeline): Pipeline {
-    if (this.#cache.has(pipeline.hash)) return pipeline;
-    const [oldest] = this.#cache.keys();
-    if (oldest !== undefined && this.#cache.size >= CACHE_SIZE) this.#cache.delete(oldest);
     this.#cache.set(pipeline.hash, pipeline);
     return pipeline;
   }

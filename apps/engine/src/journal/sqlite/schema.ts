@@ -117,6 +117,7 @@ const MIGRATIONS: readonly string[] = [
   `,
   `
   CREATE TABLE pruned_events (identity_key TEXT PRIMARY KEY, identity_mark TEXT, run_id TEXT NOT NULL, triggered_at TEXT NOT NULL);
+  ALTER TABLE owners ADD COLUMN takeover_ms INTEGER NOT NULL DEFAULT 10000;
   DROP INDEX runs_to_wake;
   CREATE INDEX runs_to_wake ON pipeline_runs (CASE WHEN status = 'queued' AND parent_run_id IS NULL THEN 1 ELSE 0 END, wake_at)
     WHERE wake_at IS NOT NULL;

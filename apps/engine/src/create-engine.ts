@@ -14,20 +14,12 @@ export async function createEngine(options: EngineOptions = {}): Promise<Engine>
   const { config, directories, registry, settings } = await readConfig(options);
   const { variables } = config;
   const logger = variables.secrets.maskLogger(options.logger ?? SILENT_LOGGER);
-  const catalog = new Catalog(options, settings, config, {
-    registry,
-    variables,
-    limits: settings.limits,
-    hasPrices: settings.pricing.models.length > 0,
-  });
+  const catalog = new Catalog(options, config, { registry, variables, settings });
   await catalog.load();
 
   const listeners = new Listeners(logger);
-  return engineOver(
-    { options, settings, variables, registry, catalog, logger, emit: listeners.emit },
-    listeners,
-    directories,
-  );
+  const loaded = { options, settings, variables, registry, catalog, logger, emit: listeners.emit };
+  return engineOver(loaded, listeners, directories);
 }
 
 /** The settings that `createEngine` would have. It reads no pipeline, imports no executor and opens no database. */

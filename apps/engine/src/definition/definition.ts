@@ -78,7 +78,7 @@ export interface StepDefinition extends ExecutorUse {
 
 export type Join = "all_must_pass" | "any_must_pass" | "weighted_average";
 
-interface Group {
+export interface Group {
   readonly name: string;
   readonly description?: string;
   readonly when?: string;

@@ -6,33 +6,25 @@ import pLimit, { type LimitFunction } from "p-limit";
 import type { FileInfo, PipelineInfo } from "../api/engine.js";
 import type { EngineOptions, ValidateOptions } from "../api/options.js";
 import { type Config, refusal } from "../config/load-config.js";
-import type { Settings } from "../config/schema.js";
 import type { Pipeline } from "../definition/definition.js";
 import { didYouMean } from "../did-you-mean.js";
-import type { Loader } from "./read-pipeline.js";
 import { hasErrors, type PipelineSet, readSet, type SetRequest, TEST_FILE } from "./read-set.js";
+import type { Loader } from "./reading.js";
 
 /** The pipelines that are in force. */
 export class Catalog {
-  #set: PipelineSet = { entries: [], library: [] };
+  #set: PipelineSet = { files: [], library: [] };
   #byName = new Map<string, Pipeline>();
   readonly #inTurn: LimitFunction = pLimit(1);
   readonly #request: SetRequest;
 
   constructor(
     options: EngineOptions,
-    settings: Settings,
     private readonly config: Config,
     private readonly loader: Loader,
   ) {
-    this.#request = {
-      pipelineDirectory: settings.pipeline_config_dir,
-      libraryDirectory: settings.step_library_dir,
-      inline: options.pipelines ?? [],
-      files: [...new Set((options.pipelineFiles ?? []).map((file) => resolve(file)))],
-      drafts: {},
-      lastGood: new Map(),
-    };
+    const files = [...new Set(options.pipelineFiles?.map((file) => resolve(file)))];
+    this.#request = { inline: options.pipelines ?? [], files };
   }
 
   get problems(): Problem[] {
@@ -45,11 +37,11 @@ export class Catalog {
   }
 
   get files(): PipelineInfo[] {
-    return this.#set.entries.map(({ read, inForce }) => ({
-      name: inForce?.name ?? read.name,
-      file: read.source.file,
-      text: read.source.text,
-      problems: tidy(read.problems),
+    return this.#set.files.map(({ name, place, inForce }) => ({
+      name: inForce?.name ?? name,
+      file: place.source.file,
+      text: place.source.text,
+      problems: tidy(place.problems),
       definition: inForce?.pipeline?.definition,
     }));
   }
@@ -65,11 +57,11 @@ export class Catalog {
   get(name: string): Pipeline {
     const pipeline = this.find(name);
     if (pipeline) return pipeline;
-    const { entries } = this.#set;
-    const broken = entries.filter(({ read }) => read.name === name);
-    const nameless = entries.filter(({ read }) => read.name === undefined).flatMap(({ read }) => read.problems);
+    const problemsOf = (named: string | undefined): Problem[] =>
+      this.#set.files.filter((file) => file.name === named).flatMap(({ place }) => place.problems);
+    if (this.#set.files.some((file) => file.name === name)) throw refusal("bad_pipeline", tidy(problemsOf(name)));
+    const nameless = problemsOf(undefined);
     const names = [...this.#byName.keys()];
-    if (broken.length > 0) throw refusal("bad_pipeline", tidy(broken.flatMap(({ read }) => read.problems)));
     const fix = didYouMean(name, names) ?? `Loaded: ${names.slice(0, 30).join(", ") || "none"}.`;
     const unread = nameless.length > 0 ? ` These could not be read:\n${refusal("", nameless).message}` : "";
     throw new StepgateError(`${noSuchPipeline(name)} ${fix}${unread}`, { code: "not_found" });
@@ -79,8 +71,8 @@ export class Catalog {
   load(): Promise<void> {
     return this.#inTurn(async () => {
       await this.loader.registry.reloadFiles();
-      const set = await readSet({ ...this.#request, lastGood: this.#lastGood() }, this.loader);
-      const pipelines = set.entries.flatMap(({ inForce }) => inForce?.pipeline ?? []);
+      const set = await readSet(this.#request, this.#set, this.loader);
+      const pipelines = set.files.flatMap(({ inForce }) => inForce?.pipeline ?? []);
       for (const { definition } of pipelines) this.loader.variables.protect(definition.env_names);
       this.#set = set;
       this.#byName = new Map(pipelines.map((pipeline) => [pipeline.definition.name, pipeline]));
@@ -88,12 +80,11 @@ export class Catalog {
   }
 
   async validate({ paths, drafts: written = {} }: ValidateOptions): Promise<Problem[]> {
-    const { registry } = this.loader;
+    const { registry, settings } = this.loader;
     const drafts = Object.fromEntries(Object.entries(written).map(([file, text]) => [resolve(file), text]));
     const named =
       paths &&
       (await Promise.all(paths.map((path) => filesAt(resolve(path))))).flat().filter((file) => !TEST_FILE.test(file));
-    const { libraryDirectory, pipelineDirectory } = this.#request;
     const ownersOf = (file: string): string[] =>
       registry.names.filter((name) => registry.foldersOf(name).includes(dirname(file)));
     // Building an executor is what checks its part of the config, and its own files.
@@ -103,16 +94,13 @@ export class Catalog {
     ];
     await Promise.allSettled(concerned.map((name) => registry.get(name)));
     const isExtra = (file: string): boolean =>
-      file !== this.config.file && dirname(file) !== libraryDirectory && ownersOf(file).length === 0;
-    const listed = await listYamlFiles(pipelineDirectory);
-    const files = [
-      ...new Set([...this.#request.files, ...(named ?? []).filter((file) => isExtra(file) && !listed.includes(file))]),
-    ];
-    const set = await readSet({ ...this.#request, files, drafts, lastGood: this.#lastGood() }, this.loader);
+      file !== this.config.file && dirname(file) !== settings.step_library_dir && ownersOf(file).length === 0;
+    const listed = await listYamlFiles(settings.pipeline_config_dir);
+    const extra = named?.filter((file) => isExtra(file) && !listed.includes(file)) ?? [];
+    const files = [...new Set([...this.#request.files, ...extra])];
+    const set = await readSet({ ...this.#request, files, drafts }, this.#set, this.loader);
     if (!named) return this.#problemsOf(set);
-    const ofPipelines = set.entries
-      .filter(({ read }) => named.includes(read.source.file))
-      .flatMap(({ read }) => read.problems);
+    const ofPipelines = set.files.flatMap(({ place }) => (named.includes(place.source.file) ? place.problems : []));
     const others = this.#problemsOf(set).filter(
       (problem) => named.includes(problem.file) || (problem.file === this.config.file && hasErrors([problem])),
     );
@@ -120,13 +108,9 @@ export class Catalog {
     return tidy([...others, ...ofExecutors, ...ofPipelines]);
   }
 
-  #lastGood(): SetRequest["lastGood"] {
-    return new Map(this.#set.entries.flatMap(({ read, inForce }) => (inForce ? [[read.source.file, inForce]] : [])));
-  }
-
-  #problemsOf({ entries, library }: PipelineSet): Problem[] {
-    const files = [...library, ...entries.map(({ read }) => read)].flatMap(({ problems }) => problems);
-    return tidy([...this.config.source.problems, ...this.loader.registry.fileProblems, ...files]);
+  #problemsOf({ files, library }: PipelineSet): Problem[] {
+    const ofFiles = [...library, ...files.map(({ place }) => place)].flatMap(({ problems }) => problems);
+    return tidy([...this.config.source.problems, ...this.loader.registry.fileProblems, ...ofFiles]);
   }
 }
 
@@ -144,13 +128,8 @@ async function filesAt(path: string): Promise<string[]> {
 function tidy(problems: readonly Problem[]): Problem[] {
   const unique = new Map<string, Problem>();
   for (const problem of problems) {
-    const key = [
-      problem.file,
-      problem.line,
-      problem.column,
-      problem.path.join("."),
-      problem.message.replace(/ \(As used in .*$/, ""),
-    ].join("\n");
+    const { file, line, column, path, message } = problem;
+    const key = [file, line, column, path.join("."), message.replace(/ \(As used in .*$/, "")].join("\n");
     if (!unique.has(key)) unique.set(key, problem);
   }
   const files = [...new Set(problems.map(({ file }) => file))];

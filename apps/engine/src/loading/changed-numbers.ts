@@ -1,4 +1,3 @@
-import type { Path, StepProblem } from "@stepgate/core";
 import { compile } from "@stepgate/core/template";
 import { isLongInteger } from "@stepgate/json-fields";
 
@@ -6,27 +5,17 @@ import { isLongInteger } from "@stepgate/json-fields";
 type DataUse = "printed" | "passed_on";
 
 /**
- * Warns of each number in free-form data that does not read back as it was typed, such as the version 1.10. No schema
- * says there whether text or a number was meant. `typedNumber` gives the text of a number that has no quotes.
+ * The warning for a number in free-form data that does not read back as it was typed, such as the version 1.10. No
+ * schema says there whether text or a number was meant. `typedNumber` gives the text of a number that has no quotes.
  */
-export function* findChangedNumbers(
+export function describeChangedNumber(
   value: unknown,
-  path: Path,
   use: DataUse,
-  typedNumber: (path: Path) => string | undefined,
-): Generator<StepProblem> {
-  if (typeof value === "object" && value !== null) {
-    for (const [key, item] of Array.isArray(value) ? value.entries() : Object.entries(value))
-      yield* findChangedNumbers(item, [...path, key], use, typedNumber);
-    return;
-  }
+  typedNumber: () => string | undefined,
+): string | undefined {
   const mayDiffer = typeof value === "number" || (use === "passed_on" && isLongInteger(String(value)));
-  const typed = mayDiffer ? typedNumber(path) : undefined;
-  const message = typed === undefined ? undefined : describeChange(typed, value, use);
-  if (message) yield { severity: "warning", path, message };
-}
-
-function describeChange(typed: string, value: unknown, use: DataUse): string | undefined {
+  const typed = mayDiffer ? typedNumber() : undefined;
+  if (typed === undefined) return undefined;
   const quote = `put quotes around it: "${typed}"`;
   if (typeof value === "string")
     return `${typed} is too long for a number, so it is passed on as text, with all its digits. To confirm that, ${quote}. To send a JSON number, write the JSON as a template.`;

@@ -1,25 +1,22 @@
 import { didYouMean } from "../did-you-mean.js";
-import type { ReadPipeline } from "./read-pipeline.js";
-import type { SetEntry } from "./read-set.js";
+import type { PipelineFile } from "./read-pipeline.js";
 
 /** Checks each call of a child pipeline against the pipelines that are in force. */
-export function checkCalls(entries: readonly SetEntry[]): void {
-  const inForce = new Map(
-    entries.flatMap((entry) => (entry.inForce?.name === undefined ? [] : [[entry.inForce.name, entry.inForce]])),
-  );
-  for (const { read } of entries) {
-    for (const { name, place } of read.children) {
+export function checkCalls(files: readonly PipelineFile[]): void {
+  const inForce = new Map(files.map((file) => [file.inForce?.name, file.inForce]));
+  for (const file of files) {
+    for (const { name, place } of file.children) {
       const child = inForce.get(name);
-      const cycle = read.name === undefined ? undefined : findPath(name, read.name, inForce, new Set());
+      const cycle = file.name === undefined ? undefined : findPath(name, file.name, inForce, new Set());
       if (cycle)
         place.error(
-          `Pipelines call each other in a circle: ${[read.name, ...cycle].join(" -> ")}. Take out one of the calls.`,
+          `Pipelines call each other in a circle: ${[file.name, ...cycle].join(" -> ")}. Take out one of the calls.`,
         );
       else if (!child)
         place.warn(
-          `The pipeline "${name}" is not loaded, and this step fails unless it is by then. ${hintFor(name, entries)}`,
+          `The pipeline "${name}" is not loaded, and this step fails unless it is by then. ${hintFor(name, files)}`,
         );
-      else if (read.pipeline?.definition.stage === "production" && child.pipeline?.definition.stage === "testing") {
+      else if (file.pipeline?.definition.stage === "production" && child.pipeline?.definition.stage === "testing") {
         place.warn(
           `The pipeline "${name}" is in testing, so it sends no notifications. Set "stage: production" in it.`,
         );
@@ -28,8 +25,8 @@ export function checkCalls(entries: readonly SetEntry[]): void {
   }
 }
 
-function hintFor(name: string, entries: readonly SetEntry[]): string {
-  const names = entries.flatMap(({ read }) => read.name ?? []);
+function hintFor(name: string, files: readonly PipelineFile[]): string {
+  const names = files.flatMap((file) => file.name ?? []);
   if (names.includes(name)) return "Mend the errors in its file.";
   return didYouMean(name, names) ?? "Add it to pipeline_config_dir.";
 }
@@ -37,7 +34,7 @@ function hintFor(name: string, entries: readonly SetEntry[]): string {
 function findPath(
   from: string,
   to: string,
-  pipelines: ReadonlyMap<string, ReadPipeline>,
+  pipelines: ReadonlyMap<string | undefined, PipelineFile | undefined>,
   seen: Set<string>,
 ): string[] | undefined {
   if (from === to) return [to];

@@ -1,76 +1,54 @@
 import { isStepgateError, type StepDescription } from "@stepgate/core";
-import { toStepgateError } from "@stepgate/core/host";
+import { type ConfigCheck, isRecord, type JsonSchema, jsonSchemaOf, toStepgateError } from "@stepgate/core/host";
+import type { EscapeMode } from "@stepgate/core/template";
 import type { z } from "zod";
 import type { CheckDefinition, ExecutorUse, NotificationDefinition } from "../definition/definition.js";
 import type { Registry } from "../executors/registry.js";
-import type { Place } from "./place.js";
-import type { checkSchema } from "./step-schema.js";
-import type { TemplateChecker } from "./template-checker.js";
+import type { Place, Written } from "./place.js";
+import type { Scope } from "./scope.js";
+import { checkSchema } from "./step-schema.js";
 
-// Asks the executor, check type or channel behind a piece of a pipeline whether that piece is sound.
+// Asks the executor, check type or channel behind a piece of a pipeline whether that piece is sound. Each piece comes
+// back with its config as it is stored: read leniently, and not yet transformed by the part's schema.
 
-type Config = Readonly<Record<string, unknown>>;
+type Config = ExecutorUse["executor_config"];
 
-export interface ChildCall {
-  readonly name: string;
-  readonly place: Place;
-}
-
-export interface PartContext {
-  readonly registry: Registry;
-  readonly templates: TemplateChecker;
-  readonly children: ChildCall[];
-  readonly executors: Set<string>;
-}
-
-/** Gives the config as it is stored: read leniently, and not yet transformed by the executor's schema. */
-export async function checkExecutorUse(
-  use: ExecutorUse,
-  name: string,
-  prompt: string,
+export async function checkExecutorUse<Use extends ExecutorUse>(
+  use: Use,
+  { name, prompt_template }: { readonly name: string; readonly prompt_template: string },
   place: Place,
-  context: PartContext,
-): Promise<Config> {
-  context.executors.add(use.executor);
-  const executor = await find(context.registry.get(use.executor), place.at("executor"));
+  scope: Scope,
+): Promise<Use> {
+  const { registry, executors } = scope.reading;
+  executors.add(use.executor);
+  const executor = await registry.get(use.executor).catch((error) => reportThrown(error, place.at("executor")));
+  if (!executor) return use;
   const configPlace = place.at("executor_config");
-  const checked =
-    executor && (await configPlace.check(executor.configSchema, use.executor_config, executor.configJsonSchema));
-  if (!executor || !checked?.valid) return use.executor_config;
-  const step = { name, executor_config: checked.value, prompt_template: prompt, timeout_seconds: use.timeout_seconds };
-  const description = report(() => executor.describe?.(step), checked.input, configPlace, context);
-  context.templates.encoding(prompt, description?.promptEscape, place.at("prompt_template"));
-  return checked.input as Config;
+  const checked = await configPlace.check(executor.configSchema, use.executor_config, executor.configJsonSchema);
+  const mode = describePart(checked, configPlace, scope, (executor_config) =>
+    executor.describe?.({ name, executor_config, prompt_template, timeout_seconds: use.timeout_seconds }),
+  );
+  scope.encoding(prompt_template, mode, place.at("prompt_template"));
+  return { ...use, executor_config: checked.input };
 }
 
 export async function checkCheck(
-  written: z.output<typeof checkSchema>,
+  { type: writtenType, name: writtenName, expect, timeout_seconds: seconds, ...config }: z.output<typeof checkSchema>,
   index: number,
   place: Place,
-  context: PartContext,
+  scope: Scope,
 ): Promise<CheckDefinition> {
-  const {
-    type: writtenType,
-    name = `${writtenType}-${index + 1}`,
-    expect,
-    timeout_seconds: seconds,
-    ...config
-  } = written;
+  const { registry, executors } = scope.reading;
   const type = writtenType.toLowerCase();
-  const found = await find(context.registry.check(type), place.at("type"));
+  const name = writtenName ?? `${writtenType}-${index + 1}`;
+  const found = await registry.check(type).catch((error) => reportThrown(error, place.at("type")));
   const timeout_seconds = seconds ?? found?.part.defaultTimeoutSeconds ?? 30;
   if (!found) return { type, name, expect, timeout_seconds, config };
   const { part, executor } = found;
-  if (executor) context.executors.add(executor.name);
-  context.templates.with(part.observes ?? []).condition(expect, place.at("expect"));
-  const checked = await place.check(part.configSchema, config, undefined, [
-    "type",
-    "name",
-    "expect",
-    "timeout_seconds",
-  ]);
-  if (checked.valid)
-    report(() => part.describe?.({ name, config: checked.value, timeout_seconds }), checked.input, place, context);
+  if (executor) executors.add(executor.name);
+  scope.with(part.observes ?? []).condition(expect, place.at("expect"));
+  const checked = await place.check(part.configSchema, config, undefined, Object.keys(checkSchema.shape));
+  describePart(checked, place, scope, (config) => part.describe?.({ name, config, timeout_seconds }));
   return { type, name, expect, timeout_seconds, config: checked.input as Config };
 }
 
@@ -78,52 +56,62 @@ export async function checkNotification(
   written: NotificationDefinition,
   place: Place,
   configPlace: Place,
-  context: PartContext,
+  scope: Scope,
 ): Promise<NotificationDefinition> {
   const { template } = written;
   const channel = written.channel.toLowerCase();
-  context.templates.templates(template, place.at("template"));
-  const found = await find(context.registry.channel(channel), place.at("channel"));
-  const checked = found && (await configPlace.check(found.part.configSchema, written.config));
-  if (!found || !checked?.valid) return written;
-  const description = report(
-    () => found.part.describe?.({ template, config: checked.value }),
-    checked.input,
-    configPlace,
-    context,
-  );
-  context.templates.encoding(template, description?.promptEscape, place.at("template"));
+  scope.templates(template, place.at("template"));
+  const found = await scope.reading.registry
+    .channel(channel)
+    .catch((error) => reportThrown(error, place.at("channel")));
+  if (!found) return written;
+  const checked = await configPlace.check(found.part.configSchema, written.config);
+  const mode = describePart(checked, configPlace, scope, (config) => found.part.describe?.({ template, config }));
+  scope.encoding(template, mode, place.at("template"));
   return { channel, template, config: checked.input as Config };
 }
 
-async function find<Part>(finding: Promise<Part>, place: Place): Promise<Part | undefined> {
-  try {
-    return await finding;
-  } catch (thrown) {
-    reportThrown(thrown, place);
-    return undefined;
-  }
+/** The keys of an executor's config, if it lists them. One that cannot be had is reported where its use is checked. */
+export async function configKeysOf(name: string, registry: Registry): Promise<JsonSchema["properties"]> {
+  const executor = await registry.get(name).catch(() => undefined);
+  return executor && ((executor.configJsonSchema as JsonSchema) ?? jsonSchemaOf(executor.configSchema)).properties;
 }
 
-function report(
-  describe: () => StepDescription | undefined,
-  config: unknown,
+/**
+ * Reports the executor's own keys that stand beside `executor_config`, and gives the step without them. A warning would
+ * not do: without its `approvers` a step asks anyone, and without its `method` it posts.
+ */
+export async function refuseMisplacedKeys(step: Written, stepKeys: object, registry: Registry): Promise<unknown> {
+  const { value, place } = step;
+  if (!isRecord(value) || typeof value.executor !== "string") return value;
+  const unknown = Object.keys(value).filter((key) => !Object.hasOwn(stepKeys, key));
+  if (unknown.length === 0) return value;
+  const keys = (await configKeysOf(value.executor, registry)) ?? {};
+  const misplaced = unknown.filter((key) => Object.hasOwn(keys, key) && keys[key]?.not === undefined);
+  for (const key of misplaced)
+    place.at(key).error(`"${key}" is a key of the ${value.executor} executor. Move it under executor_config.`);
+  return Object.fromEntries(Object.entries(value).filter(([key]) => !misplaced.includes(key)));
+}
+
+/** Reports what a part says of a config that its schema accepts. Gives how it escapes the values in its prompt. */
+function describePart<Value>(
+  checked: ConfigCheck<Value>,
   place: Place,
-  context: PartContext,
-): StepDescription | undefined {
+  scope: Scope,
+  describe: (config: Value) => StepDescription | undefined,
+): EscapeMode | undefined {
+  if (!checked.valid) return undefined;
   try {
-    const description = describe() ?? {};
-    context.templates.described(description, config, place);
-    for (const { name, path } of description.pipelines ?? []) context.children.push({ name, place: place.at(...path) });
-    return description;
+    const description = describe(checked.value) ?? {};
+    scope.described(description, checked.input, place);
+    return description.promptEscape;
   } catch (thrown) {
-    reportThrown(thrown, place);
-    return undefined;
+    return reportThrown(thrown, place);
   }
 }
 
 /** An unset variable is no fault of the pipeline, which may be checked where the secrets are not. */
-function reportThrown(thrown: unknown, place: Place): void {
+function reportThrown(thrown: unknown, place: Place): undefined {
   const { message } = toStepgateError(thrown);
   if (isStepgateError(thrown) && thrown.code === "env_unset") place.warn(message);
   else place.error(message);

@@ -1,8 +1,7 @@
 import { basename } from "node:path";
 import type { Matcher, PipelineDefinition, Trigger } from "../definition/definition.js";
 import { compileMatcher, isEventField } from "../intake/match.js";
-import { Place } from "./place.js";
-import type { SetEntry } from "./read-set.js";
+import type { PipelineFile } from "./read-pipeline.js";
 
 type Operators = Exclude<Matcher, string>;
 
@@ -15,9 +14,9 @@ interface Condition extends Operators {
 }
 
 /** Warns of a trigger that no event can reach. It says nothing where it cannot be sure, as of two different patterns. */
-export async function checkHiddenTriggers(entries: readonly SetEntry[]): Promise<void> {
+export async function checkHiddenTriggers(files: readonly PipelineFile[]): Promise<void> {
   const earlier: { definition: PipelineDefinition; file: string; conditions: Condition[] }[] = [];
-  for (const { read, inForce } of entries) {
+  for (const { place, inForce } of files) {
     const definition = inForce?.pipeline?.definition;
     if (!definition?.trigger) continue;
     const conditions = await conditionsOf(definition.trigger);
@@ -26,9 +25,9 @@ export async function checkHiddenTriggers(entries: readonly SetEntry[]): Promise
         (other.definition.stage === "production" || definition.stage === "testing") &&
         other.conditions.every((wide) => conditions.some((narrow) => implies(narrow, wide))),
     );
-    if (!hider) earlier.push({ definition, file: read.source.file, conditions });
-    else if (inForce === read) {
-      new Place(read.problems, read.source)
+    if (!hider) earlier.push({ definition, file: place.source.file, conditions });
+    else if (inForce?.place === place) {
+      place
         .at("trigger")
         .warn(
           `This trigger never fires: "${hider.definition.name}" in ${basename(hider.file)} comes first and matches every event that it does. Narrow that trigger, or rename the files so that this one comes first. If this pipeline is only started by name, remove its trigger.`,

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import type { YamlSource } from "@stepgate/yaml-file";
+import type { Place } from "./place.js";
 
 interface Claim {
   readonly name: string | undefined;
@@ -23,6 +24,16 @@ export function findHolders(
   for (const { name, source } of claims.sort(byClaim))
     if (name !== undefined && !holders.has(name)) holders.set(name, source);
   return holders;
+}
+
+export function refuseNamesake(
+  kind: "pipeline" | "step",
+  { name, place }: { readonly name: string | undefined; readonly place: Place },
+  holders: ReadonlyMap<string, YamlSource>,
+): void {
+  const holder = name === undefined ? undefined : holders.get(name);
+  if (holder && holder !== place.source)
+    place.at("name").error(`${basename(holder.file)} already has a ${kind} called "${name}". Rename one.`);
 }
 
 /** The file that is called by the name comes first. Extensions are left out, so `a.yaml` is before `a-copy.yaml`. */

@@ -11,8 +11,9 @@ import {
 import type { TextPosition, YamlSource } from "@stepgate/yaml-file";
 import { z } from "zod";
 import { withDeadline } from "../executors/deadline.js";
-import { findChangedNumbers } from "./changed-numbers.js";
+import { describeChangedNumber } from "./changed-numbers.js";
 import { explainForeignKey } from "./foreign-keys.js";
+import { leavesOf } from "./leaves.js";
 
 /** Keys that hold a run back. In the wrong place, one would let it through. */
 const SAFEGUARDS: ReadonlySet<unknown> = new Set([
@@ -33,21 +34,27 @@ const CONFIG_KEYS: ReadonlySet<unknown> = new Set(["executor_config", "config", 
 /** Keys that hold data for templates. */
 const DATA_KEYS: ReadonlySet<unknown> = new Set(["vars", "over"]);
 
+/** A part of a file, not yet checked. */
+export interface Written {
+  readonly value: unknown;
+  readonly place: Place;
+}
+
 /** A place in a pipeline to report problems at. A key that came from a library step is found in that step's file. */
 export class Place {
   constructor(
-    readonly problems: Problem[],
-    private readonly source: YamlSource,
+    readonly source: YamlSource,
+    readonly problems: Problem[] = [...source.problems],
     private readonly base: Path = [],
     private readonly library?: Place,
   ) {}
 
   at(...path: Path): Place {
-    return new Place(this.problems, this.source, [...this.base, ...path], this.library?.at(...path));
+    return new Place(this.source, this.problems, [...this.base, ...path], this.library?.at(...path));
   }
 
   using(library: YamlSource): Place {
-    return new Place(this.problems, this.source, this.base, new Place(this.problems, library));
+    return new Place(this.source, this.problems, this.base, new Place(library, this.problems));
   }
 
   error(message: string, inside?: TextPosition): void {
@@ -59,7 +66,7 @@ export class Place {
   }
 
   report(problem: StepProblem, inside?: TextPosition): void {
-    const { source, base } = this.at(...problem.path).#written();
+    const { source, base } = this.#written(problem.path);
     const message =
       source === this.source
         ? problem.message
@@ -78,7 +85,7 @@ export class Place {
     const others = Object.fromEntries(otherKeys.map((key) => [key, {}]));
     const jsonSchema = own.properties ? { ...own, properties: { ...others, ...own.properties } } : own;
     const sourceText = (path: Path): string | undefined => {
-      const { source, base } = this.at(...path).#written();
+      const { source, base } = this.#written(path);
       return source.sourceText(base);
     };
     const onFreeForm = (data: unknown, path: Path): void => this.#warnOfChangedNumbers(data, path);
@@ -100,7 +107,7 @@ export class Place {
 
   /** What to write instead, if the unknown key here is another tool's way to hold something back. */
   explainIfForeign(): string | undefined {
-    const { source, base } = this.#written();
+    const { source, base } = this.#written([]);
     return explainForeignKey(source.value, base);
   }
 
@@ -108,16 +115,17 @@ export class Place {
   #warnOfChangedNumbers(data: unknown, path: Path): void {
     const isConfig = CONFIG_KEYS.has(this.base.at(-1)) || this.base.at(-2) === "deterministic_checks";
     if (!isConfig && !DATA_KEYS.has(path[0])) return;
-    const typedNumber = (at: Path): string | undefined => {
-      const { source, base } = this.at(...at).#written();
-      return source.typedNumber(base);
-    };
-    for (const problem of findChangedNumbers(data, path, isConfig ? "passed_on" : "printed", typedNumber))
-      this.report(problem);
+    for (const [value, at] of leavesOf(data, path)) {
+      const { source, base } = this.#written(at);
+      const message = describeChangedNumber(value, isConfig ? "passed_on" : "printed", () => source.typedNumber(base));
+      if (message) this.at(...at).warn(message);
+    }
   }
 
-  #written(): Place {
-    return !this.#exists() && this.library && this.library.#exists() ? this.library : this;
+  /** Where the value at a path below this place was written. */
+  #written(path: Path): Place {
+    const own = this.at(...path);
+    return own.library && !own.#exists() && own.library.#exists() ? own.library : own;
   }
 
   #exists(): boolean {
@@ -125,14 +133,15 @@ export class Place {
   }
 }
 
-/** What is left of a mapping with errors, so that the same pass can report the problems in its other keys. */
+/** A checked mapping. Of one with errors it is what is left, so that the same pass can report on its other keys. */
 export function withoutRefused<Schema extends z.ZodObject>(
   schema: Schema,
-  { problems, input }: ConfigCheck<unknown>,
+  checked: ConfigCheck<unknown>,
   defaults?: object,
 ): z.output<Schema> | undefined {
-  const refused = new Set(problems.filter(({ severity }) => severity === "error").map(({ path }) => path[0]));
-  const rest = Object.entries(Object(input)).filter(([key]) => !refused.has(key));
+  if (checked.valid) return checked.value as z.output<Schema>;
+  const refused = new Set(checked.problems.filter(({ severity }) => severity === "error").map(({ path }) => path[0]));
+  const rest = Object.entries(Object(checked.input)).filter(([key]) => !refused.has(key));
   return z.safeParse(schema, { ...defaults, ...Object.fromEntries(rest) }).data;
 }
 

@@ -1,44 +1,34 @@
-import { basename } from "node:path";
 import { isRecord, valueAt } from "@stepgate/core/host";
 import type { YamlSource } from "@stepgate/yaml-file";
 import type { FileInfo } from "../api/engine.js";
 import { checkExecutorUse } from "./check-parts.js";
 import { applyDraftRules } from "./draft-rules.js";
+import { refuseNamesake } from "./name-holders.js";
 import { Place } from "./place.js";
-import type { Loader } from "./read-pipeline.js";
+import type { Reading } from "./reading.js";
+import { Scope } from "./scope.js";
 import { libraryStepSchema } from "./step-schema.js";
-import { newFacts, TemplateChecker } from "./template-checker.js";
 
 export function libraryNameOf({ value }: YamlSource): string | undefined {
   return isRecord(value) && value.name != null ? String(value.name) : undefined;
 }
 
 /** Checks a library step by itself, and that it is the one that holds its name. */
-export async function readLibraryStep(
-  source: YamlSource,
-  holders: ReadonlyMap<string, YamlSource>,
-  loader: Loader,
-  isDraft: boolean,
-): Promise<FileInfo> {
-  const problems = [...source.problems];
-  const place = new Place(problems, source);
+export async function readLibraryStep(source: YamlSource, reading: Reading): Promise<FileInfo> {
+  const place = new Place(source);
+  const { problems } = place;
   const checked = source.hasErrors ? undefined : await place.check(libraryStepSchema, source.value ?? {});
   const name = libraryNameOf(source);
-  const holder = name === undefined ? undefined : holders.get(name);
-  if (holder && holder !== source)
-    place.at("name").error(`${basename(holder.file)} already has a step called "${name}". Rename one.`);
-
-  if (isDraft) await applyDraftRules(source.value, place, loader.registry, loader.variables);
+  refuseNamesake("step", { name, place }, reading.library);
+  await applyDraftRules({ value: source.value, place }, reading);
   if (checked?.valid) {
     // Which steps and variables exist depends on the pipeline that uses it, and so does the rest of its config.
-    const own = new Place([], source);
-    const templates = new TemplateChecker(newFacts(loader.variables, [], {}), () => true);
-    const { executor, executor_config = {}, prompt_template = "", when } = checked.value;
-    templates.templates(prompt_template, own.at("prompt_template"));
-    templates.condition(when, own.at("when"));
-    const context = { registry: loader.registry, templates, children: [], executors: new Set<string>() };
-    if (executor)
-      await checkExecutorUse({ executor, executor_config }, checked.value.name, prompt_template, own, context);
+    const own = new Place(source, []);
+    const scope = new Scope(reading);
+    const { name, executor, executor_config = {}, prompt_template = "", when } = checked.value;
+    scope.templates(prompt_template, own.at("prompt_template"));
+    scope.condition(when, own.at("when"));
+    if (executor) await checkExecutorUse({ executor, executor_config }, { name, prompt_template }, own, scope);
     problems.push(
       ...own.problems.filter(({ severity, path }) => severity === "error" && valueAt(source.value, path) !== undefined),
     );

@@ -1,4 +1,4 @@
-import { basename, dirname } from "node:path";
+import { dirname } from "node:path";
 import type { Problem } from "@stepgate/core";
 import { isRecord } from "@stepgate/core/host";
 import { listYamlFiles, parseYaml, readYamlFile, YamlSource } from "@stepgate/yaml-file";
@@ -6,28 +6,20 @@ import type { FileInfo } from "../api/engine.js";
 import type { EngineOptions, ValidateOptions } from "../api/options.js";
 import { checkCalls } from "./check-calls.js";
 import { checkHiddenTriggers } from "./hidden-triggers.js";
-import { byClaim, findHolders } from "./name-holders.js";
-import { Place } from "./place.js";
+import { byClaim, findHolders, refuseNamesake } from "./name-holders.js";
 import { libraryNameOf, readLibraryStep } from "./read-library-step.js";
-import { type Loader, type ReadPipeline, readPipeline } from "./read-pipeline.js";
+import { type PipelineFile, readPipeline } from "./read-pipeline.js";
+import { type Loader, type Reading, startReading } from "./reading.js";
 
+/** What to read besides the folders that the settings name. */
 export interface SetRequest {
-  readonly pipelineDirectory: string;
-  readonly libraryDirectory: string;
   readonly inline: NonNullable<EngineOptions["pipelines"]>;
   readonly files: readonly string[];
-  readonly drafts: NonNullable<ValidateOptions["drafts"]>;
-  /** The versions that stay in force for a file that has errors, by file. */
-  readonly lastGood: ReadonlyMap<string, ReadPipeline>;
-}
-
-export interface SetEntry {
-  readonly read: ReadPipeline;
-  inForce: ReadPipeline | undefined;
+  readonly drafts?: ValidateOptions["drafts"];
 }
 
 export interface PipelineSet {
-  readonly entries: readonly SetEntry[];
+  readonly files: readonly PipelineFile[];
   readonly library: readonly FileInfo[];
 }
 
@@ -38,10 +30,11 @@ export function hasErrors(problems: readonly Problem[]): boolean {
 }
 
 /** Reads all pipelines and library steps, and checks them against each other. */
-export async function readSet(request: SetRequest, loader: Loader): Promise<PipelineSet> {
-  const { drafts, lastGood } = request;
-  const open = (file: string): Promise<YamlSource> | YamlSource =>
-    typeof drafts[file] === "string" ? parseYaml(drafts[file], file, loader.limits) : readYamlFile(file, loader.limits);
+export async function readSet(request: SetRequest, before: PipelineSet, loader: Loader): Promise<PipelineSet> {
+  const { drafts = {} } = request;
+  const { limits, pipeline_config_dir, step_library_dir } = loader.settings;
+  const open = async (file: string): Promise<YamlSource> =>
+    typeof drafts[file] === "string" ? parseYaml(drafts[file], file, limits) : readYamlFile(file, limits);
   const list = async (directory: string): Promise<string[]> => {
     const all = [
       ...(await listYamlFiles(directory)),
@@ -51,33 +44,31 @@ export async function readSet(request: SetRequest, loader: Loader): Promise<Pipe
   };
 
   const stepSources: YamlSource[] = [];
-  for (const file of await list(request.libraryDirectory)) stepSources.push(await open(file));
+  for (const file of await list(step_library_dir)) stepSources.push(await open(file));
   const stepHolders = findHolders(stepSources.map((source) => ({ name: libraryNameOf(source), source })));
-  const library = new Map([...stepHolders].filter(([, { value }]) => isRecord(value)));
-  const libraryFiles: FileInfo[] = [];
-  for (const source of stepSources)
-    libraryFiles.push(await readLibraryStep(source, stepHolders, loader, source.file in drafts));
+  const readingOf = ({ file }: YamlSource): Reading => startReading(loader, stepHolders, file in drafts);
+  const library: FileInfo[] = [];
+  for (const source of stepSources) library.push(await readLibraryStep(source, readingOf(source)));
 
-  const entries: SetEntry[] = [];
-  const byName = (name: string | undefined): SetEntry | undefined =>
-    entries.find(({ read }) => name !== undefined && read.name === name);
-  const read = (source: YamlSource): Promise<ReadPipeline> =>
-    readPipeline(source, library, loader, source.file in drafts);
+  const files: PipelineFile[] = [];
+  const byName = (name: string | undefined): PipelineFile | undefined =>
+    files.find((file) => name !== undefined && file.name === name);
   const given = request.inline.map((item, index) =>
     typeof item === "string"
-      ? parseYaml(item, `pipelines[${index}]`, loader.limits)
+      ? parseYaml(item, `pipelines[${index}]`, limits)
       : new YamlSource(`pipelines[${index}]`, item),
   );
   for (const file of request.files) given.push(await open(file));
-  const listed = (await list(request.pipelineDirectory)).filter((file) => !request.files.includes(file));
+  const listed = (await list(pipeline_config_dir)).filter((file) => !request.files.includes(file));
 
   for (const item of [...given, ...listed]) {
-    const pipeline = await read(typeof item === "string" ? await open(item) : item);
+    const source = typeof item === "string" ? await open(item) : item;
+    const pipeline = await readPipeline(source, readingOf(source));
     const earlier = byName(pipeline.name);
-    if (earlier && typeof item === "string" && given.includes(earlier.read.source)) continue;
-    entries.push({ read: pipeline, inForce: undefined });
+    if (earlier && typeof item === "string" && given.includes(earlier.place.source)) continue;
+    files.push(pipeline);
   }
-  refuseNamesakes(entries, given.length);
+  refuseNamesakes(files, given.length);
 
   const unread = new Set(
     (await Promise.all([...new Set(request.files.map(dirname))].map(list)))
@@ -85,45 +76,41 @@ export async function readSet(request: SetRequest, loader: Loader): Promise<Pipe
       .filter((file) => !listed.includes(file) && !request.files.includes(file)),
   );
   // Grows as it goes, so that a child's own children are found too.
-  for (const entry of entries) {
-    for (const { name } of entry.read.children) {
+  for (const { children } of files) {
+    for (const { name } of children) {
       if (byName(name)) continue;
       for (const file of [...unread].sort((a, b) => byClaim({ name, file: a }, { name, file: b }))) {
         const source = await open(file);
         if (!isRecord(source.value) || source.value.name !== name || !("steps" in source.value)) continue;
         unread.delete(file);
-        entries.push({ read: await read(source), inForce: undefined });
+        files.push(await readPipeline(source, readingOf(source)));
         break;
       }
     }
   }
 
-  settle(entries, lastGood);
-  checkCalls(entries);
-  settle(entries, lastGood);
-  await checkHiddenTriggers(entries);
-  return { entries, library: libraryFiles };
+  settle(files, before);
+  checkCalls(files);
+  settle(files, before);
+  await checkHiddenTriggers(files);
+  return { files, library };
 }
 
-/** Those that the application gave come first in `entries`, and the first of them keeps its name. */
-function refuseNamesakes(entries: readonly SetEntry[], givenCount: number): void {
-  const all = entries.map(({ read }) => read);
+/** Those that the application gave come first in `files`, and the first of them keeps its name. */
+function refuseNamesakes(files: readonly PipelineFile[], givenCount: number): void {
+  const all = files.map(({ name, place }) => ({ name, source: place.source }));
   const holders = findHolders(all.slice(givenCount));
   for (const { name, source } of all.slice(0, givenCount).reverse()) if (name !== undefined) holders.set(name, source);
-  for (const { name, source, problems } of all) {
-    const holder = name === undefined ? undefined : holders.get(name);
-    if (holder && holder !== source)
-      new Place(problems, source)
-        .at("name")
-        .error(`${basename(holder.file)} already has a pipeline called "${name}". Rename one.`);
-  }
+  for (const file of files) refuseNamesake("pipeline", file, holders);
 }
 
-function settle(entries: readonly SetEntry[], lastGood: SetRequest["lastGood"]): void {
-  const sound = entries.filter(({ read }) => read.pipeline && !hasErrors(read.problems));
-  const taken = new Set(sound.map(({ read }) => read.name));
-  for (const entry of entries) {
-    const earlier = lastGood.get(entry.read.source.file);
-    entry.inForce = sound.includes(entry) ? entry.read : earlier && !taken.has(earlier.name) ? earlier : undefined;
+/** A file that has errors keeps the version that was in force before, unless another file has taken its name. */
+function settle(files: readonly PipelineFile[], before: PipelineSet): void {
+  const lastGood = new Map(before.files.map(({ place, inForce }) => [place.source.file, inForce]));
+  const sound = files.filter(({ pipeline, place }) => pipeline && !hasErrors(place.problems));
+  const taken = new Set(sound.map(({ name }) => name));
+  for (const file of files) {
+    const earlier = lastGood.get(file.place.source.file);
+    file.inForce = sound.includes(file) ? file : earlier && !taken.has(earlier.name) ? earlier : undefined;
   }
 }

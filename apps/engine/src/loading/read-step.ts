@@ -1,32 +1,28 @@
 import { createHash } from "node:crypto";
-import { isRecord, jsonSchemaOf } from "@stepgate/core/host";
-import type { YamlSource } from "@stepgate/yaml-file";
+import { isRecord } from "@stepgate/core/host";
 import type { z } from "zod";
 import type { CheckDefinition, Gate, Grounding, StepDefinition, Verifier } from "../definition/definition.js";
-import { FAILURE_CHANNEL } from "../definition/definition.js";
+import { FAILURE_CHANNEL, variableName } from "../definition/definition.js";
 import { didYouMean } from "../did-you-mean.js";
-import { checkCheck, checkExecutorUse, checkNotification, type PartContext } from "./check-parts.js";
-import type { Place } from "./place.js";
+import { checkCheck, checkExecutorUse, checkNotification, configKeysOf } from "./check-parts.js";
+import type { Place, Written } from "./place.js";
+import type { Reading } from "./reading.js";
+import type { Scope } from "./scope.js";
 import { ADVISORY_KEYS, type stepSchema } from "./step-schema.js";
 
 type WrittenStep = z.output<typeof stepSchema> & { readonly weight?: number };
-export type Library = ReadonlyMap<string, YamlSource>;
 
 const DEFAULT_JUDGE = "grounding-judge";
 
-export interface Resolved {
-  readonly value: unknown;
-  readonly place: Place;
-}
-
 /** Fills a step in from the library step that it uses. Undefined if that is missing or broken, which is reported. */
-export function resolveUse(value: unknown, place: Place, library: Library): Resolved | undefined {
+export function resolveUse(value: unknown, place: Place, { library }: Reading): Written | undefined {
   if (!isRecord(value) || value.use == null) return { value, place };
   const name = String(value.use);
   const source = library.get(name);
   if (!source || !isRecord(source.value)) {
+    const readable = [...library.keys()].filter((key) => isRecord(library.get(key)?.value));
     const add = `Add a file with "name: ${name}" to step_library_dir, or mend the one that is there.`;
-    place.at("use").error(`The library has no step "${name}". ${didYouMean(name, library.keys()) ?? add}`);
+    place.at("use").error(`The library has no step "${name}". ${didYouMean(name, readable) ?? add}`);
     return undefined;
   }
   const [shared, own] = [source.value.executor_config, value.executor_config];
@@ -48,22 +44,21 @@ export async function readStep(
   written: WrittenStep,
   gate: Gate | null,
   place: Place,
-  outer: PartContext,
+  outer: Scope,
 ): Promise<StepDefinition> {
   const { name, prompt_template, when, loop_until } = written;
   warnOfAdvisoryKeys(written, place);
-  outer.templates.condition(when, place.at("when"));
-  const context = { ...outer, templates: outer.templates.with(loop_until ? ["loop"] : []) };
-  context.templates.templates(prompt_template, place.at("prompt_template"));
+  outer.condition(when, place.at("when"));
+  const scope = outer.with(loop_until ? ["loop"] : []);
+  scope.templates(prompt_template, place.at("prompt_template"));
 
-  const executor_config = await checkExecutorUse(written, name, prompt_template, place, context);
-  const verifier = await readVerifier(written, place.at("verifier"), context);
-  const grounding = await readGrounding(written, place.at("grounding"), context);
+  const { executor, executor_config } = await checkExecutorUse(written, written, place, scope);
+  const verifier = await readVerifier(written, place.at("verifier"), scope.with(["review_prompt"]));
+  const grounding = await readGrounding(written, place.at("grounding"), scope.with(["review_prompt"]));
   const checks: CheckDefinition[] = [];
-  const checkContext = { ...context, templates: context.templates.with([], [name]) };
-  for (const [index, check] of written.deterministic_checks.entries()) {
-    checks.push(await checkCheck(check, index, place.at("deterministic_checks", index), checkContext));
-  }
+  const checkScope = scope.with([], variableName(name));
+  for (const [index, check] of written.deterministic_checks.entries())
+    checks.push(await checkCheck(check, index, place.at("deterministic_checks", index), checkScope));
   const hasSignals = verifier || grounding?.enforce || written.calibration?.enforce || checks.length > 0;
   if (hasSignals && gate?.confidence_threshold === 0 && gate.on_low_confidence !== "proceed") {
     const message =
@@ -75,7 +70,7 @@ export async function readStep(
     kind: "step",
     name,
     description: written.description,
-    executor: written.executor,
+    executor,
     executor_config,
     prompt_template,
     prompt_hash: createHash("sha256").update(prompt_template).digest("hex").slice(0, 16),
@@ -91,64 +86,30 @@ export async function readStep(
     checks,
     calibration: written.calibration,
     loop_until,
-    reads_artifacts: outer.templates.artifactReads,
+    reads_artifacts: outer.artifactReads,
   };
 }
 
-async function readVerifier(
-  { verifier, name, prompt_template, timeout_seconds }: WrittenStep,
-  place: Place,
-  context: PartContext,
-): Promise<Verifier | undefined> {
-  if (!verifier) return undefined;
-  const use = { ...verifier, timeout_seconds: verifier.timeout_seconds ?? timeout_seconds };
-  return {
-    ...use,
-    executor_config: await checkExecutorUse(use, name, prompt_template, place, withReviewPrompt(context)),
-  };
+async function readVerifier(step: WrittenStep, place: Place, scope: Scope): Promise<Verifier | undefined> {
+  if (!step.verifier) return undefined;
+  const timeout_seconds = step.verifier.timeout_seconds ?? step.timeout_seconds;
+  return checkExecutorUse({ ...step.verifier, timeout_seconds }, step, place, scope);
 }
 
-async function readGrounding(
-  { grounding, name, executor: own }: WrittenStep,
-  place: Place,
-  context: PartContext,
-): Promise<Grounding | undefined> {
-  if (!grounding) return undefined;
-  const { agent, executor = own, executor_config, ...rest } = grounding;
+async function readGrounding(step: WrittenStep, place: Place, scope: Scope): Promise<Grounding | undefined> {
+  if (!step.grounding) return undefined;
+  const { agent, executor = step.executor, executor_config: own, ...rest } = step.grounding;
   // The default agent is only for an executor that has agents.
-  const schema = await context.registry.get(executor).then(
-    ({ configSchema, configJsonSchema }) => configJsonSchema ?? jsonSchemaOf(configSchema),
-    () => ({}),
-  );
-  const takesAgent = !("properties" in schema) || "agent" in Object(schema.properties);
-  const named = agent ?? (takesAgent ? DEFAULT_JUDGE : undefined);
-  const use = {
-    ...rest,
-    executor,
-    executor_config: { ...(named === undefined ? undefined : { agent: named }), ...executor_config },
-  };
-  return {
-    ...use,
-    executor_config: await checkExecutorUse(use, name, "{{ review_prompt }}", place, withReviewPrompt(context)),
-  };
+  const keys = await configKeysOf(executor, scope.reading.registry);
+  const named = agent ?? (!keys || "agent" in keys ? DEFAULT_JUDGE : undefined);
+  const use = { ...rest, executor, executor_config: named === undefined ? own : { agent: named, ...own } };
+  return checkExecutorUse(use, { name: step.name, prompt_template: "{{ review_prompt }}" }, place, scope);
 }
 
-function withReviewPrompt(context: PartContext): PartContext {
-  return { ...context, templates: context.templates.with(["review_prompt"]) };
-}
-
-async function readOnFailure(
-  { on_failure: { policy, webhook }, name }: WrittenStep,
-  place: Place,
-  context: PartContext,
-): Promise<StepDefinition["on_failure"]> {
+async function readOnFailure(step: WrittenStep, place: Place, outer: Scope): Promise<StepDefinition["on_failure"]> {
+  const { policy, webhook } = step.on_failure;
   if (!webhook) return { policy };
-  const templates = context.templates.with(["step_failure"], [name]);
-  const { config } = await checkNotification(
-    { channel: FAILURE_CHANNEL, template: "", config: webhook },
-    place,
-    place,
-    { ...context, templates },
-  );
-  return { policy, webhook: config };
+  const notification = { channel: FAILURE_CHANNEL, template: "", config: webhook };
+  const scope = outer.with(["step_failure"], variableName(step.name));
+  return { policy, webhook: (await checkNotification(notification, place, place, scope)).config };
 }

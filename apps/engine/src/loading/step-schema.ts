@@ -29,12 +29,11 @@ export const LABEL_KEYS = {
   version: z.string().optional(),
 };
 
-const GATE_KEYS = {
+export const GATE_KEYS = {
   confidence_threshold: share.default(0.75).describe("The gate trips below this"),
   on_low_confidence: z.enum(["escalate", "abort", "proceed"]).default("escalate").describe("What a tripped gate does"),
   on_abort: z.string().default("notify").describe("The notification key that an abort fires"),
 };
-export const GATE_KEY_NAMES: readonly string[] = Object.keys(GATE_KEYS);
 
 const GROUP_KEYS = {
   join: z.enum(["all_must_pass", "any_must_pass", "weighted_average"]).default("all_must_pass"),

@@ -1,25 +1,20 @@
 import { valueAt } from "@stepgate/core/host";
 import { compile, isTemplateError, type Reference } from "@stepgate/core/template";
+import { leavesOf } from "./leaves.js";
 
 const TAG = /\{\{.*?\}\}|\{%.*?%\}|\{#.*?#\}/gs;
 const SAYS_HOW = /\|\s*(urlencode|safe)\b|map\(\s*["']urlencode/;
 /** A "%" before two hex digits is taken for text that the author has encoded already. */
 const CHANGES_A_PARAMETER = /[+&#\t\n\r]|%(?![\da-f]{2})/i;
 
-interface UnencodedVar {
-  readonly reference: Reference;
-  readonly message: string;
-}
-
 /** `vars` go into a URL or a form as they are. Finds those that are printed as a parameter, and would not arrive whole. */
-export function findUnencodedVars(
+export function* findUnencodedVars(
   source: string,
   mode: "url" | "form",
   vars: Readonly<Record<string, unknown>>,
-): UnencodedVar[] {
-  const found: UnencodedVar[] = [];
+): Generator<{ reference: Reference; message: string }> {
   const references = referencesIn(source);
-  if (references.length === 0) return found;
+  if (references.length === 0) return;
   const lineStarts = [0, ...[...source.matchAll(/\n/g)].map(({ index }) => index + 1)];
   const offsetOf = ({ line, column }: Reference): number => (lineStarts[line - 1] ?? 0) + column - 1;
   let [next, end, isInQuery, before] = [0, 0, mode === "form", ""];
@@ -30,17 +25,17 @@ export function findUnencodedVars(
     before = text.trim().at(-1) ?? before;
     for (let reference = references[next]; reference && offsetOf(reference) < end; reference = references[++next]) {
       if (!tag.startsWith("{{") || SAYS_HOW.test(tag)) continue;
-      const texts = textsIn(valueAt(vars, reference.path));
+      // Data may pick any entry of a list or a mapping.
+      const texts = leavesOf(valueAt(vars, reference.path)).flatMap(([leaf]) => (typeof leaf === "string" ? leaf : []));
       // Where a parameter starts, `a=1&b=2` is meant as several.
       const values = texts.filter((value) => !(/^[?&]?$/.test(before) && value.includes("=")));
       const character = values.map((value) => (isInQuery ? CHANGES_A_PARAMETER : /#/).exec(value)?.[0]).find(Boolean);
       isInQuery ||= texts.some((value) => value.includes("?"));
       if (character === undefined) continue;
       const message = `"${reference.path.join(".")}" is from vars, so it goes into the ${mode === "url" ? "URL" : "form"} as it is, and its ${JSON.stringify(character)} changes what is sent. Add "| urlencode", or "| safe" if that is meant.`;
-      found.push({ reference, message });
+      yield { reference, message };
     }
   }
-  return found;
 }
 
 function referencesIn(source: string): readonly Reference[] {
@@ -51,10 +46,4 @@ function referencesIn(source: string): readonly Reference[] {
     if (isTemplateError(error)) return [];
     throw error;
   }
-}
-
-/** Data may pick any entry of a list or a mapping. */
-function textsIn(value: unknown): string[] {
-  if (typeof value === "string") return [value];
-  return typeof value === "object" && value !== null ? Object.values(value).flatMap(textsIn) : [];
 }

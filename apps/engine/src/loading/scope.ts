@@ -1,10 +1,12 @@
 import type { StepDescription } from "@stepgate/core";
-import { isRecord, valueAt } from "@stepgate/core/host";
+import { valueAt } from "@stepgate/core/host";
 import { compile, compileCondition, type EscapeMode, isTemplateError, type Reference } from "@stepgate/core/template";
-import type { Variables } from "../config/variables.js";
 import { type ArtifactRead, variableName } from "../definition/definition.js";
 import { didYouMean } from "../did-you-mean.js";
+import { leavesOf } from "./leaves.js";
+import type { WrittenPipeline } from "./pipeline-schema.js";
 import type { Place } from "./place.js";
+import type { Reading } from "./reading.js";
 import { findUnencodedVars } from "./unencoded-vars.js";
 
 const BUILT_IN = [
@@ -26,33 +28,15 @@ const BUILT_IN = [
 /** What a step that failed still has. */
 const ALWAYS_THERE = ["confidence", "summary", "next_step_context", "proceed", "failed"];
 
-/** What the templates of one pipeline share while it is checked. */
-export interface PipelineFacts {
-  readonly variables: Variables;
-  /** Its `vars` and includes. */
-  readonly ownNames: readonly string[];
-  readonly vars: Readonly<Record<string, unknown>>;
-  readonly allSteps: Set<string>;
-  /** The steps read so far that have `on_failure: continue`. */
-  readonly mayHaveFailed: Set<string>;
-  readonly envNames: Set<string>;
-}
-
-export function newFacts(
-  variables: Variables,
-  ownNames: readonly string[],
-  vars: PipelineFacts["vars"],
-): PipelineFacts {
-  return { variables, ownNames, vars, allSteps: new Set(), mayHaveFailed: new Set(), envNames: new Set() };
-}
-
-/** Checks the templates at one point of a pipeline against what can be known there. */
-export class TemplateChecker {
+/** One point of a file. It checks the templates there against what can be known there. */
+export class Scope {
   constructor(
-    private readonly facts: PipelineFacts,
-    /** The steps that can have run before, as variable names. A fan-out also has `name/`. */
-    private readonly visible: (name: string) => boolean,
+    readonly reading: Reading,
+    /** Left out for a library step, which may be used after any step. */
+    private readonly pipeline?: WrittenPipeline,
     private readonly locals: readonly string[] = [],
+    /** The step that is being read, as templates write it, where its result is known already. */
+    private readonly ownStep?: string,
     private readonly reads: ArtifactRead[] = [],
   ) {}
 
@@ -61,22 +45,25 @@ export class TemplateChecker {
     return this.reads.length > 0 ? this.reads : undefined;
   }
 
-  /** The same point, with more variables and perhaps more steps. */
-  with(locals: readonly string[], steps: readonly string[] = []): TemplateChecker {
-    const visible = (name: string): boolean => this.visible(name) || steps.some((step) => variableName(step) === name);
-    return new TemplateChecker(this.facts, visible, [...this.locals, ...locals], this.reads);
+  /** A scope for the next step or group, or for the notifications. It keeps its own list of artifact reads. */
+  next(locals: readonly string[] = []): Scope {
+    return new Scope(this.reading, this.pipeline, locals);
+  }
+
+  /** The same point, with more variables and perhaps the step's own result. */
+  with(locals: readonly string[], ownStep: string | undefined = this.ownStep): Scope {
+    return new Scope(this.reading, this.pipeline, [...this.locals, ...locals], ownStep, this.reads);
   }
 
   /** Checks every string in a tree. */
   templates(value: unknown, place: Place, env = false): void {
-    if (Array.isArray(value)) for (const [index, item] of value.entries()) this.templates(item, place.at(index), env);
-    else if (isRecord(value)) for (const [key, item] of Object.entries(value)) this.templates(item, place.at(key), env);
-    else if (typeof value === "string") {
-      const template = this.#parse(compile, value, place, "Template");
+    for (const [leaf, path] of leavesOf(value)) {
+      if (typeof leaf !== "string") continue;
+      const template = this.#parse(compile, leaf, place.at(...path), "Template");
       for (const name of env ? (template?.envNames ?? []) : []) {
-        const refusal = this.facts.variables.refusal(name, false);
-        if (refusal) place.error(refusal);
-        this.facts.envNames.add(name);
+        const refusal = this.reading.variables.refusal(name, false);
+        if (refusal) place.at(...path).error(refusal);
+        this.reading.envNames.add(name);
       }
     }
   }
@@ -89,18 +76,19 @@ export class TemplateChecker {
   /** Warns of `vars` that would garble the URL or the form that they go into. */
   encoding(source: unknown, mode: EscapeMode | undefined, place: Place): void {
     if (typeof source !== "string" || (mode !== "url" && mode !== "form")) return;
-    for (const { reference, message } of findUnencodedVars(source, mode, this.facts.vars))
+    for (const { reference, message } of findUnencodedVars(source, mode, this.pipeline?.vars ?? {}))
       if (!this.locals.includes(reference.path[0] ?? "")) place.warn(message, reference);
   }
 
   /** Reports what an executor, a channel or a check type says of its config. */
-  described({ problems = [], templates = [] }: StepDescription, config: unknown, place: Place): void {
+  described({ problems = [], templates = [], pipelines }: StepDescription, config: unknown, place: Place): void {
     for (const problem of problems) place.report(problem);
     for (const { path, env, escape: mode, variables = [] } of templates) {
-      const checker = this.with(variables);
-      checker.templates(valueAt(config, path), place.at(...path), env);
-      checker.encoding(valueAt(config, path), mode, place.at(...path));
+      const scope = this.with(variables);
+      scope.templates(valueAt(config, path), place.at(...path), env);
+      scope.encoding(valueAt(config, path), mode, place.at(...path));
     }
+    for (const { name, path } of pipelines ?? []) this.reading.children.push({ name, place: place.at(...path) });
   }
 
   #warnOfFailedSteps(references: readonly Reference[], place: Place): void {
@@ -108,7 +96,7 @@ export class TemplateChecker {
       const [root, step = "", ...rest] = reference.path;
       const field = rest[0] === "output" ? rest[1] : rest[0];
       const name = variableName(step);
-      const mayHaveFailed = root === "steps" && this.facts.mayHaveFailed.has(name.replace(/\/\d+$/, "/"));
+      const mayHaveFailed = root === "steps" && this.reading.mayHaveFailed.has(name.replace(/\/\d+$/, "/"));
       return mayHaveFailed && field !== undefined ? [{ reference, step, name, field }] : [];
     });
     // An author who asks whether it failed has thought of that.
@@ -155,7 +143,8 @@ export class TemplateChecker {
         place.warn("No template can read raw_response. Use next_step_context or a field.", reference);
       return;
     }
-    const known = [...BUILT_IN, ...this.facts.ownNames, ...this.locals];
+    const included = this.pipeline?.context_template.include.map((path) => path.split(".").at(-1) ?? "") ?? [];
+    const known = [...BUILT_IN, ...Object.keys(this.pipeline?.vars ?? {}), ...included, ...this.locals];
     if (known.includes(root) || reference.guarded) return;
     // What an event sends as `data` is `metadata` here.
     const suggestion = root === "data" ? 'Did you mean "metadata"?' : didYouMean(root, known);
@@ -167,8 +156,9 @@ export class TemplateChecker {
 
   #checkStep(written: string, reference: Reference, place: Place): void {
     const name = variableName(written);
-    if (this.visible(name.replace(/\/\d+$/, "/")) || this.visible(name)) return;
-    const { allSteps } = this.facts;
+    const { allSteps, earlierSteps } = this.reading;
+    const hasRun = (step: string): boolean => earlierSteps.has(step) || step === this.ownStep;
+    if (!this.pipeline || hasRun(name.replace(/\/\d+$/, "/")) || hasRun(name)) return;
     if (allSteps.has(name)) {
       place.error(
         `The step "${written}" cannot have run before this. Move it earlier, and out of the same group.`,
@@ -176,7 +166,7 @@ export class TemplateChecker {
       );
       return;
     }
-    const earlier = [...allSteps].filter(this.visible);
+    const earlier = [...allSteps].filter(hasRun);
     // `steps.a-b` is a subtraction.
     const dashed = [...allSteps].find((step) => step.startsWith(`${name}_`));
     const hint = dashed

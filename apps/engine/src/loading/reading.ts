@@ -1,0 +1,34 @@
+import type { YamlSource } from "@stepgate/yaml-file";
+import type { Settings } from "../config/schema.js";
+import type { Variables } from "../config/variables.js";
+import type { Registry } from "../executors/registry.js";
+import type { Place } from "./place.js";
+
+/** What every file is read with. */
+export interface Loader {
+  readonly registry: Registry;
+  readonly variables: Variables;
+  readonly settings: Settings;
+}
+
+/** The reading of one file: what it is read with, and what has been learnt of it so far. */
+export interface Reading extends Loader {
+  /** The file that holds each library step's name. */
+  readonly library: ReadonlyMap<string, YamlSource>;
+  readonly isDraft: boolean;
+  /** The names of all steps, as templates write them. */
+  readonly allSteps: Set<string>;
+  /** The steps read so far, likewise. A fan-out also has `name/`. */
+  readonly earlierSteps: Set<string>;
+  /** Those of them that have `on_failure: continue`. */
+  readonly mayHaveFailed: Set<string>;
+  readonly envNames: Set<string>;
+  readonly executors: Set<string>;
+  /** The pipelines that its steps call. */
+  readonly children: { readonly name: string; readonly place: Place }[];
+}
+
+export function startReading(loader: Loader, library: Reading["library"], isDraft: boolean): Reading {
+  const steps = { allSteps: new Set<string>(), earlierSteps: new Set<string>(), mayHaveFailed: new Set<string>() };
+  return { ...loader, library, isDraft, ...steps, envNames: new Set(), executors: new Set(), children: [] };
+}

@@ -4,7 +4,7 @@ import { type Problem, StepgateError } from "@stepgate/core";
 import { valueAt } from "@stepgate/core/host";
 import { formatProblem, readYamlFile, YamlSource } from "@stepgate/yaml-file";
 import { readSection } from "./read-section.js";
-import { configSchema, type Settings, withSections } from "./schema.js";
+import { configSchema, type Settings, settingsSchema, withSections } from "./schema.js";
 import { Variables } from "./variables.js";
 
 export interface Config {
@@ -39,13 +39,9 @@ export async function readSettings(
   const read = section.value as unknown as Settings;
   keepBlankTokens(source.value, read.auth);
   // Key by key, because the packages' sections are in there too, and may hold values that throw.
-  const own = Object.fromEntries(
-    Object.keys(configSchema.shape)
-      .filter((key) => key !== "executors")
-      .map((key) => [key, read[key as keyof Settings]]),
-  );
+  const own = Object.keys(settingsSchema.shape).map((key) => [key, read[key as keyof Settings]]);
   return {
-    ...(own as unknown as Settings),
+    ...Object.fromEntries(own),
     config_file: file,
     config_directory: directory,
     pipeline_config_dir: resolvePath(directory, read.pipeline_config_dir),

@@ -1,5 +1,4 @@
 import { DEFAULT_DATA_LIMITS } from "@stepgate/core/host";
-import type { Price } from "@stepgate/trust";
 import { DEFAULT_YAML_LIMITS } from "@stepgate/yaml-file";
 import { z } from "zod";
 
@@ -7,58 +6,20 @@ const MEGABYTE = 1024 * 1024;
 const count = z.number().int().min(1);
 const path = z.string().min(1);
 
-export interface Limits {
-  readonly file_bytes: number;
-  readonly nesting_depth: number;
-  readonly yaml_aliases: number;
-  readonly body_bytes: number;
-  readonly template_bytes: number;
-  readonly template_operations: number | undefined;
-  readonly output_bytes: number;
-  readonly pipeline_depth: number;
-  readonly max_items: number;
-}
+/** Read-only at every depth. */
+type Fixed<Value> = { readonly [Key in keyof Value]: Fixed<Exclude<Value[Key], undefined>> };
+type Sections = Fixed<z.output<typeof settingsSchema>>;
 
 /** Reading a value whose `${NAME}` is unset throws an error that names it. */
-export interface Settings {
+export interface Settings extends Omit<Sections, "limits"> {
   /** Undefined if the config was given as an object, or not at all. */
   readonly config_file: string | undefined;
   readonly config_directory: string;
-  readonly pipeline_config_dir: string;
-  readonly step_library_dir: string;
-  readonly server: {
-    readonly host: string;
-    readonly port: number;
-    readonly allow_unauthenticated: boolean;
-    readonly shutdown_grace_seconds: number;
-  };
-  readonly database: { readonly url: string; readonly retention_days?: number };
-  readonly concurrency: { readonly max_runs: number; readonly max_queued: number };
-  readonly dedup: { readonly enabled: boolean; readonly window_seconds: number };
-  readonly auth: {
-    readonly token?: string;
-    readonly teams: readonly { readonly name: string; readonly token: string }[];
-    readonly users: readonly {
-      readonly name: string;
-      readonly token?: string;
-      readonly role: "viewer" | "approver" | "admin";
-      readonly telegram_id?: string;
-      readonly slack_id?: string;
-    }[];
-  };
-  readonly security: { readonly public_env: readonly string[]; readonly allowed_env?: readonly string[] };
-  readonly logging: { readonly level: "debug" | "info" | "warn" | "error" };
-  readonly observability: {
-    readonly otel: {
-      readonly enabled: boolean;
-      readonly exporter: "otlp" | "console";
-      readonly endpoint?: string;
-      readonly service_name: string;
-    };
-  };
-  readonly calibration: { readonly n_min: number; readonly bin_width: number };
-  readonly pricing: { readonly models: readonly Price[] };
   readonly limits: Limits;
+}
+
+export interface Limits extends Omit<Sections["limits"], "template_operations"> {
+  readonly template_operations: number | undefined;
 }
 
 export const logLevel = z
@@ -79,79 +40,71 @@ const price = z.object({
   output_per_mtok: z.number().min(0),
 });
 
-/** The keys that the engine and the server read. Installed packages add their own sections. */
-export const configSchema = z.object({
-  executors: z.object({}).prefault({}).describe("Settings by executor name"),
+/** The keys that the engine and the server read. */
+export const settingsSchema = z.object({
   pipeline_config_dir: path.default("./pipelines"),
   step_library_dir: path.default("./steps"),
-  server: z
-    .object({
-      host: z.string().min(1).default("127.0.0.1"),
-      port: z.number().int().min(0).max(65535).default(8000),
-      allow_unauthenticated: z.boolean().default(false),
-      shutdown_grace_seconds: z.number().min(0).default(10),
-    })
-    .prefault({}),
-  database: z
-    .object({
-      url: z.string().min(1).default("sqlite:///./.stepgate/runs.db"),
-      retention_days: z.number().positive().optional(),
-    })
-    .prefault({}),
-  concurrency: z
-    .object({ max_runs: count.default(50), max_queued: z.number().int().min(0).default(10_000) })
-    .prefault({}),
-  dedup: z.object({ enabled: z.boolean().default(true), window_seconds: z.number().min(0).default(300) }).prefault({}),
-  auth: z
-    .object({
-      token: z.string().optional(),
-      teams: z.array(z.object({ name: z.string().min(1), token: z.string() })).default([]),
-      users: z
-        .array(user)
-        .default([])
-        .refine(
-          (users) => new Set(users.map(({ name }) => name)).size === users.length,
-          "Two users have the same name. Give each their own.",
-        ),
-    })
-    .prefault({}),
-  security: z
-    .object({
-      public_env: z.array(z.string()).default([]).describe("Variables whose values are not masked"),
-      allowed_env: z.array(z.string()).optional().describe("If set, the only variables that pipelines may use"),
-    })
-    .prefault({}),
-  logging: z.object({ level: logLevel.default("info") }).prefault({}),
-  observability: z
-    .object({
-      otel: z
-        .object({
-          enabled: z.boolean().default(false),
-          exporter: z.enum(["otlp", "console"]).default("otlp"),
-          endpoint: z.string().optional(),
-          service_name: z.string().default("stepgate"),
-        })
-        .prefault({}),
-    })
-    .prefault({}),
-  calibration: z
-    .object({ n_min: count.default(20), bin_width: z.number().positive().max(1).default(0.1) })
-    .prefault({}),
-  pricing: z.object({ models: z.array(price).default([]) }).prefault({}),
-  limits: z
-    .object({
-      file_bytes: count.default(DEFAULT_YAML_LIMITS.file_bytes),
-      nesting_depth: count.max(500).default(DEFAULT_DATA_LIMITS.nesting_depth),
-      yaml_aliases: count.default(DEFAULT_YAML_LIMITS.yaml_aliases),
-      body_bytes: count.default(4 * MEGABYTE),
-      template_bytes: count.default(4 * MEGABYTE),
-      template_operations: count.optional(),
-      output_bytes: count.default(DEFAULT_DATA_LIMITS.output_bytes),
-      pipeline_depth: count.default(16),
-      max_items: count.default(10_000),
-    })
-    .prefault({}),
+  server: section({
+    host: z.string().min(1).default("127.0.0.1"),
+    port: z.number().int().min(0).max(65535).default(8000),
+    allow_unauthenticated: z.boolean().default(false),
+    shutdown_grace_seconds: z.number().min(0).default(10),
+  }),
+  database: section({
+    url: z.string().min(1).default("sqlite:///./.stepgate/runs.db"),
+    retention_days: z.number().positive().optional(),
+  }),
+  concurrency: section({ max_runs: count.default(50), max_queued: z.number().int().min(0).default(10_000) }),
+  dedup: section({ enabled: z.boolean().default(true), window_seconds: z.number().min(0).default(300) }),
+  auth: section({
+    token: z.string().optional(),
+    teams: z.array(z.object({ name: z.string().min(1), token: z.string() })).default([]),
+    users: z
+      .array(user)
+      .default([])
+      .refine(
+        (users) => new Set(users.map(({ name }) => name)).size === users.length,
+        "Two users have the same name. Give each their own.",
+      ),
+  }),
+  security: section({
+    public_env: z.array(z.string()).default([]).describe("Variables whose values are not masked"),
+    allowed_env: z.array(z.string()).optional().describe("If set, the only variables that pipelines may use"),
+  }),
+  logging: section({ level: logLevel.default("info") }),
+  observability: section({
+    otel: section({
+      enabled: z.boolean().default(false),
+      exporter: z.enum(["otlp", "console"]).default("otlp"),
+      endpoint: z.string().optional(),
+      service_name: z.string().default("stepgate"),
+    }),
+  }),
+  calibration: section({ n_min: count.default(20), bin_width: z.number().positive().max(1).default(0.1) }),
+  pricing: section({ models: z.array(price).default([]) }),
+  limits: section({
+    file_bytes: count.default(DEFAULT_YAML_LIMITS.file_bytes),
+    nesting_depth: count.max(500).default(DEFAULT_DATA_LIMITS.nesting_depth),
+    yaml_aliases: count.default(DEFAULT_YAML_LIMITS.yaml_aliases),
+    body_bytes: count.default(4 * MEGABYTE),
+    template_bytes: count.default(4 * MEGABYTE),
+    template_operations: count.optional(),
+    output_bytes: count.default(DEFAULT_DATA_LIMITS.output_bytes),
+    pipeline_depth: count.default(16),
+    max_items: count.default(10_000),
+  }),
 });
+
+/** Installed packages add their own sections. */
+export const configSchema = z.object({
+  executors: section({}).describe("Settings by executor name"),
+  ...settingsSchema.shape,
+});
+
+/** A mapping that may be left out, and then has the defaults of its keys. */
+function section<Shape extends z.ZodRawShape>(shape: Shape): z.ZodPrefault<z.ZodObject<Shape>> {
+  return z.object(shape).prefault({} as never);
+}
 
 /** A schema that also lets through the sections at these dotted paths, which their packages check themselves. */
 export function withSections(schema: z.ZodObject, paths: readonly string[]): z.ZodObject {

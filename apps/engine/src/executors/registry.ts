@@ -19,8 +19,8 @@ import { listedIn } from "./find-packages.js";
 import { LOG_CHANNEL, logChannel } from "./log-channel.js";
 
 interface Entry {
+  /** Left out for an executor that the application gave, which is `loaded` from the start. */
   readonly installed?: InstalledPackage;
-  readonly given?: BaseExecutor;
   loading?: Promise<BaseExecutor>;
   loaded?: BaseExecutor;
   fileProblems?: readonly Problem[];
@@ -60,7 +60,7 @@ export class Registry {
         );
       if (this.has(executor.name))
         throw new StepgateError(`Two executors are named "${executor.name}". Rename one.`, { code: "bad_config" });
-      this.#entries.set(executor.name, { given: executor, loaded: executor });
+      this.#entries.set(executor.name, { loaded: executor });
     }
     for (const installed of packages) {
       for (const name of listedIn(installed, "executors")) if (!this.has(name)) this.#entries.set(name, { installed });
@@ -136,21 +136,18 @@ export class Registry {
   }
 
   async #load(name: string, entry: Entry): Promise<BaseExecutor> {
-    const executor =
-      entry.loaded ??
-      (await withDeadline(
-        construct(name, entry.installed as InstalledPackage, this.config, this.#setup),
-        `Loading the executor "${name}"`,
-      ));
-    entry.loaded = executor;
-    entry.fileProblems = await loadFiles(executor);
-    return executor;
+    entry.loaded ??= await withDeadline(
+      construct(name, entry.installed as InstalledPackage, this.config, this.#setup),
+      `Loading the executor "${name}"`,
+    );
+    entry.fileProblems = await loadFiles(entry.loaded);
+    return entry.loaded;
   }
 
   #offers(extra: Extra): { owner: string; names: readonly string[] }[] {
-    return [...this.#entries].map(([owner, { installed, given }]) => ({
+    return [...this.#entries].map(([owner, { installed, loaded }]) => ({
       owner,
-      names: installed ? listedIn(installed, extra) : Object.keys(given?.[extra] ?? {}),
+      names: installed ? listedIn(installed, extra) : Object.keys(loaded?.[extra] ?? {}),
     }));
   }
 
@@ -173,8 +170,6 @@ export class Registry {
 }
 
 async function loadFiles(executor: BaseExecutor): Promise<readonly Problem[] | undefined> {
-  return (
-    executor.loadFiles &&
-    withDeadline(Promise.resolve(executor.loadFiles()), `Loading the files of the executor "${executor.name}"`)
-  );
+  if (!executor.loadFiles) return undefined;
+  return withDeadline(Promise.resolve(executor.loadFiles()), `Loading the files of the executor "${executor.name}"`);
 }

@@ -14,7 +14,7 @@ import { PLUGIN_SECONDS, withDeadline } from "./deadline.js";
 import type { Provided, Registry } from "./registry.js";
 
 /** A part that is started, with its config as its own schema gives it. */
-export interface Prepared<Part> {
+interface Prepared<Part> {
   readonly part: Part;
   readonly config: unknown;
   /** The executor that it is, or belongs to. */
@@ -25,7 +25,7 @@ const CLOSE_PATIENCE_SECONDS = 15;
 
 /** Starts each executor once, on first use, and checks each stored config once. */
 export class RunningParts {
-  readonly #started = new Map<BaseExecutor, Promise<void>>();
+  readonly #started = new WeakMap<BaseExecutor, Promise<void>>();
   readonly #preparing = new WeakMap<object, Promise<Prepared<unknown>>>();
   readonly #prepared = new WeakSet<object>();
   readonly #closed = new AbortController();
@@ -75,37 +75,33 @@ export class RunningParts {
     seconds: number | undefined,
     find: () => Promise<Provided<Part>>,
   ): Promise<Prepared<Part>> {
-    let prepared = this.#preparing.get(key);
-    if (!prepared) {
-      prepared = (async (): Promise<Prepared<Part>> => {
-        const { part, executor } = await find();
-        // A run keeps its definition, which an executor of a later version may no longer accept.
-        const checked = await checkConfig(part.configSchema, structuredClone(written));
-        if (!checked.valid)
-          throw new StepgateError(describeProblems(checked.problems, ["executor_config"]), { code: "bad_config" });
-        if (executor) await this.#start(executor);
-        return { part, config: checked.value, executor: executor as BaseExecutor };
-      })();
-      this.#preparing.set(key, prepared);
-      prepared.then(
-        () => this.#prepared.add(key),
-        () => this.#preparing.delete(key),
-      );
-    }
+    const prepared = once(this.#preparing, key, async () => {
+      const { part, executor } = await find();
+      // A run keeps its definition, which an executor of a later version may no longer accept.
+      const checked = await checkConfig(part.configSchema, structuredClone(written));
+      if (!checked.valid)
+        throw new StepgateError(describeProblems(checked.problems, ["executor_config"]), { code: "bad_config" });
+      if (executor) await this.#start(executor);
+      this.#prepared.add(key);
+      return { part, config: checked.value, executor: executor as BaseExecutor };
+    });
     const timed = this.#prepared.has(key) ? prepared : this.inTime(prepared, `Starting ${what}`, seconds);
     return timed as Promise<Prepared<Part>>;
   }
 
   #start(executor: BaseExecutor): Promise<void> {
-    let starting = this.#started.get(executor);
-    if (!starting) {
-      starting = (async (): Promise<void> => executor.start?.(this.hostFor(executor.name)))();
-      this.#started.set(executor, starting);
-      // The next use tries again.
-      starting.catch(() => this.#started.delete(executor));
-    }
-    return starting;
+    return once(this.#started, executor, async () => executor.start?.(this.hostFor(executor.name)));
   }
+}
+
+/** Begins the work once for each key. If it fails, the next use tries again. */
+function once<Value>(begun: WeakMap<object, Promise<Value>>, key: object, begin: () => Promise<Value>): Promise<Value> {
+  const earlier = begun.get(key);
+  if (earlier) return earlier;
+  const work = begin();
+  begun.set(key, work);
+  work.catch(() => begun.delete(key));
+  return work;
 }
 
 export async function closeExecutors(registry: Registry, logger: Logger): Promise<void> {

@@ -1,5 +1,5 @@
 import { randomUUID } from "node:crypto";
-import { mkdir, open, rename, rm, stat } from "node:fs/promises";
+import { chmod, mkdir, open, rename, rm, stat, writeFile } from "node:fs/promises";
 import { dirname, join } from "node:path";
 
 /** Gives the file these bytes, or deletes it for null. A reader, or a crash, finds the old file or the new one. */
@@ -9,17 +9,13 @@ export async function setFile(file: string, content: string | Uint8Array | null)
   else {
     await mkdir(directory, { recursive: true });
     const before = await stat(file).catch(() => undefined);
+    const mode = before && before.mode & 0o777;
     // Its name is one that no loader reads.
     const temporary = join(directory, `.${randomUUID()}.tmp`);
     try {
-      const handle = await open(temporary, "wx");
-      try {
-        if (before) await handle.chmod(before.mode & 0o777);
-        await handle.writeFile(content);
-        await handle.sync();
-      } finally {
-        await handle.close();
-      }
+      await writeFile(temporary, content, { flag: "wx", mode, flush: true });
+      // The umask may have narrowed it.
+      if (mode !== undefined) await chmod(temporary, mode);
       await rename(temporary, file);
     } finally {
       await rm(temporary, { force: true });

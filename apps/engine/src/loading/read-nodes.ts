@@ -168,7 +168,7 @@ function readsAny(condition: string | undefined, names: readonly string[]): bool
       compileCondition(condition).references.some(({ path }) => names.includes(path[0] ?? ""))
     );
   } catch {
-    // The checker reports the syntax error.
+    // The scope reports the syntax error.
     return false;
   }
 }

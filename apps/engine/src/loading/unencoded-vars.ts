@@ -42,7 +42,7 @@ function referencesIn(source: string): readonly Reference[] {
   try {
     return compile(source).references;
   } catch (error) {
-    // The checker reports it.
+    // The scope reports it.
     if (isTemplateError(error)) return [];
     throw error;
   }

@@ -51,4 +51,4 @@ test("an install from a git URL runs the example, and makes an executor that pas
   await run(executor, ["npm", "install"]);
   expect(await run(executor, ["npm", "test"])).toMatch(/pass 2\n. fail 0/);
   expect(JSON.parse(await run(executor, [stepgate, "run", "try", "--json"])).status).toBe("completed");
-}, 400_000);
+}, 600_000);

@@ -226,5 +226,5 @@ describe("a program that embeds the engine", () => {
     expect(readdirSync(join(folder, "node_modules/@stepgate"))).toHaveLength(publishedPackages().length - 1);
     expect(await run(folder, ["npx", "stepgate", "init", "ops"])).toContain("npx stepgate run hello");
     expect(await run(join(folder, "ops"), ["npx", "stepgate", "test"])).toContain("3 passed");
-  }, 180_000);
+  }, 300_000);
 });

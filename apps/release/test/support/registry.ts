@@ -47,6 +47,8 @@ export async function startRegistry() {
     const [name, version] = decodeURIComponent(request.url.slice(1)).split(/\/-\/(.*)\.tgz$/);
     const versions = packages.get(name);
     if (!versions) return response.writeHead(404).end("{}");
+    // As the real one does, it lets a client keep what it has fetched, so each tarball is made once.
+    response.setHeader("cache-control", "public, max-age=3600");
     if (version) return response.end(tarballOf(versions.get(version).folder));
     const described = [...versions].map(([number, { manifest }]) => [
       number,

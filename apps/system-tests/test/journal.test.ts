@@ -82,6 +82,7 @@ describe.each(BACKENDS)("the journal on $name", ({ createDatabase }) => {
       memos: new Map([["k", [odd]]]),
       waits: [asked.wait],
       notifications: [notification],
+      cursor: 0,
       cutOffAt: NOW,
       resumed: false,
       isFirst: false,
@@ -129,7 +130,7 @@ describe.each(BACKENDS)("the journal on $name", ({ createDatabase }) => {
       (await Promise.all(others.map((journal) => journal.claim(run.id, ANY, NOW + 5)))).filter(Boolean),
     ).toHaveLength(1);
     await expect(run.write(step("stale"))).rejects.toMatchObject(LOST);
-    await expect(first.refresh({ ...run.lease }, [], NOW)).rejects.toMatchObject(LOST);
+    await expect(first.refresh({ ...run.lease }, 0, NOW)).rejects.toMatchObject(LOST);
     expect(await first.getSteps(run.id)).toEqual([]);
   });
 
@@ -359,6 +360,43 @@ describe.each(BACKENDS)("the journal on $name", ({ createDatabase }) => {
     expect(await all[1].settle("unknown", vote, NOW)).toBeUndefined();
   });
 
+  test("a former owner reads only what others have changed since", async () => {
+    const [a, b] = await journals();
+    const run = await begin(a);
+    const [answered, untouched, opened, sub] = [wait(run.id), wait(run.id), wait(run.id), child(run.id)];
+    await run.write(step("old"), answered, untouched, { kind: "memo", key: "old", value: 1 }, release(NOW));
+    const first = await a.claim(run.id, ANY, NOW);
+    await a.record(first.lease, [release(NOW)], NOW);
+    const { lease } = await a.claim(run.id, ANY, NOW);
+    const { cursor } = await a.readHistory(run.id);
+    await a.record(lease, [step("own"), release(NOW)], NOW);
+
+    const notification = { sequence: 0, status: "sent" };
+    const writes = [
+      step("new"),
+      opened,
+      sub,
+      { kind: "memo", key: "né", value: 2 },
+      { kind: "notification", notification },
+    ];
+    await b.record((await b.claim(run.id, ANY, NOW)).lease, writes, NOW);
+    await b.settle(answered.wait.token, settleWith("yes"), NOW);
+    const changes = await a.readChanges(lease, cursor);
+    expect(changes).toMatchObject({
+      steps: [{ name: "new" }],
+      waits: [{ token: answered.wait.token, value: "yes" }, opened.wait],
+      children: [{ id: sub.child.run.id }],
+      memos: new Map([["né", 2]]),
+      notifications: [notification],
+    });
+    await b.cancel(sub.child.run.id, "Stop.", NOW);
+    expect(await a.readChanges(lease, changes.cursor)).toMatchObject({
+      steps: [],
+      waits: [],
+      children: [{ status: "cancelled" }],
+    });
+  });
+
   test("an overdue wait expires instead of being answered, and a wake-up outlives a release", async () => {
     const [a, b] = await journals();
     const run = await begin(a);
@@ -375,7 +413,8 @@ describe.each(BACKENDS)("the journal on $name", ({ createDatabase }) => {
     expect((await a.runStates([run.id]))[0].signalled).toBe(true);
     expect((await run.write(release(NOW + 20))).woken).toEqual([run.id]);
     const { lease } = await a.claim(run.id, ANY, NOW + 10);
-    expect(await a.refresh(lease, [later.wait.token], NOW + 20)).toEqual({
+    const { cursor } = await a.readHistory(run.id);
+    expect(await a.refresh(lease, cursor, NOW + 20)).toMatchObject({
       waits: [{ ...later.wait, status: "expired", closed_at: iso(NOW + 20) }],
       children: [],
       effects: { ...NO_EFFECTS, closedWaits: [run.id] },

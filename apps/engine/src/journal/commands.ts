@@ -86,13 +86,22 @@ export interface Effects {
   readonly closedWaits: string[];
 }
 
-export interface StoredRun {
-  readonly run: RunRow;
+/** An owner's writes are listed as changes only after this epoch, so that a run that never waits pays nothing for it. */
+export const FIRST_KEPT_EPOCH = 2;
+
+/** Rows of a run's history. */
+export interface HistoryRows {
+  /** The last of the run's changes that they cover. */
+  readonly cursor: number;
   readonly steps: readonly StepRow[];
   readonly memos: ReadonlyMap<string, JsonValue>;
   readonly waits: readonly WaitRow[];
   readonly children: readonly ChildRow[];
   readonly notifications: readonly NotificationRow[];
+}
+
+export interface StoredRun extends HistoryRows {
+  readonly run: RunRow;
 }
 
 export interface Claimant {

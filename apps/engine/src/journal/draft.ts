@@ -117,6 +117,11 @@ export class Draft {
     this.#rows.set(sql, rows.set(key ?? rows.size, this.#counted(values)));
   }
 
+  /** Lists a changed row for those who hold the run's history. `epoch` is the writer's, or 0 for news from outside. */
+  noteChange(runId: string, name: string, epoch = 0): void {
+    this.put(STATEMENTS.noteChange, `${runId} ${epoch} ${name}`, [runId, name, epoch]);
+  }
+
   get(sql: string, key: string): readonly Value[] | undefined {
     return this.#rows.get(sql)?.get(key);
   }

@@ -9,6 +9,7 @@ import type {
   Due,
   DueFilter,
   Effects,
+  HistoryRows,
   Lease,
   Ownership,
   WaitChange,
@@ -21,7 +22,7 @@ import { dueQueries, readDue } from "./due.js";
 import type { Needs } from "./needs.js";
 import { Owners } from "./owners.js";
 import { Reader } from "./reader.js";
-import type { ChildRow, LabelRow, WaitRow } from "./rows.js";
+import type { LabelRow, WaitRow } from "./rows.js";
 import { admit, deleteTree, needsToAdmit } from "./rules/admit.js";
 import { cancel, claim, resume, wake } from "./rules/runs.js";
 import { announce, answer, expireWaits, takeNotice } from "./rules/waits.js";
@@ -75,18 +76,14 @@ export class Journal extends Reader {
       allowedAfterCancel: writes.every(isAllowedAfterCancel),
       needs: writes.flatMap((write) => needsToWrite(lease.runId, write) ?? []),
       decide: (draft) => {
-        for (const write of writes) if (!this.#committer.isStored(write)) applyWrite(draft, lease.runId, write);
+        for (const write of writes) if (!this.#committer.isStored(write)) applyWrite(draft, lease, write);
         return draft.effects;
       },
     });
   }
 
-  /** Clears an owned run's wake-up and expires its overdue waits. Then gives those of these waits and children that are over. */
-  async refresh(
-    lease: Lease,
-    ids: readonly string[],
-    now: number,
-  ): Promise<WithEffects<{ waits: WaitRow[]; children: ChildRow[] }>> {
+  /** Clears an owned run's wake-up and expires its overdue waits. Then gives what has changed after the cursor. */
+  async refresh(lease: Lease, cursor: number, now: number): Promise<WithEffects<HistoryRows>> {
     const decide = (draft: Draft): Effects => {
       const run = draft.runs.get(lease.runId) as RunState;
       if (run.wake_at !== null) draft.updateRun(run, { wake_at: null });
@@ -95,7 +92,7 @@ export class Journal extends Reader {
     };
     const needs = [{ runs: [lease.runId], expiring: [lease.runId] }];
     const effects = await this.#committer.send({ now, lease, needs, decide });
-    return { ...(await this.readNews(ids)), effects };
+    return { ...(await this.readChanges(lease, cursor)), effects };
   }
 
   /** Frees the runs of owners that are gone, and lists some of the work that is ready. */

@@ -14,14 +14,15 @@ import {
   UNFINISHED,
   WAIT_COLUMNS,
 } from "./columns.js";
-import type { Claim, KeyedRun, RunActivity, StoredRunFilter } from "./commands.js";
-import { type Columns, type Dialect, type Query, query } from "./dialect.js";
-import type { ArtifactRow, ChildRow, LabelRow, NotificationRow, RunRow, StepRow, WaitRow } from "./rows.js";
+import type { Claim, HistoryRows, KeyedRun, Lease, RunActivity, StoredRunFilter } from "./commands.js";
+import { type Columns, type Dialect, type Query, query, type Value } from "./dialect.js";
+import type { ArtifactRow, LabelRow, NotificationRow, RunRow, StepRow, WaitRow } from "./rows.js";
 
 const ACTIVITY = "SELECT id, status, epoch, owner, wake_at FROM pipeline_runs";
 const STEPS = `SELECT ${STEP_COLUMNS} FROM pipeline_steps WHERE run_id = ?`;
 const WAITS = `SELECT ${WAIT_COLUMNS} FROM waits`;
 const CHILDREN = `SELECT ${CHILD_COLUMNS} FROM pipeline_runs`;
+const MEMOS = "SELECT key, value FROM memos WHERE run_id = ?";
 const NOTIFICATIONS = "SELECT body FROM notifications WHERE run_id = ? ORDER BY sequence";
 const IS_OPEN = "status = 'open' AND (expires_at IS NULL OR expires_at > ?)";
 const TREE = treeOf("id = ?");
@@ -36,11 +37,12 @@ export class Reader {
 
   /** The run as a claim would give it, with a lease that is good for nothing but its epoch. */
   async readHistory(runId: string): Promise<Claim | undefined> {
-    const [[row] = [], memos = [], waits = [], children = [], notifications = []] = await this.dialect.load([
+    const [[row] = [], [last] = [], ...rest] = await this.dialect.load([
       query(`SELECT ${RUN_COLUMNS}, epoch, cut_off_at FROM pipeline_runs WHERE id = ?`, runId),
-      query("SELECT key, value FROM memos WHERE run_id = ?", runId),
+      query("SELECT max(sequence) AS sequence FROM changes WHERE run_id = ?", runId),
       query(`${WAITS} WHERE run_id = ? ORDER BY rowid + 0`, runId),
       query(`${CHILDREN} WHERE parent_run_id = ? ORDER BY sequence + 0`, runId),
+      query(MEMOS, runId),
       query(NOTIFICATIONS, runId),
     ]);
     if (!row) return undefined;
@@ -51,21 +53,33 @@ export class Reader {
       resumed: false,
       run: readRun(run),
       // On their own, since together they can be longer than one reply may be.
-      steps: await this.getSteps(runId),
-      memos: new Map(memos.map(({ key, value }) => [String(key), JSON.parse(String(value))])),
-      waits: waits.map(readWait),
-      children: children.map(readChild),
-      notifications: notifications.map(readBody<NotificationRow>),
+      ...readRows(last?.sequence ?? 0, await this.getSteps(runId), rest),
     };
   }
 
-  /** Of these waits and children, those that have closed, ended or been interrupted. */
-  protected async readNews(ids: readonly string[]): Promise<{ waits: WaitRow[]; children: ChildRow[] }> {
-    const [waits = [], children = []] = await this.dialect.load([
-      query(`${WAITS} WHERE token IN ? AND status <> 'open'`, ids),
-      query(`${CHILDREN} WHERE id IN ? AND status || '' NOT IN ('queued', 'running', 'waiting')`, ids),
-    ]);
-    return { waits: waits.map(readWait), children: children.map(readChild) };
+  /** The rows that have changed after the cursor, less those written under this lease, whose holder has them. */
+  async readChanges({ runId, epoch }: Lease, cursor: number): Promise<HistoryRows> {
+    const sql = "SELECT sequence, name, epoch FROM changes WHERE run_id = ? AND sequence > ? ORDER BY sequence";
+    const changes = await this.all<{ sequence: number; name: string; epoch: number }>(sql, runId, cursor);
+    const others = changes.filter((change) => change.epoch !== epoch);
+    const names = [...new Set(others.map(({ name }) => name))];
+    const asked = [
+      query(`${WAITS} WHERE token IN ? ORDER BY rowid + 0`, names),
+      query(`${CHILDREN} WHERE id IN ? AND parent_run_id || '' = ? ORDER BY sequence + 0`, names, runId),
+      query(`${MEMOS} AND md5(key) IN (SELECT md5(value) FROM each(?) wanted)`, runId, names),
+      query(NOTIFICATIONS.replace("ORDER", "AND sequence || '' IN ? ORDER"), runId, names),
+    ];
+    // Only an owner writes steps, memos and notifications.
+    const hadOtherOwner = others.some((change) => change.epoch > 0);
+    const rest = names.length > 0 ? await this.dialect.load(hadOtherOwner ? asked : asked.slice(0, 2)) : [];
+    const steps = hadOtherOwner ? await this.all(`${STEPS} AND name IN ? ORDER BY position, branch`, runId, names) : [];
+    return readRows(changes.at(-1)?.sequence ?? cursor, steps.map(readStep), rest);
+  }
+
+  /** What can change in a run's row, which leaves out its event. */
+  async getRunChange(runId: string): Promise<Partial<RunRow> | undefined> {
+    const sql = "SELECT status, reason, turn, total_tokens, total_cost_usd FROM pipeline_runs WHERE id = ?";
+    return (await this.all<Partial<RunRow>>(sql, runId))[0];
   }
 
   /** The holder of this run's concurrency key, and then the runs below the holder that have a key. */
@@ -172,6 +186,17 @@ export class Reader {
   protected async all<Row = Columns>(sql: string, ...values: Query["values"]): Promise<Row[]> {
     return (await this.dialect.load([{ sql, values }]))[0] as Row[];
   }
+}
+
+function readRows(cursor: Value, steps: StepRow[], [waits, children, memos, notifications]: Columns[][]): HistoryRows {
+  return {
+    cursor: Number(cursor),
+    steps,
+    waits: waits?.map(readWait) ?? [],
+    children: children?.map(readChild) ?? [],
+    memos: new Map(memos?.map(({ key, value }) => [String(key), JSON.parse(String(value))])),
+    notifications: notifications?.map(readBody<NotificationRow>) ?? [],
+  };
 }
 
 function atMost(limit: number): number {

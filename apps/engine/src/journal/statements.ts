@@ -38,6 +38,7 @@ export const STATEMENTS = {
   copyArtifacts:
     "INSERT INTO artifacts SELECT ?, step, name, text FROM artifacts, rows WHERE run_id = ? AND step = ? ORDER BY rowid",
   saveNotification: `INSERT INTO notifications VALUES (?, #, ?) ${replace("run_id, sequence", ["body"])}`,
+  noteChange: "INSERT INTO changes (run_id, name, epoch) VALUES (?, ?, #)",
   appendLog: "INSERT INTO run_log (run_id, body) VALUES (?, ?)",
   deleteFeedback: "DELETE FROM feedback USING rows WHERE run_id = ? AND step = ?",
   insertFeedback: "INSERT INTO feedback VALUES (?, ?, ?)",
@@ -57,6 +58,7 @@ export const DELETE_WITH_RUN: readonly string[] = [
   "artifacts",
   "notifications",
   "run_log",
+  "changes",
   "waits",
   "feedback",
 ].map((table) => `DELETE FROM ${table} USING rows WHERE run_id = ?`);

@@ -24,7 +24,7 @@ interface ActiveRun {
 
 /** The runs that this process has in memory, each from its claim to its release. */
 export class ActiveRuns {
-  readonly #host: RunHost;
+  readonly host: RunHost;
   readonly #active = new Map<string, ActiveRun>();
   /** Runs whose writes the journal refused. Each stays owned until it can be given up properly. */
   readonly #stranded = new Map<string, { readonly session: Session; retryAt: number }>();
@@ -38,11 +38,7 @@ export class ActiveRuns {
     waiters: Waiters,
     private readonly onLeave: (runId: string, again: boolean, wakeAt: number | undefined, now?: number) => void,
   ) {
-    this.#host = new RunHost(services, registry, definitions, waiters);
-  }
-
-  get unrunnable(): ReadonlySet<string> {
-    return this.#host.unrunnable;
+    this.host = new RunHost(services, registry, definitions, waiters);
   }
 
   get size(): number {
@@ -77,7 +73,7 @@ export class ActiveRuns {
     const active: ActiveRun = { again: false, done: Promise.resolve() };
     this.#active.set(runId, active);
     active.done = this.#advance(active, claiming)
-      .catch((error: unknown) => void this.#host.report({ id: runId, ancestors: [] }, error))
+      .catch((error: unknown) => void this.host.report({ id: runId, ancestors: [] }, error))
       .then((wakeAt) => {
         this.#active.delete(runId);
         this.onLeave(runId, active.again, wakeAt, active.session?.now());
@@ -136,7 +132,7 @@ export class ActiveRuns {
   async #advance(active: ActiveRun, claiming: () => Promise<Claim | undefined>): Promise<number | undefined> {
     const claim = await claiming();
     if (!claim) return undefined;
-    const session = await this.#host.open(claim);
+    const session = await this.host.open(claim);
     const hasNews = active.again;
     active.again = false;
     if (!session) return undefined;
@@ -148,7 +144,7 @@ export class ActiveRuns {
     const advanced = await advancing;
     if (lifecycle.failure) await this.#giveUp(session, lifecycle.failure);
     if (hasEnded(run.status)) this.services.noticeWaits(run.id);
-    else if (!lifecycle.failure) await this.#host.conclude(session, advanced);
+    else if (!lifecycle.failure) await this.host.conclude(session, advanced);
     // A run that a limit has failed may owe notifications.
     return lifecycle.failure?.kind === "broken" ? session.now() : advanced.wakeAt;
   }
@@ -160,7 +156,7 @@ export class ActiveRuns {
       await salvage(session);
     } catch (error) {
       this.#stranded.set(session.run.id, { session, retryAt: session.now() + SALVAGE_PAUSE_MS });
-      this.#host.report(session.run, error);
+      this.host.report(session.run, error);
     }
   }
 }

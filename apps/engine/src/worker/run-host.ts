@@ -7,10 +7,10 @@ import { owedBy } from "../interpreter/notifications/queue.js";
 import type { Advanced } from "../interpreter/run/advance.js";
 import { findChildRefusal } from "../interpreter/run/child-refusal.js";
 import type { Services } from "../interpreter/session/services.js";
-import { type Progress, Session } from "../interpreter/session/session.js";
+import { type Progress, Session, type SessionClaim } from "../interpreter/session/session.js";
 import { toRunRecord, toRunSummary } from "../interpreter/session/to-records.js";
 import { isoTime } from "../journal/clock.js";
-import type { Claim, Write } from "../journal/commands.js";
+import { FIRST_KEPT_EPOCH, type StoredRun, type Write } from "../journal/commands.js";
 import { hasEnded, isFinal, type RunRow } from "../journal/rows.js";
 import type { Definitions } from "./definitions.js";
 import { describeMissingPart } from "./missing-part.js";
@@ -40,12 +40,25 @@ export class RunHost {
     private readonly waiters: Waiters,
   ) {}
 
+  /** Reads a run that has just been claimed: all of it, or what has changed since it was kept. */
+  async read(runId: string): Promise<(StoredRun & Pick<SessionClaim, "progress">) | undefined> {
+    const { journal } = this.services;
+    const progress = this.#kept.get(runId);
+    if (!progress) return journal.readHistory(runId);
+    this.#kept.delete(runId);
+    const [change, rows] = await Promise.all([
+      journal.getRunChange(runId),
+      journal.readChanges(progress.lease, progress.history.cursor),
+    ]);
+    // An ending changes steps without listing them.
+    if (change?.status !== "running") return journal.readHistory(runId);
+    return { ...rows, run: { ...progress.run, ...change }, progress };
+  }
+
   /** Gives undefined for a run that this process cannot advance, and gives that run up. */
-  async open(claim: Claim): Promise<Session | undefined> {
+  async open(claim: SessionClaim): Promise<Session | undefined> {
     const { services } = this;
-    const { run, lease } = claim;
-    const progress = hasEnded(run.status) ? undefined : this.#kept.get(run.id);
-    this.#kept.delete(run.id);
+    const { run, lease, progress } = claim;
     const { definition } = await this.definitions.get(run.definition_hash);
     // A run that was kept has been advanced here before.
     const missing = progress ? undefined : describeMissingPart(this.registry, run, definition, claim.notifications);
@@ -59,17 +72,17 @@ export class RunHost {
     }
     if (!hasEnded(run.status)) services.emit(() => ({ type: "run", run_id: run.id, run: toRunSummary(run) }));
     this.waiters.follow(run, definition);
-    return new Session(services, claim, definition, { findChildRefusal, progress });
+    return new Session(services, claim, definition, { findChildRefusal });
   }
 
   /** For a session that has released its run by itself. */
   async conclude(session: Session, { ending }: Advanced): Promise<void> {
-    const { run, history, scope, definition } = session;
+    const { run, lease, history, scope, definition } = session;
     const { journal, emit } = this.services;
     if (!ending) {
       // A draining session leaves steps behind that are on no agenda.
-      if (!session.lifecycle.draining && history.bytes >= KEEP_FROM_BYTES)
-        this.#kept.set(run.id, { history, scope }, { size: history.bytes });
+      if (!session.lifecycle.draining && history.bytes >= KEEP_FROM_BYTES && lease.epoch >= FIRST_KEPT_EPOCH)
+        this.#kept.set(run.id, { run, lease, history, scope }, { size: history.bytes + scope.eventBytes });
       emit(() => ({ type: "run", run_id: run.id, run: toRunSummary({ ...run, status: "waiting", reason: null }) }));
       return;
     }

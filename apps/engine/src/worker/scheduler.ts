@@ -113,7 +113,7 @@ export class Scheduler {
     });
     const run = (await claiming?.catch(() => undefined))?.run;
     // What this process cannot run, or a one-shot command has woken and may not take, is for the others.
-    if (run ? activeRuns.unrunnable.has(run.definition_hash) : ownRunsOnly) backend.peers?.tell("due");
+    if (run ? activeRuns.host.unrunnable.has(run.definition_hash) : ownRunsOnly) backend.peers?.tell("due");
     // A child that parks can leave the runs above it waiting for an answer.
     const above = run?.ancestors.map((ancestor) => ancestor.runId) ?? [];
     for (const id of above) backend.peers?.tell(id);
@@ -126,7 +126,7 @@ export class Scheduler {
   }
 
   async #claim({ runId, dueAt = 0, job }: Delivery): Promise<Claim | undefined> {
-    const { backend, services, ownRunsOnly } = this.parts;
+    const { backend, activeRuns, services, ownRunsOnly } = this.parts;
     const { journal } = backend;
     const claimant = { attendedOnly: ownRunsOnly, owner: job?.owner, lastAlive: job?.lastAlive };
     const taken = await journal.claim(runId, claimant, Math.max(services.clock.now(), dueAt));
@@ -135,7 +135,7 @@ export class Scheduler {
     this.act(effects);
     const run = isFirst ? await journal.getRun(runId) : undefined;
     if (run && run.rerun_of === null) return firstClaim(ownership.lease, run, []);
-    const history = await journal.readHistory(runId);
+    const history = await activeRuns.host.read(runId);
     return history && { ...history, ...ownership, dueAt };
   }
 
@@ -156,6 +156,7 @@ function firstClaim(lease: Lease, run: RunRow, steps: Claim["steps"]): Claim {
   return {
     lease,
     run,
+    cursor: 0,
     steps,
     memos: new Map(),
     waits: [],

@@ -117,7 +117,7 @@ export class Sweeper {
 
   async #sweepOnce(): Promise<void> {
     const { backend, activeRuns, waiters, notices, services, ownRunsOnly } = this.parts;
-    const filter = { attendedOnly: ownRunsOnly, skipDefinitions: [...activeRuns.unrunnable] };
+    const filter = { attendedOnly: ownRunsOnly, skipDefinitions: [...activeRuns.host.unrunnable] };
     const due = await backend.journal.due(filter, services.clock.now());
     if (this.#stopped) return;
     if (!this.#poller) this.#lastListed = due.runs.findLast(({ urgent }) => urgent)?.id;

@@ -1,5 +1,5 @@
 import type { JsonValue } from "@stepgate/core";
-import type { StoredRun, Write } from "../../journal/commands.js";
+import type { HistoryRows, Write } from "../../journal/commands.js";
 import {
   type ChildRow,
   isFinal,
@@ -10,6 +10,7 @@ import {
 } from "../../journal/rows.js";
 import { Agenda } from "./agenda.js";
 import { BranchRows } from "./branch-rows.js";
+import { weigh } from "./scope.js";
 
 /** About what a row takes in memory, besides the outside data in it. */
 const ROW_BYTES = 1_000;
@@ -45,6 +46,8 @@ export class History {
   /** By sequence. */
   readonly notifications = new Map<number, NotificationRow>();
   readonly agenda: Agenda = new Agenda();
+  /** The last of the journal's changes that it has read. */
+  cursor = 0;
   /** The waits and children that could still change. */
   readonly #open = new Set<string>();
   #dataBytes = 0;
@@ -73,7 +76,17 @@ export class History {
   }
 
   /** Takes rows that were read from the journal. Each step that they change is due. */
-  update({ steps = [], memos, waits = [], children = [], notifications = [] }: Partial<StoredRun>): void {
+  update({
+    steps = [],
+    memos,
+    waits = [],
+    children = [],
+    notifications = [],
+    cursor = this.cursor,
+  }: Partial<HistoryRows>): void {
+    // A later read has overtaken this one.
+    if (cursor < this.cursor) return;
+    this.cursor = cursor;
     for (const step of steps) {
       this.apply({ kind: "step", step });
       this.agenda.markDue(step.name);
@@ -128,11 +141,4 @@ function mark(ids: Set<string>, id: string, isIn: boolean): void {
 
 function weighStep(row: StepRow | undefined): number {
   return row ? weigh(row.output) + weigh(row.prompt) + weigh(row.raw_response) : 0;
-}
-
-function weigh(value: unknown): number {
-  if (typeof value === "string") return value.length;
-  let bytes = 0;
-  if (typeof value === "object" && value !== null) for (const item of Object.values(value)) bytes += 16 + weigh(item);
-  return bytes;
 }

@@ -20,6 +20,7 @@ export class Scope {
   /** How many of the pipeline's steps it shows. */
   size = 0;
   readonly #base: Variables;
+  #eventBytes: number | undefined;
 
   /** With no masker, what is masked in the rows stays masked. */
   constructor(
@@ -51,6 +52,11 @@ export class Scope {
       step_name: null,
     };
     this.trusted = new Set(Object.keys(definition.vars).filter((name) => !Object.hasOwn(included, name)));
+  }
+
+  get eventBytes(): number {
+    this.#eventBytes ??= weigh(this.event);
+    return this.#eventBytes;
   }
 
   variablesFor(step: string | null, locals?: Readonly<Variables>): Variables {
@@ -151,4 +157,12 @@ function hide(target: Variables, key: string, value: unknown): void {
 function readIncludes(event: PipelineEvent, paths: readonly string[]): Variables {
   const entries = paths.map((path) => [path.split(".").at(-1), valueAt(event, path.split("."))]);
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined && value !== null));
+}
+
+/** About how many bytes some plain data takes in memory. */
+export function weigh(value: unknown): number {
+  if (typeof value === "string") return value.length;
+  let bytes = 0;
+  if (typeof value === "object" && value !== null) for (const item of Object.values(value)) bytes += 16 + weigh(item);
+  return bytes;
 }

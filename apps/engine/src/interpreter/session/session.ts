@@ -13,15 +13,18 @@ import { toStepRecord } from "./to-records.js";
 
 /** What a session has learnt of its run. It holds no task and no timer, so a later session can go on from it. */
 export interface Progress {
+  readonly run: RunRow;
+  readonly lease: Lease;
   readonly history: History;
   readonly scope: Scope;
 }
 
+/** With the progress of an earlier session, it has only the rows that have changed since. */
+export type SessionClaim = Claim & { readonly progress?: Progress };
+
 export interface SessionOptions {
   /** Why a child that has ended counts as a "no". It replays the child's steps, which a call cannot do itself. */
   findChildRefusal(parent: Session, childId: string): Promise<string | undefined>;
-  /** Of an earlier session. The claim then needs only the rows that have changed since. */
-  readonly progress?: Progress;
   /** Set to read an ended run again. Nothing is stored, and no call begins. */
   readonly isReplay?: boolean;
 }
@@ -45,7 +48,7 @@ export class Session implements Progress {
 
   constructor(
     readonly services: Services,
-    readonly claim: Claim,
+    readonly claim: SessionClaim,
     readonly definition: PipelineDefinition,
     readonly options: SessionOptions,
   ) {
@@ -53,9 +56,9 @@ export class Session implements Progress {
     const stored = withAssumedMasks(claim, masker);
     this.run = claim.run;
     this.lease = claim.lease;
-    this.history = options.progress?.history ?? new History();
+    this.history = claim.progress?.history ?? new History();
     this.history.update(stored);
-    this.scope = options.progress?.scope ?? new Scope(stored.run, definition, masker);
+    this.scope = claim.progress?.scope ?? new Scope(stored.run, definition, masker);
     this.clock = steadyClock(services.clock, claim.dueAt);
     this.spans = new Spans(services.tracer, claim.run);
   }

@@ -73,7 +73,7 @@ export class Tasks {
     const { session } = this;
     const { history, services, lease, lifecycle } = session;
     const now = session.now();
-    const news = await session.consult(services.journal.refresh(lease, history.openIds, now));
+    const news = await session.consult(services.journal.refresh(lease, history.cursor, now));
     history.update(news);
     services.act(news.effects);
     if (lifecycle.followsWaits) this.poke(now);

@@ -48,6 +48,7 @@ export function end(draft: Draft, run: RunState, status: RunStatus, reason: stri
   const completed_at = isFinal(status) ? isoTime(draft.now) : null;
   draft.updateRun(run, { status, reason: plainText(reason), final_step, completed_at, wake_at: null });
   wake(draft, run.parent_run_id);
+  if (run.parent_run_id !== null) draft.noteChange(run.parent_run_id, run.id);
   if (!endsWhatIsOpen(status)) return;
   draft.put(STATEMENTS.cancelSteps, run.id, [run.id]);
   closeWaits(draft, draft.waitsOf(run.id), "cancelled");

@@ -15,6 +15,7 @@ export function closeWaits(draft: Draft, waits: readonly WaitState[], status: Ex
   for (const wait of open) {
     const notice_at = draft.now + (wait.announced ? 0 : NOTICE_DELAY_MS);
     draft.updateWait(wait, { status, closed_at: isoTime(draft.now), notice_at });
+    draft.noteChange(wait.run_id, wait.token);
   }
   if (open[0]) draft.effects.closedWaits.push(open[0].run_id);
 }
@@ -42,6 +43,7 @@ export function answer(draft: Draft, wait: WaitState, decide: (wait: WaitRow) =>
 export function announce(draft: Draft, wait: WaitState, receipt: JsonValue): void {
   const notice_at = wait.status === "open" ? null : draft.now;
   draft.updateWait(wait, { announced: 1, receipt: JSON.stringify(receipt), notice_at });
+  draft.noteChange(wait.run_id, wait.token);
 }
 
 /** Gives whether the wait's notice was due. It is then offered again only after a while. */

@@ -1,5 +1,5 @@
 import { plainText, stepValues, waitColumns } from "../columns.js";
-import type { Write } from "../commands.js";
+import { FIRST_KEPT_EPOCH, type Lease, type Write } from "../commands.js";
 import type { Draft, RunState, WaitState } from "../draft.js";
 import type { Needs } from "../needs.js";
 import type { LabelRow } from "../rows.js";
@@ -29,8 +29,10 @@ export function isAllowedAfterCancel({ kind }: Write): boolean {
   return kind === "release" || kind === "spend";
 }
 
-export function applyWrite(draft: Draft, runId: string, write: Write): void {
+export function applyWrite(draft: Draft, { runId, epoch }: Lease, write: Write): void {
   const run = draft.runs.get(runId) as RunState;
+  const name = epoch > FIRST_KEPT_EPOCH ? nameOf(write) : undefined;
+  if (name !== undefined) draft.noteChange(runId, name, epoch);
   switch (write.kind) {
     case "step":
       draft.put(STATEMENTS.saveStep, `${runId} ${write.step.name}`, stepValues(runId, write.step));
@@ -77,6 +79,15 @@ export function applyWrite(draft: Draft, runId: string, write: Write): void {
       release(draft, run, write.wakeAt, write.cutOff ?? false);
       break;
   }
+}
+
+/** Of the row of the run's history that a write makes, if any. */
+function nameOf(write: Write): string | undefined {
+  if (write.kind === "step") return write.step.name;
+  if (write.kind === "memo") return write.key;
+  if (write.kind === "wait") return write.wait.token;
+  if (write.kind === "child") return write.child.run.id;
+  return write.kind === "notification" ? String(write.notification.sequence) : undefined;
 }
 
 export function saveLabel(draft: Draft, row: LabelRow): void {

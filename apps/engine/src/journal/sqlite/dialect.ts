@@ -117,5 +117,5 @@ function translate(sql: string): string {
     .replaceAll("each(", "json_each(")
     .replaceAll("#", "?")
     .replace(/(FROM|USING|,) rows\b/, "")
-    .replace(/md5\((\w+)\)/, "$1");
+    .replace(/md5\((\w+)\)/g, "$1");
 }

@@ -118,6 +118,10 @@ const MIGRATIONS: readonly string[] = [
   `
   CREATE TABLE pruned_events (identity_key TEXT PRIMARY KEY, identity_mark TEXT, run_id TEXT NOT NULL, triggered_at TEXT NOT NULL);
   ALTER TABLE owners ADD COLUMN takeover_ms INTEGER NOT NULL DEFAULT 10000;
+  CREATE TABLE changes (sequence INTEGER PRIMARY KEY, run_id TEXT NOT NULL, name TEXT NOT NULL, epoch INTEGER NOT NULL);
+  CREATE INDEX changes_by_run ON changes (run_id);
+  DROP INDEX waits_by_run;
+  CREATE INDEX waits_by_run ON waits (run_id, status, expires_at);
   DROP INDEX runs_to_wake;
   CREATE INDEX runs_to_wake ON pipeline_runs (CASE WHEN status = 'queued' AND parent_run_id IS NULL THEN 1 ELSE 0 END, wake_at)
     WHERE wake_at IS NOT NULL;

@@ -164,15 +164,28 @@ importers:
       '@stepgate/environments':
         specifier: workspace:^
         version: link:../../packages/environments
+      '@stepgate/executor-pipeline':
+        specifier: workspace:^
+        version: link:../../packages/executor-pipeline
       '@stepgate/executor-webhook':
         specifier: workspace:^
         version: link:../../packages/executor-webhook
+      '@stepgate/server':
+        specifier: workspace:^
+        version: link:../server
+      pg:
+        specifier: ^8.23.1
+        version: 8.23.1
       undici:
         specifier: ^7.30.5
         version: 7.30.5
       zod:
         specifier: ^4.6.7
         version: 4.6.7
+    devDependencies:
+      '@types/pg':
+        specifier: ^8.15.0
+        version: 8.23.1
 
   apps/cli:
     dependencies:

@@ -1,5 +1,6 @@
 import { cpus } from "node:os";
 import { benchmarkCluster } from "./cluster.js";
+import { benchmarkGrowth } from "./growth.js";
 import { benchmarkJournal } from "./journal.js";
 import { benchmarkMemory, benchmarkWaiting } from "./memory.js";
 import { benchmarkPeers } from "./peers.js";
@@ -10,6 +11,7 @@ import { benchmarkSsh } from "./ssh.js";
 const BENCHMARKS: Record<string, () => Promise<void>> = {
   journal: benchmarkJournal,
   scaling: benchmarkScaling,
+  growth: benchmarkGrowth,
   memory: benchmarkMemory,
   waiting: benchmarkWaiting,
   service: benchmarkService,

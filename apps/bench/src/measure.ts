@@ -2,6 +2,14 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
+/** Below 1, it tries a benchmark out quickly. */
+export const SCALE = Number(process.env.BENCH_SCALE ?? 1);
+
+/** A count at `BENCH_SCALE`. */
+export function scaled(count: number): number {
+  return Math.max(1, Math.round(count * SCALE));
+}
+
 export function median(values: readonly number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
   const middle = (sorted.length - 1) / 2;
@@ -17,6 +25,14 @@ export async function timeJobs(count: number, concurrency: number, job: () => Pr
   const began = performance.now();
   await Promise.all(Array.from({ length: concurrency }, worker));
   return (performance.now() - began) / 1000;
+}
+
+/** The milliseconds of CPU, user and system, that this process uses while the work goes on. */
+export async function cpuMsOf(work: () => Promise<unknown>): Promise<number> {
+  const before = process.cpuUsage();
+  await work();
+  const { user, system } = process.cpuUsage(before);
+  return (user + system) / 1000;
 }
 
 export async function inScratchDirectory<Result>(work: (directory: string) => Promise<Result>): Promise<Result> {

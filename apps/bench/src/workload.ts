@@ -6,7 +6,7 @@ import { z } from "zod";
 export const STEPS = 10;
 
 /** Renders its prompt and returns a small object, so that what is measured is the engine. */
-class NoOpExecutor extends BaseExecutor {
+export class NoOpExecutor extends BaseExecutor {
   readonly name = "no-op";
   readonly configSchema = z.object({});
 
@@ -15,7 +15,7 @@ class NoOpExecutor extends BaseExecutor {
   }
 }
 
-class WaitingExecutor extends BaseExecutor {
+export class WaitingExecutor extends BaseExecutor {
   readonly name = "waiting";
   readonly configSchema = z.object({});
   override readonly reentrant = true;

@@ -1,14 +1,13 @@
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
+import { SCALE } from "../measure.js";
 import type { Heat, HeatResult } from "../peers-contender.js";
 import type { SinkReport } from "../peers-sink.js";
 import { STEPS } from "../workload.js";
 import { type Child, startChild } from "./child.js";
 import type { Account, Setup, Workload } from "./contender.js";
 
-/** Below 1, it tries the benchmark out quickly. */
-export const SCALE = Number(process.env.BENCH_SCALE ?? 1);
 export const ROUNDS = Math.max(1, Math.round(5 * SCALE));
 export const STARTS = Math.max(1, Math.round(15 * SCALE));
 const HEAT_SECONDS = SCALE;

@@ -1,6 +1,6 @@
-import { judge, median } from "../measure.js";
+import { judge, median, SCALE } from "../measure.js";
 import { STEPS } from "../workload.js";
-import { CASES, type Result, ROUNDS, SCALE, STARTS } from "./race.js";
+import { CASES, type Result, ROUNDS, STARTS } from "./race.js";
 
 const TARGETS: Readonly<Record<string, number>> = { "W1 at 1": 1.5, "W1 at 50": 7, "W2 at 1": 1.5, "W2 at 50": 3 };
 const LABELS = CASES.map(({ workload, concurrency }) => `${workload} at ${concurrency}`);

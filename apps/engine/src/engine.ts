@@ -11,6 +11,7 @@ import { cancelRun, resumeRun, waitForRun } from "./operations/operations.js";
 import { rerun } from "./operations/rerun.js";
 import { startByName } from "./operations/starting.js";
 import { submit } from "./operations/submit.js";
+import { RunWatcher } from "./operations/watch-run.js";
 import type { Listeners } from "./worker/listeners.js";
 import { openBackend } from "./worker/open-backend.js";
 import { prune } from "./worker/prune.js";
@@ -115,6 +116,10 @@ export async function engineOver(
       using(async (runtime) => runtime.requireOriginal(await rerun(runtime, id, fromStep, onceKey))),
 
     getRun: (id) => using((runtime) => runtime.getRecord(id)),
+    watchRun(id) {
+      const watcher = new RunWatcher(id);
+      return () => using(({ journal }) => watcher.read(journal));
+    },
     listRuns: (filter = {}) => using(async ({ journal }) => (await journal.listRuns(filter)).map(toRunSummary)),
     getRunPipeline: (id) =>
       using(async ({ journal, definitions }) => {

@@ -8,6 +8,7 @@ const SOURCE = fileURLToPath(new URL("../src", import.meta.url));
 const LAYERS = [
   "merge.ts",
   "did-you-mean.ts",
+  "shared-parts.ts",
   "definition/",
   "masking/",
   "config/",

@@ -20,6 +20,24 @@ test("runs are listed newest first, filtered and paged", async () => {
   expect((await get("/runs/none")).status).toBe(404);
 });
 
+test("a list stops at 10 MB, and its cursor gives each run once while more arrive", async () => {
+  const { get, engine } = await open({ pipelines: [pipeline("p")] });
+  const ids = [];
+  for (let count = 0; count < 120; count++)
+    ids.unshift((await engine.run("p", { summary: count < 6 ? "x".repeat(1_500_000) : "small" })).id);
+  const pages = [];
+  for (let cursor = ""; cursor !== null; ) {
+    const { body } = await get(`/runs?limit=1000&cursor=${cursor}`);
+    expect(JSON.stringify(body).length).toBeLessThan(10_000_100);
+    pages.push(body.runs.map(({ id }) => id));
+    cursor = body.next_cursor;
+    await engine.run("p");
+  }
+  expect([pages.map(({ length }) => length), pages.flat()]).toEqual([[117, 3], ids]);
+  const { body } = await get("/runs?limit=60&offset=2");
+  expect([body.runs.map(({ id }) => id), body.next_cursor]).toEqual([ids.slice(0, 60), ids[59]]);
+});
+
 test("a cancel names its user, and does not pass for one when the run had ended", async () => {
   const { post, engine, startWaiting } = await open({ config: { auth: AUTH }, pipelines: [ASKS, pipeline("p")] });
   const { id } = await startWaiting("asks");

@@ -199,16 +199,18 @@ describe.each(BACKENDS)("the journal on $name", ({ createDatabase }) => {
       for (const id of ids.slice(half * 20, half * 20 + 20))
         await others[half].record((await others[half].claim(id, ANY, NOW)).lease, [end(), release()], NOW);
     }).finally(() => (isDone = true));
-    let seen = [];
-    for (let isLast = false; !isLast; ) {
+    const seen = new Set();
+    for (let isLast = false, cursor = 0; !isLast; ) {
       isLast = isDone;
       const claim = await own.claim(parent.id, ANY, NOW);
       if (!claim) continue;
-      seen = (await own.refresh(claim.lease, ids, NOW)).children;
+      const news = await own.refresh(claim.lease, cursor, NOW);
+      for (const { id } of news.children) seen.add(id);
+      cursor = news.cursor;
       await own.record(claim.lease, [release()], NOW);
     }
     await ending;
-    expect(seen).toHaveLength(40);
+    expect(seen).toEqual(new Set(ids));
   });
 
   test("a cancel reaches the whole tree, and leaves the owner only `spend` and `release` under a new lease object", async () => {

@@ -7,7 +7,16 @@ import { toJsonb } from "./translate.js";
 
 /** The tables whose `sequence` is SQLite's rowid. */
 const NUMBERED = ["pipeline_runs", "artifacts", "run_log", "waits", "feedback", "labels"];
-const TABLES = [...NUMBERED, "definitions", "pipeline_steps", "memos", "notifications", "pruned_events"];
+const TABLES = [
+  ...NUMBERED,
+  "definitions",
+  "pipeline_steps",
+  "memos",
+  "notifications",
+  "pruned_events",
+  "event_parts",
+  "run_parts",
+];
 const WHOLE_NUMBERS = ["duration_ms", "input_tokens", "output_tokens", "total_tokens", "wake_at"];
 
 export interface CopyResult {
@@ -38,9 +47,9 @@ async function copy(history: SqliteHistory, query: Query, label: string): Promis
   }
   const lastAlive = new Map([...history.pages("owners")].flat().map((owner) => [owner.id, owner.heartbeat_at]));
   for (const table of TABLES) {
-    // A definition's hash is of its text, so one that is there already is the same.
+    // A hash is of its row's text, so one that is there already is the same.
     const sql = `INSERT INTO ${table} SELECT * FROM jsonb_populate_recordset(NULL::${table}, $1)
-      ${table === "definitions" ? "ON CONFLICT DO NOTHING" : ""}`;
+      ${table === "definitions" || table === "event_parts" ? "ON CONFLICT DO NOTHING" : ""}`;
     for (const page of history.pages(table))
       await query(sql, [toJsonb(page.map((row) => convert(table, row, lastAlive)))]);
     if (NUMBERED.includes(table))

@@ -36,6 +36,8 @@ export interface Engine {
   rerun(id: string, fromStep: string, options?: Pick<StartOptions, "onceKey">): Promise<RunRecord>;
 
   getRun(id: string): Promise<RunRecord | undefined>;
+  /** Gives a function that reads the run. Its `steps` leave out those that cannot have changed since the call before. */
+  watchRun(id: string): () => Promise<Omit<RunRecord, "notifications"> | undefined>;
   listRuns(filter?: RunFilter): Promise<RunSummary[]>;
   /** The pipeline as it was when the run started. */
   getRunPipeline(id: string): Promise<PipelineDefinition | undefined>;

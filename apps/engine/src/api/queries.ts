@@ -9,6 +9,8 @@ export interface RunFilter {
   /** Default 50. */
   readonly limit?: number;
   readonly offset?: number;
+  /** The id of the last run of the page before. Unlike `offset`, it holds while new runs arrive. */
+  readonly cursor?: string;
 }
 
 export interface WaitFilter {

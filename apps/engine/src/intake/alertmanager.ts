@@ -2,6 +2,7 @@ import { createHash } from "node:crypto";
 import type { JsonObject, JsonValue } from "@stepgate/core";
 import { z } from "zod";
 import type { EventOptions } from "../api/options.js";
+import { share } from "../shared-parts.js";
 import { type Incoming, readPayload, withoutNulls } from "./incoming.js";
 
 const pairs = z.record(z.string(), z.string().nullable()).nullish();
@@ -37,10 +38,12 @@ export async function readAlertmanager(
   const group = await readPayload(groupSchema, raw, "an Alertmanager notification");
   const { alerts } = group;
   const truncated = typeof group.truncatedAlerts === "number" ? group.truncatedAlerts : 0;
+  const forAll = strategy === "each" && alerts.length > 1 ? share : <Value>(value: Value): Value => value;
+  const [allAlerts, payload] = [forAll(alerts), forAll(raw)];
   const shared = {
-    group_labels: withoutNulls(group.groupLabels),
-    common_labels: withoutNulls(group.commonLabels),
-    common_annotations: withoutNulls(group.commonAnnotations),
+    group_labels: forAll(withoutNulls(group.groupLabels)),
+    common_labels: forAll(withoutNulls(group.commonLabels)),
+    common_annotations: forAll(withoutNulls(group.commonAnnotations)),
   };
   const statusOf = (alert: Alert): string => alert.status ?? group.status ?? "firing";
   const toIncoming = (alert: Alert): Incoming => {
@@ -55,7 +58,7 @@ export async function readAlertmanager(
       alert_count: alerts.length,
       starts_at: alert.startsAt ?? null,
       ends_at: alert.endsAt ?? null,
-      alerts,
+      alerts: allAlerts,
     } as JsonObject;
     const summary = annotations.summary || annotations.description || null;
     const event = {
@@ -66,7 +69,7 @@ export async function readAlertmanager(
       labels,
       metadata,
       fingerprint: `${identity}:${statusOf(alert)}`,
-      raw,
+      raw: payload,
     };
     return { event, identity, episode: alert.startsAt ?? null, resolved: statusOf(alert) === "resolved", truncated };
   };

@@ -1,5 +1,6 @@
 import { merge } from "../merge.js";
-import type { Columns, Value } from "./dialect.js";
+import type { Columns, Dialect, Value } from "./dialect.js";
+import { type PlacedPart, readEvent } from "./event-parts.js";
 import type { ChildRow, RunRow, StepRow, WaitRow } from "./rows.js";
 
 // How rows map to the columns of the documented tables, which are the same in every SQL database.
@@ -15,16 +16,16 @@ export function treeOf(root: string, only = "true"): string {
 export const RUN_COLUMNS = `id, pipeline_name, source, status, reason, team, stage, parent_run_id, origin, ancestors, rerun_of,
   definition_hash, turn, triggered_at, completed_at, final_step, total_tokens, total_cost_usd, normalised_context`;
 
-export function readRun(columns: Columns): RunRow {
+export async function readRun(dialect: Dialect, columns: Columns): Promise<RunRow> {
   const { origin, ancestors, normalised_context } = columns;
-  const { masks, ...event } = parse<Pick<RunRow, "masks">>(normalised_context);
+  const { masks, ...event } = await readEvent(dialect, String(normalised_context));
   return {
     ...columns,
     origin: parse(origin),
     ancestors: parse(ancestors),
     normalised_context: event,
-    ...(masks && { masks }),
-  } as RunRow;
+    ...(masks ? { masks } : undefined),
+  } as unknown as RunRow;
 }
 
 export const RUN_STATE_COLUMNS = [
@@ -46,8 +47,15 @@ export const RUN_FIXED_COLUMNS: readonly string[] =
   parent_step origin ancestors rerun_of definition_hash triggered_at normalised_context`.split(/\s+/);
 
 /** In the order of `RUN_FIXED_COLUMNS`. */
-export function fixedRunValues(run: RunRow, identityKey: string | null, identityMark: string | null): Value[] {
+export function fixedRunValues(
+  run: RunRow,
+  parts: readonly PlacedPart[],
+  identityKey: string | null,
+  identityMark: string | null,
+): Value[] {
   const { origin, normalised_context, masks } = run;
+  const shared_parts = parts.length > 0 ? parts.map(({ path, hash }) => [path, hash]) : undefined;
+  const values = new Set(parts.map(({ value }) => value));
   return [
     run.id,
     run.pipeline_name,
@@ -63,7 +71,10 @@ export function fixedRunValues(run: RunRow, identityKey: string | null, identity
     run.rerun_of,
     run.definition_hash,
     run.triggered_at,
-    JSON.stringify(masks ? merge(normalised_context, { masks }) : normalised_context),
+    JSON.stringify(
+      merge(normalised_context, { masks, shared_parts }),
+      shared_parts && ((_, value) => (values.has(value) ? null : value)),
+    ),
   ];
 }
 

@@ -49,6 +49,8 @@ export class Draft {
   readonly runs = new Map<string, RunState>();
   readonly waits = new Map<string, WaitState>();
   readonly prunedEvents = new Map<string, PrunedEvent>();
+  /** The hashes of the events' parts that are stored. */
+  readonly parts = new Set<string>();
   /** When each owner last wrote. */
   readonly heartbeats = new Map<string, number>();
   queuedCount = 0;
@@ -120,6 +122,8 @@ export class Draft {
   /** Lists a changed row for those who hold the run's history. `epoch` is the writer's, or 0 for news from outside. */
   noteChange(runId: string, name: string, epoch = 0): void {
     this.put(STATEMENTS.noteChange, `${runId} ${epoch} ${name}`, [runId, name, epoch]);
+    // Under the run's lock, its changes are numbered in the order of their commits.
+    this.otherRunIds.add(runId);
   }
 
   get(sql: string, key: string): readonly Value[] | undefined {

@@ -19,6 +19,7 @@ import { Committer } from "./committer.js";
 import type { Dialect } from "./dialect.js";
 import type { Draft, RunState, WaitState } from "./draft.js";
 import { dueQueries, readDue } from "./due.js";
+import { PARTS_LOCK } from "./event-parts.js";
 import type { Needs } from "./needs.js";
 import { Owners } from "./owners.js";
 import { Reader } from "./reader.js";
@@ -208,11 +209,12 @@ export class Journal extends Reader {
     });
   }
 
-  /** Deletes the identities that `prune` kept, of events from before then that only a window can match. */
+  /** Deletes what `prune` left: parts that no run uses, and the identities from before then that only a window can match. */
   forgetEvents(before: string): Promise<void> {
     return this.#send(0, undefined, (draft) => {
       draft.put(STATEMENTS.forgetEvents, "", [before]);
-      draft.names.add("pruned_events");
+      draft.put(STATEMENTS.deleteUnusedParts, "", []);
+      draft.names.add("pruned_events").add(PARTS_LOCK);
     });
   }
 

@@ -29,6 +29,8 @@ export interface Needs {
   readonly marks?: readonly string[];
   readonly since?: readonly string[];
   readonly queuedCount?: boolean;
+  /** The hashes of a new event's shared parts. */
+  readonly parts?: readonly string[];
   /** Owners that may be removed, with their runs. */
   readonly owners?: readonly string[];
 }
@@ -58,6 +60,7 @@ const SQL = {
   waitsOfSteps: waits(`${IS_OPEN} AND step IN ?`),
   overdueWaits: waits(`${IS_OPEN} AND expires_at <= ?`),
   prunedEvents: "SELECT * FROM pruned_events WHERE identity_key IN ? ORDER BY identity_key",
+  parts: "SELECT hash FROM event_parts WHERE hash IN ? ORDER BY hash",
   owners: "SELECT id, heartbeat_at FROM owners WHERE id IN ? ORDER BY id",
 };
 
@@ -96,6 +99,7 @@ export async function load(dialect: Dialect, draft: Draft, all: readonly Needs[]
     of(SQL.owners, (row) => draft.heartbeats.set(String(row.id), Number(row.heartbeat_at)), owners),
     of(SQL.events, run, events, list("since").sort()[0] ?? "", list("marks")),
     of(SQL.prunedEvents, (row) => draft.prunedEvents.set(String(row.identity_key), row as PrunedEvent), events),
+    of(SQL.parts, (row) => draft.parts.add(String(row.hash)), list("parts")),
     of(SQL.tokens, wait, list("tokens")),
     of(SQL.waitsOfSteps, wait, withdrawing, steps),
     of(SQL.overdueWaits, wait, list("expiring"), isoTime(now)),

@@ -27,12 +27,15 @@ const NOTIFICATIONS = "SELECT body FROM notifications WHERE run_id = ? ORDER BY 
 const IS_OPEN = "status = 'open' AND (expires_at IS NULL OR expires_at > ?)";
 const TREE = treeOf("id = ?");
 
+type RunChange = Partial<RunRow> & { readonly owner: string | null; readonly epoch: number };
+
 /** The half of the journal that only reads. */
 export class Reader {
   constructor(protected readonly dialect: Dialect) {}
 
   async getRun(runId: string): Promise<RunRow | undefined> {
-    return (await this.all(`SELECT ${RUN_COLUMNS} FROM pipeline_runs WHERE id = ?`, runId)).map(readRun)[0];
+    const [row] = await this.all(`SELECT ${RUN_COLUMNS} FROM pipeline_runs WHERE id = ?`, runId);
+    return row && readRun(this.dialect, row);
   }
 
   /** The run as a claim would give it, with a lease that is good for nothing but its epoch. */
@@ -51,7 +54,7 @@ export class Reader {
       lease: { runId, epoch: Number(epoch) },
       cutOffAt: cut_off_at as number | null,
       resumed: false,
-      run: readRun(run),
+      run: await readRun(this.dialect, run),
       // On their own, since together they can be longer than one reply may be.
       ...readRows(last?.sequence ?? 0, await this.getSteps(runId), rest),
     };
@@ -77,9 +80,10 @@ export class Reader {
   }
 
   /** What can change in a run's row, which leaves out its event. */
-  async getRunChange(runId: string): Promise<Partial<RunRow> | undefined> {
-    const sql = "SELECT status, reason, turn, total_tokens, total_cost_usd FROM pipeline_runs WHERE id = ?";
-    return (await this.all<Partial<RunRow>>(sql, runId))[0];
+  async getRunChange(runId: string): Promise<RunChange | undefined> {
+    const sql = `SELECT owner, epoch, status, reason, turn, completed_at, total_tokens, total_cost_usd
+      FROM pipeline_runs WHERE id = ?`;
+    return (await this.all<RunChange>(sql, runId))[0];
   }
 
   /** The holder of this run's concurrency key, and then the runs below the holder that have a key. */
@@ -93,16 +97,28 @@ export class Reader {
 
   /** The newest first. A negative limit is none. */
   async listRuns(filter: StoredRunFilter): Promise<RunRow[]> {
-    const { status, pipeline, team, stage, parent_run_id, rerun_of, limit = 50, offset = 0 } = filter;
-    const given = Object.entries({ status, pipeline_name: pipeline, team, stage, parent_run_id, rerun_of }).filter(
-      ([, value]) => value !== undefined,
-    );
+    const { status, pipeline, team, stage, parent_run_id, rerun_of, cursor, limit = 50, offset = 0 } = filter;
+    const given = Object.entries({
+      status,
+      pipeline_name: pipeline,
+      team,
+      stage,
+      parent_run_id,
+      rerun_of,
+      cursor,
+    }).filter(([, value]) => value !== undefined);
     // There are only two stages, so any other filter's index is the better one.
-    const where = given.map(
-      ([column]) => ` AND ${column}${column === "stage" && given.length > 1 ? " || ''" : ""} = ?`,
+    const where = given.map(([column]) =>
+      column === "cursor"
+        ? " AND sequence < (SELECT sequence FROM pipeline_runs WHERE id = ?)"
+        : ` AND ${column}${column === "stage" && given.length > 1 ? " || ''" : ""} = ?`,
     );
     const sql = `SELECT ${RUN_COLUMNS} FROM pipeline_runs WHERE true${where.join("")} ORDER BY sequence DESC LIMIT ? OFFSET ?`;
-    return (await this.all(sql, ...given.map(([, value]) => String(value)), atMost(limit), offset)).map(readRun);
+    const runs: RunRow[] = [];
+    // In turn, so that a shared part is loaded once.
+    for (const row of await this.all(sql, ...given.map(([, value]) => String(value)), atMost(limit), Number(offset)))
+      runs.push(await readRun(this.dialect, row));
+    return runs;
   }
 
   async runStates(runIds: readonly string[]): Promise<RunActivity[]> {
@@ -132,6 +148,14 @@ export class Reader {
     return rows.map(readStep);
   }
 
+  /** Those that are not among the known ones. */
+  async getOtherSteps(runId: string, known: ReadonlySet<string>): Promise<StepRow[]> {
+    const [{ count } = {}] = await this.all("SELECT count(*) AS count FROM pipeline_steps WHERE run_id = ?", runId);
+    if (count === known.size) return [];
+    const sql = `${STEPS} AND name NOT IN ? ORDER BY position, branch NULLS FIRST`;
+    return (await this.all(sql, runId, [...known])).map(readStep);
+  }
+
   async getArtifacts(runId: string, step: string, name?: string): Promise<ArtifactRow[]> {
     const sql =
       "SELECT step, name, text FROM artifacts WHERE run_id = ? AND step = ? AND name = coalesce(?, name) ORDER BY rowid";
@@ -145,7 +169,7 @@ export class Reader {
 
   async getLog(runId: string, afterSequence: number, limit: number): Promise<RunLogEntry[]> {
     const sql = "SELECT sequence, body FROM run_log WHERE run_id = ? AND sequence > ? ORDER BY sequence LIMIT ?";
-    const rows = await this.all<{ sequence: number; body: string }>(sql, runId, afterSequence, atMost(limit));
+    const rows = await this.all<{ sequence: number; body: string }>(sql, runId, Number(afterSequence), atMost(limit));
     return rows.map(({ sequence, body }) => ({ sequence, ...JSON.parse(body) }));
   }
 
@@ -200,7 +224,7 @@ function readRows(cursor: Value, steps: StepRow[], [waits, children, memos, noti
 }
 
 function atMost(limit: number): number {
-  return limit < 0 ? Number.MAX_SAFE_INTEGER : limit;
+  return limit < 0 ? Number.MAX_SAFE_INTEGER : Number(limit);
 }
 
 function readBody<Row>({ body }: Columns): Row {

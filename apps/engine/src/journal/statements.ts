@@ -25,6 +25,8 @@ export const STATEMENTS = {
   deleteLocks: "DELETE FROM locks USING rows WHERE owner = ?",
 
   insertDefinition: "INSERT INTO definitions VALUES (?, ?) ON CONFLICT DO NOTHING",
+  insertPart: "INSERT INTO event_parts VALUES (?, ?)",
+  usePart: "INSERT INTO run_parts VALUES (?, ?)",
   insertRun: insert("pipeline_runs", [...RUN_STATE_COLUMNS, ...RUN_FIXED_COLUMNS]),
   updateRun: update("pipeline_runs", RUN_STATE_COLUMNS, "id"),
   addSpend: `UPDATE pipeline_runs SET total_tokens = total_tokens + #,
@@ -48,6 +50,7 @@ export const STATEMENTS = {
   keepEvent: `INSERT INTO pruned_events VALUES (?, ?, ?, ?) ${replace("identity_key", ["identity_mark", "run_id", "triggered_at"])}
     WHERE excluded.triggered_at >= pruned_events.triggered_at`,
   forgetEvents: "DELETE FROM pruned_events USING rows WHERE identity_mark IS NULL AND triggered_at < ?",
+  deleteUnusedParts: "DELETE FROM event_parts WHERE NOT EXISTS (SELECT 1 FROM run_parts WHERE hash = event_parts.hash)",
   deleteRun: "DELETE FROM pipeline_runs USING rows WHERE id = ?",
 } as const;
 
@@ -59,6 +62,7 @@ export const DELETE_WITH_RUN: readonly string[] = [
   "notifications",
   "run_log",
   "changes",
+  "run_parts",
   "waits",
   "feedback",
 ].map((table) => `DELETE FROM ${table} USING rows WHERE run_id = ?`);

@@ -1,5 +1,7 @@
 import { scryptSync } from "node:crypto";
+import { isDeepStrictEqual } from "node:util";
 import type { Secrets } from "@stepgate/core/host";
+import { copy, isShared, share } from "../shared-parts.js";
 import type { Mask, Masked, MaskedEntry, Masks } from "./masks.js";
 import { Withheld } from "./withheld.js";
 
@@ -21,6 +23,9 @@ interface SecretSource {
  */
 export class Masker {
   readonly #checksums = new Map<string, string>();
+  /** What came of each shared part. A secret that is added later must be looked for again. */
+  readonly #masked = new WeakMap<object, { secrets: number; masked: Masked<unknown> | undefined }>();
+  readonly #restored = new WeakMap<object, Masked<unknown>>();
 
   constructor(private readonly source: SecretSource) {}
 
@@ -74,6 +79,7 @@ export class Masker {
       return masked && { value: masked.text, masks: { text: masked.masks, isNumber } };
     }
     if (typeof value !== "object" || value === null) return undefined;
+    if (isShared(value)) return this.#maskShared(value);
 
     const isList = Array.isArray(value);
     const pairs: [string, unknown][] = Object.entries(value);
@@ -93,6 +99,32 @@ export class Masker {
     return entries.length > 0 ? { value: rebuild(pairs, isList), masks: { entries } } : undefined;
   }
 
+  #maskShared(part: object): Masked<unknown> | undefined {
+    const secrets = this.source.secrets.size;
+    if (this.#masked.get(part)?.secrets !== secrets) {
+      const masked = this.#mask(copy(part), this.#maskText);
+      this.#masked.set(part, {
+        secrets,
+        masked: masked && { value: copy(masked.value, Object.freeze), masks: share(masked.masks) },
+      });
+    }
+    return this.#masked.get(part)?.masked;
+  }
+
+  /** One with something withheld is not kept, as its variable may be set later. */
+  #restoreShared(part: object, masks: Masks, onWithheld: (withheld: Withheld) => unknown): unknown {
+    const known = this.#restored.get(part);
+    if (known && isDeepStrictEqual(known.masks, masks)) return known.value;
+    let isWhole = true;
+    const restored = this.#restore(copy(part), masks, (withheld) => {
+      isWhole = false;
+      return onWithheld(withheld);
+    });
+    const value = copy(restored, Object.freeze);
+    if (isWhole) this.#restored.set(part, { value, masks });
+    return value;
+  }
+
   readonly #maskText: MaskText = (whole) => {
     const pieces = this.source.secrets.split(whole);
     if (!pieces) return undefined;
@@ -110,6 +142,7 @@ export class Masker {
   };
 
   #restore(value: unknown, masks: Masks, onWithheld: (withheld: Withheld) => unknown): unknown {
+    if (isShared(value)) return this.#restoreShared(value, masks, onWithheld);
     const withhold = ({ refusal }: { refusal: string }): unknown => onWithheld(new Withheld({ value, masks }, refusal));
     if (masks.text) {
       const text = this.#restoreText(String(value), masks.text);

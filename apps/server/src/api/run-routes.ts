@@ -1,6 +1,7 @@
 import type { RunRecord } from "@stepgate/engine";
 import { z } from "zod";
 import { hasEnded } from "../runs/follow-run.js";
+import { listRuns } from "../runs/list-runs.js";
 import { eventStream } from "./event-stream.js";
 import { HttpError } from "./http-error.js";
 import { type ApiContext, type Route, route } from "./route.js";
@@ -27,6 +28,7 @@ const filter = z.object({
   parent_run_id: z.string().optional(),
   limit: count.min(1).max(1000).default(50),
   offset: count.default(0),
+  cursor: z.string().optional().describe("The next_cursor of the reply before"),
 });
 
 const NO_RUN = { 404: "No such run" };
@@ -40,8 +42,8 @@ export function runRoutes(context: ApiContext): Route[] {
       access: "viewer",
       summary: "List runs, the newest first",
       query: filter,
-      replies: { 200: "{runs}", 422: "A filter is not valid" },
-      handle: async ({ query }) => ({ runs: await engine.listRuns(query) }),
+      replies: { 200: "{runs, next_cursor}. It stops early at 10 MB", 422: "A filter is not valid" },
+      handle: ({ query }) => listRuns(engine, query),
     }),
     route({
       method: "GET",

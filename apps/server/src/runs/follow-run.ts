@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import type { RunStatus } from "@stepgate/core";
 import type { Engine } from "@stepgate/engine";
@@ -36,9 +37,12 @@ export async function* followRun(
   };
   signal.addEventListener("abort", onAbort);
 
+  const read = engine.watchRun(runId);
   const sent = new Map<string, string>();
-  const isNew = (key: string, value: unknown): boolean => {
-    const [before, now] = [sent.get(key), JSON.stringify(value)];
+  const isNew = (key: string, value: object): boolean => {
+    // The event may be large, and never changes.
+    const json = JSON.stringify({ ...value, normalised_context: undefined });
+    const [before, now] = [sent.get(key), createHash("sha256").update(json).digest("base64")];
     sent.set(key, now);
     return before !== now;
   };
@@ -46,9 +50,9 @@ export async function* followRun(
   try {
     for (let after = afterSequence; !signal.aborted; ) {
       changed = false;
-      const record = await engine.getRun(runId);
+      const record = await read();
       if (!record) return;
-      const { steps, notifications: _notifications, ...run } = record;
+      const { steps, ...run } = record;
       if (sent.size === 0 && isNew("run", run)) yield { type: "run", run };
       for (const step of steps) if (isNew(`step ${step.name}`, step)) yield { type: "step", step };
       for (let count = LOG_PAGE; count === LOG_PAGE; ) {

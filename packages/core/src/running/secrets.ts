@@ -24,6 +24,10 @@ export class Secrets {
     return this.#forms.length === 0;
   }
 
+  get size(): number {
+    return this.#values.size;
+  }
+
   add(value: string, name = ""): void {
     if (value.length < MIN_SECRET_LENGTH || this.#values.has(value)) return;
     this.#values.add(value);

@@ -104,14 +104,8 @@ export class DurableCalls {
       earlier?.origin.attempt !== origin.attempt && (earlier?.status === "failed" || earlier?.status === "cancelled");
     if (!earlier || spent) {
       if (this.#isLate()) return this.invocation.timeOut();
-      const overrides = toPlainData(request.event ?? {}, "The child's event", services.limits) as object;
-      const event = {
-        ...scope.event,
-        source: "sub-pipeline",
-        ...overrides,
-        pipeline: request.pipeline,
-        fingerprint: null,
-      };
+      const check = (changes: object): unknown => toPlainData(changes, "The child's event", services.limits);
+      const event = { ...scope.childEvent(request.event ?? {}, check), pipeline: request.pipeline, fingerprint: null };
       this.#session.write({
         kind: "child",
         child: services.newChild(request.pipeline, event, run, definition, origin),

@@ -8,9 +8,9 @@ import {
   type StepRow,
   type WaitRow,
 } from "../../journal/rows.js";
+import { weigh } from "../../shared-parts.js";
 import { Agenda } from "./agenda.js";
 import { BranchRows } from "./branch-rows.js";
-import { weigh } from "./scope.js";
 
 /** About what a row takes in memory, besides the outside data in it. */
 const ROW_BYTES = 1_000;

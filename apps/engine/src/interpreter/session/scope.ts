@@ -4,11 +4,13 @@ import { type NodeDefinition, type PipelineDefinition, variableName } from "../.
 import type { RunRow, StepRow } from "../../journal/rows.js";
 import type { Masker } from "../../masking/masker.js";
 import { Withheld } from "../../masking/withheld.js";
+import { isShared, shareEvent, weigh, withOwnParts } from "../../shared-parts.js";
 
 type Variables = Record<string, unknown>;
 
 /** What a run's templates can read. */
 export class Scope {
+  /** As executors get it. */
   readonly event: PipelineEvent;
   readonly steps: Variables = {};
   /** The variables that hold the author's own constants. */
@@ -20,6 +22,8 @@ export class Scope {
   /** How many of the pipeline's steps it shows. */
   size = 0;
   readonly #base: Variables;
+  readonly #restored: PipelineEvent;
+  #shared: PipelineEvent | undefined;
   #eventBytes: number | undefined;
 
   /** With no masker, what is masked in the rows stays masked. */
@@ -29,7 +33,8 @@ export class Scope {
     private readonly masker?: Masker,
   ) {
     const event = masker?.restore(run.normalised_context, run.masks) ?? run.normalised_context;
-    this.event = event;
+    this.#restored = event;
+    this.event = withOwnParts(event);
     const included = readIncludes(event, definition.include);
     const { source, severity, summary, labels, metadata, team } = event;
     this.#base = {
@@ -55,8 +60,26 @@ export class Scope {
   }
 
   get eventBytes(): number {
-    this.#eventBytes ??= weigh(this.event);
+    this.#eventBytes ??= weigh(this.#restored);
     return this.#eventBytes;
+  }
+
+  /** A child's event, which shares what it takes over unchanged. `check` copies the rest. */
+  childEvent(changes: Partial<PipelineEvent>, check: (changes: object) => unknown): PipelineEvent {
+    this.#shared ??= shareEvent(this.#restored);
+    const inherited = this.#shared.metadata;
+    const kept = Object.entries(changes.metadata ?? {}).filter(
+      ([key, value]) => isShared(inherited[key]) && value === this.event.metadata[key],
+    );
+    const withKept = (metadata: object | undefined, read: (key: string) => unknown): object | false =>
+      kept.length > 0 && { metadata: { ...metadata, ...Object.fromEntries(kept.map(([key]) => [key, read(key)])) } };
+    const own = check({ ...changes, ...withKept(changes.metadata, () => null) }) as Partial<PipelineEvent>;
+    return shareEvent({
+      ...this.#shared,
+      source: "sub-pipeline",
+      ...own,
+      ...withKept(own.metadata, (key) => inherited[key]),
+    });
   }
 
   variablesFor(step: string | null, locals?: Readonly<Variables>): Variables {
@@ -157,12 +180,4 @@ function hide(target: Variables, key: string, value: unknown): void {
 function readIncludes(event: PipelineEvent, paths: readonly string[]): Variables {
   const entries = paths.map((path) => [path.split(".").at(-1), valueAt(event, path.split("."))]);
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined && value !== null));
-}
-
-/** About how many bytes some plain data takes in memory. */
-export function weigh(value: unknown): number {
-  if (typeof value === "string") return value.length;
-  let bytes = 0;
-  if (typeof value === "object" && value !== null) for (const item of Object.values(value)) bytes += 16 + weigh(item);
-  return bytes;
 }

@@ -1,6 +1,7 @@
 import { explainVerdict } from "@stepgate/trust";
 import type { RunRecord, RunSummary, StepRecord } from "../../api/records.js";
 import type { NotificationRow, RunRow, StepRow } from "../../journal/rows.js";
+import { withOwnParts } from "../../shared-parts.js";
 import { BranchRows } from "./branch-rows.js";
 import { flatten, readableOutput } from "./scope.js";
 
@@ -23,7 +24,7 @@ export function toRunSummary(run: RunRow): RunSummary {
     completed_at: run.completed_at,
     total_tokens: run.total_tokens,
     total_cost_usd: run.total_cost_usd,
-    normalised_context: run.normalised_context,
+    normalised_context: withOwnParts(run.normalised_context),
   };
 }
 

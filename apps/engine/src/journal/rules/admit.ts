@@ -2,6 +2,7 @@ import { isoTime } from "../clock.js";
 import { fixedRunValues, plainText, stepValues } from "../columns.js";
 import type { CreateRequest, CreateResult, EventIdentity, NewRun } from "../commands.js";
 import type { Draft, PrunedEvent, RunState } from "../draft.js";
+import { PARTS_LOCK, partsOf } from "../event-parts.js";
 import type { Needs } from "../needs.js";
 import { isFinal } from "../rows.js";
 import { DELETE_WITH_RUN, STATEMENTS } from "../statements.js";
@@ -12,9 +13,11 @@ import { keyHolder } from "./runs.js";
 export function needsToAdmit({ run, claim, identity }: CreateRequest, now: number): Needs | undefined {
   const keys = run.turn === null ? undefined : [plainText(run.turn)];
   const queuedCount = !claim || keys !== undefined;
-  if (!identity || identity.windowMs === null) return queuedCount ? { keys, queuedCount } : undefined;
+  const parts = partsOf(run).map(({ hash }) => hash);
+  if (!identity || identity.windowMs === null)
+    return queuedCount || parts.length > 0 ? { keys, queuedCount, parts } : undefined;
   const marks = identity.mark === null ? [] : [plainText(identity.mark)];
-  return { keys, queuedCount, events: [identity.key], marks, since: [windowStart(identity.windowMs, now)] };
+  return { keys, queuedCount, parts, events: [identity.key], marks, since: [windowStart(identity.windowMs, now)] };
 }
 
 /** Stores a new top-level run, unless it is a duplicate or the queue is full. `me` is the process that asks. */
@@ -77,8 +80,15 @@ function insertRun(
     final_step: null,
     completed_at: null,
   };
-  draft.addRun(state, fixedRunValues(run, state.identity_key, state.identity_mark));
+  const parts = partsOf(run);
+  draft.addRun(state, fixedRunValues(run, parts, state.identity_key, state.identity_mark));
   draft.addDefinition(run.definition_hash, definition);
+  for (const { hash, json } of parts) {
+    if (!draft.parts.has(hash)) draft.put(STATEMENTS.insertPart, hash, [hash, json]);
+    draft.put(STATEMENTS.usePart, `${run.id} ${hash}`, [run.id, hash]);
+    draft.parts.add(hash);
+    draft.names.add(PARTS_LOCK);
+  }
 }
 
 function findOriginal(draft: Draft, { key, mark, windowMs, outlivesCancel }: EventIdentity): string | undefined {

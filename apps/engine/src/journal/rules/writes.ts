@@ -1,6 +1,7 @@
 import { plainText, stepValues, waitColumns } from "../columns.js";
 import { FIRST_KEPT_EPOCH, type Lease, type Write } from "../commands.js";
 import type { Draft, RunState, WaitState } from "../draft.js";
+import { partsOf } from "../event-parts.js";
 import type { Needs } from "../needs.js";
 import type { LabelRow } from "../rows.js";
 import { STATEMENTS } from "../statements.js";
@@ -12,8 +13,14 @@ import { end, endsWhatIsOpen, release, withdraw } from "./runs.js";
 /** Most writes need no rows, and so cost no read. */
 export function needsToWrite(runId: string, write: Write): Needs | undefined {
   switch (write.kind) {
-    case "child":
-      return { runs: [runId], keys: write.child.run.turn === null ? [] : [plainText(write.child.run.turn)] };
+    case "child": {
+      const { run } = write.child;
+      return {
+        runs: [runId],
+        keys: run.turn === null ? [] : [plainText(run.turn)],
+        parts: partsOf(run).map(({ hash }) => hash),
+      };
+    }
     case "withdraw":
       return { runs: [runId], withdrawing: [runId], steps: [write.step] };
     case "end":

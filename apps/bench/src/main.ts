@@ -3,7 +3,8 @@ import { benchmarkCluster } from "./cluster.js";
 import { benchmarkGrowth } from "./growth.js";
 import { benchmarkJournal } from "./journal.js";
 import { benchmarkMemory, benchmarkWaiting } from "./memory.js";
-import { benchmarkPeers } from "./peers.js";
+import { benchmarkDbos, benchmarkPeers } from "./peers.js";
+import { benchmarkRelease } from "./release.js";
 import { benchmarkScaling } from "./scaling.js";
 import { benchmarkService } from "./service.js";
 import { benchmarkSsh } from "./ssh.js";
@@ -18,9 +19,13 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   cluster: benchmarkCluster,
   ssh: benchmarkSsh,
   peers: benchmarkPeers,
+  dbos: benchmarkDbos,
+  release: benchmarkRelease,
 };
+/** `peers` covers `dbos`. */
+const DEFAULTS = Object.keys(BENCHMARKS).filter((name) => name !== "dbos");
 
-const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(BENCHMARKS);
+const names = process.argv.length > 2 ? process.argv.slice(2) : DEFAULTS;
 const unknown = names.find((name) => !Object.hasOwn(BENCHMARKS, name));
 if (unknown) {
   console.error(`There is no benchmark "${unknown}". Choose from: ${Object.keys(BENCHMARKS).join(", ")}.`);

@@ -1,15 +1,14 @@
 import { mkdtempSync } from "node:fs";
 import { join } from "node:path";
 import { isDeepStrictEqual } from "node:util";
-import { SCALE } from "../measure.js";
+import { SCALE, scaled } from "../measure.js";
 import type { Heat, HeatResult } from "../peers-contender.js";
 import type { SinkReport } from "../peers-sink.js";
 import { STEPS } from "../workload.js";
 import { type Child, startChild } from "./child.js";
 import type { Account, Setup, Workload } from "./contender.js";
 
-export const ROUNDS = Math.max(1, Math.round(5 * SCALE));
-export const STARTS = Math.max(1, Math.round(15 * SCALE));
+const STARTS = scaled(15);
 const HEAT_SECONDS = SCALE;
 const WARM_UP_SECONDS = 1.5 * SCALE;
 
@@ -19,11 +18,14 @@ export const CASES: readonly Omit<Heat, "seconds">[] = [
   { workload: "W2", concurrency: 1 },
   { workload: "W2", concurrency: 50 },
 ];
+export const LABELS: readonly string[] = CASES.map(({ workload, concurrency }) => `${workload} at ${concurrency}`);
 
 export interface Entrant {
   readonly name: string;
   readonly engine: Setup["engine"];
   readonly postgresUrl?: string;
+  /** The URL of another build's contender script. */
+  readonly script?: string;
 }
 
 export interface Result extends Entrant, Account {
@@ -41,16 +43,21 @@ interface Lane {
 }
 
 /** The entrants take turns, so that a drift in the machine's speed falls on all of them. */
-export async function race(entrants: readonly Entrant[], peers: string, scratch: string): Promise<Result[]> {
+export async function race(
+  entrants: readonly Entrant[],
+  peers: string,
+  scratch: string,
+  rounds: number,
+): Promise<Result[]> {
   const children: Child[] = [];
   const keep = (child: Child): Child => {
     children.push(child);
     return child;
   };
-  const start = ({ name, engine, postgresUrl }: Entrant, sinkUrl?: string): Child => {
+  const start = ({ name, engine, postgresUrl, script = "peers-contender.js" }: Entrant, sinkUrl?: string): Child => {
     const directory = mkdtempSync(join(scratch, engine));
     const setup: Setup = { engine, directory, peers, steps: STEPS, postgresUrl, sinkUrl };
-    return keep(startChild(name, "peers-contender.js", setup));
+    return keep(startChild(name, script, setup));
   };
   try {
     const sink = keep(startChild("The sink", "peers-sink.js"));
@@ -66,7 +73,7 @@ export async function race(entrants: readonly Entrant[], peers: string, scratch:
     );
     for (const lane of lanes)
       for (const kind of CASES) await timeHeat(lane, sink, { ...kind, seconds: WARM_UP_SECONDS });
-    for (let round = 0; round < ROUNDS; round++)
+    for (let round = 0; round < rounds; round++)
       for (const [index, kind] of CASES.entries())
         for (const lane of inTurn(lanes, round))
           lane.speeds[index]?.push(await timeHeat(lane, sink, { ...kind, seconds: HEAT_SECONDS }));
@@ -122,7 +129,8 @@ async function timeStart(start: () => Child): Promise<number> {
 
 /** Varies who goes first, and who follows whom and so meets the writes that it left unflushed. */
 function inTurn(lanes: readonly Lane[], round: number): Lane[] {
-  const first = round % lanes.length;
+  // Each order is followed by its reverse, so that of any two lanes each is ahead as often as the other.
+  const first = Math.floor(round / 2) % lanes.length;
   const order = [...lanes.slice(first), ...lanes.slice(0, first)];
   return round % 2 === 0 ? order : order.reverse();
 }

@@ -1,0 +1,49 @@
+import { inScratchDirectory, scaled } from "./measure.js";
+import { compareSpeeds, compareStarts, judgeSpeed, type Match, resultOf } from "./peers/compare.js";
+import { installPeers } from "./peers/install.js";
+import { installRelease } from "./peers/install-release.js";
+import { withPostgres } from "./peers/postgres.js";
+import { type Entrant, LABELS, race } from "./peers/race.js";
+import { printResults } from "./peers/report.js";
+
+const RELEASE = process.env.BENCH_RELEASE || "0cf86b3";
+/** More than `peers` has, because the ratios are near 1. */
+const ROUNDS = scaled(15);
+
+/** This checkout beside a build of an earlier commit, in one run. */
+export async function benchmarkRelease(): Promise<void> {
+  if (process.env.CI) {
+    console.log("Skipping the earlier commit: it is never installed when CI is set.");
+    return;
+  }
+  const script = await installRelease(RELEASE);
+  // A contender counts its finished runs with the peers' PostgreSQL client.
+  const peers = await installPeers();
+  // A server each, because the two builds may not share a schema.
+  const results = await withPostgres((ourUrl) =>
+    withPostgres((theirUrl) => {
+      const entrants: Entrant[] = [
+        { name: "This checkout, SQLite", engine: "stepgate" },
+        { name: `${RELEASE}, SQLite`, engine: "stepgate", script },
+        { name: "This checkout, PostgreSQL", engine: "stepgate", postgresUrl: ourUrl },
+        { name: `${RELEASE}, PostgreSQL`, engine: "stepgate", postgresUrl: theirUrl, script },
+      ];
+      return inScratchDirectory((scratch) => race(entrants, peers, scratch, ROUNDS));
+    }),
+  );
+  printResults(results);
+
+  const on = (database: string): Match => [
+    resultOf(results, `This checkout, ${database}`),
+    resultOf(results, `${RELEASE}, ${database}`),
+  ];
+  for (const label of LABELS) judgeSpeed(`${label} on SQLite against ${RELEASE}`, label, on("SQLite"), 1);
+  for (const label of LABELS) note(`${label} on PostgreSQL`, compareSpeeds(label, on("PostgreSQL")).figure);
+  for (const database of ["SQLite", "PostgreSQL"])
+    note(`Time from process start to first finished run on ${database}`, compareStarts(on(database)).figure);
+}
+
+/** In line with what `judge` prints. */
+function note(measure: string, figure: string): void {
+  console.log(`        ${measure} against ${RELEASE}: ${figure} (no target)`);
+}

@@ -193,7 +193,7 @@ importers:
         specifier: workspace:^
         version: link:../../packages/core
       '@stepgate/engine':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../engine
       '@stepgate/environment-ssh':
         specifier: workspace:^
@@ -232,7 +232,7 @@ importers:
         specifier: workspace:^
         version: link:../../packages/pipeline-test
       '@stepgate/server':
-        specifier: workspace:^
+        specifier: workspace:*
         version: link:../server
       commander:
         specifier: ^14.0.3

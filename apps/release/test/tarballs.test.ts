@@ -52,7 +52,7 @@ test("a package that uses the engine's internals asks for the engine of its own 
   expect(users).not.toEqual([]);
   for (const { manifest } of users) {
     const packed = JSON.parse(await run(scratch, ["tar", "xzOf", tarballs[manifest.name], "package/package.json"]));
-    expect(packed.peerDependencies["@stepgate/engine"]).toBe(manifest.version);
+    expect({ ...packed.dependencies, ...packed.peerDependencies }["@stepgate/engine"]).toBe(manifest.version);
   }
 });
 

@@ -4,7 +4,6 @@ import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import type { InstalledPackage } from "@stepgate/core";
 import { isRecord } from "@stepgate/core/host";
-import { exports as resolveExports } from "resolve.exports";
 
 type Manifest = Readonly<Record<string, unknown>>;
 
@@ -62,9 +61,11 @@ function firstManifest(directories: readonly string[]): { directory: string; man
 
 /** Node cannot resolve an import as if from another folder. A package that exports only to `require` is imported too. */
 function entryOf(root: string, manifest: Manifest): string {
+  // Kept out of bundles, where its one-letter names would clash with the documented esbuild banner.
+  const library: typeof import("resolve.exports") = createRequire(import.meta.url)("resolve.exports");
   for (const conditions of [[], ["require"]]) {
     try {
-      const [target] = resolveExports(manifest, ".", { conditions }) ?? [];
+      const [target] = library.exports(manifest, ".", { conditions }) ?? [];
       if (target) return join(root, target);
     } catch {
       // It exports nothing under these conditions.

@@ -23,8 +23,9 @@ export function shareEvent(event: PipelineEvent): PipelineEvent {
 
 /** For outside code, which may change what it is given. A shared part is copied when it is first read. */
 export function withOwnParts<Data>(data: Data): Data {
+  if (![data, (data as Fields)?.metadata].some((fields) => Object.values(fields ?? {}).some(isShared))) return data;
   const own = mapValues(data, (value, key) => (key === "metadata" && !isShared(value) ? withOwnParts(value) : value));
-  for (const [key, part] of Object.entries(own ?? {})) {
+  for (const [key, part] of Object.entries(own as Fields)) {
     if (!isShared(part)) continue;
     const set = (value: unknown): Fields => Object.defineProperty(own as Fields, key, { value, writable: true });
     Object.defineProperty(own, key, { set, get: () => set(copy(part))[key] });

@@ -7,8 +7,9 @@ import { holdsLease } from "./rules/runs.js";
 
 const MAX_COMMANDS = 1_000;
 const MAX_CHARACTERS = 8_000_000;
-const HELD_LEASES = `SELECT count(*) AS count FROM pipeline_runs
-  WHERE id IN ? AND id || ' ' || epoch IN ? AND owner || '' IS NOT NULL AND status || '' <> 'cancelled'`;
+/** Epochs only rise, so their sum is the same only if each is. */
+const HELD_LEASES = `SELECT count(*) AS count, sum(epoch) AS epochs FROM pipeline_runs
+  WHERE id IN ? AND owner || '' IS NOT NULL AND status || '' <> 'cancelled'`;
 
 /** One atomic change to the journal. */
 export interface Command<Result> {
@@ -77,15 +78,15 @@ export class Committer {
       for (const write of this.#inDoubt.writes) this.#storedWrites.add(write);
     this.#inDoubt = undefined;
     const mustRead = batch.some(({ mustRead }) => mustRead);
-    const needs = batch.flatMap(({ needs, lease }) =>
-      lease && mustRead ? [...needs, { runs: [lease.runId] }] : needs,
-    );
+    const needs: Needs[] = [];
+    for (const { lease, needs: own } of batch)
+      needs.push(...own, ...(lease && mustRead ? [{ runs: [lease.runId] }] : []));
     const draft = new Draft(this.#storedDefinitions);
     const latest = batch.reduce((time, { now }) => Math.max(time, now), 0);
     const guards = needs.length > 0 ? await load(this.dialect, draft, needs, latest) : [];
 
     const decided = new Map<Pending, unknown>();
-    const [trusted, lost] = [new Map<string, string>(), new Set<Lease | undefined>()];
+    const [trusted, lost] = [new Set<Lease>(), new Set<Lease | undefined>()];
     for (const pending of batch) {
       if (draft.characters > MAX_CHARACTERS) break;
       const { lease, error, allowedAfterCancel = false } = pending;
@@ -96,7 +97,7 @@ export class Committer {
         lease &&
         (this.#broken.has(lease) || lost.has(lease) || !(isTrusted || holdsLease(run, lease, allowedAfterCancel)));
       if (isLost || error) lost.add(lease);
-      else if (isTrusted) trusted.set(`${lease.runId} ${lease.epoch}`, lease.runId);
+      else if (isTrusted) trusted.add(lease);
       [draft.now, draft.effects] = [pending.now, noEffects()];
       try {
         decided.set(pending, isLost || error ? REFUSED : pending.decide(draft));
@@ -108,9 +109,9 @@ export class Committer {
       }
     }
 
-    const [changes, ids] = [draft.toChanges(), [...trusted.values()]];
-    if (ids.length > 0)
-      guards.push({ sql: HELD_LEASES, values: [ids, [...trusted.keys()]], rows: [{ count: ids.length }] });
+    const [changes, leases] = [draft.toChanges(), [...trusted]];
+    const [ids, epochs] = [leases.map(({ runId }) => runId), leases.reduce((sum, { epoch }) => sum + epoch, 0)];
+    if (ids.length > 0) guards.push({ sql: HELD_LEASES, values: [ids], rows: [{ count: ids.length, epochs }] });
     const runIds = [...ids, ...draft.runs.keys(), ...draft.otherRunIds];
     try {
       if (

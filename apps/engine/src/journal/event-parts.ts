@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
 import { StepgateError } from "@stepgate/core";
 import { LRUCache } from "lru-cache";
+import { merge } from "../merge.js";
 import { copy, isShared, SHARED_FROM_BYTES } from "../shared-parts.js";
 import { type Dialect, query } from "./dialect.js";
 import type { RunRow } from "./rows.js";
@@ -28,13 +29,15 @@ const recent = new LRUCache<object | string, Part>({
 
 /** A text cannot be frozen, so any long one in a child's event counts as shared. */
 export function partsOf({ normalised_context, masks, parent_run_id }: RunRow): PlacedPart[] {
-  const find = (value: unknown, path: string[]): PlacedPart[] => {
+  const parts: PlacedPart[] = [];
+  const find = (value: unknown, path: string[]): void => {
     if (isShared(value) || (parent_run_id !== null && typeof value === "string" && value.length >= SHARED_FROM_BYTES))
-      return [{ ...toPart(value), path }];
-    if (typeof value !== "object" || value === null) return [];
-    return Object.entries(value).flatMap(([key, item]) => find(item, [...path, key]));
+      parts.push({ ...toPart(value), path });
+    else if (typeof value === "object" && value !== null)
+      for (const [key, item] of Object.entries(value)) find(item, [...path, key]);
   };
-  return [...find(normalised_context, []), ...find(masks, ["masks"])];
+  find(merge(normalised_context, { masks }), []);
+  return parts;
 }
 
 function toPart(value: object | string): Part {

@@ -75,7 +75,7 @@ export class Journal extends Reader {
       lease,
       writes,
       allowedAfterCancel: writes.every(isAllowedAfterCancel),
-      needs: writes.flatMap((write) => needsToWrite(lease.runId, write) ?? []),
+      needs: writes.map((write) => needsToWrite(lease.runId, write)).filter((needs) => needs !== undefined),
       decide: (draft) => {
         for (const write of writes) if (!this.#committer.isStored(write)) applyWrite(draft, lease, write);
         return draft.effects;

@@ -66,9 +66,11 @@ const SQL = {
 
 /** Reads what a batch needs into the draft, in two rounds at most. Gives the guards that check that it still holds. */
 export async function load(dialect: Dialect, draft: Draft, all: readonly Needs[], now: number): Promise<Guard[]> {
-  const list = (...names: ListName[]): string[] => [
-    ...new Set(all.flatMap((needs) => names.flatMap((name) => needs[name] ?? []))),
-  ];
+  const list = (...names: ListName[]): string[] => {
+    const ids = new Set<string>();
+    for (const name of names) for (const needs of all) for (const id of needs[name] ?? []) ids.add(id);
+    return [...ids];
+  };
   const guards: Guard[] = [];
   const read = async (reads: readonly Read[]): Promise<void> => {
     const wanted = reads.filter(([ids]) => ids.length > 0);

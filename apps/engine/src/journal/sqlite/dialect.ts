@@ -1,6 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { StepgateError } from "@stepgate/core";
-import { type Batch, type Columns, type Dialect, Outage, type Query, unstorable } from "../dialect.js";
+import {
+  type Batch,
+  type Change,
+  type Columns,
+  type Dialect,
+  Outage,
+  type Query,
+  unstorable,
+  type Value,
+} from "../dialect.js";
 import { Stability } from "../stability.js";
 import type { Connection, Statement } from "./driver.js";
 import { databaseError, isLocked } from "./errors.js";
@@ -9,12 +18,21 @@ const LOCK_PATIENCE_MS = 10_000;
 const LOCK_RETRY_MS = 3;
 /** A longer wait for the write lock has kept others' heartbeats out too. */
 const LONG_LOCK_MS = 1_000;
+const ROWS_AT_ONCE = 10;
+const NO_VALUES: readonly Value[] = [];
+
+/** Quicker ways to put a statement. */
+const FORMS = {
+  plain: (sql: string) => sql,
+  "lists of one": (sql: string) => sql.replaceAll("IN ?", "IN (?)"),
+  "many rows": (sql: string) => sql.replace(/(?<=VALUES )\([^)]*\)/, (row) => Array(ROWS_AT_ONCE).fill(row).join()),
+};
 
 /** One connection with cached statements. SQLite has one write lock, so a batch needs no locks of its own. */
 export class SqliteDialect implements Dialect {
   readonly takeoverMs = 10_000;
   readonly stability = new Stability();
-  readonly #statements = new Map<string, Statement>();
+  readonly #statements = new Map<string, Partial<Record<keyof typeof FORMS, Statement>>>();
   #isClosed = false;
 
   constructor(
@@ -34,10 +52,7 @@ export class SqliteDialect implements Dialect {
   async apply({ guards, changes }: Batch): Promise<boolean> {
     const write = (): boolean => {
       if (guards.some((guard) => JSON.stringify(this.#all(guard)) !== JSON.stringify(guard.rows))) return false;
-      for (const { sql, rows } of changes) {
-        const statement = this.#prepare(sql);
-        for (const row of rows) statement.run(...row);
-      }
+      for (const change of changes) this.#run(change);
       return true;
     };
     for (let lockedAt: number | undefined; ; ) {
@@ -94,18 +109,30 @@ export class SqliteDialect implements Dialect {
     }
   }
 
+  #run({ sql, rows }: Change): void {
+    let at = 0;
+    if (rows.length >= ROWS_AT_ONCE && sql.includes("VALUES")) {
+      for (; at + ROWS_AT_ONCE <= rows.length; at += ROWS_AT_ONCE)
+        this.#prepare(sql, "many rows").run(...NO_VALUES.concat(...rows.slice(at, at + ROWS_AT_ONCE)));
+    }
+    for (const row of rows.slice(at)) this.#prepare(sql).run(...row);
+  }
+
   /** Reading to the end resets the statement; one left half-read would pin an old snapshot. */
   #all({ sql, values }: Query): Columns[] {
+    if (!sql.includes("each(") && values.every((value) => !Array.isArray(value) || value.length === 1))
+      return this.#prepare(sql, "lists of one").all(...NO_VALUES.concat(...values)) as Columns[];
     const flat = values.map((value) => (typeof value === "object" && value ? JSON.stringify(value) : value));
     return this.#prepare(sql).all(...flat) as Columns[];
   }
 
-  #prepare(sql: string): Statement {
-    let statement = this.#statements.get(sql);
+  #prepare(sql: string, form: keyof typeof FORMS = "plain"): Statement {
+    const forms = this.#statements.get(sql) ?? {};
+    let statement = forms[form];
     if (!statement) {
       if (this.#isClosed) throw new StepgateError("The engine is closed.", { code: "engine_closed" });
-      statement = this.connection.prepare(translate(sql));
-      this.#statements.set(sql, statement);
+      statement = this.connection.prepare(translate(FORMS[form](sql)));
+      this.#statements.set(sql, { ...forms, [form]: statement });
     }
     return statement;
   }

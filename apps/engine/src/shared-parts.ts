@@ -21,9 +21,13 @@ export function shareEvent(event: PipelineEvent): PipelineEvent {
   return mapValues(event, (value, key) => (key === "metadata" ? mapValues(value, share) : share(value)));
 }
 
+export function hasSharedParts(data: unknown): boolean {
+  return [data, (data as Fields)?.metadata].some((fields) => Object.values(fields ?? {}).some(isShared));
+}
+
 /** For outside code, which may change what it is given. A shared part is copied when it is first read. */
 export function withOwnParts<Data>(data: Data): Data {
-  if (![data, (data as Fields)?.metadata].some((fields) => Object.values(fields ?? {}).some(isShared))) return data;
+  if (!hasSharedParts(data)) return data;
   const own = mapValues(data, (value, key) => (key === "metadata" && !isShared(value) ? withOwnParts(value) : value));
   for (const [key, part] of Object.entries(own as Fields)) {
     if (!isShared(part)) continue;
@@ -37,7 +41,9 @@ export function withOwnParts<Data>(data: Data): Data {
 export function weigh(value: unknown): number {
   if (typeof value === "string") return value.length;
   if (typeof value !== "object" || value === null || isShared(value)) return 0;
-  return Object.values(value).reduce((bytes: number, item) => bytes + 16 + weigh(item), 0);
+  let bytes = 0;
+  for (const item of Object.values(value)) bytes += 16 + weigh(item);
+  return bytes;
 }
 
 export function copy<Value>(value: Value, finish = (made: unknown): unknown => made): Value {

@@ -22,13 +22,14 @@ export interface Command<Result> {
   readonly writes?: readonly Write[];
 }
 
-interface Pending extends Command<unknown> {
+interface Pending {
+  readonly command: Command<unknown>;
   readonly resolve: (result: never) => void;
   readonly reject: (error: unknown) => void;
   /** The most commands that may share its batch. It is halved after a conflict or a refusal. */
-  limit?: number;
+  limit: number;
   /** Set once a batch that took the leases on trust has met a conflict. */
-  mustRead?: boolean;
+  mustRead: boolean;
   /** What its rule threw. */
   error?: unknown;
 }
@@ -52,7 +53,9 @@ export class Committer {
 
   send<Result>(command: Command<Result>, isUrgent = false): Promise<Result> {
     return new Promise((resolve, reject) => {
-      this.#queue[isUrgent ? "unshift" : "push"](Object.assign(command, { resolve, reject }));
+      const pending: Pending = { command, resolve, reject, limit: MAX_COMMANDS, mustRead: false };
+      if (isUrgent) this.#queue.unshift(pending);
+      else this.#queue.push(pending);
       if (!this.#isBusy) setImmediate(this.#commitNext);
       this.#isBusy = true;
     });
@@ -64,7 +67,7 @@ export class Committer {
   }
 
   readonly #commitNext = async (): Promise<void> => {
-    const batch = this.#queue.splice(0, this.#queue[0]?.limit ?? MAX_COMMANDS);
+    const batch = this.#queue.splice(0, this.#queue[0]?.limit);
     const rest = await this.#commit(batch).catch((error: unknown) => this.#recover(batch, error));
     this.#queue.unshift(...rest);
     // Those who were just answered get a turn of the event loop to join the next batch.
@@ -79,28 +82,32 @@ export class Committer {
     this.#inDoubt = undefined;
     const mustRead = batch.some(({ mustRead }) => mustRead);
     const needs: Needs[] = [];
-    for (const { lease, needs: own } of batch)
-      needs.push(...own, ...(lease && mustRead ? [{ runs: [lease.runId] }] : []));
+    for (const { command } of batch) {
+      for (const own of command.needs) needs.push(own);
+      if (command.lease && mustRead) needs.push({ runs: [command.lease.runId] });
+    }
     const draft = new Draft(this.#storedDefinitions);
-    const latest = batch.reduce((time, { now }) => Math.max(time, now), 0);
+    const latest = batch.reduce((time, { command }) => Math.max(time, command.now), 0);
     const guards = needs.length > 0 ? await load(this.dialect, draft, needs, latest) : [];
 
-    const decided = new Map<Pending, unknown>();
+    const results: unknown[] = [];
     const [trusted, lost] = [new Set<Lease>(), new Set<Lease | undefined>()];
     for (const pending of batch) {
       if (draft.characters > MAX_CHARACTERS) break;
-      const { lease, error, allowedAfterCancel = false } = pending;
+      const { command, error } = pending;
+      const { lease, allowedAfterCancel = false } = command;
       const run = lease && draft.runs.get(lease.runId);
       // A lease whose run was not read is taken on trust, and checked by a guard.
-      const isTrusted = lease && !run && !mustRead && pending.needs.length === 0;
+      const isTrusted = lease && !run && !mustRead && command.needs.length === 0;
       const isLost =
         lease &&
         (this.#broken.has(lease) || lost.has(lease) || !(isTrusted || holdsLease(run, lease, allowedAfterCancel)));
       if (isLost || error) lost.add(lease);
       else if (isTrusted) trusted.add(lease);
-      [draft.now, draft.effects] = [pending.now, noEffects()];
+      draft.now = command.now;
+      draft.effects = noEffects();
       try {
-        decided.set(pending, isLost || error ? REFUSED : pending.decide(draft));
+        results.push(isLost || error ? REFUSED : command.decide(draft));
       } catch (thrown) {
         // The draft is half changed, so the others begin again.
         pending.error =
@@ -109,6 +116,7 @@ export class Committer {
       }
     }
 
+    const decided = batch.slice(0, results.length);
     const [changes, leases] = [draft.toChanges(), [...trusted]];
     const [ids, epochs] = [leases.map(({ runId }) => runId), leases.reduce((sum, { epoch }) => sum + epoch, 0)];
     if (ids.length > 0) guards.push({ sql: HELD_LEASES, values: [ids], rows: [{ count: ids.length, epochs }] });
@@ -122,17 +130,17 @@ export class Committer {
     } catch (error) {
       if (error instanceof Outage && error.wasStored)
         this.#inDoubt = {
-          writes: [...decided.keys()].flatMap(({ writes = [] }) => writes),
+          writes: decided.flatMap(({ command }) => command.writes ?? []),
           wasStored: error.wasStored,
         };
       throw error;
     }
     for (const hash of draft.newDefinitions) this.#storedDefinitions.add(hash);
-    for (const [pending, result] of decided) {
-      if (result === REFUSED) this.#fail(pending, pending.error ?? leaseLost(pending.lease as Lease));
-      else pending.resolve(result as never);
-    }
-    return batch.slice(decided.size);
+    decided.forEach((pending, at) => {
+      if (results[at] === REFUSED) this.#fail(pending, pending.error ?? leaseLost(pending.command.lease as Lease));
+      else pending.resolve(results[at] as never);
+    });
+    return batch.slice(decided.length);
   }
 
   /** One command that the database refuses undoes the whole batch. Halving finds it, and spares the others. */
@@ -144,7 +152,7 @@ export class Committer {
   }
 
   /** Later commands under the same lease object fail alike, so that no run's writes are stored with a gap. */
-  #fail({ lease, reject }: Pending, error: unknown): void {
+  #fail({ command: { lease }, reject }: Pending, error: unknown): void {
     if (lease && !this.#broken.has(lease)) this.#broken.set(lease, error);
     reject(lease ? this.#broken.get(lease) : error);
   }

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { StepgateError } from "@stepgate/core";
 import { LRUCache } from "lru-cache";
 import { merge } from "../merge.js";
-import { copy, isShared, SHARED_FROM_BYTES } from "../shared-parts.js";
+import { copy, hasSharedParts, isShared, SHARED_FROM_BYTES } from "../shared-parts.js";
 import { type Dialect, query } from "./dialect.js";
 import type { RunRow } from "./rows.js";
 
@@ -36,7 +36,7 @@ export function partsOf({ normalised_context, masks, parent_run_id }: RunRow): P
     else if (typeof value === "object" && value !== null)
       for (const [key, item] of Object.entries(value)) find(item, [...path, key]);
   };
-  find(merge(normalised_context, { masks }), []);
+  if (parent_run_id !== null || hasSharedParts(normalised_context)) find(merge(normalised_context, { masks }), []);
   return parts;
 }
 

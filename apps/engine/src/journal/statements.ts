@@ -18,7 +18,8 @@ const replace = (key: string, columns: readonly string[]): string =>
 
 /** Every way in which the tables change. A batch runs them in this order. */
 export const STATEMENTS = {
-  saveOwner: `INSERT INTO owners VALUES (?, ?, #, ?, #, #) ${replace("id", ["heartbeat_at"])}`,
+  saveOwner: `INSERT INTO owners VALUES (?, ?, #, ?, #, #) ${replace("id", ["heartbeat_at"])}
+    WHERE abs(excluded.heartbeat_at - owners.heartbeat_at) > 100`,
   deleteOwner: "DELETE FROM owners USING rows WHERE id = ?",
   takeLock: "INSERT INTO locks VALUES (?, ?) ON CONFLICT DO NOTHING",
   replaceLock: `INSERT INTO locks VALUES (?, ?) ${replace("name", ["owner"])}`,

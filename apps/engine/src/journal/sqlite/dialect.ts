@@ -18,21 +18,15 @@ const LOCK_PATIENCE_MS = 10_000;
 const LOCK_RETRY_MS = 3;
 /** A longer wait for the write lock has kept others' heartbeats out too. */
 const LONG_LOCK_MS = 1_000;
+/** One statement for several rows takes a third less time. */
 const ROWS_AT_ONCE = 10;
 const NO_VALUES: readonly Value[] = [];
-
-/** Quicker ways to put a statement. */
-const FORMS = {
-  plain: (sql: string) => sql,
-  "lists of one": (sql: string) => sql.replaceAll("IN ?", "IN (?)"),
-  "many rows": (sql: string) => sql.replace(/(?<=VALUES )\([^)]*\)/, (row) => Array(ROWS_AT_ONCE).fill(row).join()),
-};
 
 /** One connection with cached statements. SQLite has one write lock, so a batch needs no locks of its own. */
 export class SqliteDialect implements Dialect {
   readonly takeoverMs = 10_000;
   readonly stability = new Stability();
-  readonly #statements = new Map<string, Partial<Record<keyof typeof FORMS, Statement>>>();
+  readonly #statements = new Map<string, Statement[]>();
   #isClosed = false;
 
   constructor(
@@ -110,37 +104,36 @@ export class SqliteDialect implements Dialect {
   }
 
   #run({ sql, rows }: Change): void {
-    let at = 0;
-    if (rows.length >= ROWS_AT_ONCE && sql.includes("VALUES")) {
-      for (; at + ROWS_AT_ONCE <= rows.length; at += ROWS_AT_ONCE)
-        this.#prepare(sql, "many rows").run(...NO_VALUES.concat(...rows.slice(at, at + ROWS_AT_ONCE)));
+    const most = sql.includes("VALUES") ? ROWS_AT_ONCE : 1;
+    for (let at = 0; at < rows.length; at += most) {
+      const some = rows.slice(at, at + most);
+      this.#prepare(sql, some.length).run(...NO_VALUES.concat(...some));
     }
-    for (const row of rows.slice(at)) this.#prepare(sql).run(...row);
   }
 
   /** Reading to the end resets the statement; one left half-read would pin an old snapshot. */
   #all({ sql, values }: Query): Columns[] {
-    if (!sql.includes("each(") && values.every((value) => !Array.isArray(value) || value.length === 1))
-      return this.#prepare(sql, "lists of one").all(...NO_VALUES.concat(...values)) as Columns[];
-    const flat = values.map((value) => (typeof value === "object" && value ? JSON.stringify(value) : value));
+    if (values.every((value) => !Array.isArray(value) || value.length === 1) && !sql.includes("each("))
+      return this.#prepare(sql, 1).all(...NO_VALUES.concat(...values)) as Columns[];
+    const flat = values.map((value) => (Array.isArray(value) ? JSON.stringify(value) : (value as Value)));
     return this.#prepare(sql).all(...flat) as Columns[];
   }
 
-  #prepare(sql: string, form: keyof typeof FORMS = "plain"): Statement {
-    const forms = this.#statements.get(sql) ?? {};
-    let statement = forms[form];
-    if (!statement) {
-      if (this.#isClosed) throw new StepgateError("The engine is closed.", { code: "engine_closed" });
-      statement = this.connection.prepare(translate(FORMS[form](sql)));
-      this.#statements.set(sql, { ...forms, [form]: statement });
-    }
+  #prepare(sql: string, size = 0): Statement {
+    const known = this.#statements.get(sql)?.[size];
+    if (known) return known;
+    if (this.#isClosed) throw new StepgateError("The engine is closed.", { code: "engine_closed" });
+    const statement = this.connection.prepare(translate(sql, size));
+    this.#statements.set(sql, Object.assign(this.#statements.get(sql) ?? [], { [size]: statement }));
     return statement;
   }
 }
 
-function translate(sql: string): string {
+/** `size` is the number of rows to insert, or 1 for a query whose lists have one item. With 0, lists are JSON. */
+function translate(sql: string, size: number): string {
   return sql
-    .replaceAll("IN ?", "IN (SELECT value FROM each(?))")
+    .replace(/(?<=VALUES )\([^)]*\)/, (row) => Array(size).fill(row).join())
+    .replaceAll("IN ?", size === 1 ? "IN (?)" : "IN (SELECT value FROM each(?))")
     .replaceAll("each(", "json_each(")
     .replaceAll("#", "?")
     .replace(/(FROM|USING|,) rows\b/, "")

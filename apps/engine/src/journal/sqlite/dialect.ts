@@ -45,7 +45,7 @@ export class SqliteDialect implements Dialect {
 
   async apply({ guards, changes }: Batch): Promise<boolean> {
     const write = (): boolean => {
-      if (guards.some((guard) => JSON.stringify(this.#all(guard)) !== JSON.stringify(guard.rows))) return false;
+      if (!guards.every((guard) => areSame(this.#all(guard), guard.rows))) return false;
       for (const change of changes) this.#run(change);
       return true;
     };
@@ -127,6 +127,11 @@ export class SqliteDialect implements Dialect {
     this.#statements.set(sql, Object.assign(this.#statements.get(sql) ?? [], { [size]: statement }));
     return statement;
   }
+}
+
+function areSame(found: readonly Columns[], rows: readonly Columns[]): boolean {
+  const isSame = (row: Columns, at: number): boolean => Object.keys(row).every((key) => row[key] === found[at]?.[key]);
+  return found.length === rows.length && rows.every(isSame);
 }
 
 /** `size` is the number of rows to insert, or 1 for a query whose lists have one item. With 0, lists are JSON. */

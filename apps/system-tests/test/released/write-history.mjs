@@ -38,8 +38,8 @@ const open = () =>
 let engine = await open();
 
 const event = (service) => ({ summary: `${service} is slow`, labels: { service } });
-async function untilWaiting(pipeline, service) {
-  const { id } = await engine.start(pipeline, event(service));
+async function untilWaiting(pipeline, service, data) {
+  const { id } = await engine.start(pipeline, { ...event(service), data });
   await engine.waitForRun(id, { until: "waiting" });
   return id;
 }
@@ -52,7 +52,8 @@ for (const decision of ["approve", "reject"]) {
 await engine.cancel(await untilWaiting("restart", "cancelled"));
 await untilWaiting("restart", "waiting");
 await engine.start("restart", event("waiting"));
-await untilWaiting("parent", "nested");
+// Large enough for its child to share parts of it.
+await untilWaiting("parent", "nested", { hosts: Array.from({ length: 200 }, (_, index) => `web-${index}`) });
 const [{ id }] = await Promise.all([engine.start("slow", event("cut-off")), once(desk, "hanging")]);
 await engine.close({ graceSeconds: 0 });
 

@@ -197,6 +197,7 @@ describe("a program that embeds the engine", () => {
   test("runs as an esbuild bundle, with only the SQLite driver beside it", async () => {
     const source = await project(NAMES, { "main.mjs": MODULE });
     const deployed = await project(["@photostructure/sqlite@1"]);
+    // Users' builds have this banner, whose "r" clashes with a dependency that is minified.
     const banner = 'import { createRequire as r } from "node:module"; const require = r(import.meta.url);';
     for (const [format, file, js] of [
       ["esm", "bundle.mjs", banner],

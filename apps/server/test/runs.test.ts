@@ -36,6 +36,11 @@ test("a list stops at 10 MB, and its cursor gives each run once while more arriv
   expect([pages.map(({ length }) => length), pages.flat()]).toEqual([[117, 3], ids]);
   const { body } = await get("/runs?limit=60&offset=2");
   expect([body.runs.map(({ id }) => id), body.next_cursor]).toEqual([ids.slice(0, 60), ids[59]]);
+  await engine.prune(new Date(8e12));
+  expect(await get(`/runs?cursor=${ids[59]}`)).toMatchObject({
+    status: 404,
+    body: { detail: expect.stringContaining("first page") },
+  });
 });
 
 test("a cancel names its user, and does not pass for one when the run had ended", async () => {

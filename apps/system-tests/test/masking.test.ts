@@ -339,10 +339,10 @@ describe("when DEPLOY_ENV is production", () => {
     await service.engine.close();
     const backend = await database.open();
     const forget = (row) => row && { ...row, masks: undefined };
-    const { claim, getRun } = backend.journal;
+    const { readHistory, getRun } = backend.journal;
     backend.journal.getRun = (...args) => getRun.apply(backend.journal, args).then(forget);
-    backend.journal.claim = (...args) =>
-      claim.apply(backend.journal, args).then((found) => found && { ...found, run: forget(found.run) });
+    backend.journal.readHistory = (...args) =>
+      readHistory.apply(backend.journal, args).then((found) => found && { ...found, run: forget(found.run) });
     await service.restart({ backend });
     await service.decide((await service.waits(1))[0], "approve");
     expect((await service.ended(id)).reason).toContain("masked by an earlier Stepgate");

@@ -61,7 +61,7 @@ function firstManifest(directories: readonly string[]): { directory: string; man
 
 /** Node cannot resolve an import as if from another folder. A package that exports only to `require` is imported too. */
 function entryOf(root: string, manifest: Manifest): string {
-  // Kept out of bundles, where its one-letter names would clash with the documented esbuild banner.
+  // Kept out of bundles, where its one-letter names would clash with users' esbuild banners.
   const library: typeof import("resolve.exports") = createRequire(import.meta.url)("resolve.exports");
   for (const conditions of [[], ["require"]]) {
     try {

@@ -1,6 +1,6 @@
 import { createHash } from "node:crypto";
 import { StepgateError } from "@stepgate/core";
-import { LRUCache } from "lru-cache";
+import { LRUCache } from "lru-cache/raw";
 import { merge } from "../merge.js";
 import { copy, hasSharedParts, isShared, SHARED_FROM_BYTES } from "../shared-parts.js";
 import { type Dialect, query } from "./dialect.js";

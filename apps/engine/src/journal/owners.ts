@@ -2,14 +2,14 @@ import { randomUUID } from "node:crypto";
 import type { Committer } from "./committer.js";
 import { type Columns, type Dialect, type Query, query } from "./dialect.js";
 import type { Draft } from "./draft.js";
-import { exists, machineId, startTimeOf } from "./process-identity.js";
+import { isRunning, machineId, startTimeOf } from "./process-identity.js";
 import { cutOff, removeOwner } from "./rules/runs.js";
 import { STATEMENTS } from "./statements.js";
 
 /** For a process that is known to exist, and so is busy or frozen rather than dead. */
 const FROZEN_LIMIT_MS = 60_000;
 
-type OwnerRow = {
+export type OwnerRow = {
   id: string;
   machine: string;
   pid: number;
@@ -102,12 +102,7 @@ export class Owners {
   #isDead(owner: OwnerRow, isStable: boolean): boolean {
     // A heartbeat is in the future if the clock was set back after it.
     const silence = isStable ? Math.abs(Date.now() - owner.heartbeat_at) : 0;
-    const isSilent = silence > owner.takeover_ms;
-    if (owner.machine !== this.#machine || owner.started === null) return isSilent;
-    if (!exists(owner.pid)) return true;
-    const started = startTimeOf(owner.pid);
-    // The system may hide another user's processes.
-    if (started === undefined) return isSilent;
-    return started !== owner.started || (isSilent && silence > FROZEN_LIMIT_MS);
+    const isThere = isRunning(owner, this.#machine);
+    return isThere === false || silence > Math.max(owner.takeover_ms, isThere ? FROZEN_LIMIT_MS : 0);
   }
 }

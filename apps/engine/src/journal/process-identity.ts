@@ -21,7 +21,19 @@ export function startTimeOf(pid: number): string | undefined {
   }
 }
 
-export function exists(pid: number): boolean {
+/** Whether the process that wrote this still runs. Undefined if that cannot be seen from here. */
+export function isRunning(
+  owner: { machine: string; pid: number; started: string | null },
+  machine: string,
+): boolean | undefined {
+  if (owner.machine !== machine || owner.started === null) return undefined;
+  if (!exists(owner.pid)) return false;
+  const started = startTimeOf(owner.pid);
+  // The system may hide another user's processes.
+  return started === undefined ? undefined : started === owner.started;
+}
+
+function exists(pid: number): boolean {
   try {
     return process.kill(pid, 0);
   } catch (error) {

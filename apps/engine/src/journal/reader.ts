@@ -1,4 +1,4 @@
-import type { Stage } from "@stepgate/core";
+import { type Stage, StepgateError } from "@stepgate/core";
 import type { WaitFilter, Workload } from "../api/queries.js";
 import type { Feedback, RunLogEntry } from "../api/records.js";
 import { isoTime } from "./clock.js";
@@ -118,7 +118,9 @@ export class Reader {
     // In turn, so that a shared part is loaded once.
     for (const row of await this.all(sql, ...given.map(([, value]) => String(value)), atMost(limit), Number(offset)))
       runs.push(await readRun(this.dialect, row));
-    return runs;
+    if (cursor === undefined || runs.length > 0 || (await this.getRunChange(cursor))) return runs;
+    const message = "The cursor names no run. Retention may have deleted it, so list again from the first page.";
+    throw new StepgateError(message, { code: "not_found" });
   }
 
   async runStates(runIds: readonly string[]): Promise<RunActivity[]> {

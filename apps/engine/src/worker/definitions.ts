@@ -1,5 +1,5 @@
 import { StepgateError } from "@stepgate/core";
-import { LRUCache } from "lru-cache";
+import { LRUCache } from "lru-cache/raw";
 import type { Variables } from "../config/variables.js";
 import type { Pipeline } from "../definition/definition.js";
 import { toPipeline } from "../definition/definition.js";

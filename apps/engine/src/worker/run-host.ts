@@ -1,7 +1,7 @@
 import { getHeapStatistics } from "node:v8";
 import { StepgateError } from "@stepgate/core";
 import { toStepgateError } from "@stepgate/core/host";
-import { LRUCache } from "lru-cache";
+import { LRUCache } from "lru-cache/raw";
 import type { Registry } from "../executors/registry.js";
 import { owedBy } from "../interpreter/notifications/queue.js";
 import type { Advanced } from "../interpreter/run/advance.js";

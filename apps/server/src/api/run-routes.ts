@@ -42,7 +42,11 @@ export function runRoutes(context: ApiContext): Route[] {
       access: "viewer",
       summary: "List runs, the newest first",
       query: filter,
-      replies: { 200: "{runs, next_cursor}. It stops early at 10 MB", 422: "A filter is not valid" },
+      replies: {
+        200: "{runs, next_cursor}. It stops early at 10 MB",
+        404: "The cursor's run has been deleted",
+        422: "A filter is not valid",
+      },
       handle: ({ query }) => listRuns(engine, query),
     }),
     route({

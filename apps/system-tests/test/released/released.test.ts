@@ -1,3 +1,5 @@
+import { spawn } from "node:child_process";
+import { once } from "node:events";
 import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { copyFromSqlite } from "@stepgate/backend-postgres";
@@ -40,6 +42,32 @@ test.skipIf(!INITDB)(
     expect((await journal.readHistory(id)).memos).toEqual(new Map([[key, [1]]]));
   },
 );
+
+test("a SQLite file of 0.1.0 is not upgraded under a live process, even a frozen one", async () => {
+  const { url, open } = await BACKENDS[0].createDatabase();
+  const path = url.replace("sqlite:///", "");
+  copyFileSync(join(RELEASED, "0.1.0/runs.db"), path);
+  // It registers as that version did, and then sends no heartbeat.
+  const program = `
+    const { readFileSync, readlinkSync } = require("node:fs");
+    const db = new (require("@photostructure/sqlite").DatabaseSync)(process.argv[1]);
+    const isLinux = process.platform === "linux";
+    const machine = isLinux ? readFileSync("/proc/sys/kernel/random/boot_id", "utf8").trim() + " " + readlinkSync("/proc/self/ns/pid") : "";
+    const started = isLinux ? readFileSync("/proc/self/stat", "utf8").split(") ")[1].split(" ")[19] : null;
+    db.prepare("INSERT INTO owners VALUES ('old', ?, ?, ?, ?)").run(machine, process.pid, started, isLinux ? 5 : Date.now());
+    console.log(db.prepare("PRAGMA user_version").get().user_version);
+    process.stdin.on("data", () => console.log(db.prepare("PRAGMA user_version").get().user_version));`;
+  const old = spawn(process.execPath, ["-e", program, path], { cwd: import.meta.dirname });
+  onTestFinished(() => old.kill());
+  await once(old.stdout, "data");
+  await expect(open()).rejects.toThrow(`is in use by an older Stepgate (process ${old.pid})`);
+  old.stdin.write("\n");
+  expect(String(await once(old.stdout, "data"))).toBe("1\n");
+
+  old.kill("SIGKILL");
+  await once(old, "exit");
+  await (await vi.waitFor(open, { timeout: 30_000, interval: 500 })).journal.close();
+});
 
 describe.each(readdirSync(RELEASED))("the history that %s wrote", (version) => {
   const read = (name) => readFileSync(join(RELEASED, version, name), "utf8");

@@ -1,4 +1,6 @@
 import { StepgateError } from "@stepgate/core";
+import type { OwnerRow } from "../owners.js";
+import { isRunning, machineId } from "../process-identity.js";
 import type { Connection } from "./driver.js";
 
 /** "Stpg" */
@@ -138,8 +140,20 @@ export function migrate(connection: Connection, path: string): void {
   if (found === MIGRATIONS.length) return;
   connection.exec("BEGIN IMMEDIATE");
   // Another process may have migrated it meanwhile.
-  for (const migration of MIGRATIONS.slice(readVersion(connection, path))) connection.exec(migration);
+  const version = readVersion(connection, path);
+  if (version > 0 && version < MIGRATIONS.length) refuseLiveOwners(connection, path);
+  for (const migration of MIGRATIONS.slice(version)) connection.exec(migration);
   connection.exec(`PRAGMA application_id = ${APPLICATION_ID}; PRAGMA user_version = ${MIGRATIONS.length}; COMMIT`);
+}
+
+/** An older process could not keep hold of its runs, and steps that it is still doing would be done again. */
+function refuseLiveOwners(connection: Connection, path: string): void {
+  const owners = connection.prepare("SELECT * FROM owners").all() as OwnerRow[];
+  const live = owners.find((owner) => isRunning(owner, machineId()) ?? Date.now() - owner.heartbeat_at < 10_000);
+  if (!live) return;
+  connection.exec("ROLLBACK");
+  const message = `${path} is in use by an older Stepgate (process ${live.pid}), and was left untouched. Stop all of its processes, then try again.`;
+  throw new StepgateError(message, { code: "conflict" });
 }
 
 export function readVersion(connection: Connection, path: string): number {

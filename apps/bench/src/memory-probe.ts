@@ -1,7 +1,7 @@
 // Runs in a process of its own, with --expose-gc, and prints what it measured as JSON.
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Engine } from "@stepgate/engine";
-import { inScratchDirectory, timeJobs } from "./measure.js";
+import { cpuMsOf, inScratchDirectory, median, timeJobs } from "./measure.js";
 import { EVENT, openEngine, runToCompletion } from "./workload.js";
 
 export interface Sample {
@@ -24,10 +24,10 @@ async function sample(): Promise<Sample> {
 async function idleSample(): Promise<Sample> {
   const memory = await sample();
   await sleep(IDLE_SECONDS * 1000);
-  const before = process.cpuUsage();
-  await sleep(IDLE_SECONDS * 1000);
-  const { user, system } = process.cpuUsage(before);
-  return { ...memory, idleCpuMsPerSecond: (user + system) / 1000 / IDLE_SECONDS };
+  // V8 shrinks its heap once, some time after the load has ended. A median leaves that out.
+  const seconds: number[] = [];
+  while (seconds.length < 3 * IDLE_SECONDS) seconds.push(await cpuMsOf(() => sleep(1000)));
+  return { ...memory, idleCpuMsPerSecond: median(seconds) };
 }
 
 async function finishedRuns(engine: Engine): Promise<Sample[]> {

@@ -70,7 +70,7 @@ describe.each(BACKENDS)("on $name", ({ createDatabase }) => {
         .map((host) => [`web-${host}`, 30, 10_000])
         .sort(),
     );
-    expect((await world.stored()).text.length).toBeLessThan(5 * JSON.stringify(data).length);
+    expect((await world.stored()).text.length).toBeLessThan(4 * JSON.stringify(data).length);
   });
 
   test("an executor or a caller that changes an event changes only its own", async () => {

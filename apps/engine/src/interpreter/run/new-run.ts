@@ -7,6 +7,7 @@ import { isoTime } from "../../journal/clock.js";
 import type { NewRun } from "../../journal/commands.js";
 import type { Ancestor, Origin, RunRow } from "../../journal/rows.js";
 import { MASKED_VALUE } from "../../masking/withheld.js";
+import { shareEvent } from "../../shared-parts.js";
 import { templateOptions } from "../session/run-context.js";
 import { Scope } from "../session/scope.js";
 import type { Services } from "../session/services.js";
@@ -39,7 +40,9 @@ export function newRun(
   const { definition, hash, json } = pipeline;
   const now = setting.clock.now();
   const id = timeOrderedId(now);
-  const { value: event, masks } = setting.variables.masker.maskFields(written, OUTSIDE_DATA);
+  // A fan-out can wake its run once for each item in the event, and SQLite writes the run's whole row each time.
+  const stored = definition.steps.some(({ kind }) => kind === "fan_out") ? shareEvent(written) : written;
+  const { value: event, masks } = setting.variables.masker.maskFields(stored, OUTSIDE_DATA);
   const key = renderKey(definition, id, written, setting);
   // Results that were given in testing, approvals among them, must not carry a production run.
   const stages: (Stage | undefined)[] = [definition.stage, ancestors[0]?.stage, rerunOf?.stage];

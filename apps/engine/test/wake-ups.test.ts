@@ -1,9 +1,9 @@
 import { join } from "node:path";
 import { StepgateError } from "@stepgate/core";
 import { tempDirectory } from "@stepgate/test-support";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { openSqliteBackend } from "../src/internal.js";
-import { answer, asks, callsChild, eventually, gives, pipeline, setUp, statuses } from "./support.js";
+import { answer, asks, callsChild, eventually, gives, latch, pipeline, setUp, statuses } from "./support.js";
 
 const range = (count) => [...Array(count).keys()];
 const each = (count, step, rest) => ({ fan_out: { ...step, over: range(count), max_items: count, ...rest } });
@@ -153,4 +153,27 @@ describe("a large run that was kept in memory", () => {
       error_code: "timeout",
     });
   });
+});
+
+test("a caller who waits after an answer is not told what was found before it", async () => {
+  const [held, reached, working] = [latch(), latch(), latch()];
+  const backend = await openSqliteBackend(join(tempDirectory(), "runs.db"));
+  const { engine } = await setUp(pipeline([asks("ask"), "act"]), { backend, handlers: { act: () => working.opened } });
+  const { id } = await engine.start("main");
+  await engine.waitForRun(id, { until: "waiting" });
+  // The last read of a check that has found the run waiting.
+  vi.spyOn(backend.journal, "getNotifications").mockImplementationOnce(async () => {
+    reached.open();
+    await held.opened;
+    return [];
+  });
+  const early = engine.waitForRun(id, { until: "waiting" });
+  await reached.opened;
+  await answer(engine, "ask", "yes");
+  const late = engine.waitForRun(id, { until: "waiting" });
+  await eventually(async () => statuses(await engine.getRun(id)).act).toBe("running");
+  held.open();
+  await new Promise(setImmediate);
+  working.open();
+  expect((await Promise.all([early, late])).map(({ status }) => status)).toEqual(["completed", "completed"]);
 });

@@ -42,7 +42,9 @@ export async function waitForRun(
   const waiting = waiters.add(runId, untilWaiting);
   scheduler.holdProcess();
   if (!isKnownUnfinished) waiters.check([runId]).catch((error: unknown) => waiters.reject([runId], error));
-  return (await waiting) ?? runtime.requireRecord(runId);
+  const record = (await waiting) ?? (await runtime.requireRecord(runId));
+  // A deadline, an answer or a resume can set it going again before it is read.
+  return record.status === "running" ? waitForRun(runtime, runId, untilWaiting) : record;
 }
 
 /** An engine that advances only its own runs would wait for ever for what someone else's ended run still owes. */

@@ -98,13 +98,16 @@ export class Waiters {
   async check(runIds: readonly string[]): Promise<void> {
     const affected = new Set(runIds.flatMap((runId) => [runId, ...(this.#above.get(runId) ?? [])]));
     const wanted = [...affected].filter((runId) => this.has(runId));
+    const callers = new Map(wanted.map((runId) => [runId, this.#byRun.get(runId)]));
     const states = wanted.length > 0 ? await this.journal.runStates(wanted) : [];
     for (const state of states) {
       const { id, status, busy } = state;
       const ended = hasEnded(status) && !busy;
       if (!ended && !(this.#impatient.has(id) && (await this.#awaitsAnswer(id)))) continue;
       if ((await this.#owes(state)) || (await this.#isOwedBelow(id))) continue;
-      if (ended) this.resolve(id);
+      // A caller who came meanwhile may have answered or resumed the run since it was read.
+      if (callers.get(id) !== this.#byRun.get(id)) await this.check([id]);
+      else if (ended) this.resolve(id);
       else this.#resolveImpatient(id);
     }
   }

@@ -25,6 +25,8 @@ const KEEP_MS = 3_600_000;
 export class RunHost {
   /** Definitions that name an executor or a channel that this process lacks. Their runs are left for one that has it. */
   readonly unrunnable = new Set<string>();
+  /** Runs that were left lately. One can be delivered here again, and is logged once. */
+  readonly #left = new LRUCache<string, true>({ max: 1_000 });
   /** Large runs that wait. Reading one whole at each wake-up would be quadratic. */
   readonly #kept = new LRUCache<string, Progress>({
     max: KEPT_RUNS,
@@ -64,7 +66,9 @@ export class RunHost {
     const missing = progress ? undefined : describeMissingPart(this.registry, run, definition, claim.notifications);
     if (missing !== undefined) {
       this.unrunnable.add(run.definition_hash);
-      this.report(run, new StepgateError(`${missing} It is left for a process that has it.`, { code: "conflict" }));
+      const error = new StepgateError(`${missing} It is left for a process that has it.`, { code: "conflict" });
+      this.report(run, error, this.#left.has(run.id));
+      this.#left.set(run.id, true);
       const release: Write = { kind: "release", wakeAt: services.clock.now(), cutOff: hasEnded(run.status) };
       // Its effects are not acted on: they would only wake the run here again.
       await services.journal.record(lease, [release], services.clock.now());
@@ -105,13 +109,13 @@ export class RunHost {
   }
 
   /** Logs why a run cannot go on here, and tells those who wait for it or for a run above it. */
-  report({ id, ancestors }: Pick<RunRow, "id" | "ancestors">, thrown: unknown): void {
+  report({ id, ancestors }: Pick<RunRow, "id" | "ancestors">, thrown: unknown, isLogged = false): void {
     const error = this.services.variables.secrets.maskError(toStepgateError(thrown));
     const paused =
       error.code === "database"
         ? new StepgateError(`${error.message} Run ${id} has stopped before its next side effect.`, error)
         : error;
-    this.services.logger.error(paused.message, { run_id: id });
+    if (!isLogged) this.services.logger.error(paused.message, { run_id: id });
     this.waiters.reject([id, ...ancestors.map(({ runId }) => runId)], paused);
   }
 }

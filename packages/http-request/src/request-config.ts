@@ -50,7 +50,9 @@ export type RequestConfig = z.output<typeof requestSchema>;
 
 /** A step's request. The step's own time limit stands in for one beside the url. */
 export function requestOf({ executor_config: config, timeout_seconds }: StepConfig<RequestConfig>): RequestConfig {
-  return { ...config, timeout_seconds: config.timeout_seconds ?? timeout_seconds };
+  return timeout_seconds === undefined
+    ? config
+    : { ...config, timeout_seconds: config.timeout_seconds ?? timeout_seconds };
 }
 
 /** The templates of a request, and what can be seen to be wrong with it before it is rendered. */

@@ -143,12 +143,12 @@ export class Invocation<Value> implements InvocationControl {
       return this.#calls;
     };
     const { render } = base;
+    const { secrets } = step.session.services.variables;
     return Object.assign(base, {
       render: (template, request) => {
         const text = render(template, request);
-        const isMasked = request?.mask ?? isMessage(template, request);
-        if (!this.isOver)
-          call.onRender?.(template, () => (isMasked ? text : renderAsRecord(render, template, request)));
+        const isSafe = secrets.isEmpty || (request?.mask ?? isMessage(template, request));
+        if (!this.isOver) call.onRender?.(template, () => (isSafe ? text : renderAsRecord(render, template, request)));
         return text;
       },
       trace: (event) => this.#trace(event),

@@ -116,6 +116,8 @@ export interface Claimant {
 export interface Claim extends StoredRun, Omit<Ownership, "isFirst"> {
   /** The deadline that woke the run. */
   readonly dueAt?: number;
+  /** Set for a new run that is not on disk yet. It may be written to, and nobody may hear of it before this resolves. */
+  readonly creating?: Promise<unknown>;
 }
 
 export interface Ownership {

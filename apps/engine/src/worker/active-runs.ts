@@ -142,6 +142,8 @@ export class ActiveRuns {
     const advancing = advance(session, () => active.freeSlot !== undefined);
     if (hasNews) void session.tasks.refresh();
     const advanced = await advancing;
+    // Whoever started it has been given the error.
+    if (!session.isStored) return undefined;
     if (lifecycle.failure) await this.#giveUp(session, lifecycle.failure);
     if (hasEnded(run.status)) this.services.noticeWaits(run.id);
     else if (!lifecycle.failure) await this.host.conclude(session, advanced);

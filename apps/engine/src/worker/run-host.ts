@@ -74,7 +74,9 @@ export class RunHost {
       await services.journal.record(lease, [release], services.clock.now());
       return undefined;
     }
-    if (!hasEnded(run.status)) services.emit(() => ({ type: "run", run_id: run.id, run: toRunSummary(run) }));
+    const announce = (): void => services.emit(() => ({ type: "run", run_id: run.id, run: toRunSummary(run) }));
+    if (claim.creating) claim.creating.then(announce, () => {});
+    else if (!hasEnded(run.status)) announce();
     this.waiters.follow(run, definition);
     return new Session(services, claim, definition, { findChildRefusal });
   }

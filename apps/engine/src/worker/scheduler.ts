@@ -1,6 +1,7 @@
 import { SYSTEM_CLOCK } from "../journal/clock.js";
 import type { Claim, CreateRequest, CreateResult, Effects, Lease } from "../journal/commands.js";
 import type { RunRow } from "../journal/rows.js";
+import { isSureToBeClaimed } from "../journal/rules/admit.js";
 import { merge } from "../merge.js";
 import type { Delivery } from "./backend.js";
 import { type SchedulerParts, Sweeper } from "./sweeper.js";
@@ -40,14 +41,16 @@ export class Scheduler {
     const free = backend.dispatcher.reserve();
     // A run that only waits to be delivered to a free slot does not fill the queue.
     const maxQueued = request.maxQueued + (backend.dispatcher.freeSlots ?? 0);
-    const creating = backend.journal.create(
-      merge(request, { maxQueued, claim: free !== undefined, attend: ownRunsOnly }),
-      services.clock.now(),
-    );
+    const asked = merge(request, { maxQueued, claim: free !== undefined, attend: ownRunsOnly });
+    const creating = backend.journal.create(asked, services.clock.now());
     const { run, steps = [] } = request;
     const claiming = async (): Promise<Claim | undefined> => {
+      const running: RunRow = { ...run, status: "running" };
+      // Beginning at once lets the run and the start of its first step share a commit.
+      if (isSureToBeClaimed(asked) && run.rerun_of === null)
+        return firstClaim({ runId: run.id, epoch: 1 }, running, steps, creating);
       const result = await creating.catch(() => undefined);
-      return result?.outcome === "claimed" ? firstClaim(result.lease, { ...run, status: "running" }, steps) : undefined;
+      return result?.outcome === "claimed" ? firstClaim(result.lease, running, steps) : undefined;
     };
     if (free) void activeRuns.begin(run.id, claiming).then(free);
     const result = await creating;
@@ -152,10 +155,11 @@ export class Scheduler {
   }
 }
 
-function firstClaim(lease: Lease, run: RunRow, steps: Claim["steps"]): Claim {
+function firstClaim(lease: Lease, run: RunRow, steps: Claim["steps"], creating?: Claim["creating"]): Claim {
   return {
     lease,
     run,
+    creating,
     cursor: 0,
     steps,
     memos: new Map(),

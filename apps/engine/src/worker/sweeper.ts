@@ -78,7 +78,8 @@ export class Sweeper {
   }
 
   /** Stops those of these runs that were cancelled or taken over, and has those with news read it. */
-  async reconcile(sessions: readonly Session[]): Promise<void> {
+  async reconcile(all: readonly Session[]): Promise<void> {
+    const sessions = all.filter(({ isStored }) => isStored);
     if (sessions.length === 0) return;
     const states = await this.parts.backend.journal.runStates(sessions.map(({ run }) => run.id));
     const byId = new Map(states.map((state) => [state.id, state]));

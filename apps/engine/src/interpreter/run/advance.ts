@@ -36,6 +36,8 @@ export async function advance(session: Session, hasSlot: () => boolean): Promise
   }
 
   lifecycle.close();
+  // Whoever started the run must hear of that before it can end.
+  if (!session.isStored) await session.flushed();
   if (ending) session.write(...endWrites(session, ending));
   session.spans.endAll({
     status: ending?.status ?? (lifecycle.failure ? "cancelled" : "waiting"),

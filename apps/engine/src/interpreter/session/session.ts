@@ -44,6 +44,8 @@ export class Session implements Progress {
   readonly unsaved: (readonly Write[])[] = [];
   /** The time that the journal stored with the run's verdict. */
   endedAt = 0;
+  /** Whether the run's own row is on disk. */
+  isStored: boolean;
   #lastWrite: Promise<void> = Promise.resolve();
 
   constructor(
@@ -61,6 +63,14 @@ export class Session implements Progress {
     this.scope = claim.progress?.scope ?? new Scope(stored.run, definition, masker);
     this.clock = steadyClock(services.clock, claim.dueAt);
     this.spans = new Spans(services.tracer, claim.run);
+    this.isStored = claim.creating === undefined;
+    if (!claim.creating) return;
+    this.#lastWrite = claim.creating.then(
+      () => {
+        this.isStored = true;
+      },
+      (error: unknown) => this.lifecycle.fail(error),
+    );
   }
 
   now(): number {

@@ -20,6 +20,11 @@ export function needsToAdmit({ run, claim, identity }: CreateRequest, now: numbe
   return { keys, queuedCount, parts, events: [identity.key], marks, since: [windowStart(identity.windowMs, now)] };
 }
 
+/** Whether `admit` gives the run to the caller, whatever is stored. */
+export function isSureToBeClaimed({ run, claim, identity }: CreateRequest): boolean {
+  return claim && run.turn === null && (!identity || identity.windowMs === null);
+}
+
 /** Stores a new top-level run, unless it is a duplicate or the queue is full. `me` is the process that asks. */
 export function admit(draft: Draft, request: CreateRequest, me: string): CreateResult {
   const { run, identity } = request;

@@ -5,6 +5,7 @@ import { tempDirectory } from "@stepgate/test-support";
 import { ANY, begin, log, NOW } from "@stepgate/test-support/harness/journal-rows";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { openSqliteBackend } from "../src/internal.js";
+import { isoTime } from "../src/journal/clock.js";
 import { asks, eventually, pipeline, setUp } from "./support.js";
 
 const HOUR_MS = 3_600_000;
@@ -108,4 +109,10 @@ describe("of two processes on one file", () => {
     }
     await run.write(log("alive"));
   });
+});
+
+test("a stored time is written as Date writes it, in whatever order times come", () => {
+  const times = [NOW, 0, -1000].flatMap((base) => [0, 7, 70, 999, 1000, 999.9, -1, -0.5].map((ms) => base + ms));
+  expect(times.map((time) => isoTime(time))).toEqual(times.map((time) => new Date(time).toISOString()));
+  expect(isoTime(Number.POSITIVE_INFINITY)).toBe("9999-12-31T23:59:59.999Z");
 });

@@ -40,7 +40,7 @@ export class HttpClient {
       origin,
       path: url.pathname + url.search,
       method,
-      headers: headers.toRecord(),
+      headers: headers.toList(),
       body: body?.text,
       // undici's own limits would cut a longer timeout_seconds short.
       headersTimeout: 0,

@@ -14,11 +14,12 @@ export interface HttpReply {
 /** The output of a step whose request succeeded. */
 export function replyToOutput(reply: HttpReply): LLMOutput {
   const preview = firstCharacters(reply.text, CONTEXT_CHARACTERS);
+  const raw = toRawResponse(reply);
   return {
     confidence: 1,
     summary: `${reply.target} answered ${reply.status}.`,
     next_step_context: preview,
-    raw_response: { ...toRawResponse(reply), ...(preview === reply.text ? undefined : { preview_note: PREVIEW_NOTE }) },
+    raw_response: preview === reply.text ? raw : { ...raw, preview_note: PREVIEW_NOTE },
   };
 }
 

@@ -28,8 +28,11 @@ export class RequestHeaders {
     this.#byName.set(name.toLowerCase(), [name, value]);
   }
 
-  toRecord(): Record<string, string> {
-    return Object.fromEntries(this.#byName.values());
+  /** Names and values in turn, which undici takes as they are. */
+  toList(): string[] {
+    const list: string[] = [];
+    for (const [name, value] of this.#byName.values()) list.push(name, value);
+    return list;
   }
 }
 

@@ -17,7 +17,8 @@ export function steadyClock(clock: Clock, from = 0): Clock {
   if (clock !== SYSTEM_CLOCK) return clock;
   let offset = from - performance.now();
   const now = (): number => {
-    const [wall, elapsed] = [Date.now(), performance.now()];
+    const wall = Date.now();
+    const elapsed = performance.now();
     offset = Math.max(offset, wall - elapsed);
     return Math.max(wall, Math.floor(elapsed + offset));
   };
@@ -36,12 +37,14 @@ export function steadyClock(clock: Clock, from = 0): Clock {
 /** The last instant that a four-digit year can hold, so that stored times still sort as text. */
 const LATEST_TIME = 253_402_300_799_999;
 
-// Many steps begin in one millisecond, and formatting a date is slow.
-let formatted = { time: Number.NaN, text: "" };
+// Many steps begin in one second, and formatting a date is slow.
+let formatted = { second: Number.NaN, text: "" };
 
 export function isoTime(time: number): string {
-  if (formatted.time !== time) formatted = { time, text: new Date(Math.min(time, LATEST_TIME)).toISOString() };
-  return formatted.text;
+  const whole = Math.trunc(Math.min(time, LATEST_TIME));
+  const second = Math.floor(whole / 1000) * 1000;
+  if (formatted.second !== second) formatted = { second, text: new Date(second).toISOString().slice(0, -4) };
+  return `${formatted.text}${String(whole - second).padStart(3, "0")}Z`;
 }
 
 export function afterSeconds(time: number, seconds: number): number {

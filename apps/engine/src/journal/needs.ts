@@ -1,3 +1,4 @@
+import { merge } from "../merge.js";
 import { isoTime } from "./clock.js";
 import { RUN_STATE_COLUMNS, treeOf, UNFINISHED, WAIT_COLUMNS } from "./columns.js";
 import { type Columns, type Dialect, type Guard, type Query, query } from "./dialect.js";
@@ -78,7 +79,7 @@ export async function load(dialect: Dialect, draft: Draft, all: readonly Needs[]
     for (const [index, [, { sql, values }, take]] of wanted.entries()) {
       const rows = results[index] ?? [];
       guards.push({ sql, values, rows });
-      for (const row of rows) take({ ...row });
+      for (const row of rows) take(merge(row, {}));
     }
   };
   const of = (sql: string, take: Read[2], ids: string[], ...rest: Query["values"]): Read => [

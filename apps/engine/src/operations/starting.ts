@@ -9,6 +9,7 @@ import { toRunSummary } from "../interpreter/session/to-records.js";
 import { isoTime } from "../journal/clock.js";
 import type { CreateRequest, CreateResult, EventIdentity } from "../journal/commands.js";
 import type { RunRow } from "../journal/rows.js";
+import { merge } from "../merge.js";
 import type { Runtime } from "../worker/runtime.js";
 
 export interface Admission {
@@ -37,7 +38,7 @@ export async function startByName(
     options.onceKey === undefined
       ? own && (options.source === "alertmanager" ? { ...own, windowMs: null } : own)
       : onceIdentity(name, options.onceKey);
-  return admitEvent(runtime, pipeline, { ...toEvent(runtime, incoming, options), pipeline: name }, identity);
+  return admitEvent(runtime, pipeline, merge(toEvent(runtime, incoming, options), { pipeline: name }), identity);
 }
 
 export async function receive({ loaded }: Runtime, payload: unknown, options: EventOptions): Promise<Incoming[]> {
@@ -53,7 +54,7 @@ export async function receive({ loaded }: Runtime, payload: unknown, options: Ev
 }
 
 export function toEvent({ services }: Runtime, { event }: Incoming, { team }: EventOptions): PipelineEvent {
-  return { ...event, team: team ?? null, received_at: isoTime(services.clock.now()) };
+  return merge(event, { team: team ?? null, received_at: isoTime(services.clock.now()) });
 }
 
 /** The team is part of it, so that one team's event can neither hold back nor cancel another's run. */
@@ -87,7 +88,7 @@ export function admitEvent(
   event: PipelineEvent,
   identity: EventIdentity | undefined,
 ): Promise<Admission> {
-  return admit(runtime, { ...newRun(runtime.definitions.remember(pipeline), event, runtime.services), identity });
+  return admit(runtime, merge(newRun(runtime.definitions.remember(pipeline), event, runtime.services), { identity }));
 }
 
 export async function admit(
@@ -96,7 +97,7 @@ export async function admit(
 ): Promise<Admission> {
   const maxQueued = runtime.loaded.settings.concurrency.max_queued;
   const { run } = request;
-  const result = await runtime.scheduler.admit({ ...request, maxQueued });
+  const result = await runtime.scheduler.admit(merge(request, { maxQueued }));
   if (result.outcome === "full") {
     throw new StepgateError(`${maxQueued} runs are queued already. Try again later, or raise concurrency.max_queued.`, {
       code: "queue_full",

@@ -87,9 +87,9 @@ export class SqliteDialect implements Dialect {
 
   #transaction<Result>(begin: string, work: () => Result): Result {
     try {
-      this.#prepare(begin).run();
+      this.#prepare(begin).all();
       const result = work();
-      this.#prepare("COMMIT").run();
+      this.#prepare("COMMIT").all();
       return result;
     } catch (error) {
       // A statement that failed can repeat its error when it is next used.
@@ -107,7 +107,7 @@ export class SqliteDialect implements Dialect {
     const most = sql.includes("VALUES") ? ROWS_AT_ONCE : 1;
     for (let at = 0; at < rows.length; at += most) {
       const some = rows.slice(at, at + most);
-      this.#prepare(sql, some.length).run(...NO_VALUES.concat(...some));
+      this.#prepare(sql, some.length).all(...NO_VALUES.concat(...some));
     }
   }
 

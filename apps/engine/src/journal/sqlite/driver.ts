@@ -5,7 +5,7 @@ import type { Value } from "../dialect.js";
 
 /** The slice of the `node:sqlite` API that the journal uses. */
 export interface Statement {
-  run(...values: Value[]): unknown;
+  /** Also for statements that give no rows, since `run` spends time on a summary. */
   all(...values: Value[]): unknown[];
 }
 

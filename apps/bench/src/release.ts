@@ -3,7 +3,7 @@ import { compareSpeeds, compareStarts, judgeSpeed, type Match, resultOf } from "
 import { installPeers } from "./peers/install.js";
 import { installRelease } from "./peers/install-release.js";
 import { withPostgres } from "./peers/postgres.js";
-import { type Entrant, LABELS, race } from "./peers/race.js";
+import { type Entrant, LABELS, type Result, race } from "./peers/race.js";
 import { printResults } from "./peers/report.js";
 
 const RELEASE = process.env.BENCH_RELEASE || "0cf86b3";
@@ -19,18 +19,19 @@ export async function benchmarkRelease(): Promise<void> {
   const script = await installRelease(RELEASE);
   // A contender counts its finished runs with the peers' PostgreSQL client.
   const peers = await installPeers();
-  // A server each, because the two builds may not share a schema.
-  const results = await withPostgres((ourUrl) =>
-    withPostgres((theirUrl) => {
-      const entrants: Entrant[] = [
-        { name: "This checkout, SQLite", engine: "stepgate" },
-        { name: `${RELEASE}, SQLite`, engine: "stepgate", script },
-        { name: "This checkout, PostgreSQL", engine: "stepgate", postgresUrl: ourUrl },
-        { name: `${RELEASE}, PostgreSQL`, engine: "stepgate", postgresUrl: theirUrl, script },
-      ];
-      return inScratchDirectory((scratch) => race(entrants, peers, scratch, ROUNDS));
-    }),
-  );
+  const raceOn = (database: string, ourUrl?: string, theirUrl?: string): Promise<Result[]> => {
+    const entrants: Entrant[] = [
+      { name: `This checkout, ${database}`, engine: "stepgate", postgresUrl: ourUrl },
+      { name: `${RELEASE}, ${database}`, engine: "stepgate", postgresUrl: theirUrl, script },
+    ];
+    return inScratchDirectory((scratch) => race(entrants, peers, scratch, ROUNDS));
+  };
+  const results = [
+    // Apart from PostgreSQL, whose work in the background slows whoever races next.
+    ...(await raceOn("SQLite")),
+    // A server each, because the two builds may not share a schema.
+    ...(await withPostgres((ourUrl) => withPostgres((theirUrl) => raceOn("PostgreSQL", ourUrl, theirUrl)))),
+  ];
   printResults(results);
 
   const on = (database: string): Match => [

@@ -32,7 +32,7 @@ export class HttpClient {
     const headers = new RequestHeaders(config.headers, url, context);
     const hasBody = method !== "GET" && method !== "HEAD";
     const body = hasBody ? makeBody(headers.get("Content-Type") ?? config.content_type) : undefined;
-    if (body) headers.set("Content-Type", body.contentType);
+    if (body && body.contentType !== headers.get("Content-Type")) headers.set("Content-Type", body.contentType);
 
     const { origin } = url;
     const target = `${method} ${origin}`;

@@ -25,7 +25,9 @@ export class RequestHeaders {
   }
 
   set(name: string, value: string): void {
-    this.#byName.set(name.toLowerCase(), [name, value]);
+    const key = name.toLowerCase();
+    // On the way to a proxy, undici adds a second Host unless it knows the spelling.
+    this.#byName.set(key, [key === "host" ? key : name, value]);
   }
 
   /** Names and values in turn, which undici takes as they are. */

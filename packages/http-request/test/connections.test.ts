@@ -187,6 +187,15 @@ describe("proxy variables", () => {
     expect(target.requests).toEqual([]);
   });
 
+  test("the author's headers reach a proxy, however they are spelt", async () => {
+    const [proxy, target] = [await startHttpServer(), await startHttpServer()];
+    const arriving = once(proxy.server, "request");
+    vi.stubEnv("HTTP_PROXY", proxy.url);
+    await send({ url: target.url, body: "text", headers: { HOST: "localhost", "content-TYPE": "text/plain" } });
+    const [{ rawHeaders }] = await arriving;
+    expect(rawHeaders).toEqual(expect.arrayContaining(["localhost", "content-TYPE", "text/plain"]));
+  });
+
   test.each(["example.com, 127.0.0.1", "*"])("NO_PROXY=%s goes round it", async (list) => {
     const [proxy, target] = [await startHttpServer(), await startHttpServer()];
     vi.stubEnv("HTTP_PROXY", proxy.url);

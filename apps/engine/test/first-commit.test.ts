@@ -1,6 +1,9 @@
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { tempDirectory } from "@stepgate/test-support";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { Outage, openSqliteBackend } from "../src/internal.js";
-import { eventually, latch, pipeline, setUp } from "./support.js";
+import { eventually, latch, manualClock, pipeline, setUp } from "./support.js";
 
 // A run that nothing can refuse begins before its row is on disk, and shares a commit with its first step's start.
 
@@ -88,4 +91,37 @@ test("a sweep does not take a run that is still being stored for one that was lo
   finish();
   expect((await running).status).toBe("completed");
   expect(calls).toEqual(["a"]);
+});
+
+test.each([
+  ["a first step", ["a", "b"], 0, []],
+  ["a group", [{ parallel: { name: "both", steps: ["a", "b"] } }], 0, []],
+  ["a later step", ["a", { name: "b", timeout_seconds: 60 }], 1, ["a"]],
+])("a shutdown while the start of %s is being stored does not interrupt the run", async (_, steps, slow, before) => {
+  const directory = tempDirectory();
+  const backend = await openSqliteBackend(join(directory, "runs.db"));
+  const first = await setUp(pipeline(steps), { backend });
+  const { dialect } = backend.journal;
+  const store = dialect.apply.bind(dialect);
+  const [reached, disk] = [latch(), latch()];
+  let commits = 0;
+  dialect.apply = async (batch) => {
+    if (batch.runIds.length > 0 && commits++ === slow) {
+      reached.open();
+      await disk.opened;
+    }
+    return store(batch);
+  };
+  const starting = first.engine.start("main");
+  await reached.opened;
+  const closing = first.engine.close({ graceSeconds: 0 });
+  await sleep(50);
+  disk.open();
+  const [{ id }] = await Promise.all([starting, closing]);
+  expect(first.calls).toEqual(before);
+
+  // Time that passes before the step begins does not count against its timeout.
+  const second = await setUp(pipeline(steps), { directory, clock: manualClock(Date.now() + 120_000) });
+  expect((await second.engine.waitForRun(id)).status).toBe("completed");
+  expect([...first.calls, ...second.calls].map((name) => name.at(-1))).toEqual(["a", "b"]);
 });

@@ -1,11 +1,12 @@
 import { StepgateError } from "@stepgate/core";
 import type { Retry } from "../../definition/definition.js";
 import { afterSeconds, earliest } from "../../journal/clock.js";
-import type { CallState } from "../../journal/rows.js";
+import type { CallState, StepRow } from "../../journal/rows.js";
 import { merge } from "../../merge.js";
 import { type ActiveStep, HALTED, haltedError } from "../session/active-step.js";
 import { findOverspend, hasBudget } from "../session/budget.js";
 import { stepLogger } from "../session/run-context.js";
+import { never } from "../session/tasks.js";
 import { refusedError, vetoForChildren, vetoForUnreadAnswer, withdraw } from "./close-call.js";
 import { type Call, groupTimeoutError, Invocation } from "./invocation.js";
 
@@ -40,7 +41,8 @@ export async function makeCall<Value>(step: ActiveStep, call: Call<Value>, retry
     const epoch = call.reentrant ? undefined : session.lease.epoch;
     state = merge(state, { deadline, epoch, blockedOn: undefined, veto: step.vetoOf(call.id) });
     step.save({ status: "running", call: state, attempts: Math.max(state.attempt, step.row.attempts ?? 0) });
-    await session.saved();
+    await session.flushed();
+    if (session.lifecycle.failure) return takeBackStart(step, state);
     if (step.group?.halted) continue;
 
     const answersBefore = call.reentrant ? countAnswers(step) : Number.POSITIVE_INFINITY;
@@ -85,6 +87,14 @@ export async function makeCall<Value>(step: ActiveStep, call: Call<Value>, retry
       `Attempt ${state.attempt} of ${retry?.attempts} failed; the next is in ${delay} s. ${error.message}`,
     );
   }
+}
+
+/** A shutdown came while the start was being stored. The call never began, so it must not count as cut off. */
+function takeBackStart({ session, row }: ActiveStep, state: CallState): Promise<never> {
+  const step: StepRow = { ...row, status: "waiting", call: { ...state, deadline: undefined } };
+  if (session.lifecycle.failure?.kind === "shutdown" && !state.reentrant)
+    session.unsaved.push([{ kind: "step", step }]);
+  return never();
 }
 
 /** Lets the executor read the answers that its call was given, as it may after a deadline. It can begin nothing. */

@@ -8,7 +8,10 @@ export {
 } from "./config/check-config.js";
 export { type JsonSchema, jsonSchemaOf } from "./config/json-schema.js";
 export { setLongTimeout, untilAborted } from "./running/abort.js";
+export { approvalTerms, takesDecision } from "./running/approvals.js";
 export { checkOutput } from "./running/check-output.js";
+export { checkReading } from "./running/check-reading.js";
+export { checkWaitRequest } from "./running/check-wait-request.js";
 export {
   type DataLimits,
   DEFAULT_DATA_LIMITS,
@@ -17,7 +20,10 @@ export {
   toPlainData,
   valueAt,
 } from "./running/plain-data.js";
-export { createRenderer, type Renderer } from "./running/renderer.js";
+export { createRenderer, isMarkup, type Renderer } from "./running/renderer.js";
 export { Secrets } from "./running/secrets.js";
 export { SILENT_LOGGER } from "./running/silent-logger.js";
+export { toSourceRequest } from "./running/source-request.js";
 export { timeoutError, toStepgateError } from "./running/to-error.js";
+export { agentKeyOf, foldersOf } from "./running/undeclared.js";
+export { toUser, userSchema } from "./running/users.js";

@@ -1,3 +1,15 @@
+export type { ApprovalRequest, ApprovalTerms, ApprovalVerdict, ApprovalVote } from "./contract/approval.js";
+export type {
+  ApprovalCard,
+  ApprovalChannel,
+  ApprovalChannelSetup,
+  ApprovalChannelType,
+  ApprovalClick,
+  ApprovalListener,
+  CardDelivery,
+  PostedCard,
+  TextSpan,
+} from "./contract/approval-channel.js";
 export { BaseExecutor, CONTRACT_VERSION, isExecutor, type StepConfig } from "./contract/base-executor.js";
 export type { Notification, NotificationChannel } from "./contract/channel.js";
 export type { Check, CheckResult, CheckType } from "./contract/check.js";
@@ -10,6 +22,7 @@ export type {
   StepReport,
   TraceEvent,
 } from "./contract/context.js";
+export { type DefinedExecutor, defineExecutor, type TypedStep } from "./contract/define-executor.js";
 export type { Problem, StepDescription, StepProblem } from "./contract/description.js";
 export { type ErrorKind, isStepgateError, StepgateError, type StepgateErrorOptions } from "./contract/errors.js";
 export type { PipelineEvent, RunStatus, Stage } from "./contract/event.js";
@@ -27,6 +40,14 @@ export type {
 export type { JsonObject, JsonValue, Path } from "./contract/json.js";
 export type { Logger, LogLevel } from "./contract/logger.js";
 export type { LLMOutput } from "./contract/output.js";
+export type {
+  EventSource,
+  SourceEvent,
+  SourceHeaders,
+  SourceReading,
+  SourceRequest,
+  SourceType,
+} from "./contract/source.js";
 export type { AnswerResult, Wait, WaitAnswer, WaitDecision, WaitOutcome, WaitRequest } from "./contract/wait.js";
 export type { CheckedOutput } from "./running/check-output.js";
 export { runStep, type StepInput } from "./running/run-step.js";

@@ -1,4 +1,5 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
+import type { ApprovalRequest, ApprovalVerdict } from "./approval.js";
 import type { NotificationChannel } from "./channel.js";
 import type { CheckType } from "./check.js";
 import type { ExecutionContext } from "./context.js";
@@ -31,6 +32,11 @@ export abstract class BaseExecutor<Config = unknown> {
   declare readonly configJsonSchema?: Readonly<Record<string, unknown>>;
   /** Set it if `execute` acts only through the durable calls. After a crash it is then entered again without asking. */
   declare readonly reentrant?: boolean;
+  /**
+   * The key of `executor_config` that names an agent, which `grounding` sets to its judge. Null for an executor that has
+   * no agents. Default: `agent`, if the schema has that key.
+   */
+  declare readonly agentKey?: string | null;
   /** Notification channels by name. List them as `stepgate.channels` in package.json too. */
   declare readonly channels?: Readonly<Record<string, NotificationChannel>>;
   /** Types of deterministic check by name. List them as `stepgate.checks` in package.json too. */
@@ -58,8 +64,16 @@ export abstract class BaseExecutor<Config = unknown> {
    * transaction that stores the decision, so it must be pure.
    */
   answerWait?(wait: Wait, answer: WaitAnswer): WaitDecision;
-  /** Hears, at least once, that a wait was settled, expired or was cancelled. Its run need not be in memory. */
+  /**
+   * Hears, at least once, that a wait or an approval that it asked for was settled, expired or was cancelled. Its run need
+   * not be in memory.
+   */
   onWaitClosed?(wait: Wait): Promise<void>;
+  /**
+   * Carries out `askApproval` for every executor. `context` is the asking step's, and its waits are this executor's. Name
+   * the executor in `stepgate.approvals` in package.json too.
+   */
+  provideApproval?(request: ApprovalRequest, context: ExecutionContext): Promise<ApprovalVerdict>;
 
   checkHealth?(signal: AbortSignal): Promise<readonly HealthFinding[]>;
   listAgents?(signal: AbortSignal): Promise<readonly AgentSummary[]>;

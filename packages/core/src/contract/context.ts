@@ -1,5 +1,7 @@
 import type { EscapeMode, Variables } from "@stepgate/template";
+import type { ApprovalRequest, ApprovalVerdict } from "./approval.js";
 import type { PipelineEvent, RunStatus, Stage } from "./event.js";
+import type { JsonValue, Stored } from "./json.js";
 import type { Logger } from "./logger.js";
 import type { LLMOutput } from "./output.js";
 import type { WaitOutcome, WaitRequest } from "./wait.js";
@@ -52,7 +54,7 @@ export interface RunContext {
 /**
  * What `execute` gets.
  *
- * `once`, `waitFor` and `runPipeline` are durable. While a step only waits, its run leaves memory and the pending call
+ * `once`, `waitFor`, `askApproval` and `runPipeline` are durable. While a step only waits, its run leaves memory and the pending call
  * never returns. On waking, `execute` is entered again from the top, and each call that has finished gives its
  * remembered result at once. Keys are the executor's own, and need only be unique within the step.
  */
@@ -62,9 +64,21 @@ export interface ExecutionContext extends RunContext {
   /** Counts even if the step then fails. Each call's usage is added to the step's. */
   report(report: StepReport): void;
   /** Remembers the action's JSON result, across retries too. An action that throws, or is cut off by a crash, runs again. */
+  once<Result extends JsonValue>(key: string, action: () => Result | Promise<Result>): Promise<Result>;
+  once<Result extends object | JsonValue | bigint | undefined>(
+    key: string,
+    action: () => Result | Promise<Result>,
+  ): Promise<Stored<Result>>;
   once<Result>(key: string, action: () => Result | Promise<Result>): Promise<Result>;
   /** Waits for an outside answer. A retry keeps an answer that came, and asks again if none did. */
   waitFor(key: string, request?: WaitRequest): Promise<WaitOutcome>;
+  /** Asks people, in the operator's channel for the run's team. */
+  askApproval(key: string, request: ApprovalRequest): Promise<ApprovalVerdict>;
+  /**
+   * Calls `release` if this entry ends because the step only waits. No `finally` runs then. The engine does not wait for
+   * it, so the next entry may begin before it has finished.
+   */
+  onPark(release: () => unknown): void;
   /** Runs a child pipeline to its end. */
   runPipeline(key: string, request: ChildRunRequest): Promise<ChildRunResult>;
 }

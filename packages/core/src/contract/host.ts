@@ -1,5 +1,6 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { BaseExecutor } from "./base-executor.js";
+import type { Path } from "./json.js";
 import type { Logger } from "./logger.js";
 import type { AnswerResult, Wait, WaitAnswer } from "./wait.js";
 
@@ -7,7 +8,11 @@ import type { AnswerResult, Wait, WaitAnswer } from "./wait.js";
 export interface User {
   readonly name: string;
   readonly role: "viewer" | "approver" | "admin";
+  /** Who this is in each approval channel, by the channel's name. */
+  readonly ids?: Readonly<Record<string, string>>;
+  /** @deprecated Use `ids`. */
   readonly telegram_id?: string;
+  /** @deprecated Use `ids`. */
   readonly slack_id?: string;
 }
 
@@ -68,6 +73,11 @@ export interface ExecutorSetup {
   readonly packages: readonly InstalledPackage[];
   /** Expands `${NAME}` in the operator's text, and masks the value in records. */
   expandEnv(text: string): string;
+  /**
+   * Checks a part of the config whose schema is known only at run time. Mistakes are reported with their line, and then it
+   * rejects. Every engine gives it.
+   */
+  readConfig?<Value>(path: Path, schema: StandardSchemaV1<unknown, Value>): Promise<Value>;
 }
 
 /**

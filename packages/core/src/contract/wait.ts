@@ -2,6 +2,16 @@ import type { Stage } from "./event.js";
 import type { JsonValue } from "./json.js";
 
 export interface WaitRequest {
+  /**
+   * What is waited for, in a word of your own, such as `job`. People can answer only an `approval`, and a wait that has
+   * no kind.
+   */
+  readonly kind?: string;
+  /**
+   * Gives the wait an address to which a program can post its answer as JSON. `announce` gets it as `callback_url`. The
+   * kind is then `callback` by default, and cannot be `approval`.
+   */
+  readonly callback?: boolean;
   /** What is being asked, for people. */
   readonly message?: string;
   /** Stored with the wait, for `answerWait` and `onWaitClosed`. */
@@ -12,7 +22,8 @@ export interface WaitRequest {
    */
   readonly timeoutSeconds?: number;
   /** Tells the outside world, once the wait can be answered. Runs once; its result is kept as the wait's `receipt`. */
-  readonly announce?: (wait: Wait) => Promise<JsonValue | undefined>;
+  // biome-ignore lint/suspicious/noConfusingVoidType: an async function with no `return` gives void.
+  readonly announce?: (wait: Wait) => Promise<JsonValue | undefined | void> | JsonValue | undefined | void;
 }
 
 export type WaitOutcome = { readonly status: "settled"; readonly value: JsonValue } | { readonly status: "expired" };
@@ -21,12 +32,20 @@ export interface Wait {
   /** Unguessable, URL-safe and 32 characters long. Whoever holds it can offer an answer. */
   readonly token: string;
   readonly status: "open" | "settled" | "expired" | "cancelled";
+  readonly kind?: string;
+  /** Set if it has a callback address. */
+  readonly callback?: true;
+  /** That address. Only `announce` is given it. */
+  readonly callback_url?: string;
   readonly run_id: string;
   readonly pipeline_name: string;
   readonly team: string | null;
   readonly stage: Stage;
   readonly step: string;
+  /** The executor that takes its answers. */
   readonly executor: string;
+  /** The executor that asked, for an approval that another one takes the answers to. */
+  readonly asked_by?: string;
   readonly message: string | null;
   readonly data: JsonValue;
   readonly receipt: JsonValue;

@@ -4,6 +4,11 @@ import { isRecord } from "./plain-data.js";
 
 export type Renderer = Pick<RunContext, "render" | "renderValue">;
 
+/** Whether the text is escaped for people to read, and not for a program. */
+export function isMarkup(request: RenderRequest | undefined): boolean {
+  return request?.escape === "html" || request?.escape === "slack" || request?.escape === "markdown";
+}
+
 /** `options.env` and `options.mask` are used only by the calls that ask for them. */
 export function createRenderer(variables: Variables, options: Omit<RenderOptions, "escape">): Renderer {
   // Not a spread, which V8 makes several times slower when keys are added after it.

@@ -77,6 +77,8 @@ export function standaloneContext(
       return remembered.get(key) as Promise<Result>;
     },
     waitFor: needsEngine("waits for an answer"),
+    askApproval: needsEngine("asks for an approval"),
+    onPark: () => {},
     runPipeline: needsEngine("runs another pipeline"),
   };
 }

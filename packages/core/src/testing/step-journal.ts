@@ -87,7 +87,7 @@ export class StepJournal {
     return {
       cut,
       calls: {
-        once: (key, action) => (isCut ? never() : once(key, action)),
+        once: <Result>(key: string, action: () => Result | Promise<Result>) => (isCut ? never() : once(key, action)),
         waitFor: (key, request) => (isCut ? never() : waitFor(key, request)),
         runPipeline: (key, request) => (isCut ? never() : runPipeline(key, request)),
       },

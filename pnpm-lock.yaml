@@ -234,6 +234,9 @@ importers:
       '@stepgate/server':
         specifier: workspace:*
         version: link:../server
+      '@stepgate/sources':
+        specifier: workspace:^
+        version: link:../../packages/sources
       commander:
         specifier: ^14.0.3
         version: 14.0.3
@@ -290,6 +293,9 @@ importers:
       '@stepgate/core':
         specifier: workspace:*
         version: link:../../packages/core
+      '@stepgate/default-sources':
+        specifier: workspace:*
+        version: link:../../packages/default-sources
       '@stepgate/durable-calls':
         specifier: workspace:*
         version: link:../../packages/durable-calls
@@ -388,6 +394,9 @@ importers:
       '@stepgate/json-fields':
         specifier: workspace:*
         version: link:../../packages/json-fields
+      '@stepgate/sources':
+        specifier: workspace:*
+        version: link:../../packages/sources
       '@stepgate/test-support':
         specifier: workspace:*
         version: link:../../packages/test-support
@@ -457,6 +466,9 @@ importers:
       '@stepgate/server':
         specifier: workspace:*
         version: link:../server
+      '@stepgate/sources':
+        specifier: workspace:*
+        version: link:../../packages/sources
       '@stepgate/template':
         specifier: workspace:*
         version: link:../../packages/template
@@ -499,6 +511,9 @@ importers:
       '@stepgate/server':
         specifier: workspace:*
         version: link:../apps/server
+      '@stepgate/sources':
+        specifier: workspace:*
+        version: link:../packages/sources
       stepgate:
         specifier: workspace:*
         version: link:../apps/cli
@@ -580,6 +595,16 @@ importers:
       '@stepgate/test-support':
         specifier: workspace:*
         version: link:../test-support
+
+  packages/default-sources:
+    dependencies:
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@stepgate/core':
+        specifier: workspace:*
+        version: link:../core
 
   packages/durable-calls: {}
 
@@ -936,6 +961,9 @@ importers:
       '@stepgate/executor-webhook':
         specifier: workspace:*
         version: link:../executor-webhook
+      '@stepgate/sources':
+        specifier: workspace:*
+        version: link:../sources
       '@stepgate/test-support':
         specifier: workspace:*
         version: link:../test-support
@@ -955,6 +983,37 @@ importers:
       '@stepgate/test-support':
         specifier: workspace:*
         version: link:../test-support
+
+  packages/sources:
+    dependencies:
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@octokit/webhooks-examples':
+        specifier: ^7.6.1
+        version: 7.6.1
+      '@octokit/webhooks-methods':
+        specifier: ^6.0.0
+        version: 6.0.0
+      '@stepgate/core':
+        specifier: workspace:*
+        version: link:../core
+      '@stepgate/default-sources':
+        specifier: workspace:*
+        version: link:../default-sources
+      '@stepgate/engine':
+        specifier: workspace:*
+        version: link:../../apps/engine
+      '@stepgate/json-fields':
+        specifier: workspace:*
+        version: link:../json-fields
+      '@stepgate/test-support':
+        specifier: workspace:*
+        version: link:../test-support
+      standardwebhooks:
+        specifier: ^1.1.1
+        version: 1.4.2
 
   packages/template:
     devDependencies:
@@ -1451,6 +1510,16 @@ packages:
   '@nodelib/fs.walk@1.2.8':
     resolution: {integrity: sha512-oGB+UxlgWcgQkgwo8GcEGwemoTFt3FIO9ababBmaGwXIoBKZ+GTy0pP185beGg7Llih/NSHSV2XAs1lnznocSg==}
     engines: {node: '>= 8'}
+
+  '@octokit/webhooks-examples@7.6.1':
+    resolution: {integrity: sha512-De6U3XB6O3DtCa7bKgCMzTHdeopqqZ6SNivMYJnK65ierKL1AnNIA0tkRYCRS7lwGT792d+Ps1WbfHlso6MynQ==}
+
+  '@octokit/webhooks-methods@6.0.0':
+    resolution: {integrity: sha512-MFlzzoDJVw/GcbfzVC1RLR36QqkTLUf79vLVO3D+xn7r0QgxnFoLZgtrzxiQErAjFUOdH6fas2KeQJ1yr/qaXQ==}
+    engines: {node: '>= 20'}
+
+  '@octokit/webhooks-types@7.6.1':
+    resolution: {integrity: sha512-S8u2cJzklBC0FgTwWVLaM8tMrDuDMVE4xiTK4EYXM9GntyvrdbSoxqDQa+Fh57CCNApyIpyeqPhhFEmHPfrXgw==}
 
   '@opentelemetry/api-logs@0.223.3':
     resolution: {integrity: sha512-QrilPPkh8Vd+NqLYGFDbMwH9s8ZrwtaW/6K26Q5f3ReqOxT3N8ikfs1EokgpRlab6mDP1Ppz5DOHlQ3tvXr1sg==}
@@ -3320,6 +3389,9 @@ packages:
   stackback@0.0.2:
     resolution: {integrity: sha512-1XMJE5fQo1jGH6Y/7ebnwPOBEkIEnT4QF32d5R1+VXdXveM0IBMJt8zfaxX1P3QhVwrYe+576+jkANtSS2mBbw==}
 
+  standardwebhooks@1.4.2:
+    resolution: {integrity: sha512-o+vfJtMhDfyEYh9d8qdPcr4OWN7uhru7CARM+sGaGtvc4c8+Sc/tCCFIsixuZK+lGFexM1TRXY4rAKUe7QUHbA==}
+
   statuses@2.0.2:
     resolution: {integrity: sha512-DvEy55V3DB7uknRo+4iOGT5fP1slR8wQohVdknigZPMpMstaKJQWhwiYBACJE3Ul2pTnATihhBYnRhZQHGBiRw==}
     engines: {node: '>= 0.8'}
@@ -4140,6 +4212,14 @@ snapshots:
     dependencies:
       '@nodelib/fs.scandir': 2.1.5
       fastq: 1.20.5
+
+  '@octokit/webhooks-examples@7.6.1':
+    dependencies:
+      '@octokit/webhooks-types': 7.6.1
+
+  '@octokit/webhooks-methods@6.0.0': {}
+
+  '@octokit/webhooks-types@7.6.1': {}
 
   '@opentelemetry/api-logs@0.223.3':
     dependencies:
@@ -5863,6 +5943,8 @@ snapshots:
       bcrypt-pbkdf: 1.0.2
 
   stackback@0.0.2: {}
+
+  standardwebhooks@1.4.2: {}
 
   statuses@2.0.2: {}
 

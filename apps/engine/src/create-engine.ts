@@ -6,6 +6,7 @@ import type { Settings } from "./config/schema.js";
 import { engineOver } from "./engine.js";
 import { findPackages } from "./executors/find-packages.js";
 import { Registry } from "./executors/registry.js";
+import { Sources } from "./intake/sources.js";
 import { Catalog } from "./loading/catalog.js";
 import { Listeners } from "./worker/listeners.js";
 
@@ -14,11 +15,17 @@ export async function createEngine(options: EngineOptions = {}): Promise<Engine>
   const { config, directories, registry, settings } = await readConfig(options);
   const { variables } = config;
   const logger = variables.secrets.maskLogger(options.logger ?? SILENT_LOGGER);
+  const sources = new Sources(
+    config,
+    () => (options.executors ? findPackages(directories) : registry.packages),
+    options.sourceTypes,
+  );
+  await sources.load();
   const catalog = new Catalog(options, config, { registry, variables, settings });
   await catalog.load();
 
   const listeners = new Listeners(logger);
-  const loaded = { options, settings, variables, registry, catalog, logger, emit: listeners.emit };
+  const loaded = { options, settings, variables, registry, sources, catalog, logger, emit: listeners.emit };
   return engineOver(loaded, listeners, directories);
 }
 
@@ -32,7 +39,7 @@ async function readConfig(
 ): Promise<{ config: Config; directories: string[]; registry: Registry; settings: Settings }> {
   const config = await openConfig(options);
   const directories = [config.directory, ...(options.packageDirectories ?? [])];
-  const registry = new Registry(config, options.executors ? [] : findPackages(directories), options.executors);
+  const registry = new Registry(config, options.executors ? [] : findPackages(directories), options);
   const sections = registry.names.flatMap((name) => registry.sectionsOf(name));
   return { config, directories, registry, settings: await readSettings(config, sections) };
 }

@@ -1,13 +1,16 @@
 import { type Problem, StepgateError } from "@stepgate/core";
 import type { Engine, ExecutorInfo, Schedules } from "./api/engine.js";
+import type { StartOptions, TypedPipeline } from "./api/options.js";
+import type { RunRecord } from "./api/records.js";
 import { findPackages } from "./executors/find-packages.js";
 import { closeExecutors } from "./executors/running-parts.js";
 import { FileStore } from "./files/file-store.js";
-import { toRunRecord, toRunSummary } from "./interpreter/session/to-records.js";
+import { outputsOf, toRunRecord, toRunSummary } from "./interpreter/session/to-records.js";
 import { toWait } from "./journal/masked-wait.js";
 import { editorSchema } from "./loading/editor-schema/editor-schema.js";
 import { getCalibration, giveFeedback } from "./operations/feedback.js";
 import { cancelRun, resumeRun, waitForRun } from "./operations/operations.js";
+import { receive } from "./operations/receive.js";
 import { rerun } from "./operations/rerun.js";
 import { startByName } from "./operations/starting.js";
 import { submit } from "./operations/submit.js";
@@ -24,7 +27,7 @@ export async function engineOver(
   listeners: Listeners,
   packageDirectories: readonly string[],
 ): Promise<Engine> {
-  const { options, settings, catalog, registry, variables, logger } = loaded;
+  const { options, settings, catalog, registry, sources, variables, logger } = loaded;
   const calls = new Set<Promise<unknown>>();
   const schedules = new Set<Schedules>();
   const files = new FileStore(settings, reload, logger);
@@ -85,27 +88,36 @@ export async function engineOver(
     });
   }
 
+  function run(
+    pipeline: string | TypedPipeline,
+    event: unknown = {},
+    startOptions: StartOptions = {},
+  ): Promise<RunRecord> {
+    return using(async (runtime) => {
+      const { run, result } = await startByName(runtime, catalog.nameOf(pipeline), event, startOptions);
+      const record = await (result.outcome === "duplicate"
+        ? waitForRun(runtime, (await runtime.requireOriginal(result.by)).id, false)
+        : waitForRun(runtime, run.id, false, true));
+      return typeof pipeline === "string" ? record : { ...record, outputs: outputsOf(record) };
+    });
+  }
+
   const engine: Engine = {
     settings,
     get problems() {
       return catalog.problems;
     },
-    run: (pipeline, event = {}, startOptions = {}) =>
-      using(async (runtime) => {
-        const { run, result } = await startByName(runtime, pipeline, event, startOptions);
-        return result.outcome === "duplicate"
-          ? waitForRun(runtime, (await runtime.requireOriginal(result.by)).id, false)
-          : waitForRun(runtime, run.id, false, true);
-      }),
+    run: run as Engine["run"],
     start: (pipeline, event = {}, startOptions = {}) =>
       using(async (runtime) => {
-        const { run, result } = await startByName(runtime, pipeline, event, startOptions);
+        const { run, result } = await startByName(runtime, catalog.nameOf(pipeline), event, startOptions);
         if (result.outcome === "duplicate")
           return { ...(await runtime.requireOriginal(result.by)), duplicate: true, queued_behind: null };
         const record = toRunRecord({ ...run, status: result.outcome === "claimed" ? "running" : "queued" }, [], []);
         return { ...record, duplicate: false, queued_behind: result.outcome === "blocked" ? result.by : null };
       }),
     submit: (payload, submitOptions = {}) => using((runtime) => submit(runtime, payload, submitOptions)),
+    receive: (request, submitOptions) => using((runtime) => receive(runtime, request, submitOptions)),
     waitForRun: (id, { until } = {}) => using((runtime) => waitForRun(runtime, id, until === "waiting")),
     cancel: (id, reason = "The run was cancelled.") =>
       using((runtime) =>
@@ -154,8 +166,9 @@ export async function engineOver(
     listPipelines: () => catalog.files,
     listLibrarySteps: () => catalog.library,
     listExecutors,
+    listSources: () => sources.list(),
     getExecutor: (name) => registry.get(name),
-    getJsonSchema: (kind) => editorSchema(kind, registry),
+    getJsonSchema: (kind) => editorSchema(kind, registry, sources),
     mask: (text) => variables.secrets.maskText(text),
 
     subscribe: (listener) => listeners.subscribe(listener),

@@ -6,6 +6,7 @@ export type {
   FileInfo,
   PipelineInfo,
   Schedules,
+  SourceInfo,
   StartedRun,
   StepCalibration,
   Submission,
@@ -16,8 +17,10 @@ export type {
   EventOptions,
   GenericEvent,
   Payload,
+  RawRequest,
   StartOptions,
   SubmitOptions,
+  TypedPipeline,
   ValidateOptions,
 } from "./api/options.js";
 export type { RunFilter, WaitFilter, Workload } from "./api/queries.js";
@@ -33,4 +36,5 @@ export type {
 export type { Span, SpanInfo, SpanResult, Tracer } from "./api/tracer.js";
 export type { Settings } from "./config/schema.js";
 export { createEngine } from "./create-engine.js";
+export { definePipeline } from "./define-pipeline.js";
 export type { NodeDefinition, PipelineDefinition, StepDefinition } from "./definition/definition.js";

@@ -13,7 +13,7 @@ const TABLES = [
   "pipeline_steps",
   "memos",
   "notifications",
-  "pruned_events",
+  "seen_events",
   "event_parts",
   "run_parts",
 ];

@@ -142,11 +142,12 @@ CREATE TABLE owners (id text COLLATE "C" PRIMARY KEY, machine text NOT NULL, pid
   heartbeat_at bigint NOT NULL, takeover_ms integer NOT NULL);
 CREATE TABLE last_commits (writer text PRIMARY KEY, number bigint NOT NULL, was_stored boolean NOT NULL, made_at timestamptz NOT NULL);
 
-CREATE TABLE pruned_events (identity_key text COLLATE "C" PRIMARY KEY, identity_mark text, run_id text NOT NULL, triggered_at text COLLATE "C" NOT NULL);
+CREATE TABLE seen_events (identity_key text COLLATE "C" PRIMARY KEY, identity_mark text, run_id text NOT NULL, triggered_at text COLLATE "C" NOT NULL);
 CREATE TABLE event_parts (hash text COLLATE "C" PRIMARY KEY, body text NOT NULL);
 CREATE TABLE run_parts (run_id text COLLATE "C", hash text COLLATE "C", PRIMARY KEY (run_id, hash));
 CREATE INDEX runs_by_part ON run_parts (hash);
 CREATE TABLE changes (run_id text COLLATE "C", name text NOT NULL, epoch integer NOT NULL, sequence bigint GENERATED ALWAYS AS IDENTITY, PRIMARY KEY (run_id, sequence));
+ALTER TABLE waits ADD COLUMN kind text;
 DROP INDEX waits_by_run;
 CREATE INDEX waits_by_run ON waits (run_id, status, expires_at);
 

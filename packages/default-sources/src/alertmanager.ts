@@ -1,9 +1,7 @@
 import { createHash } from "node:crypto";
-import type { JsonObject, JsonValue } from "@stepgate/core";
+import type { SourceEvent, SourceReading, SourceRequest, SourceType } from "@stepgate/core";
 import { z } from "zod";
-import type { EventOptions } from "../api/options.js";
-import { share } from "../shared-parts.js";
-import { type Incoming, readPayload, withoutNulls } from "./incoming.js";
+import { readPayload, withoutNulls } from "./read-payload.js";
 
 const pairs = z.record(z.string(), z.string().nullable()).nullish();
 const text = z.string().nullish();
@@ -31,24 +29,51 @@ type Alert = z.output<typeof alertSchema>;
 
 const SEVERITIES = ["critical", "warning", "info"];
 
-export async function readAlertmanager(
-  raw: JsonValue,
-  strategy: NonNullable<EventOptions["strategy"]>,
-): Promise<Incoming[]> {
-  const group = await readPayload(groupSchema, raw, "an Alertmanager notification");
+export const strategySchema = z
+  .enum(["most_severe", "common_labels", "each"])
+  .default("most_severe")
+  .describe("Which of a group's alerts to run for");
+
+type Strategy = z.output<typeof strategySchema>;
+
+export const alertmanager: SourceType<{ strategy: Strategy }> = {
+  configSchema: z.object({ strategy: strategySchema }),
+  create: ({ strategy }) => ({
+    async read(request) {
+      const reading = await readAlertGroup(request, strategy, "an Alertmanager notification");
+      if (reading.omitted) {
+        request.logger.warn(
+          `Alertmanager left ${reading.omitted} of a group's alerts out of its notification, so nothing runs for them. Set max_alerts to 0 in its receiver.`,
+        );
+      }
+      return reading;
+    },
+  }),
+};
+
+/** The alerts of a group, the one that the strategy chose first. `what` names the payload in an error. */
+export async function readAlertGroup(
+  request: SourceRequest,
+  configured: Strategy,
+  what: string,
+): Promise<SourceReading> {
+  const group = await readPayload(groupSchema, request.body, what);
+  const omitted = typeof group.truncatedAlerts === "number" ? Math.max(0, group.truncatedAlerts) : 0;
+  return { events: chooseAlerts(group, request.strategy ?? configured), omitted };
+}
+
+function chooseAlerts(group: z.output<typeof groupSchema>, strategy: Strategy): SourceEvent[] {
   const { alerts } = group;
-  const truncated = typeof group.truncatedAlerts === "number" ? group.truncatedAlerts : 0;
-  const forAll = strategy === "each" && alerts.length > 1 ? share : <Value>(value: Value): Value => value;
-  const [allAlerts, payload] = [forAll(alerts), forAll(raw)];
+  // Made once, so that the engine stores them once for all of the group's runs.
   const shared = {
-    group_labels: forAll(withoutNulls(group.groupLabels)),
-    common_labels: forAll(withoutNulls(group.commonLabels)),
-    common_annotations: forAll(withoutNulls(group.commonAnnotations)),
+    group_labels: withoutNulls(group.groupLabels),
+    common_labels: withoutNulls(group.commonLabels),
+    common_annotations: withoutNulls(group.commonAnnotations),
   };
   const statusOf = (alert: Alert): string => alert.status ?? group.status ?? "firing";
-  const toIncoming = (alert: Alert): Incoming => {
+  const toEvent = (alert: Alert): SourceEvent => {
     const [labels, annotations] = [withoutNulls(alert.labels), withoutNulls(alert.annotations)];
-    const identity = alert.fingerprint || hashLabels(labels);
+    const dedupKey = alert.fingerprint || hashLabels(labels);
     const metadata = {
       status: statusOf(alert),
       strategy,
@@ -58,32 +83,30 @@ export async function readAlertmanager(
       alert_count: alerts.length,
       starts_at: alert.startsAt ?? null,
       ends_at: alert.endsAt ?? null,
-      alerts: allAlerts,
-    } as JsonObject;
-    const summary = annotations.summary || annotations.description || null;
-    const event = {
-      source: "alertmanager",
-      pipeline: labels.pipeline || null,
-      severity: labels.severity ?? null,
-      summary,
+      alerts,
+    };
+    return {
+      pipeline: labels.pipeline,
+      severity: labels.severity,
+      summary: annotations.summary || annotations.description || null,
       labels,
       metadata,
-      fingerprint: `${identity}:${statusOf(alert)}`,
-      raw: payload,
+      fingerprint: `${dedupKey}:${statusOf(alert)}`,
+      dedupKey,
+      startsAt: alert.startsAt,
+      resolved: statusOf(alert) === "resolved",
     };
-    return { event, identity, episode: alert.startsAt ?? null, resolved: statusOf(alert) === "resolved", truncated };
   };
 
-  if (strategy === "each") return alerts.map(toIncoming);
+  if (strategy === "each") return alerts.map(toEvent);
   const rank = (alert: Alert): number => {
     const known = SEVERITIES.indexOf(alert.labels?.severity?.toLowerCase() ?? "");
     return (statusOf(alert) === "resolved" ? 10 : 0) + (known === -1 ? SEVERITIES.length : known);
   };
   const ranked = alerts.toSorted((a, b) => rank(a) - rank(b));
-  if (strategy === "most_severe")
-    return ranked.map((alert, index) => ({ ...toIncoming(alert), isFallback: index > 0 }));
+  if (strategy === "most_severe") return ranked.map((alert, index) => ({ ...toEvent(alert), fallback: index > 0 }));
   return [
-    toIncoming({
+    toEvent({
       ...alerts[0],
       status: group.status ?? ranked[0]?.status,
       labels: group.commonLabels,

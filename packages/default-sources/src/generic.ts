@@ -1,7 +1,8 @@
-import { type JsonObject, type JsonValue, StepgateError } from "@stepgate/core";
-import { valueAt } from "@stepgate/core/host";
+import { type Logger, type SourceReading, type SourceRequest, type SourceType, StepgateError } from "@stepgate/core";
+import { isRecord, valueAt } from "@stepgate/core/host";
+import { closestName } from "@stepgate/core/template";
 import { z } from "zod";
-import { type Incoming, readPayload, withoutNulls } from "./incoming.js";
+import { readPayload, withoutNulls } from "./read-payload.js";
 
 const text = z.string().nullish();
 
@@ -17,27 +18,39 @@ const genericSchema = z.looseObject({
   data: z.record(z.string(), z.unknown()).nullish(),
 });
 
-export const GENERIC_KEYS: readonly string[] = Object.keys(genericSchema.shape);
+const GENERIC_KEYS: readonly string[] = Object.keys(genericSchema.shape);
 
-export async function readGeneric(raw: JsonValue): Promise<Incoming[]> {
+export const generic: SourceType = { configSchema: z.object({}), create: () => ({ read }) };
+
+async function read({ body: raw, logger }: SourceRequest): Promise<SourceReading> {
+  if (isRecord(raw)) warnOfUnknownKey(Object.keys(raw), logger);
   refuseRoundedIds(raw);
   const payload = await readPayload(genericSchema, raw, "a generic event");
-  const fingerprint = payload.idempotency_key || null;
   const event = {
-    source: payload.source || "generic",
-    pipeline: payload.pipeline || null,
-    severity: payload.severity ?? null,
-    summary: payload.summary ?? null,
+    source: payload.source,
+    pipeline: payload.pipeline,
+    severity: payload.severity,
+    summary: payload.summary,
     labels: { ...withoutNulls(payload.labels), ...(payload.event == null ? undefined : { event: payload.event }) },
-    metadata: (payload.data ?? {}) as JsonObject,
-    fingerprint,
-    raw,
+    metadata: payload.data ?? {},
+    idempotencyKey: payload.idempotency_key,
   };
-  return [{ event, identity: fingerprint, episode: null, resolved: false }];
+  const note = Array.isArray(payload.alerts) ? "If Alertmanager sent this, use ?source=alertmanager." : undefined;
+  return { events: [event], note };
+}
+
+/** One warning for an event, about the key that says most of what went wrong. */
+function warnOfUnknownKey(keys: readonly string[], logger: Logger): void {
+  const key = keys.includes("alerts") ? "alerts" : keys.find((candidate) => !GENERIC_KEYS.includes(candidate));
+  if (key === undefined) return;
+  const meant = closestName(key, GENERIC_KEYS);
+  const elsewhere = meant === undefined ? 'Put data of your own under "data".' : `Did you mean "${meant}"?`;
+  const fix = key === "alerts" ? "If this is from Alertmanager, set the source to alertmanager." : elsewhere;
+  logger.warn(`The event's key ${JSON.stringify(key.slice(0, 100))} has no effect. ${fix}`);
 }
 
 /** Such a number has lost digits before it got here, so it may stand for another event's key or another thing's id. */
-function refuseRoundedIds(raw: JsonValue): void {
+function refuseRoundedIds(raw: unknown): void {
   const labels = Object.keys(valueAt(raw, ["labels"]) ?? {}).map((name) => ["labels", name]);
   for (const path of [["idempotency_key"], ...labels]) {
     const value = valueAt(raw, path);

@@ -3,7 +3,15 @@ import type { CalibrationBin, Outcome } from "@stepgate/trust";
 import type { Settings } from "../config/schema.js";
 import type { PipelineDefinition } from "../definition/definition.js";
 import type { EngineEvent } from "./events.js";
-import type { Payload, StartOptions, SubmitOptions, ValidateOptions } from "./options.js";
+import type {
+  EventInput,
+  Payload,
+  RawRequest,
+  StartOptions,
+  SubmitOptions,
+  TypedPipeline,
+  ValidateOptions,
+} from "./options.js";
 import type { RunFilter, WaitFilter, Workload } from "./queries.js";
 import type { Feedback, RunLogEntry, RunRecord, RunSummary } from "./records.js";
 
@@ -17,15 +25,27 @@ export interface Engine {
   /** What was wrong in the config and the files when they were last loaded. */
   readonly problems: readonly Problem[];
 
+  /** For one of the engine's `pipelines`. `outputs` has each step that completed, with secrets masked. */
+  run<Outputs>(
+    pipeline: TypedPipeline<Outputs>,
+    event?: EventInput,
+    options?: StartOptions,
+  ): Promise<RunRecord & { readonly outputs: Outputs }>;
   /** Starts a pipeline by name, and resolves when the run has ended, however it ended. */
   run(pipeline: string, event?: Payload, options?: StartOptions): Promise<RunRecord>;
   /** Resolves as soon as the run is stored. */
-  start(pipeline: string, event?: Payload, options?: StartOptions): Promise<StartedRun>;
+  start(pipeline: string | TypedPipeline, event?: Payload, options?: StartOptions): Promise<StartedRun>;
   /**
    * Takes in an outside event: finds its pipeline, drops duplicates and acts on resolved alerts. One result for each
    * event in it. An alert that cannot start a run is `refused`, unless nothing came of the others either: then it rejects.
    */
   submit(payload: unknown, options?: SubmitOptions): Promise<Submission[]>;
+  /**
+   * As `submit`, for a request from outside. If the source verifies it, `team` and `allowTesting` are the source's own, a
+   * replay starts nothing, and an event that matches nothing is `ignored`. If not, the caller must know who sent it. It
+   * may also reject with `unverified`, `bad_body` or `timeout`.
+   */
+  receive(request: RawRequest, options: Omit<SubmitOptions, "headers">): Promise<Submission[]>;
   /** With `until: "waiting"` it also resolves once nothing can move without an outside answer. */
   waitForRun(id: string, options?: { readonly until?: "ended" | "waiting" }): Promise<RunRecord>;
   /** Ends the run and its children at once. A run that has already ended is left as it is. */
@@ -77,10 +97,11 @@ export interface Engine {
   listPipelines(): readonly PipelineInfo[];
   listLibrarySteps(): readonly FileInfo[];
   listExecutors(): readonly ExecutorInfo[];
+  listSources(): readonly SourceInfo[];
   /** Imports and configures it if need be. */
   getExecutor(name: string): Promise<BaseExecutor>;
   /** JSON Schema (draft 7) for a kind of file, for editors. It loads every executor, to cover their keys. */
-  getJsonSchema(kind: "pipeline" | "step" | "config"): Promise<JsonObject>;
+  getJsonSchema(kind: FileKind): Promise<JsonObject>;
   /** Takes out of a text every value that came from `${NAME}`. */
   mask(text: string): string;
 
@@ -89,6 +110,8 @@ export interface Engine {
   /** Begins nothing new, and gives steps in progress `graceSeconds` (10) to finish. Unfinished runs stay in the database. */
   close(options?: { readonly graceSeconds?: number }): Promise<void>;
 }
+
+export type FileKind = "pipeline" | "step" | "config";
 
 export interface StartedRun extends RunRecord {
   /** Whether this is an earlier run, which the event is a duplicate of. */
@@ -138,6 +161,15 @@ export interface FileInfo {
 export interface PipelineInfo extends FileInfo {
   /** The version in force: the last good one, if the file now has errors. */
   readonly definition: PipelineDefinition | undefined;
+}
+
+export interface SourceInfo {
+  readonly name: string;
+  readonly type: string;
+  /** Whether it checks requests itself, and so needs no token. */
+  readonly verifies: boolean;
+  /** Why it cannot take requests, such as a secret whose variable is unset. */
+  readonly problem: string | null;
 }
 
 export interface ExecutorInfo {

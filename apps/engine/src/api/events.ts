@@ -25,4 +25,28 @@ export type EngineEvent =
       readonly stage: Stage;
       readonly kind: "notification" | "wait";
     }
+  /** An event, or a request with none, that no pipeline took. It is not stored. */
+  | {
+      readonly type: "unmatched";
+      readonly run_id?: undefined;
+      readonly source: string;
+      readonly team: string | null;
+      readonly summary: string | null;
+      readonly severity: string | null;
+      readonly labels: Readonly<Record<string, string>>;
+      readonly reason: string;
+      readonly misses: readonly TriggerMiss[];
+    }
+  /** A sender said that it left this many events out of a request. */
+  | { readonly type: "omitted"; readonly run_id?: undefined; readonly source: string; readonly count: number }
   | { readonly type: "reload"; readonly run_id?: undefined };
+
+/** The first key of a trigger's `match` that an event did not meet. */
+export interface TriggerMiss {
+  readonly pipeline: string;
+  readonly key: string;
+  /** The key's matcher, as JSON. */
+  readonly expected: string;
+  /** Null if the event has no such value. */
+  readonly actual: string | null;
+}

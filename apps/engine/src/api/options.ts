@@ -1,4 +1,4 @@
-import type { BaseExecutor, JsonObject, Logger } from "@stepgate/core";
+import type { BaseExecutor, JsonObject, Logger, SourceType } from "@stepgate/core";
 import type { Tracer } from "./tracer.js";
 
 export interface EngineOptions {
@@ -6,6 +6,10 @@ export interface EngineOptions {
   readonly config?: string | Readonly<Record<string, unknown>>;
   /** The executors to use. Giving them turns off the search among installed packages. */
   readonly executors?: readonly BaseExecutor[];
+  /** Executors besides the installed ones. One that has an installed one's name replaces it. */
+  readonly extraExecutors?: readonly BaseExecutor[];
+  /** Types of event source by name, besides the installed ones. */
+  readonly sourceTypes?: Readonly<Record<string, SourceType>>;
   /** Pipelines as YAML texts or objects, besides those in `pipeline_config_dir`. They win over a file of the same name. */
   readonly pipelines?: readonly (string | Readonly<Record<string, unknown>>)[];
   /** More pipeline files, which win likewise. A child pipeline that nothing else defines is looked for beside them. */
@@ -24,6 +28,9 @@ export interface EngineOptions {
   readonly tracer?: Tracer;
 }
 
+/** A pipeline as YAML would give it. `Outputs` is known to the compiler only. */
+export type TypedPipeline<Outputs = unknown> = { readonly name: string; readonly "~outputs"?: Outputs };
+
 /** An event in the generic shape. */
 export interface GenericEvent {
   readonly pipeline?: string;
@@ -40,9 +47,11 @@ export interface GenericEvent {
 }
 
 export interface EventOptions {
-  /** The shape of the payload. Default `generic`. */
-  readonly source?: "generic" | "alertmanager";
-  /** Which of an Alertmanager group's alerts to run for. Default `most_severe`, of those that can start a run. */
+  /** The source that reads the payload: one of `listSources()`. Default: the first, which reads a `GenericEvent`. */
+  readonly source?: string;
+  /** The request's headers, for a source that reads them. */
+  readonly headers?: RawRequest["headers"];
+  /** Which of a group's alerts to run for. Default `most_severe`, of those that can start a run. */
   readonly strategy?: "most_severe" | "common_labels" | "each";
   /** Never taken from the payload. */
   readonly team?: string;
@@ -58,7 +67,16 @@ export interface SubmitOptions extends EventOptions {
   readonly allowTesting?: boolean;
 }
 
-export type Payload = GenericEvent | Readonly<JsonObject>;
+/** Its `data` may be of an interface type too. */
+export type EventInput = GenericEvent | (Omit<GenericEvent, "data"> & { readonly data?: object });
+
+export type Payload = EventInput | Readonly<JsonObject>;
+
+/** An HTTP request's body, unparsed, and its headers. */
+export interface RawRequest {
+  readonly bytes: Uint8Array;
+  readonly headers?: Readonly<Record<string, string | readonly string[] | undefined>>;
+}
 
 export interface ValidateOptions {
   /** Pipeline, library step or config files, and folders of them. Default: all that the config names. */

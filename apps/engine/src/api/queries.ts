@@ -15,6 +15,8 @@ export interface RunFilter {
 
 export interface WaitFilter {
   readonly executor?: string;
+  /** Only those that people can answer: of the kind `approval`, or of none. */
+  readonly approvals?: boolean;
   /** The run and all below it. */
   readonly run_id?: string;
   readonly limit?: number;
@@ -27,4 +29,6 @@ export interface Workload {
   readonly interrupted: number;
   /** By executor. */
   readonly open_waits: Readonly<Record<string, number>>;
+  /** How many of those people can answer. */
+  readonly open_approvals: number;
 }

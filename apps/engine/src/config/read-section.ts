@@ -11,22 +11,30 @@ interface Unset {
 }
 
 type Section<Value> =
-  | { readonly valid: true; readonly value: Value }
+  /** `unset` has a message for each value that will throw. */
+  | { readonly valid: true; readonly value: Value; readonly unset: readonly string[] }
   /** `onlyUnset` says that nothing is wrong but a variable that is unset. */
   | { readonly valid: false; readonly message: string; readonly onlyUnset: boolean };
 
 /**
  * Expands and checks a part of the config, and reports its problems to the source. An unset variable is not an error
- * yet: its value throws when it is read, so a command that does not need the value still works.
+ * yet: its value throws when it is read, so a command that does not need the value still works. The keys in
+ * `without` are someone else's to check.
  */
 export async function readSection<Value>(
   source: YamlSource,
   at: Path,
   schema: StandardSchemaV1<unknown, Value>,
   variables: Variables,
+  without: readonly string[] = [],
 ): Promise<Section<Value>> {
   const unset: Unset[] = [];
-  const written = expand(valueAt(source.value, at) ?? undefined, [], variables, unset);
+  const whole = valueAt(source.value, at) ?? undefined;
+  const own =
+    without.length > 0 && isRecord(whole)
+      ? Object.fromEntries(Object.entries(whole).filter(([key]) => !without.includes(key)))
+      : whole;
+  const written = expand(own, [], variables, unset);
   const check = (value: unknown): Promise<ConfigCheck<Value>> =>
     checkConfig(schema, value, { sourceText: (path) => source.sourceText([...at, ...path]) });
   const unsetAt = ({ path }: StepProblem): Unset | undefined =>
@@ -54,6 +62,7 @@ export async function readSection<Value>(
     const onlyUnset = checked.problems.every((problem) => problem.severity !== "error" || unsetAt(problem));
     return { valid: false, message: messages.join(" "), onlyUnset };
   }
+  const throwing: string[] = [];
   for (const { path, message } of unset) {
     const holder = valueAt(checked.value, path.slice(0, -1));
     const problem = `${formatPath([...at, ...path])}: ${message}`;
@@ -61,6 +70,7 @@ export async function readSection<Value>(
       if (valueAt(checked.input, path) === undefined) continue;
       return { valid: false, message: problem, onlyUnset: true };
     }
+    throwing.push(problem);
     Object.defineProperty(holder, path.at(-1) ?? "", {
       enumerable: true,
       get(): never {
@@ -68,7 +78,7 @@ export async function readSection<Value>(
       },
     });
   }
-  return { valid: true, value: checked.value };
+  return { valid: true, value: checked.value, unset: throwing };
 }
 
 function expand(value: unknown, path: Path, variables: Variables, unset: Unset[]): unknown {

@@ -1,4 +1,4 @@
-import { DEFAULT_DATA_LIMITS } from "@stepgate/core/host";
+import { DEFAULT_DATA_LIMITS, userSchema } from "@stepgate/core/host";
 import { DEFAULT_YAML_LIMITS } from "@stepgate/yaml-file";
 import { z } from "zod";
 
@@ -26,12 +26,11 @@ export const logLevel = z
   .enum(["debug", "info", "warn", "warning", "error", "critical"])
   .transform((level) => (level === "warning" ? "warn" : level === "critical" ? "error" : level));
 
-const user = z.object({
-  name: z.string().min(1),
-  token: z.string().optional(),
-  role: z.enum(["viewer", "approver", "admin"]).default("viewer"),
-  telegram_id: z.string().optional(),
-  slack_id: z.string().optional(),
+/** The keys that every entry of `sources` has. The rest are its type's. */
+export const sourceEntrySchema = z.looseObject({
+  type: z.string().min(1),
+  team: z.string().min(1).optional().describe("The team of its events"),
+  allow_testing: z.boolean().default(false).describe("Let its events start pipelines that are in testing"),
 });
 
 const price = z.object({
@@ -47,6 +46,10 @@ export const settingsSchema = z.object({
   server: section({
     host: z.string().min(1).default("127.0.0.1"),
     port: z.number().int().min(0).max(65535).default(8000),
+    public_url: z
+      .url({ protocol: /^https?$/ })
+      .optional()
+      .describe("Where other systems reach the server, with any prefix. A callback's address starts with it"),
     allow_unauthenticated: z.boolean().default(false),
     shutdown_grace_seconds: z.number().min(0).default(10),
   }),
@@ -60,7 +63,7 @@ export const settingsSchema = z.object({
     token: z.string().optional(),
     teams: z.array(z.object({ name: z.string().min(1), token: z.string() })).default([]),
     users: z
-      .array(user)
+      .array(userSchema)
       .default([])
       .refine(
         (users) => new Set(users.map(({ name }) => name)).size === users.length,
@@ -98,6 +101,13 @@ export const settingsSchema = z.object({
 /** Installed packages add their own sections. */
 export const configSchema = z.object({
   executors: section({}).describe("Settings by executor name"),
+  sources: z
+    .record(
+      z.string().regex(/^[\w.-]{1,100}$/, "Use letters, digits, _, - and . in a source's name."),
+      sourceEntrySchema,
+    )
+    .optional()
+    .describe("Event sources by name. Each is reached at POST /webhook?source=<name>"),
   ...settingsSchema.shape,
 });
 

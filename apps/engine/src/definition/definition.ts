@@ -66,7 +66,10 @@ export interface StepDefinition extends ExecutorUse {
   readonly gate: Gate | null;
   readonly weight: number;
   readonly retry?: Retry;
-  readonly on_failure: { readonly policy: "abort" | "continue"; readonly webhook?: Config };
+  /** Its other keys are the channels that hear of a failure, each with its config. */
+  readonly on_failure: { readonly policy: "abort" | "continue"; readonly template?: string } & {
+    readonly [channel: string]: Config | undefined;
+  };
   readonly on_interrupted?: "rerun" | "escalate";
   readonly verifier?: Verifier;
   readonly grounding?: Grounding;
@@ -203,8 +206,10 @@ export function toPipeline(json: string): Pipeline {
   return { definition: JSON.parse(json), json, hash: createHash("sha256").update(json).digest("hex").slice(0, 32) };
 }
 
-/** The channel that carries `on_failure.webhook`. */
-export const FAILURE_CHANNEL = "webhook";
+export function failureNotifications({ on_failure }: StepDefinition): NotificationDefinition[] {
+  const { policy: _policy, template = "", ...channels } = on_failure;
+  return Object.entries(channels).flatMap(([channel, config]) => (config ? { channel, template, config } : []));
+}
 
 /** What the notifications of a run's ending can read, besides the run's own variables. */
 export const ENDING_VARIABLES = [

@@ -1,6 +1,5 @@
 import {
   type BaseExecutor,
-  CONTRACT_VERSION,
   type ExecutorClass,
   type ExecutorSetup,
   type InstalledPackage,
@@ -12,6 +11,7 @@ import { toStepgateError } from "@stepgate/core/host";
 import { z } from "zod";
 import type { Config } from "../config/load-config.js";
 import { readSection } from "../config/read-section.js";
+import { importPackage } from "./find-packages.js";
 
 const ANY_SETTINGS = z.looseObject({});
 
@@ -27,20 +27,17 @@ export async function construct(
       code: isStepgateError(cause) && /env_unset$/.test(cause.code) ? "env_unset" : "bad_executor",
       cause,
     });
-  const { contract } = installed.manifest;
-  if (typeof contract !== "number")
-    throw unusable(`its package.json lacks stepgate.contract. Set it to ${CONTRACT_VERSION}.`);
-  if (contract > CONTRACT_VERSION)
-    throw unusable(`it needs contract ${contract}, and this engine has ${CONTRACT_VERSION}. Upgrade Stepgate.`);
-
-  const module = await installed.load().catch((cause: unknown) => {
+  const module = await importPackage(installed, unusable);
+  const Class = findExport(module.default, name);
+  if (!Class)
     throw unusable(
-      `importing it failed: ${toStepgateError(cause).message.split("\n")[0]}. Reinstall or rebuild it.`,
-      cause,
+      "its default export is not a class. Export a class that extends BaseExecutor, or what defineExecutor gives.",
     );
-  });
-  const Class = findClass(module.default, name);
-  if (!Class) throw unusable("its default export is not a class. Export a class that extends BaseExecutor.");
+  const named = (executor: BaseExecutor): BaseExecutor => {
+    if (executor.name === name) return executor;
+    throw unusable(`it calls itself "${executor.name}". Make its name and stepgate.executors in package.json agree.`);
+  };
+  if (isExecutor(Class)) return named(Class);
 
   const sections: Record<string, unknown> = {};
   const ownPath = `executors.${name}`;
@@ -64,15 +61,13 @@ export async function construct(
     throw unusable(config.variables.secrets.maskText(cause.message), cause);
   }
   if (!isExecutor(executor)) throw unusable("its class does not extend BaseExecutor from @stepgate/core.");
-  if (executor.name !== name)
-    throw unusable(`it calls itself "${executor.name}". Make its name and stepgate.executors in package.json agree.`);
-  return executor;
+  return named(executor);
 }
 
-export function findClass(exported: unknown, name: string): ExecutorClass | undefined {
-  if (typeof exported === "function") return exported as ExecutorClass;
+export function findExport(exported: unknown, name: string): ExecutorClass | BaseExecutor | undefined {
+  if (typeof exported === "function" || isExecutor(exported)) return exported as ExecutorClass | BaseExecutor;
   if (typeof exported !== "object" || exported === null) return undefined;
   // Compiled CommonJS has its default export one level down.
   const inner: unknown = Reflect.get(exported, name) ?? Reflect.get(exported, "default");
-  return inner === exported ? undefined : findClass(inner, name);
+  return inner === exported ? undefined : findExport(inner, name);
 }

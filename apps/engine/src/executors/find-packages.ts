@@ -2,8 +2,8 @@ import { readFileSync, realpathSync } from "node:fs";
 import { createRequire } from "node:module";
 import { dirname, join } from "node:path";
 import { pathToFileURL } from "node:url";
-import type { InstalledPackage } from "@stepgate/core";
-import { isRecord } from "@stepgate/core/host";
+import { CONTRACT_VERSION, type InstalledPackage } from "@stepgate/core";
+import { isRecord, toStepgateError } from "@stepgate/core/host";
 
 type Manifest = Readonly<Record<string, unknown>>;
 
@@ -38,6 +38,24 @@ export function findPackages(directories: readonly string[]): InstalledPackage[]
 export function listedIn({ manifest }: InstalledPackage, key: string): string[] {
   const list = manifest[key];
   return Array.isArray(list) ? list.map(String) : [];
+}
+
+/** Imports a package that is written for this contract. `unusable` makes the error, from the end of a sentence. */
+export async function importPackage(
+  installed: InstalledPackage,
+  unusable: (why: string, cause?: unknown) => Error,
+): Promise<Record<string, unknown>> {
+  const { contract } = installed.manifest;
+  if (typeof contract !== "number")
+    throw unusable(`its package.json lacks stepgate.contract. Set it to ${CONTRACT_VERSION}.`);
+  if (contract > CONTRACT_VERSION)
+    throw unusable(`it needs contract ${contract}, and this engine has ${CONTRACT_VERSION}. Upgrade Stepgate.`);
+  return installed.load().catch((cause: unknown) => {
+    throw unusable(
+      `importing it failed: ${toStepgateError(cause).message.split("\n")[0]}. Reinstall or rebuild it.`,
+      cause,
+    );
+  });
 }
 
 function ancestors(directory: string): string[] {

@@ -9,9 +9,11 @@ import {
   type Problem,
   StepgateError,
 } from "@stepgate/core";
-import { valueAt } from "@stepgate/core/host";
+import { foldersOf, valueAt } from "@stepgate/core/host";
 import { expandEnv } from "@stepgate/core/template";
+import type { EngineOptions } from "../api/options.js";
 import type { Config } from "../config/load-config.js";
+import { readSection } from "../config/read-section.js";
 import { didYouMean } from "../did-you-mean.js";
 import { construct } from "./construct.js";
 import { withDeadline } from "./deadline.js";
@@ -45,22 +47,29 @@ export class Registry {
   constructor(
     private readonly config: Config,
     readonly packages: readonly InstalledPackage[],
-    private readonly given: readonly BaseExecutor[] = [],
+    private readonly options: Pick<EngineOptions, "executors" | "extraExecutors"> = {},
   ) {
     this.#setup = {
       configDirectory: config.directory,
       packages,
       expandEnv: (text) => expandEnv(text, config.variables.forConfig),
+      async readConfig(path, schema) {
+        const section = await readSection(config.source, path, schema, config.variables);
+        if (section.valid) return section.value;
+        throw new StepgateError(section.message, { code: section.onlyUnset ? "env_unset" : "bad_config" });
+      },
     };
-    for (const [index, executor] of given.entries()) {
-      if (!isExecutor(executor))
-        throw new StepgateError(
-          `executors[${index}] is not an executor. Pass an instance of a class that extends BaseExecutor.`,
-          { code: "bad_config" },
-        );
-      if (this.has(executor.name))
-        throw new StepgateError(`Two executors are named "${executor.name}". Rename one.`, { code: "bad_config" });
-      this.#entries.set(executor.name, { loaded: executor });
+    for (const option of ["executors", "extraExecutors"] as const) {
+      for (const [index, executor] of (options[option] ?? []).entries()) {
+        if (!isExecutor(executor))
+          throw new StepgateError(
+            `${option}[${index}] is not an executor. Pass an instance of a class that extends BaseExecutor, or what defineExecutor gives.`,
+            { code: "bad_config" },
+          );
+        if (this.has(executor.name))
+          throw new StepgateError(`Two executors are named "${executor.name}". Rename one.`, { code: "bad_config" });
+        this.#entries.set(executor.name, { loaded: executor });
+      }
     }
     for (const installed of packages) {
       for (const name of listedIn(installed, "executors")) if (!this.has(name)) this.#entries.set(name, { installed });
@@ -84,8 +93,8 @@ export class Registry {
   }
 
   /** Imports nothing. */
-  hasChannel(name: string): boolean {
-    return name === LOG_CHANNEL || this.#offers("channels").some(({ names }) => names.includes(name));
+  get channelNames(): string[] {
+    return [LOG_CHANNEL, ...this.#offers("channels").flatMap(({ names }) => names)];
   }
 
   packageOf(name: string): InstalledPackage | undefined {
@@ -98,13 +107,20 @@ export class Registry {
     return installed ? [`executors.${name}`, ...listedIn(installed, "sections")] : [];
   }
 
-  /** Where an executor keeps files of its own: a section `x_dir` names a folder, by default `./x`. */
+  /** Where an executor keeps files of its own. */
   foldersOf(name: string): string[] {
-    return this.sectionsOf(name).flatMap((section) => {
-      const stem = /^(\w+)_dir$/.exec(section)?.[1];
-      if (!stem) return [];
-      return resolve(this.config.directory, String(valueAt(this.config.source.value, [section]) ?? stem));
-    });
+    const installed = this.packageOf(name);
+    return (installed ? foldersOf(installed) : []).map(([key, fallback]) =>
+      resolve(this.config.directory, String(valueAt(this.config.source.value, key.split(".")) ?? fallback)),
+    );
+  }
+
+  /** The executor that carries out `askApproval`. Imports nothing. */
+  get approvalProvider(): string {
+    for (const [name, { installed, loaded }] of this.#entries)
+      if (installed ? listedIn(installed, "approvals").includes(name) : loaded?.provideApproval) return name;
+    const message = `No executor here can ask people for an approval. ${this.#howToAdd("a package that lists stepgate.approvals")}`;
+    throw new StepgateError(message, { code: "not_found" });
   }
 
   isConfigured(name: string): boolean {
@@ -162,10 +178,14 @@ export class Registry {
   }
 
   #unknown(what: string, name: string, installed: readonly string[]): StepgateError {
-    const pass = this.given.length > 0 ? ', and pass an instance in "executors"' : "";
-    const fix = didYouMean(name, installed) ?? `Install the package that has it${pass}.`;
+    const fix = didYouMean(name, installed) ?? this.#howToAdd("the package that has it");
     const list = installed.length > 0 ? `Installed: ${installed.join(", ")}.` : "None is installed.";
     return new StepgateError(`Unknown ${what} "${name}". ${fix} ${list}`, { code: "not_found" });
+  }
+
+  #howToAdd(what: string): string {
+    const pass = ', and pass an instance in "executors". Or use "extraExecutors", which keeps the installed ones';
+    return `Install ${what}${this.options.executors?.length ? pass : ""}.`;
   }
 }
 

@@ -60,6 +60,10 @@ export class RunningParts {
     return executor;
   }
 
+  async approvalProvider(): Promise<BaseExecutor> {
+    return this.started(this.registry.approvalProvider);
+  }
+
   inTime<Result>(work: Promise<Result>, what: string, seconds: number = PLUGIN_SECONDS): Promise<Result> {
     return withDeadline(work, what, Math.min(seconds, PLUGIN_SECONDS), this.#closed.signal);
   }

@@ -1,5 +1,6 @@
 import type { PipelineEvent } from "@stepgate/core";
 import { valueAt } from "@stepgate/core/host";
+import type { TriggerMiss } from "../api/events.js";
 import type { Matcher, Trigger } from "../definition/definition.js";
 
 type Search = (text: string) => boolean;
@@ -13,13 +14,18 @@ export async function compileSearch(pattern: string): Promise<Search> {
   return (text) => compiled.matcher(text).find();
 }
 
-export async function matches({ match }: Trigger, event: PipelineEvent): Promise<boolean> {
+/** Undefined if the trigger matches the event. */
+export async function findMismatch(
+  { match }: Trigger,
+  event: PipelineEvent,
+): Promise<Omit<TriggerMiss, "pipeline"> | undefined> {
   for (const [key, matcher] of Object.entries(match)) {
     const value = valueFor(key, event);
     // A missing value fails even `ne` and `not_in`.
-    if (value === undefined || !(await compileMatcher(matcher))(value)) return false;
+    if (value === undefined || !(await compileMatcher(matcher))(value))
+      return { key, expected: JSON.stringify(matcher), actual: value ?? null };
   }
-  return true;
+  return undefined;
 }
 
 export async function compileMatcher(matcher: Matcher): Promise<Search> {

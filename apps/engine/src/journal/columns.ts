@@ -141,7 +141,7 @@ export function readStep(columns: Columns): StepRow {
   return step as unknown as StepRow;
 }
 
-const WAIT_FIXED_COLUMNS = ["token", "run_id", "step", "executor", "stage", "expires_at", "detail"];
+const WAIT_FIXED_COLUMNS = ["token", "run_id", "step", "executor", "kind", "stage", "expires_at", "detail"];
 const WAIT_CHANGING_COLUMNS = ["status", "closed_at", "announced", "data", "receipt", "value"];
 export const WAIT_COLUMNS: readonly string[] = [...WAIT_FIXED_COLUMNS, ...WAIT_CHANGING_COLUMNS];
 export const WAIT_STATE_COLUMNS: readonly string[] = [...WAIT_CHANGING_COLUMNS, "notice_at"];
@@ -151,15 +151,16 @@ export function waitColumns(wait: WaitRow): Columns {
   const detail = Object.fromEntries(Object.entries(rest).filter(([key]) => !WAIT_COLUMNS.includes(key)));
   const json = Object.entries({ data, receipt, value, detail }).map(([key, part]) => [key, JSON.stringify(part)]);
   const own = Object.entries(rest).filter(([key]) => WAIT_COLUMNS.includes(key));
-  return { ...Object.fromEntries([...own, ...json]), announced: Number(announced), notice_at: null };
+  return { kind: null, ...Object.fromEntries([...own, ...json]), announced: Number(announced), notice_at: null };
 }
 
 export function readWait(columns: Columns): WaitRow {
-  const { announced, data, receipt, value, detail, notice_at: _notice, ...rest } = columns;
+  const { announced, data, receipt, value, detail, kind, notice_at: _notice, ...rest } = columns;
   const fixed: object = parse(detail);
   return {
     ...rest,
     ...fixed,
+    ...(kind === null ? undefined : { kind }),
     announced: announced === 1,
     data: parse(data),
     receipt: parse(receipt),

@@ -32,6 +32,8 @@ export interface CreateRequest extends NewRun {
   readonly attend: boolean;
   readonly maxQueued: number;
   readonly identity?: EventIdentity;
+  /** More that can make it a duplicate. These are kept apart from the run, so it does not matter how that has ended. */
+  readonly otherIdentities?: readonly EventIdentity[];
   /** What a rerun takes over from `run.rerun_of`. The artifacts of these steps are copied too. */
   readonly steps?: readonly StepRow[];
 }

@@ -40,7 +40,7 @@ export type WaitState = Record<string, Value> & {
   notice_at: number | null;
 };
 
-export type PrunedEvent = { identity_key: string; identity_mark: string | null; run_id: string; triggered_at: string };
+export type SeenEvent = { identity_key: string; identity_mark: string | null; run_id: string; triggered_at: string };
 
 const ORDER: readonly string[] = [...Object.values(STATEMENTS), ...DELETE_WITH_RUN];
 
@@ -48,7 +48,7 @@ const ORDER: readonly string[] = [...Object.values(STATEMENTS), ...DELETE_WITH_R
 export class Draft {
   readonly runs = new Map<string, RunState>();
   readonly waits = new Map<string, WaitState>();
-  readonly prunedEvents = new Map<string, PrunedEvent>();
+  readonly seenEvents = new Map<string, SeenEvent>();
   /** The hashes of the events' parts that are stored. */
   readonly parts = new Set<string>();
   /** When each owner last wrote. */

@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import type { JsonValue } from "@stepgate/core";
 import type { Feedback } from "../api/records.js";
+import { isoTime } from "./clock.js";
 import { readWait, UNFINISHED } from "./columns.js";
 import type {
   Claimant,
@@ -24,7 +25,7 @@ import type { Needs } from "./needs.js";
 import { Owners } from "./owners.js";
 import { Reader } from "./reader.js";
 import type { LabelRow, WaitRow } from "./rows.js";
-import { admit, deleteTree, needsToAdmit } from "./rules/admit.js";
+import { admit, deleteTree, keepEvent, needsToAdmit } from "./rules/admit.js";
 import { cancel, claim, resume, wake } from "./rules/runs.js";
 import { announce, answer, expireWaits, takeNotice } from "./rules/waits.js";
 import { applyWrite, isAllowedAfterCancel, needsToWrite, saveLabel } from "./rules/writes.js";
@@ -204,8 +205,16 @@ export class Journal extends Reader {
     return this.#send(0, { trees }, (draft) => {
       const roots = trees.flatMap((id) => draft.runs.get(id) ?? []);
       for (const root of roots) deleteTree(draft, root);
-      draft.names.add("pruned_events");
+      draft.names.add("seen_events");
       return roots.length;
+    });
+  }
+
+  /** Remembers a request, whether or not it started a run. */
+  keepEvent(identity_key: string, identity_mark: string, run_id: string, now: number): Promise<void> {
+    return this.#send(now, undefined, (draft) => {
+      keepEvent(draft, { identity_key, identity_mark, run_id, triggered_at: isoTime(now) });
+      draft.names.add(identity_key);
     });
   }
 
@@ -214,7 +223,7 @@ export class Journal extends Reader {
     return this.#send(0, undefined, (draft) => {
       draft.put(STATEMENTS.forgetEvents, "", [before]);
       draft.put(STATEMENTS.deleteUnusedParts, "", []);
-      draft.names.add("pruned_events").add(PARTS_LOCK);
+      draft.names.add("seen_events").add(PARTS_LOCK);
     });
   }
 

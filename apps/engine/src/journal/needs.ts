@@ -2,7 +2,7 @@ import { merge } from "../merge.js";
 import { isoTime } from "./clock.js";
 import { RUN_STATE_COLUMNS, treeOf, UNFINISHED, WAIT_COLUMNS } from "./columns.js";
 import { type Columns, type Dialect, type Guard, type Query, query } from "./dialect.js";
-import type { Draft, PrunedEvent, RunState, WaitState } from "./draft.js";
+import type { Draft, RunState, SeenEvent, WaitState } from "./draft.js";
 
 /** What a command's rule will look at. Runs are named by id. */
 export interface Needs {
@@ -60,7 +60,7 @@ const SQL = {
   openWaits: waits(IS_OPEN),
   waitsOfSteps: waits(`${IS_OPEN} AND step IN ?`),
   overdueWaits: waits(`${IS_OPEN} AND expires_at <= ?`),
-  prunedEvents: "SELECT * FROM pruned_events WHERE identity_key IN ? ORDER BY identity_key",
+  seenEvents: "SELECT * FROM seen_events WHERE identity_key IN ? ORDER BY identity_key",
   parts: "SELECT hash FROM event_parts WHERE hash IN ? ORDER BY hash",
   owners: "SELECT id, heartbeat_at FROM owners WHERE id IN ? ORDER BY id",
 };
@@ -101,7 +101,7 @@ export async function load(dialect: Dialect, draft: Draft, all: readonly Needs[]
     of(SQL.owned, runOf(owned), owners),
     of(SQL.owners, (row) => draft.heartbeats.set(String(row.id), Number(row.heartbeat_at)), owners),
     of(SQL.events, run, events, list("since").sort()[0] ?? "", list("marks")),
-    of(SQL.prunedEvents, (row) => draft.prunedEvents.set(String(row.identity_key), row as PrunedEvent), events),
+    of(SQL.seenEvents, (row) => draft.seenEvents.set(String(row.identity_key), row as SeenEvent), events),
     of(SQL.parts, (row) => draft.parts.add(String(row.hash)), list("parts")),
     of(SQL.tokens, wait, list("tokens")),
     of(SQL.waitsOfSteps, wait, withdrawing, steps),

@@ -16,6 +16,7 @@ import {
 } from "./columns.js";
 import type { Claim, HistoryRows, KeyedRun, Lease, RunActivity, StoredRunFilter } from "./commands.js";
 import { type Columns, type Dialect, type Query, query, type Value } from "./dialect.js";
+import type { SeenEvent } from "./draft.js";
 import type { ArtifactRow, LabelRow, NotificationRow, RunRow, StepRow, WaitRow } from "./rows.js";
 
 const ACTIVITY = "SELECT id, status, epoch, owner, wake_at FROM pipeline_runs";
@@ -25,6 +26,7 @@ const CHILDREN = `SELECT ${CHILD_COLUMNS} FROM pipeline_runs`;
 const MEMOS = "SELECT key, value FROM memos WHERE run_id = ?";
 const NOTIFICATIONS = "SELECT body FROM notifications WHERE run_id = ? ORDER BY sequence";
 const IS_OPEN = "status = 'open' AND (expires_at IS NULL OR expires_at > ?)";
+const IS_OPEN_APPROVAL = `${IS_OPEN} AND coalesce(kind, 'approval') = 'approval'`;
 const TREE = treeOf("id = ?");
 
 type RunChange = Partial<RunRow> & { readonly owner: string | null; readonly epoch: number };
@@ -180,9 +182,13 @@ export class Reader {
   }
 
   /** Those that can still be answered, the oldest first. */
-  async listOpenWaits({ executor, run_id, limit = -1 }: WaitFilter, now: number): Promise<WaitRow[]> {
+  async getSeenEvent(key: string): Promise<SeenEvent | undefined> {
+    return (await this.all<SeenEvent>("SELECT * FROM seen_events WHERE identity_key = ?", key))[0];
+  }
+
+  async listOpenWaits({ executor, approvals, run_id, limit = -1 }: WaitFilter, now: number): Promise<WaitRow[]> {
     const [inTree, ...root] = run_id === undefined ? [""] : [`run_id IN (${TREE}) AND`, run_id];
-    const sql = `${WAITS} WHERE ${inTree} ${IS_OPEN} AND executor = coalesce(?, executor) ORDER BY rowid LIMIT ?`;
+    const sql = `${WAITS} WHERE ${inTree} ${approvals ? IS_OPEN_APPROVAL : IS_OPEN} AND executor = coalesce(?, executor) ORDER BY rowid LIMIT ?`;
     return (await this.all(sql, ...root, isoTime(now), executor ?? null, atMost(limit))).map(readWait);
   }
 
@@ -204,9 +210,20 @@ export class Reader {
     const counts = await this.dialect.load([
       query(count("status", `pipeline_runs WHERE status IN ${UNFINISHED}`), stage ?? null),
       query(count("executor", `waits WHERE ${IS_OPEN}`), isoTime(now), stage ?? null),
+      query(count("status", `waits WHERE ${IS_OPEN_APPROVAL}`), isoTime(now), stage ?? null),
     ]);
-    const [runs, open_waits] = counts.map((rows) => Object.fromEntries(rows.map(({ name, count }) => [name, count])));
-    return { queued: 0, running: 0, waiting: 0, interrupted: 0, ...runs, open_waits };
+    const [runs, open_waits, approvals] = counts.map((rows) =>
+      Object.fromEntries(rows.map(({ name, count }) => [name, count])),
+    );
+    return {
+      queued: 0,
+      running: 0,
+      waiting: 0,
+      interrupted: 0,
+      ...runs,
+      open_waits,
+      open_approvals: approvals?.open ?? 0,
+    };
   }
 
   protected async all<Row = Columns>(sql: string, ...values: Query["values"]): Promise<Row[]> {

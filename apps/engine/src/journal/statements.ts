@@ -48,9 +48,9 @@ export const STATEMENTS = {
   saveLabel: `INSERT INTO labels VALUES (?, ?, ?, ?, ?, #, #, #) ${replace("run_id, step", ["label", "rank"])}
     WHERE excluded.rank >= labels.rank`,
 
-  keepEvent: `INSERT INTO pruned_events VALUES (?, ?, ?, ?) ${replace("identity_key", ["identity_mark", "run_id", "triggered_at"])}
-    WHERE excluded.triggered_at >= pruned_events.triggered_at`,
-  forgetEvents: "DELETE FROM pruned_events USING rows WHERE identity_mark IS NULL AND triggered_at < ?",
+  keepEvent: `INSERT INTO seen_events VALUES (?, ?, ?, ?) ${replace("identity_key", ["identity_mark", "run_id", "triggered_at"])}
+    WHERE excluded.triggered_at >= seen_events.triggered_at`,
+  forgetEvents: "DELETE FROM seen_events USING rows WHERE identity_mark IS NULL AND triggered_at < ?",
   deleteUnusedParts: "DELETE FROM event_parts WHERE NOT EXISTS (SELECT 1 FROM run_parts WHERE hash = event_parts.hash)",
   deleteRun: "DELETE FROM pipeline_runs USING rows WHERE id = ?",
 } as const;

@@ -54,6 +54,14 @@ export class Catalog {
     return this.#byName.get(name);
   }
 
+  /** An object must be one that the engine was given, or its types could describe another pipeline of that name. */
+  nameOf(pipeline: string | { readonly name: string }): string {
+    if (typeof pipeline !== "object" || pipeline === null) return pipeline;
+    if (this.#request.inline.includes(pipeline)) return pipeline.name;
+    const message = `The engine was not given this pipeline "${pipeline.name}". Add it to "pipelines" in createEngine.`;
+    throw new StepgateError(message, { code: "not_found" });
+  }
+
   get(name: string): Pipeline {
     const pipeline = this.find(name);
     if (pipeline) return pipeline;

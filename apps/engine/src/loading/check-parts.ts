@@ -57,13 +57,14 @@ export async function checkNotification(
   place: Place,
   configPlace: Place,
   scope: Scope,
+  channelKey = "channel",
 ): Promise<NotificationDefinition> {
   const { template } = written;
   const channel = written.channel.toLowerCase();
   scope.templates(template, place.at("template"));
   const found = await scope.reading.registry
     .channel(channel)
-    .catch((error) => reportThrown(error, place.at("channel")));
+    .catch((error) => reportThrown(error, place.at(channelKey)));
   if (!found) return written;
   const checked = await configPlace.check(found.part.configSchema, written.config);
   const mode = describePart(checked, configPlace, scope, (config) => found.part.describe?.({ template, config }));
@@ -72,7 +73,7 @@ export async function checkNotification(
 }
 
 /** The keys of an executor's config, if it lists them. One that cannot be had is reported where its use is checked. */
-export async function configKeysOf(name: string, registry: Registry): Promise<JsonSchema["properties"]> {
+async function configKeysOf(name: string, registry: Registry): Promise<JsonSchema["properties"]> {
   const executor = await registry.get(name).catch(() => undefined);
   return executor && ((executor.configJsonSchema as JsonSchema) ?? jsonSchemaOf(executor.configSchema)).properties;
 }

@@ -30,7 +30,9 @@ const SAFEGUARDS: ReadonlySet<unknown> = new Set([
 ]);
 
 /** Keys that hold the config of an executor or a channel. */
-const CONFIG_KEYS: ReadonlySet<unknown> = new Set(["executor_config", "config", "webhook"]);
+const CONFIG_KEYS: ReadonlySet<unknown> = new Set(["executor_config", "config"]);
+/** Keys whose every entry is such a config. */
+const CONFIG_HOLDERS: ReadonlySet<unknown> = new Set(["deterministic_checks", "on_failure"]);
 /** Keys that hold data for templates. */
 const DATA_KEYS: ReadonlySet<unknown> = new Set(["vars", "over"]);
 
@@ -113,7 +115,7 @@ export class Place {
 
   /** Other free-form values, such as a list of steps, are yet to be checked against a schema of their own. */
   #warnOfChangedNumbers(data: unknown, path: Path): void {
-    const isConfig = CONFIG_KEYS.has(this.base.at(-1)) || this.base.at(-2) === "deterministic_checks";
+    const isConfig = CONFIG_KEYS.has(this.base.at(-1)) || CONFIG_HOLDERS.has(this.base.at(-2));
     if (!isConfig && !DATA_KEYS.has(path[0])) return;
     for (const [value, at] of leavesOf(data, path)) {
       const { source, base } = this.#written(at);

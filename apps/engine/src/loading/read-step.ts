@@ -1,14 +1,14 @@
 import { createHash } from "node:crypto";
-import { isRecord } from "@stepgate/core/host";
-import type { z } from "zod";
+import { agentKeyOf, isRecord } from "@stepgate/core/host";
+import { z } from "zod";
 import type { CheckDefinition, Gate, Grounding, StepDefinition, Verifier } from "../definition/definition.js";
-import { FAILURE_CHANNEL, variableName } from "../definition/definition.js";
+import { variableName } from "../definition/definition.js";
 import { didYouMean } from "../did-you-mean.js";
-import { checkCheck, checkExecutorUse, checkNotification, configKeysOf } from "./check-parts.js";
+import { checkCheck, checkExecutorUse, checkNotification } from "./check-parts.js";
 import type { Place, Written } from "./place.js";
 import type { Reading } from "./reading.js";
 import type { Scope } from "./scope.js";
-import { ADVISORY_KEYS, type stepSchema } from "./step-schema.js";
+import { ADVISORY_KEYS, failureSchema, mapping, stepSchema } from "./step-schema.js";
 
 type WrittenStep = z.output<typeof stepSchema> & { readonly weight?: number };
 
@@ -65,7 +65,7 @@ export async function readStep(
       "At a threshold of 0 this gate passes even when a check fails or a verifier or judge breaks. Raise it, or set on_low_confidence: proceed if that is meant.";
     place.at("confidence_threshold").warn(message);
   }
-  const on_failure = await readOnFailure(written, place.at("on_failure", "webhook"), outer);
+  const on_failure = await readOnFailure(written, place.at("on_failure"), outer);
   return {
     kind: "step",
     name,
@@ -100,16 +100,38 @@ async function readGrounding(step: WrittenStep, place: Place, scope: Scope): Pro
   if (!step.grounding) return undefined;
   const { agent, executor = step.executor, executor_config: own, ...rest } = step.grounding;
   // The default agent is only for an executor that has agents.
-  const keys = await configKeysOf(executor, scope.reading.registry);
-  const named = agent ?? (!keys || "agent" in keys ? DEFAULT_JUDGE : undefined);
-  const use = { ...rest, executor, executor_config: named === undefined ? own : { agent: named, ...own } };
+  const judge = await scope.reading.registry.get(executor).then(agentKeyOf, () => undefined);
+  const named = judge && (agent ?? (judge.isSure ? DEFAULT_JUDGE : undefined));
+  const use = {
+    ...rest,
+    executor,
+    executor_config: judge && named !== undefined ? { [judge.key]: named, ...own } : own,
+  };
   return checkExecutorUse(use, { name: step.name, prompt_template: "{{ review_prompt }}" }, place, scope);
 }
 
 async function readOnFailure(step: WrittenStep, place: Place, outer: Scope): Promise<StepDefinition["on_failure"]> {
-  const { policy, webhook } = step.on_failure;
-  if (!webhook) return { policy };
-  const notification = { channel: FAILURE_CHANNEL, template: "", config: webhook };
+  const { policy, template, ...others } = step.on_failure;
+  if (Object.keys(others).length === 0) return { policy } as StepDefinition["on_failure"];
+  // A mapping under an unknown key is for a channel that is not installed, which is reported as that.
+  const named = Object.keys(others).filter(
+    (key) => isRecord(others[key]) && !key.startsWith("x-") && !(key in stepSchema.shape),
+  );
+  const names = [...outer.reading.registry.channelNames, ...named];
+  const schema = z.object(Object.fromEntries(names.map((name) => [name, mapping.optional()])));
+  const checked = await place.check(schema, others, undefined, Object.keys(failureSchema.shape));
   const scope = outer.with(["step_failure"], variableName(step.name));
-  return { policy, webhook: (await checkNotification(notification, place, place, scope)).config };
+  const configs: Record<string, unknown> = {};
+  for (const [key, config] of Object.entries(checked.valid ? checked.value : {})) {
+    if (!config) continue;
+    const read = await checkNotification(
+      { channel: key, template: template ?? "", config },
+      place,
+      place.at(key),
+      scope,
+      key,
+    );
+    configs[read.channel] = read.config;
+  }
+  return { policy, template, ...configs } as StepDefinition["on_failure"];
 }

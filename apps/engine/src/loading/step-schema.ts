@@ -43,6 +43,12 @@ const GROUP_KEYS = {
 const when = z.string().optional().describe("A condition; the step is skipped if it is false");
 const policy = z.enum(["abort", "continue"]);
 
+/** It also takes a channel's config under the channel's name. */
+export const failureSchema = z.object({
+  policy: policy.default("abort"),
+  template: z.string().optional().describe("The text for the channels beside it"),
+});
+
 const verifier = z.object({
   executor: z.string().min(1),
   executor_config: mapping.default({}),
@@ -94,10 +100,11 @@ export const stepSchema = z.object({
     })
     .optional(),
   on_failure: z
-    .union([policy, z.object({ policy: policy.default("abort"), webhook: mapping.optional() })])
+    .union([policy, failureSchema.loose()])
     .default("abort")
-    .transform((value): { policy: "abort" | "continue"; webhook?: Record<string, unknown> } =>
-      typeof value === "string" ? { policy: value } : value,
+    .transform(
+      (value): z.output<ReturnType<typeof failureSchema.loose>> =>
+        typeof value === "string" ? { policy: value } : value,
     ),
   on_interrupted: onInterrupted.optional(),
   verifier: verifier.optional(),

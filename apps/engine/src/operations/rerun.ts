@@ -5,9 +5,10 @@ import { letsRunGoOn } from "../interpreter/trust/gate.js";
 import { withAssumedMasks } from "../journal/old-masks.js";
 import { isFinal, type StepRow } from "../journal/rows.js";
 import { noSuchRun, type Runtime } from "../worker/runtime.js";
+import { onceIdentity } from "./identity.js";
 import { findLaterRefusal } from "./later-refusal.js";
 import { changedVariables, findStaleChild, isSameStep, mentions } from "./rerun-changes.js";
-import { admit, onceIdentity } from "./starting.js";
+import { admit } from "./starting.js";
 
 /** Starts a new run from a step, on the pipeline as it is now, so that a mended step takes effect. Gives its id. */
 export async function rerun(runtime: Runtime, runId: string, fromStep: string, onceKey?: string): Promise<string> {

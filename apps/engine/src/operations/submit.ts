@@ -1,44 +1,73 @@
 import { isStepgateError, type PipelineEvent, StepgateError } from "@stepgate/core";
 import type { Submission } from "../api/engine.js";
+import type { TriggerMiss } from "../api/events.js";
 import type { SubmitOptions } from "../api/options.js";
-import type { Pipeline } from "../definition/definition.js";
 import type { Incoming } from "../intake/incoming.js";
-import { compileMatcher, matches } from "../intake/match.js";
+import { readPayload } from "../intake/read-events.js";
 import type { Runtime } from "../worker/runtime.js";
+import { type Delivery, openDelivery, toEvent } from "./delivery.js";
+import { deliveryIdentity, identitiesOf } from "./identity.js";
 import { cancelRun } from "./operations.js";
-import { admitEvent, identityOf, receive, toEvent } from "./starting.js";
+import { isOpenTo, routeEvent } from "./route-event.js";
+import { admitEvent } from "./starting.js";
 
 /** What became of one event. `error` is the sender's answer if nothing comes of the whole payload. */
 interface Outcome extends Pick<Submission, "status">, Partial<Pick<Submission, "pipeline" | "run_id" | "reason">> {
   readonly incoming: Incoming;
   readonly error?: StepgateError;
+  readonly misses?: readonly TriggerMiss[];
 }
 
 /** Of the alerts that might have stood for their group, the one to report. */
 const PREFERRED: readonly Submission["status"][] = ["accepted", "deduplicated", "skipped_testing", "ignored"];
 
 export async function submit(runtime: Runtime, payload: unknown, options: SubmitOptions): Promise<Submission[]> {
-  const events = await receive(runtime, payload, options);
+  return dispatch(runtime, await openDelivery(runtime, options, (intake) => readPayload(payload, intake)), options);
+}
+
+/** Cancels the runs of resolved events, and starts those of the others. */
+export async function dispatch(runtime: Runtime, delivery: Delivery, options: SubmitOptions): Promise<Submission[]> {
+  const { source, reading, team } = delivery;
+  const { events, note: reason = "The payload holds no event." } = reading;
+  if (events.length === 0) {
+    reportUnmatched(runtime, { source: source.name, summary: null, severity: null, labels: {} }, team, reason, []);
+    return [
+      { status: "ignored", run_id: null, pipeline: null, source: source.name, severity: null, summary: null, reason },
+    ];
+  }
+  for (const { event } of events) {
+    if (event.source === source.name || !runtime.loaded.sources.isReserved(event.source)) continue;
+    const message = `Only a request that passes the check of the source "${event.source}" can have that name. Choose another source.`;
+    throw new StepgateError(message, { code: "forbidden" });
+  }
   // Before anything is started, so that a full queue cannot keep the run of a resolved alert alive.
   const cancels = new Map<Incoming, Outcome[]>();
-  for (const incoming of events) if (incoming.resolved) cancels.set(incoming, await cancel(runtime, incoming, options));
+  for (const incoming of events) if (incoming.resolved) cancels.set(incoming, await cancel(runtime, incoming, team));
 
   const outcomes: Outcome[] = [];
-  let hasStarted = false;
+  const allowTesting = source.allowTesting || options.allowTesting === true;
+  let [hasStarted, place] = [false, 0];
   for (const incoming of events) {
+    // A fallback stands in for the event before it, so two copies of a request cannot each start one of them.
+    if (!incoming.fallback) place += 1;
     const cancelled = cancels.get(incoming) ?? [];
     outcomes.push(...cancelled);
-    if (cancelled.length > 0 || (incoming.isFallback && hasStarted)) continue;
-    const outcome = await take(runtime, incoming, options);
+    if (cancelled.length > 0 || (incoming.fallback && hasStarted)) continue;
+    const outcome = await take(runtime, incoming, delivery, allowTesting, place);
     hasStarted ||= outcome.status === "accepted";
     outcomes.push(outcome);
   }
 
+  const reported = events.some(({ fallback }) => fallback) ? forGroup(outcomes) : outcomes;
+  for (const { incoming, reason = "", misses } of reported)
+    if (misses) reportUnmatched(runtime, incoming.event, team, reason, misses);
   if (outcomes.every(({ status }) => status === "ignored" || status === "refused")) {
-    const { error } = outcomes.find(({ status }) => status === "refused") ?? outcomes.find(({ error }) => error) ?? {};
+    // Some senders switch off after a few refusals, so a verified event that matches nothing is no error.
+    const unmatched = source.reader.verify ? undefined : outcomes.find(({ error }) => error);
+    const { error } = outcomes.find(({ status }) => status === "refused") ?? unmatched ?? {};
     if (error) throw error;
   }
-  return (events.some(({ isFallback }) => isFallback) ? forGroup(outcomes) : outcomes).map(toSubmission);
+  return reported.map(toSubmission);
 }
 
 /** One outcome stands for a group that gets one run. A cancel or a refusal is always reported. */
@@ -49,38 +78,65 @@ function forGroup(outcomes: readonly Outcome[]): Outcome[] {
   return !chosen || (neededNothing && others.length > 0) ? others : [chosen, ...others];
 }
 
-function toSubmission({ incoming: { event }, error: _error, ...outcome }: Outcome): Submission {
+function toSubmission({ incoming: { event }, error: _error, misses: _misses, ...outcome }: Outcome): Submission {
   const { source, severity, summary } = event;
   return { run_id: null, pipeline: null, source, severity, summary, ...outcome };
 }
 
-/** A fault of the event's own is its outcome. Any other, such as a full queue, is thrown, so that the sender tries again. */
-async function take(runtime: Runtime, incoming: Incoming, options: SubmitOptions): Promise<Outcome> {
-  const event = toEvent(runtime, incoming, options);
-  const pipeline = await findPipeline(runtime, event, options);
-  if (pipeline instanceof StepgateError)
-    return { incoming, status: "ignored", reason: pipeline.message, error: incoming.resolved ? undefined : pipeline };
+function reportUnmatched(
+  { loaded }: Runtime,
+  { source, summary, severity, labels }: Pick<PipelineEvent, "source" | "summary" | "severity" | "labels">,
+  team: string | null,
+  reason: string,
+  misses: readonly TriggerMiss[],
+): void {
+  loaded.emit(() => ({
+    type: "unmatched",
+    ...loaded.variables.secrets.mask({ source, team, summary, severity, labels, reason, misses }),
+  }));
+}
 
-  const { definition } = pipeline;
-  const { name, stage, trigger } = definition;
+/** A fault of the event's own is its outcome. Any other, such as a full queue, is thrown, so that the sender tries again. */
+async function take(
+  runtime: Runtime,
+  incoming: Incoming,
+  { source, reading, team }: Delivery,
+  allowTesting: boolean,
+  place: number,
+): Promise<Outcome> {
+  const event = toEvent(runtime, incoming, team);
+  const isChecked = source.reader.verify !== undefined;
+  const route = await routeEvent(runtime.loaded.catalog, event, {
+    allowTesting,
+    mayName: !isChecked,
+    note: reading.note,
+  });
+  if ("error" in route)
+    return { incoming, status: "ignored", reason: route.error.message, ...(incoming.resolved ? undefined : route) };
+
+  const { pipeline } = route;
+  const { name, stage, trigger } = pipeline.definition;
   const about = { incoming, pipeline: name };
   const refuse = (error: StepgateError): Outcome => {
     const reason = runtime.services.variables.secrets.maskText(error.message);
     return { ...about, status: "refused", reason, error };
   };
-  if (!(await isOpenTo(event.team, pipeline))) {
-    const message = `The trigger of "${name}" is not for the team "${event.team}". Use its own team's token, or add this team to its match.`;
+  if (!(await isOpenTo(team, pipeline))) {
+    const message = `The trigger of "${name}" is not for the team "${team}". Use its own team's token, or add this team to its match.`;
     return refuse(new StepgateError(message, { code: "forbidden" }));
   }
   if (incoming.resolved && trigger?.on_resolved !== "run")
     return { ...about, status: "ignored", reason: "The alert is resolved." };
-  if (stage === "testing" && !options.allowTesting) {
-    const reason = 'The pipeline is in testing. Set "stage: production" in it, or pass allow_testing=true.';
-    return { ...about, status: "skipped_testing", reason };
+  if (stage === "testing" && !allowTesting) {
+    const or = isChecked ? `set sources.${source.name}.allow_testing` : "pass allow_testing=true";
+    const reason = `The pipeline is in testing. Set "stage: production" in it, or ${or}.`;
+    return { ...about, status: "skipped_testing", reason, misses: [] };
   }
   try {
-    const identity = identityOf(runtime, definition, incoming, options);
-    const { run, result } = await admitEvent(runtime, pipeline, event, identity);
+    const [identity, ...otherIdentities] = identitiesOf(runtime.loaded, pipeline.definition, incoming, team);
+    if (reading.deliveryId !== undefined)
+      otherIdentities.push(deliveryIdentity(source.name, reading.deliveryId, place));
+    const { run, result } = await admitEvent(runtime, pipeline, event, { identity, otherIdentities });
     if (result.outcome !== "duplicate") return { ...about, status: "accepted", run_id: run.id };
     return { ...about, status: "deduplicated", run_id: result.by, reason: "This event has already started a run." };
   } catch (error) {
@@ -89,49 +145,16 @@ async function take(runtime: Runtime, incoming: Incoming, options: SubmitOptions
   }
 }
 
-async function findPipeline(
-  { loaded: { catalog } }: Runtime,
-  event: PipelineEvent,
-  { allowTesting }: SubmitOptions,
-): Promise<Pipeline | StepgateError> {
-  const none = (message: string): StepgateError => new StepgateError(message, { code: "no_pipeline" });
-  // The sender may be a team, so the reply lists no pipelines.
-  if (event.pipeline !== null)
-    return (
-      catalog.find(event.pipeline) ??
-      none(
-        `No pipeline ${JSON.stringify(event.pipeline.slice(0, 200))} is loaded. Check the name; if it is right, the file has errors, which stepgate validate shows.`,
-      )
-    );
-  let inTesting: Pipeline | undefined;
-  for (const pipeline of catalog.pipelines) {
-    const { trigger, stage } = pipeline.definition;
-    if (!trigger || !(await matches(trigger, event))) continue;
-    if (stage === "production" || allowTesting) return pipeline;
-    inTesting ??= pipeline;
-  }
-  return (
-    inTesting ?? none("No pipeline's trigger matches this event. Name one in \"pipeline\", or widen a trigger's match.")
-  );
-}
-
-/** Naming a pipeline skips its trigger, except for the part that says whose it is. */
-async function isOpenTo(team: string | null, { definition }: Pipeline): Promise<boolean> {
-  const matcher = definition.trigger?.match.team;
-  return team === null || matcher === undefined || (await compileMatcher(matcher))(team);
-}
-
 /** It does not match triggers again, because an alert's annotations can change between firing and resolving. */
-async function cancel(runtime: Runtime, incoming: Incoming, options: SubmitOptions): Promise<Outcome[]> {
+async function cancel(runtime: Runtime, incoming: Incoming, team: string | null): Promise<Outcome[]> {
   const cancelled: Outcome[] = [];
   for (const { definition } of runtime.loaded.catalog.pipelines) {
-    const identity =
-      definition.trigger?.on_resolved === "cancel" &&
-      identityOf(runtime, definition, { ...incoming, resolved: false }, options);
+    if (definition.trigger?.on_resolved !== "cancel") continue;
+    const [identity] = identitiesOf(runtime.loaded, definition, { ...incoming, resolved: false }, team);
     for (const run_id of identity ? await runtime.journal.findUnfinished(identity.key) : []) {
       // A notification that comes late may resolve an earlier episode than the one that the run is for.
       const began = (await runtime.journal.getRun(run_id))?.normalised_context.metadata.starts_at;
-      if (Date.parse(String(began)) > Date.parse(incoming.episode ?? "")) continue;
+      if (Date.parse(String(began)) > Date.parse(incoming.startsAt ?? "")) continue;
       await cancelRun(runtime, run_id, "The alert was resolved.");
       cancelled.push({ incoming, status: "cancelled", run_id, pipeline: definition.name });
     }

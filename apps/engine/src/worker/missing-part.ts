@@ -13,7 +13,7 @@ export function describeMissingPart(
   const ended = hasEnded(run.status);
   const executor = ended ? undefined : definition.executors.find((name) => !registry.has(name));
   const channels = ended ? owedBy(run, notifications).map(({ channel }) => channel) : channelsOf(definition);
-  const channel = channels.find((name) => !isMuted(run, name) && !registry.hasChannel(name));
+  const channel = channels.find((name) => !isMuted(run, name) && !registry.channelNames.includes(name));
   if (executor === undefined && channel === undefined) return undefined;
   const part = executor === undefined ? `notification channel "${channel}"` : `executor "${executor}"`;
   return `Run ${run.id} needs the ${part}, which is not installed here.`;

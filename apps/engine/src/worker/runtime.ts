@@ -1,11 +1,12 @@
 import { type AnswerResult, type ExecutorHost, type Logger, StepgateError, type WaitAnswer } from "@stepgate/core";
-import { untilAborted } from "@stepgate/core/host";
+import { toUser, untilAborted } from "@stepgate/core/host";
 import type { EngineEvent } from "../api/events.js";
 import type { RunRecord } from "../api/records.js";
 import type { Settings } from "../config/schema.js";
 import type { Variables } from "../config/variables.js";
 import type { Registry } from "../executors/registry.js";
 import { RunningParts } from "../executors/running-parts.js";
+import type { Sources } from "../intake/sources.js";
 import { newChildRun } from "../interpreter/run/new-run.js";
 import type { Services } from "../interpreter/session/services.js";
 import { toRunRecord, toRunSummary } from "../interpreter/session/to-records.js";
@@ -29,6 +30,7 @@ export interface Loaded {
   readonly settings: Settings;
   readonly variables: Variables;
   readonly registry: Registry;
+  readonly sources: Sources;
   readonly catalog: Catalog;
   readonly logger: Logger;
   emit(event: () => EngineEvent): void;
@@ -75,6 +77,7 @@ export class Runtime {
       emit,
       tracer: options.tracer,
       limits: settings.limits,
+      server: settings.server,
       calibration: settings.calibration,
       prices: settings.pricing.models,
       act: (effects) => {
@@ -172,12 +175,7 @@ export class Runtime {
     return {
       logger,
       get users() {
-        return settings.auth.users.map(({ name, role, telegram_id, slack_id }) => ({
-          name,
-          role,
-          telegram_id,
-          slack_id,
-        }));
+        return settings.auth.users.map(toUser);
       },
       listWaits: async () =>
         (await this.journal.listOpenWaits({ executor }, this.services.clock.now())).map((wait) =>

@@ -57,15 +57,22 @@ export class WaitNotices {
   }
 
   async #deliverOne(wait: WaitRow): Promise<void> {
+    const heard = await Promise.all([wait.executor, wait.asked_by ?? []].flat().map((name) => this.#tell(name, wait)));
+    if (heard.includes(false) && this.services.clock.now() - Date.parse(wait.closed_at ?? "") < GIVE_UP_AFTER_MS)
+      return;
+    await this.services.journal.finishWaitNotice(wait.token);
+  }
+
+  async #tell(name: string, wait: WaitRow): Promise<boolean> {
     try {
-      const executor = await this.parts.started(wait.executor);
+      const executor = await this.parts.started(name);
       const hearing = executor.onWaitClosed?.(toOwnWait(wait, this.services.variables.masker));
       await this.parts.inTime(Promise.resolve(hearing), "onWaitClosed");
+      return true;
     } catch (error) {
-      const message = `The ${wait.executor} executor could not act on a closed wait: ${toStepgateError(error).message}`;
+      const message = `The ${name} executor could not act on a closed wait: ${toStepgateError(error).message}`;
       this.services.logger.warn(message, { run_id: wait.run_id, step: wait.step });
-      if (this.services.clock.now() - Date.parse(wait.closed_at ?? "") < GIVE_UP_AFTER_MS) return;
+      return false;
     }
-    await this.services.journal.finishWaitNotice(wait.token);
   }
 }

@@ -1,14 +1,17 @@
 import { randomBytes } from "node:crypto";
 import {
+  type ApprovalRequest,
+  type ApprovalVerdict,
   type ChildRunRequest,
   type ChildRunResult,
+  type ExecutionContext,
   type JsonValue,
   type LLMOutput,
   StepgateError,
   type WaitOutcome,
   type WaitRequest,
 } from "@stepgate/core";
-import { toPlainData, valueAt } from "@stepgate/core/host";
+import { checkWaitRequest, toPlainData, valueAt } from "@stepgate/core/host";
 import type { PendingCalls } from "@stepgate/durable-calls";
 import { afterSeconds, earliest, isoTime } from "../../journal/clock.js";
 import { toOwnWait, toWait } from "../../journal/masked-wait.js";
@@ -20,6 +23,7 @@ import { BranchRows } from "../session/branch-rows.js";
 import { readableOutput } from "../session/scope.js";
 import type { Session } from "../session/session.js";
 import { never } from "../session/tasks.js";
+import { callbackUrl } from "./callback-url.js";
 import { breakDeadlocks, DEADLOCK } from "./deadlock.js";
 
 /** How the durable calls steer the invocation of `execute` that they serve. */
@@ -41,7 +45,7 @@ export interface CallSetting {
   readonly timeoutSeconds: number | undefined;
 }
 
-/** `once`, `waitFor` and `runPipeline`. Past the deadline they give what is remembered, and begin nothing. */
+/** The durable calls. Past the deadline they give what is remembered, and begin nothing. */
 export class DurableCalls {
   readonly #session: Session;
   readonly heard: Heard = { answers: new Set(), verdicts: new Set() };
@@ -71,7 +75,22 @@ export class DurableCalls {
     return this.#restored({ value, masks }) as Result;
   }
 
-  async waitFor(key: string, request: WaitRequest = {}): Promise<WaitOutcome> {
+  /** The provider's waits are its own, under keys that cannot meet the asker's. */
+  async askApproval(key: string, request: ApprovalRequest, context: ExecutionContext): Promise<ApprovalVerdict> {
+    this.pending.refuseInsideOnce("askApproval");
+    const provider = await this.pending.hold(this.#session.services.parts.approvalProvider());
+    if (!provider.provideApproval)
+      throw new StepgateError(`The executor "${provider.name}" has no provideApproval.`, { code: "bad_executor" });
+    const waitFor: ExecutionContext["waitFor"] = (own, wait) =>
+      this.waitFor(JSON.stringify([key, own]), wait, provider.name);
+    return provider.provideApproval(request, Object.assign(Object.create(context), { waitFor }));
+  }
+
+  async waitFor(
+    key: string,
+    request: WaitRequest = {},
+    executor: string = this.setting.executor,
+  ): Promise<WaitOutcome> {
     const origin = this.#origin(key, "waitFor");
     if (this.invocation.isOver) return never();
     const { history, services } = this.#session;
@@ -80,7 +99,9 @@ export class DurableCalls {
     if (!usable && this.#isLate()) return this.invocation.timeOut();
     if (!usable && this.setting.step.group?.isLost) throw haltedError();
     if (!usable || (usable.status === "open" && !usable.announced)) {
-      await this.pending.share(`wait ${key}`, () => this.#announce(usable ?? this.#openWait(origin, request), request));
+      await this.pending.share(`wait ${key}`, () =>
+        this.#announce(usable ?? this.#openWait(origin, request, executor), request),
+      );
     }
     const wait = history.waits.find(origin) as WaitRow;
     if (wait.status === "settled") {
@@ -133,14 +154,13 @@ export class DurableCalls {
     return { step: step.name, key: `${state.id} ${key}`, attempt: state.attempt };
   }
 
-  #openWait(origin: Origin, { message, data, timeoutSeconds, announce }: WaitRequest): WaitRow {
+  #openWait(origin: Origin, request: WaitRequest, executor: string): WaitRow {
     const { run, services } = this.#session;
     const now = this.#session.now();
-    if (timeoutSeconds !== undefined && !(timeoutSeconds >= 0)) {
-      throw new StepgateError(`A wait's timeoutSeconds must be a number from 0 up, but it is ${timeoutSeconds}.`, {
-        code: "bad_executor",
-      });
-    }
+    const { message, data, timeoutSeconds, announce } = request;
+    const kindAndCallback = checkWaitRequest(request);
+    // Before the wait opens, so that no job is started that could not report back.
+    if (request.callback) callbackUrl(services.server, "");
     const expiresAt = earliest([
       timeoutSeconds === undefined ? undefined : afterSeconds(now, timeoutSeconds),
       this.setting.state.deadline,
@@ -154,7 +174,9 @@ export class DurableCalls {
       team: run.team,
       stage: run.stage,
       step: origin.step,
-      executor: this.setting.executor,
+      executor,
+      ...kindAndCallback,
+      ...(executor === this.setting.executor ? undefined : { asked_by: this.setting.executor }),
       message: message === undefined ? null : services.variables.secrets.maskText(message),
       data: pack(this.#masked(data, "The wait's data")),
       receipt: null,
@@ -177,8 +199,10 @@ export class DurableCalls {
     session.services.listenFor(wait.executor);
     let receipt: JsonValue;
     try {
+      const { variables, server } = session.services;
+      const address = wait.callback && { callback_url: callbackUrl(server, wait.token) };
       receipt = pack(
-        this.#masked(await announce?.(toOwnWait(wait, session.services.variables.masker)), "The wait's receipt"),
+        this.#masked(await announce?.({ ...toOwnWait(wait, variables.masker), ...address }), "The wait's receipt"),
       );
     } catch (error) {
       // The notice of a wait that has closed meanwhile is held back for a receipt, and none will come.

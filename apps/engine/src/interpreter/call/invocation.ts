@@ -46,6 +46,7 @@ export class Invocation<Value> implements InvocationControl {
   isOver = false;
   readonly #controller = new AbortController();
   readonly #cleanUps: (() => void)[] = [];
+  readonly #releases: (() => unknown)[] = [];
   #traced = 0;
   #overdue = false;
   #wasCutShort = false;
@@ -116,7 +117,18 @@ export class Invocation<Value> implements InvocationControl {
         result.kind === "error" ? session.services.variables.secrets.maskText(result.error.message) : undefined;
       session.spans.end(this.#span, { status, error, agent, model, provider, ...usage });
     }
+    if (result.kind === "parked") for (const release of this.#releases) void this.#release(release);
     this.#settle(result);
+  }
+
+  async #release(release: () => unknown): Promise<void> {
+    const { session, name } = this.step;
+    try {
+      await release();
+    } catch (error) {
+      const message = `The ${this.call.executor} executor failed in onPark: ${toStepgateError(error).message}`;
+      session.services.logger.warn(message, { run_id: session.run.id, step: name });
+    }
   }
 
   #close(abortReason: StepgateError | undefined): void {
@@ -144,7 +156,7 @@ export class Invocation<Value> implements InvocationControl {
     };
     const { render } = base;
     const { secrets } = step.session.services.variables;
-    return Object.assign(base, {
+    const context: ExecutionContext = Object.assign(base, {
       render: (template, request) => {
         const text = render(template, request);
         const isSafe = secrets.isEmpty || (request?.mask ?? isMessage(template, request));
@@ -153,10 +165,13 @@ export class Invocation<Value> implements InvocationControl {
       },
       trace: (event) => this.#trace(event),
       report: (report) => this.#report(report),
-      once: (key, action) => durable().once(key, action),
+      once: <Result>(key: string, action: () => Result | Promise<Result>) => durable().once(key, action),
       waitFor: (key, request) => durable().waitFor(key, request),
+      askApproval: (key, request) => durable().askApproval(key, request, context),
+      onPark: (release) => void this.#releases.push(release),
       runPipeline: (key, request) => durable().runPipeline(key, request),
     } satisfies Partial<ExecutionContext>);
+    return context;
   }
 
   #trace(event: TraceEvent): void {

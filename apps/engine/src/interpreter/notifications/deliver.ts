@@ -1,6 +1,7 @@
 import type { StepgateError } from "@stepgate/core";
 import { timeoutError, toStepgateError, untilAborted } from "@stepgate/core/host";
 import {
+  failureNotifications,
   type NotificationDefinition,
   type PipelineDefinition,
   type StepDefinition,
@@ -117,9 +118,10 @@ function store(session: Session, notification: NotificationRow): NotificationRow
 
 function entryOf({ definition }: Session, row: NotificationRow): NotificationDefinition {
   const failed = failedStepOf(definition, row);
-  return failed
-    ? { channel: row.channel, template: "", config: failed.on_failure.webhook ?? {} }
-    : (definition.notifications[row.key]?.[row.entry] as NotificationDefinition);
+  const entry = failed
+    ? failureNotifications(failed).find(({ channel }) => channel === row.channel)
+    : definition.notifications[row.key]?.[row.entry];
+  return entry as NotificationDefinition;
 }
 
 function failedStepOf(definition: PipelineDefinition, row: NotificationRow): StepDefinition | undefined {

@@ -2,7 +2,7 @@ import type { JsonObject, JsonValue, RunStatus } from "@stepgate/core";
 import { isRecord } from "@stepgate/core/host";
 import {
   type ENDING_VARIABLES,
-  FAILURE_CHANNEL,
+  failureNotifications,
   type PipelineDefinition,
   type StepDefinition,
   stepsOf,
@@ -45,36 +45,36 @@ export function queueNotifications(session: Session, ending: Ending): Write[] {
   );
 }
 
-export function queueFailureWebhook(
+export function queueFailureNotifications(
   { session, row }: ActiveStep,
   definition: StepDefinition,
   status: string,
   item: JsonObject | undefined,
 ): Write[] {
-  if (!definition.on_failure.webhook) return [];
+  const entries = failureNotifications(definition);
+  if (entries.length === 0) return [];
   const { masker } = session.services.variables;
   const { summary } = masker.restore({ summary: row.error ?? "" }, row.masks);
   const { value: variables, masks } = masker.mask({ ...item, step_failure: { step: row.name, summary, status } });
   const sequence = session.history.notifications.size;
-  return [
+  return entries.map(({ channel }, index) =>
     pending({
-      sequence,
+      sequence: sequence + index,
       key: FAILURE_KEY,
       entry: row.position,
       branch: row.branch ?? -1,
       step: row.name,
-      channel: FAILURE_CHANNEL,
+      channel,
       variables,
       masks,
     }),
-  ];
+  );
 }
 
 /** Every channel that a run of the pipeline may send to. */
 export function channelsOf({ notifications, steps }: PipelineDefinition): string[] {
-  const channels = Object.values(notifications).flatMap((entries) => entries.map(({ channel }) => channel));
-  const hasFailureWebhook = steps.some((node) => stepsOf(node).some(({ on_failure }) => on_failure.webhook));
-  return hasFailureWebhook ? [...channels, FAILURE_CHANNEL] : channels;
+  const onFailure = steps.flatMap((node) => stepsOf(node).flatMap(failureNotifications));
+  return [...Object.values(notifications).flat(), ...onFailure].map(({ channel }) => channel);
 }
 
 export function isMuted({ stage }: RunRow, channel: string): boolean {

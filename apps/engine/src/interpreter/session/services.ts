@@ -2,7 +2,7 @@ import type { Logger, PipelineEvent } from "@stepgate/core";
 import type { Price } from "@stepgate/trust";
 import type { EngineEvent } from "../../api/events.js";
 import type { Tracer } from "../../api/tracer.js";
-import type { Limits } from "../../config/schema.js";
+import type { Limits, Settings } from "../../config/schema.js";
 import type { Variables } from "../../config/variables.js";
 import type { PipelineDefinition } from "../../definition/definition.js";
 import type { RunningParts } from "../../executors/running-parts.js";
@@ -20,6 +20,7 @@ export interface Services {
   readonly limits: Limits;
   readonly variables: Variables;
   readonly parts: RunningParts;
+  readonly server: Settings["server"];
   readonly calibration: { readonly n_min: number; readonly bin_width: number };
   readonly prices: readonly Price[];
   /** Builds the event only if someone listens. */

@@ -48,6 +48,14 @@ export function toRunRecord(
   };
 }
 
+/** A step that failed or was held back has no fields, or has ones that nothing should act on. */
+export function outputsOf({ steps }: RunRecord): Record<string, unknown> {
+  const passed = steps.filter(
+    ({ group, status }) => group === null && (status === "completed" || status === "stopped"),
+  );
+  return Object.fromEntries(passed.map(({ name, parsed_output }) => [name, parsed_output]));
+}
+
 export function toStepRecord(step: StepRow, branches: BranchRows): StepRecord {
   const report = step.trust_report;
   const output = step.output ?? (step.status === "failed" ? readableOutput(step) : undefined);

@@ -8,7 +8,7 @@ import type { StepRow } from "../../journal/rows.js";
 import { MASKED_VALUE } from "../../masking/withheld.js";
 import { OVER_BUDGET } from "../call/attempts.js";
 import { REFUSED } from "../call/close-call.js";
-import { queueFailureWebhook } from "../notifications/queue.js";
+import { queueFailureNotifications } from "../notifications/queue.js";
 import { type ActiveStep, HALTED } from "../session/active-step.js";
 import { loadArtifacts } from "../session/load-artifacts.js";
 import { stepLogger } from "../session/run-context.js";
@@ -104,7 +104,7 @@ export function failStep(
   // The group's gate finds a branch's veto in its report.
   if (veto !== undefined && step.row.branch !== null && verdict.status === "failed")
     step.note({ trust_report: decideVerdict({ confidence: 0, veto }, null) });
-  return step.finish(verdict, ...(definition ? queueFailureWebhook(step, definition, verdict.status, item) : []));
+  return step.finish(verdict, ...(definition ? queueFailureNotifications(step, definition, verdict.status, item) : []));
 }
 
 function judgeFailure(

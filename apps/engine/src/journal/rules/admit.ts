@@ -1,7 +1,7 @@
 import { isoTime } from "../clock.js";
 import { fixedRunValues, plainText, stepValues } from "../columns.js";
 import type { CreateRequest, CreateResult, EventIdentity, NewRun } from "../commands.js";
-import type { Draft, PrunedEvent, RunState } from "../draft.js";
+import type { Draft, RunState, SeenEvent } from "../draft.js";
 import { PARTS_LOCK, partsOf } from "../event-parts.js";
 import type { Needs } from "../needs.js";
 import { isFinal } from "../rows.js";
@@ -10,26 +10,34 @@ import { keyHolder } from "./runs.js";
 
 // How runs enter the journal and leave it, and what makes an event a duplicate.
 
-export function needsToAdmit({ run, claim, identity }: CreateRequest, now: number): Needs | undefined {
+export function needsToAdmit(request: CreateRequest, now: number): Needs | undefined {
+  const { run, claim } = request;
   const keys = run.turn === null ? undefined : [plainText(run.turn)];
   const queuedCount = !claim || keys !== undefined;
   const parts = partsOf(run).map(({ hash }) => hash);
-  if (!identity || identity.windowMs === null)
-    return queuedCount || parts.length > 0 ? { keys, queuedCount, parts } : undefined;
-  const marks = identity.mark === null ? [] : [plainText(identity.mark)];
-  return { keys, queuedCount, parts, events: [identity.key], marks, since: [windowStart(identity.windowMs, now)] };
+  const identities = checkedIdentities(request);
+  if (identities.length === 0) return queuedCount || parts.length > 0 ? { keys, queuedCount, parts } : undefined;
+  const marks = identities.flatMap(({ mark }) => plainText(mark) ?? []);
+  const since = identities.map(({ windowMs }) => windowStart(windowMs ?? 0, now));
+  return { keys, queuedCount, parts, events: identities.map(({ key }) => key), marks, since };
 }
 
 /** Whether `admit` gives the run to the caller, whatever is stored. */
-export function isSureToBeClaimed({ run, claim, identity }: CreateRequest): boolean {
-  return claim && run.turn === null && (!identity || identity.windowMs === null);
+export function isSureToBeClaimed(request: CreateRequest): boolean {
+  return request.claim && request.run.turn === null && checkedIdentities(request).length === 0;
+}
+
+function checkedIdentities({ identity, otherIdentities = [] }: CreateRequest): EventIdentity[] {
+  return [...otherIdentities, ...(identity ? [identity] : [])].filter(({ windowMs }) => windowMs !== null);
 }
 
 /** Stores a new top-level run, unless it is a duplicate or the queue is full. `me` is the process that asks. */
 export function admit(draft: Draft, request: CreateRequest, me: string): CreateResult {
   const { run, identity } = request;
-  const original = identity && findOriginal(draft, identity);
-  if (original) return { outcome: "duplicate", by: original };
+  for (const checked of checkedIdentities(request)) {
+    const original = findOriginal(draft, checked);
+    if (original) return { outcome: "duplicate", by: original };
+  }
 
   const holder = keyHolder(draft, plainText(run.turn));
   const isClaimed = request.claim && !holder;
@@ -42,6 +50,8 @@ export function admit(draft: Draft, request: CreateRequest, me: string): CreateR
     is_attended: Number(request.attend),
   };
   insertRun(draft, request, placement, isClaimed || holder ? null : draft.now, identity);
+  for (const { key, mark } of request.otherIdentities ?? [])
+    keepEvent(draft, { identity_key: key, identity_mark: mark, run_id: run.id, triggered_at: run.triggered_at });
   for (const step of request.steps ?? []) {
     draft.put(STATEMENTS.saveStep, `${run.id} ${step.name}`, stepValues(run.id, step));
     draft.put(STATEMENTS.copyArtifacts, undefined, [run.id, run.rerun_of, step.name]);
@@ -98,13 +108,21 @@ function insertRun(
 
 function findOriginal(draft: Draft, { key, mark, windowMs, outlivesCancel }: EventIdentity): string | undefined {
   if (windowMs === null) return undefined;
-  const isRecent = ({ triggered_at, identity_mark }: RunState | PrunedEvent): boolean =>
+  const isRecent = ({ triggered_at, identity_mark }: RunState | SeenEvent): boolean =>
     triggered_at > windowStart(windowMs, draft.now) || (mark !== null && identity_mark === plainText(mark));
   const stored = draft
     .runsWith("identity_key", key)
     .findLast((run) => (outlivesCancel || run.status !== "cancelled") && (!isFinal(run.status) || isRecent(run)));
-  const pruned = draft.prunedEvents.get(key);
-  return stored?.id ?? (pruned && isRecent(pruned) ? pruned.run_id : undefined);
+  const seen = draft.seenEvents.get(key);
+  return stored?.id ?? (seen && isRecent(seen) ? seen.run_id : undefined);
+}
+
+/** Remembers an identity that no stored run has. */
+export function keepEvent(draft: Draft, seen: SeenEvent): void {
+  const { identity_key: key, identity_mark, run_id, triggered_at } = seen;
+  if (triggered_at < (draft.seenEvents.get(key)?.triggered_at ?? "")) return;
+  draft.seenEvents.set(key, seen);
+  draft.put(STATEMENTS.keepEvent, key, [key, identity_mark, run_id, triggered_at]);
 }
 
 function windowStart(windowMs: number, now: number): string {
@@ -116,8 +134,7 @@ export function deleteTree(draft: Draft, run: RunState): void {
   const { id, identity_key: key, identity_mark: mark, triggered_at } = run;
   // A cancelled run makes no duplicates, unless it was to start only once.
   const counts = key !== null && (run.status !== "cancelled" || mark === "once");
-  if (counts && triggered_at >= (draft.get(STATEMENTS.keepEvent, key)?.[3] ?? ""))
-    draft.put(STATEMENTS.keepEvent, key, [key, mark, id, triggered_at]);
+  if (counts) keepEvent(draft, { identity_key: key, identity_mark: mark, run_id: id, triggered_at });
   for (const sql of [STATEMENTS.deleteRun, ...DELETE_WITH_RUN]) draft.put(sql, id, [id]);
   for (const child of draft.runsWith("parent_run_id", id)) deleteTree(draft, child);
 }

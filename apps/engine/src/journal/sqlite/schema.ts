@@ -118,13 +118,14 @@ const MIGRATIONS: readonly string[] = [
   CREATE TABLE locks (name TEXT PRIMARY KEY, owner TEXT NOT NULL);
   `,
   `
-  CREATE TABLE pruned_events (identity_key TEXT PRIMARY KEY, identity_mark TEXT, run_id TEXT NOT NULL, triggered_at TEXT NOT NULL);
+  CREATE TABLE seen_events (identity_key TEXT PRIMARY KEY, identity_mark TEXT, run_id TEXT NOT NULL, triggered_at TEXT NOT NULL);
   ALTER TABLE owners ADD COLUMN takeover_ms INTEGER NOT NULL DEFAULT 10000;
   CREATE TABLE event_parts (hash TEXT PRIMARY KEY, body TEXT NOT NULL);
   CREATE TABLE run_parts (run_id TEXT NOT NULL, hash TEXT NOT NULL, UNIQUE (run_id, hash));
   CREATE INDEX runs_by_part ON run_parts (hash);
   CREATE TABLE changes (sequence INTEGER PRIMARY KEY, run_id TEXT NOT NULL, name TEXT NOT NULL, epoch INTEGER NOT NULL);
   CREATE INDEX changes_by_run ON changes (run_id);
+  ALTER TABLE waits ADD COLUMN kind TEXT;
   DROP INDEX waits_by_run;
   CREATE INDEX waits_by_run ON waits (run_id, status, expires_at);
   DROP INDEX runs_to_wake;

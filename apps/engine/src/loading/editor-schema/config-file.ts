@@ -1,11 +1,20 @@
 import { type JsonSchema, jsonSchemaOf } from "@stepgate/core/host";
-import { configSchema } from "../../config/schema.js";
+import { configSchema, sourceEntrySchema } from "../../config/schema.js";
 import type { InstalledParts } from "./installed-parts.js";
-import { SchemaDocument, withProperties } from "./schema-document.js";
+import { mapMembers, SchemaDocument, when, withProperties } from "./schema-document.js";
 
-export function configFileSchema({ sections }: InstalledParts): JsonSchema {
+export function configFileSchema({ sections, sources }: InstalledParts): JsonSchema {
   const document = new SchemaDocument(true);
   let root = document.adopt(jsonSchemaOf(configSchema));
+  const common = document.adopt(jsonSchemaOf(sourceEntrySchema));
+  const byType = [...sources].map(([name, schema]) =>
+    when(
+      { required: ["type"], properties: { type: { const: name } } },
+      mapMembers(document.adopt(schema), (own) => (own.properties ? withProperties(own, common.properties) : own)),
+    ),
+  );
+  const entry = { ...common, allOf: [{ properties: { type: { enum: [...sources.keys()] } } }, ...byType] };
+  root = withProperties(root, { sources: { ...root.properties?.sources, additionalProperties: entry } });
   for (const [path, schema] of sections) root = withSection(root, path.split("."), document.adopt(schema));
   return document.finish("Stepgate config", root);
 }

@@ -1,10 +1,11 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { BaseExecutor, ExecutorClass } from "@stepgate/core";
 import { type JsonSchema, jsonSchemaOf } from "@stepgate/core/host";
-import { findClass } from "../../executors/construct.js";
+import { findExport } from "../../executors/construct.js";
 import { listedIn } from "../../executors/find-packages.js";
 import { LOG_CHANNEL, logChannel } from "../../executors/log-channel.js";
 import type { Registry } from "../../executors/registry.js";
+import type { Sources } from "../../intake/sources.js";
 
 export type SchemasByName = Map<string, JsonSchema>;
 
@@ -12,18 +13,22 @@ export interface InstalledParts {
   readonly executors: SchemasByName;
   readonly checks: SchemasByName;
   readonly channels: SchemasByName;
+  readonly sources: SchemasByName;
   /** By dotted path. Several executors may read the same one. */
   readonly sections: (readonly [string, JsonSchema])[];
 }
 
 /** What the executors accept. One that cannot be loaded keeps its names, and accepts anything under them. */
-export async function readInstalledParts(registry: Registry): Promise<InstalledParts> {
+export async function readInstalledParts(registry: Registry, sources: Sources): Promise<InstalledParts> {
   const channels: SchemasByName = new Map([[LOG_CHANNEL, jsonSchemaOf(logChannel.configSchema)]]);
-  const parts: InstalledParts = { executors: new Map(), checks: new Map(), channels, sections: [] };
+  const parts: InstalledParts = { executors: new Map(), checks: new Map(), channels, sources: new Map(), sections: [] };
+  for (const name of sources.typeNames)
+    parts.sources.set(name, schemaOf((await sources.typeOf(name).catch(() => undefined))?.configSchema));
   for (const name of registry.names) {
     const installed = registry.packageOf(name);
     const module = await installed?.load().catch(() => undefined);
-    const Class = findClass(module?.default, name);
+    const exported = findExport(module?.default, name);
+    const Class = typeof exported === "function" ? exported : undefined;
     const executor = await registry.get(name).catch(() => unconfigured(Class));
     parts.executors.set(name, executor?.configJsonSchema ?? schemaOf(executor?.configSchema));
     for (const extra of ["checks", "channels"] as const) {

@@ -1,10 +1,10 @@
 import { type JsonSchema, jsonSchemaOf } from "@stepgate/core/host";
 import type { z } from "zod";
-import { FAILURE_CHANNEL } from "../../definition/definition.js";
 import { pipelineSchema } from "../pipeline-schema.js";
 import {
   branchSchema,
   checkSchema,
+  failureSchema,
   fanOutSchema,
   libraryStepSchema,
   parallelSchema,
@@ -70,14 +70,18 @@ export class PipelineFiles {
   #step(schema: z.ZodType): JsonSchema {
     const own = this.#own(schema);
     const { verifier, grounding, deterministic_checks, on_failure = {} } = own.properties ?? {};
-    const webhook = this.#document.adopt(this.parts.channels.get(FAILURE_CHANNEL) ?? {});
+    const channels = [...this.parts.channels].map(([name, config]) => [
+      name,
+      this.#document.define(this.#document.adopt(config)),
+    ]);
+    const withChannels = withProperties(this.#own(failureSchema), Object.fromEntries(channels));
     return withProperties(
       { ...own, allOf: [this.#configKeys] },
       {
         verifier: { ...verifier, allOf: [this.#configKeys, this.#requiredConfigKeys] },
         grounding: { ...grounding, allOf: [this.#configKeys] },
         deterministic_checks: { ...deterministic_checks, items: this.#check },
-        on_failure: mapMembers(on_failure, (form) => (form.properties ? withProperties(form, { webhook }) : form)),
+        on_failure: mapMembers(on_failure, (form) => (form.properties ? withChannels : form)),
       },
     );
   }

@@ -1,0 +1,51 @@
+import { type Logger, type LogLevel, type PipelineEvent, StepgateError } from "@stepgate/core";
+import type { EventOptions } from "../api/options.js";
+import type { Incoming } from "../intake/incoming.js";
+import type { Intake, Reading } from "../intake/read-events.js";
+import type { Source } from "../intake/sources.js";
+import { isoTime } from "../journal/clock.js";
+import { merge } from "../merge.js";
+import type { Runtime } from "../worker/runtime.js";
+
+/** A request or a payload, as its source has read it. */
+export interface Delivery {
+  readonly source: Source;
+  readonly reading: Reading;
+  readonly team: string | null;
+}
+
+export async function openDelivery(
+  { loaded }: Runtime,
+  options: EventOptions,
+  read: (intake: Intake) => Promise<Reading>,
+): Promise<Delivery> {
+  const source = loaded.sources.get(options.source);
+  const team = source.team ?? options.team;
+  if (options.team !== undefined && options.team !== team) {
+    const message = `The source "${source.name}" is not for the team "${options.team}". Use its own team's token.`;
+    throw new StepgateError(message, { code: "forbidden" });
+  }
+  const reading = await read({
+    source,
+    options,
+    limits: loaded.settings.limits,
+    logger: withTeam(loaded.logger, team),
+  });
+  const { omitted = 0 } = reading;
+  if (Number.isSafeInteger(omitted) && omitted > 0)
+    loaded.emit(() => ({ type: "omitted", source: source.name, count: omitted }));
+  return { source, reading, team: team ?? null };
+}
+
+export function toEvent({ services }: Runtime, { event }: Incoming, team: string | null): PipelineEvent {
+  return merge(event, { team, received_at: isoTime(services.clock.now()) });
+}
+
+function withTeam(logger: Logger, team: string | undefined): Logger {
+  if (team === undefined) return logger;
+  const at =
+    (level: LogLevel): Logger["info"] =>
+    (message, fields) =>
+      logger[level](message, { team, ...fields });
+  return { debug: at("debug"), info: at("info"), warn: at("warn"), error: at("error") };
+}

@@ -1,0 +1,48 @@
+import { type PipelineEvent, StepgateError } from "@stepgate/core";
+import type { TriggerMiss } from "../api/events.js";
+import type { Pipeline } from "../definition/definition.js";
+import { compileMatcher, findMismatch } from "../intake/match.js";
+import type { Catalog } from "../loading/catalog.js";
+
+/** `misses` says where each trigger that was tried did not match. */
+export type Route = { readonly pipeline: Pipeline } | { readonly error: StepgateError; readonly misses: TriggerMiss[] };
+
+/** The pipeline that an event names, or the first whose trigger matches it. `mayName` is whether its source can name one. */
+export async function routeEvent(
+  catalog: Catalog,
+  event: PipelineEvent,
+  { allowTesting, mayName, note }: { allowTesting: boolean; mayName: boolean; note: string | undefined },
+): Promise<Route> {
+  const misses: TriggerMiss[] = [];
+  // The sender may be a team, so the message lists no pipelines.
+  const none = (message: string): Route => ({
+    error: new StepgateError(note ? `${message} ${note}` : message, { code: "no_pipeline" }),
+    misses,
+  });
+  if (event.pipeline !== null) {
+    const pipeline = catalog.find(event.pipeline);
+    if (pipeline) return { pipeline };
+    return none(
+      `No pipeline ${JSON.stringify(event.pipeline.slice(0, 200))} is loaded. Check the name; if it is right, the file has errors, which stepgate validate shows.`,
+    );
+  }
+  let inTesting: Pipeline | undefined;
+  for (const pipeline of catalog.pipelines) {
+    const { name, trigger, stage } = pipeline.definition;
+    if (!trigger) continue;
+    const mismatch = await findMismatch(trigger, event);
+    if (mismatch) misses.push({ pipeline: name, ...mismatch });
+    else if (stage === "production" || allowTesting) return { pipeline };
+    else inTesting ??= pipeline;
+  }
+  if (inTesting) return { pipeline: inTesting };
+  return none(
+    `No pipeline's trigger matches this event.${mayName ? ' Name one in "pipeline", or widen a trigger\'s match.' : ""}`,
+  );
+}
+
+/** Naming a pipeline skips its trigger, except for the part that says whose it is. */
+export async function isOpenTo(team: string | null, { definition }: Pipeline): Promise<boolean> {
+  const matcher = definition.trigger?.match.team;
+  return team === null || matcher === undefined || (await compileMatcher(matcher))(team);
+}

@@ -1,0 +1,3 @@
+import type { SourceType } from "@stepgate/core";
+
+export const sources: Readonly<Record<string, SourceType>> = {};

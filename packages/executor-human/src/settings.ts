@@ -1,3 +1,4 @@
+import type { ApprovalChannelType } from "@stepgate/core";
 import { z } from "zod";
 
 // Tokens and addresses are plain strings here, and are checked on use: one team's bad value must not stop the others.
@@ -17,21 +18,28 @@ const slackSchema = z.object({
 export const telegramNotificationSchema = telegramSchema.partial();
 export const slackNotificationSchema = slackSchema.partial();
 
+/** The settings of the approval channels that come with this package. */
+export const CHAT_SCHEMAS = {
+  telegram: telegramSchema,
+  slack: slackSchema.extend({
+    app_token: z.string().describe("The app-level token (xapp-…), with the scope connections:write"),
+  }),
+  msteams: z.object({ webhook_url: z.string().describe("The address of a Teams workflow that posts cards") }),
+};
+
+/** Any installed channel may be named. Its own schema checks its settings when the routes are loaded. */
 const routeSchema = z
   .object({
-    channel: z.enum(["telegram", "slack", "msteams"]).describe("The service. Its settings go under the same name."),
-    telegram: telegramSchema.optional().describe("For channel: telegram"),
-    slack: slackSchema
-      .extend({ app_token: z.string().describe("The app-level token (xapp-…), with the scope connections:write") })
-      .optional()
-      .describe("For channel: slack"),
-    msteams: z
-      .object({ webhook_url: z.string().describe("The address of a Teams workflow that posts cards") })
-      .optional()
-      .describe("For channel: msteams"),
+    channel: z
+      .union([z.enum(["telegram", "slack", "msteams"]), z.string()])
+      .describe("The approval channel. Its settings go under the same name."),
+    telegram: CHAT_SCHEMAS.telegram.optional().describe("For channel: telegram"),
+    slack: CHAT_SCHEMAS.slack.optional().describe("For channel: slack"),
+    msteams: CHAT_SCHEMAS.msteams.optional().describe("For channel: msteams"),
   })
+  .catchall(z.any())
   .superRefine((route, context) => {
-    if (route[route.channel] !== undefined) return;
+    if (route[route.channel] !== undefined || !Object.hasOwn(CHAT_SCHEMAS, route.channel)) return;
     const message = `The channel is ${route.channel}, but its settings are missing. Add "${route.channel}:" beside it.`;
     context.addIssue({ code: "custom", path: ["channel"], message });
   });
@@ -60,20 +68,21 @@ export const SECTIONS = {
 };
 
 export type Sections = { readonly [Path in keyof typeof SECTIONS]: z.output<(typeof SECTIONS)[Path]> };
-export type RouteSettings = z.output<typeof routeSchema>;
 
 export interface Member {
   readonly name: string;
   readonly role: "viewer" | "approver" | "admin";
 }
 
-/** The same keys as in config.yaml. */
+/** The same keys as in config.yaml, and `approvalChannels`. */
 export interface HumanSettings {
   readonly human_approval?: Sections["human_approval"];
   readonly notifications?: {
     readonly telegram?: Sections["notifications.telegram"];
     readonly slack?: Sections["notifications.slack"];
   };
+  /** More channels that a route can name. An executor that an engine finds by itself has the installed ones. */
+  readonly approvalChannels?: Readonly<Record<string, ApprovalChannelType>>;
   /** Lets pipelines be checked against the users at load. Without it, the engine's users apply once it has started. */
   readonly auth?: { readonly users?: readonly Member[] };
 }

@@ -167,7 +167,7 @@ describe("clicks", () => {
     const { id, token } = await ask(engine);
     const [message] = telegram.messages;
     expect(await press(message, "Approve", 102)).toContain("ben is not one of the approvers");
-    expect(await press(message, "Reject", 999)).toContain("telegram_id");
+    expect(await press(message, "Reject", 999)).toContain("add your telegram id");
     expect(await press(message, "Approve", 104)).toContain("vic is a viewer");
     expect(await logOf(engine, id, "answer")).toMatchObject([
       { outcome: "refused", user: "ben", via: "telegram" },

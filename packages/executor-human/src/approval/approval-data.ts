@@ -1,37 +1,20 @@
-import type { Wait } from "@stepgate/core";
+import type { ApprovalTerms, ApprovalVerdict, ApprovalVote, Wait } from "@stepgate/core";
 import type { Span } from "../markup/span.js";
 
-export type Vote = {
-  by: string;
-  decision: "approve" | "reject";
-  comment: string;
-  via: string;
-  at: string;
-  /** Set when `by` is only what someone is called, and not a proved name from `auth.users`. */
-  guest?: true;
-};
+export type Vote = ApprovalVote;
 
 /** Which part of the config gave the channel. `team` goes with the wait's own team, which masking cannot alter. */
 export type RouteName = "team" | "default" | "testing" | "notifications";
 
 /** A wait's `data`. */
-export type ApprovalData = {
-  approvers?: string[];
-  required_approvals: number;
-  needs_user: boolean;
-  votes: Vote[];
+export type ApprovalData = ApprovalTerms & {
   route?: RouteName;
   /** The message with its markup, if it has any and goes to a chat. */
   spans?: Span[];
 };
 
 /** A settled wait's `value`. */
-export type Verdict = {
-  decision: "approved" | "rejected";
-  decided_by: string;
-  comment: string;
-  votes: Vote[];
-};
+export type Verdict = ApprovalVerdict;
 
 export function dataOf(wait: Wait): ApprovalData {
   return wait.data as ApprovalData;

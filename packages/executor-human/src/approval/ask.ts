@@ -1,7 +1,7 @@
 import { type ExecutionContext, StepgateError } from "@stepgate/core";
-import type { Messenger } from "../chat/messenger.js";
 import { renderMessage } from "../markup/render-message.js";
-import { cut, hasMarkup, toPlainText } from "../markup/span.js";
+import { cut, hasMarkup, type Span, toPlainText } from "../markup/span.js";
+import type { Messenger } from "../routing/messenger.js";
 import type { HumanSettings } from "../settings.js";
 import { type ApprovalData, describeVerdict, type Verdict } from "./approval-data.js";
 import type { Rules } from "./rules.js";
@@ -11,19 +11,22 @@ export const DEFAULT_TIMEOUT_SECONDS = 300;
 const MAX_STORED_MARKUP = 20_000;
 
 export interface Question {
-  readonly name: string;
-  readonly template: string;
+  readonly spans: readonly Span[];
   readonly rules: Rules;
   readonly timeoutSeconds: number;
 }
 
 export type Ask = (question: Question, context: ExecutionContext) => Promise<Verdict>;
 
+/** What a step or a check of this name asks. */
+export function renderQuestion(name: string, template: string, context: ExecutionContext): Span[] {
+  const spans = renderMessage(template, context);
+  return toPlainText(spans).trim() === "" ? [{ text: `Approve "${name}"?` }] : spans;
+}
+
 /** Opens an approval and waits for its verdict. A rejection is reported as a veto, and a timeout is thrown. */
 export function createAsk(settings: HumanSettings, messenger: Messenger): Ask {
-  return async ({ name, template, rules, timeoutSeconds }, context) => {
-    const spans = renderMessage(template, context);
-    const text = toPlainText(spans).trim();
+  return async ({ spans, rules, timeoutSeconds }, context) => {
     const route = messenger.routes.choose(context.stage, context.team);
     const { approvers, required_approvals } = rules;
     const data: ApprovalData = {
@@ -32,10 +35,11 @@ export function createAsk(settings: HumanSettings, messenger: Messenger): Ask {
       needs_user: approvers !== undefined || required_approvals !== undefined,
       votes: [],
       ...(route && { route }),
-      ...(route && text !== "" && hasMarkup(spans) && { spans: cut(spans, MAX_STORED_MARKUP) }),
+      ...(route && hasMarkup(spans) && { spans: cut(spans, MAX_STORED_MARKUP) }),
     };
     const outcome = await context.waitFor("approval", {
-      message: text || `Approve "${name}"?`,
+      kind: "approval",
+      message: toPlainText(spans).trim(),
       data,
       timeoutSeconds,
       announce: route && ((wait) => messenger.announce(wait, context)),

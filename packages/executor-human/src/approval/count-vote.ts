@@ -34,8 +34,12 @@ export function countVote(wait: Wait, answer: WaitAnswer, users: readonly Member
   return { action: "settle", value, data, message: describeVerdict(value) };
 }
 
-function whyNotAllowed(data: ApprovalData, { user, via }: WaitAnswer, users: readonly Member[]): string | undefined {
-  if (!user) return data.needs_user ? `Only a known user can decide this. ${howToBeKnown(via)}` : undefined;
+function whyNotAllowed(
+  data: ApprovalData,
+  { user, guest, via }: WaitAnswer,
+  users: readonly Member[],
+): string | undefined {
+  if (!user) return data.needs_user ? `Only a known user can decide this. ${howToBeKnown(via, guest)}` : undefined;
   if (users.some(({ name, role }) => name === user && role === "viewer"))
     return `${user} is a viewer, and cannot decide. That takes the role approver or admin in auth.users.`;
   if (data.approvers && !data.approvers.includes(user))
@@ -43,11 +47,11 @@ function whyNotAllowed(data: ApprovalData, { user, via }: WaitAnswer, users: rea
   return undefined;
 }
 
-function howToBeKnown(via: string): string {
-  if (via === "telegram" || via === "slack") return `Ask an operator to add your ${via}_id to auth.users.`;
-  return via === "cli"
-    ? "Set STEPGATE_TOKEN to your token from auth.users."
-    : "Sign in with your token from auth.users.";
+function howToBeKnown(via: string, guest: string | undefined): string {
+  if (via === "cli") return "Set STEPGATE_TOKEN to your token from auth.users.";
+  // A channel gives a name to everyone whom it does not know.
+  if (guest === undefined) return "Sign in with your token from auth.users.";
+  return `Ask an operator to add your ${via} id to your ids in auth.users.`;
 }
 
 function toVerdict(votes: Vote[], last: Vote): Verdict {

@@ -1,7 +1,7 @@
 import type { CheckResult, CheckType, StepProblem } from "@stepgate/core";
 import { z } from "zod";
 import { describeVerdict } from "./approval-data.js";
-import { type Ask, DEFAULT_TIMEOUT_SECONDS } from "./ask.js";
+import { type Ask, DEFAULT_TIMEOUT_SECONDS, renderQuestion } from "./ask.js";
 import { type Rules, rulesSchema } from "./rules.js";
 
 const configSchema = rulesSchema.extend({ message: z.string().default("").describe("What to ask. A template.") });
@@ -17,7 +17,11 @@ export function createHumanCheck(
     observes: ["decision", "decided_by", "comment"],
     describe: ({ config }) => ({ templates: [{ path: ["message"] }], problems: findProblems(config) }),
     async run({ name, config, timeout_seconds }, context): Promise<CheckResult> {
-      const question = { name, template: config.message, rules: config, timeoutSeconds: timeout_seconds };
+      const question = {
+        spans: renderQuestion(name, config.message, context),
+        rules: config,
+        timeoutSeconds: timeout_seconds,
+      };
       const verdict = await ask(question, context);
       const { decision, decided_by, comment } = verdict;
       const passed = decision === "approved";

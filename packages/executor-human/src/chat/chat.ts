@@ -1,63 +1,26 @@
 import { createHash } from "node:crypto";
-import type { HealthFinding, Logger } from "@stepgate/core";
-import type { Vote } from "../approval/approval-data.js";
-import type { Span } from "../markup/span.js";
+import type { ApprovalCard, ApprovalChannel, ApprovalChannelSetup, PostedCard } from "@stepgate/core";
+import { networkOf } from "./network.js";
 import type { Turn } from "./pacer.js";
 
-/** A message, in no service's own terms. */
-export interface Card {
-  readonly body: readonly Span[];
-  /** Short, and never cut to make room for the body. */
-  readonly footer: readonly Span[];
-  /** The token of an open approval. A card without one has no buttons. */
-  readonly token?: string;
-}
+/** An approval's card, or a notification, which has no buttons. */
+export type Card = Pick<ApprovalCard, "body" | "footer"> & Partial<Pick<ApprovalCard, "token" | "buttons">>;
 
-/** Where a message is. `chat` is set only if it is not the one in the config, which may be a masked variable. */
-export type Posted = { message_id?: string; chat?: string };
-
-export interface Click {
-  readonly token: string;
-  readonly decision: Vote["decision"];
-  readonly via: "telegram" | "slack";
-  readonly senderId: string;
-  readonly senderName: string;
-  /** The chat's id, and then any other name that a config may know it by. */
-  readonly chatNames: readonly string[];
-  readonly messageId: string;
-}
-
-/** Resolves once the click is stored. What it gives is done afterwards, and cannot undo the decision. */
-export type ClickHandler = (click: Click) => Promise<{ readonly reply: string; refresh(): Promise<void> }>;
-
-export interface Listener {
-  /** The same for all chats whose clicks arrive together. */
-  readonly name: string;
-  readonly exclusive: boolean;
-  listen(onClick: ClickHandler, logger: Logger, signal: AbortSignal): Promise<void>;
-}
-
-/** One chat on one service. Each method makes one try; waiting out a rate limit is not one. */
-export interface Chat {
-  /** As the config names it. */
-  readonly address?: string;
-  readonly listener?: Listener;
+/** One chat on one service, for approvals and notifications. Each method makes one try; waiting out a rate limit is not one. */
+export interface Chat extends Omit<ApprovalChannel, "post" | "update" | "close"> {
   /** The signal cuts off a request that is under way. */
-  send(card: Card, turn: Turn, signal?: AbortSignal): Promise<Posted>;
-  update?(posted: Posted, card: Card, turn: Turn): Promise<void>;
-  /** Sends nothing to the chat. */
-  check(signal: AbortSignal): Promise<HealthFinding>;
+  send(card: Card, turn: Turn, signal?: AbortSignal): Promise<PostedCard>;
+  edit?(posted: PostedCard, card: Card, turn: Turn): Promise<void>;
 }
 
-/** The engine offers a closed wait again after 30 s, so an update must not wait that long. */
-export function updateTurn(): Turn {
-  return { kind: "update", until: Date.now() + 20_000 };
+export function toChannel({ send, edit, ...chat }: Chat, { scope }: ApprovalChannelSetup): ApprovalChannel {
+  return {
+    ...chat,
+    post: (card, delivery) => send(card, { kind: "approval", ...delivery }),
+    update: edit && ((posted, card, { until }) => edit(posted, card, { kind: "update", until })),
+    close: () => networkOf(scope).close(),
+  };
 }
-
-export const BUTTONS = [
-  { decision: "approve", label: "Approve" },
-  { decision: "reject", label: "Reject" },
-] as const;
 
 /** A service's name is stored and logged, so it holds a hash in place of the token. */
 export function listenerName(service: string, token: string): string {

@@ -87,6 +87,15 @@ export class Network {
   }
 }
 
+const networks = new WeakMap<object, Network>();
+
+/** One engine's approvals and notifications share a chat's rate limit. */
+export function networkOf(scope: object): Network {
+  const network = networks.get(scope) ?? new Network();
+  networks.set(scope, network);
+  return network;
+}
+
 function hasProxy(): boolean {
   return PROXY_VARIABLES.some((name) => process.env[name]);
 }

@@ -1,13 +1,7 @@
-export type Style = "quote" | "pre" | "code" | "bold" | "italic" | "underline" | "strike" | "spoiler";
+import type { TextSpan } from "@stepgate/core";
 
-/** A stretch of literal text. Each service writes spans in its own markup, so no text is ever parsed twice. */
-export type Span = {
-  text: string;
-  styles?: Style[];
-  link?: string;
-  /** Slack's form without the brackets: `@U123`, `#C123`, `!here` or `!subteam^S123`. */
-  mention?: string;
-};
+export type Span = TextSpan;
+export type Style = NonNullable<Span["styles"]>[number];
 
 export function hasMarkup(spans: readonly Span[]): boolean {
   return spans.some(({ styles, link, mention }) => styles ?? link ?? mention);

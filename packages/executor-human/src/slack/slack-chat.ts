@@ -1,6 +1,6 @@
 import type { ChatPostMessageResponse, WebClient } from "@slack/web-api";
-import type { HealthFinding } from "@stepgate/core";
-import { type Card, type Chat, type Listener, listenerName, type Posted } from "../chat/chat.js";
+import type { HealthFinding, PostedCard } from "@stepgate/core";
+import { type Card, type Chat, listenerName } from "../chat/chat.js";
 import type { Network } from "../chat/network.js";
 import { withPlainFallback } from "../chat/plain-fallback.js";
 import { requireUrl, requireWord } from "../chat/require-setting.js";
@@ -26,18 +26,18 @@ export function slackChat(settings: SlackSettings, path: string, network: Networ
   const address = requireWord(settings.channel_id, `${path}.channel_id`);
   const url = requireUrl(settings.api_url ?? "https://slack.com/api", `${path}.api_url`);
   const api = new SlackApi(url, network);
-  const listenWith = (token: string): Listener => ({
-    name: listenerName("slack", token),
+  const listening = (token: string): Partial<Chat> => ({
+    listenerName: listenerName("slack", token),
     // Slack gives each click to any one connection, and keeps none for a connection that is away.
     exclusive: false,
-    listen: (onClick, logger, signal) => listenOnSocket({ api, appToken: token, botToken, onClick, logger, signal }),
+    listen: (listener) => listenOnSocket({ api, appToken: token, botToken, ...listener }),
   });
 
   return {
     address,
-    listener: appToken === undefined ? undefined : listenWith(appToken),
+    ...(appToken === undefined ? undefined : listening(appToken)),
 
-    async send(card, turn, signal): Promise<Posted> {
+    async send(card, turn, signal): Promise<PostedCard> {
       const literal = {
         channel: address,
         mrkdwn: false,
@@ -51,17 +51,17 @@ export function slackChat(settings: SlackSettings, path: string, network: Networ
       const pacer = network.pacer([url, botToken, address], POST_GAP_MS);
       const { ts, channel } = await pacer.run(turn, () => api.call(botToken, post, signal));
       // An update needs the channel's id, where the config may have its name or a person's id.
-      return { message_id: ts, ...(channel !== address && { chat: channel }) };
+      return { messageId: ts, address: channel === address ? undefined : channel };
     },
 
-    async update({ message_id: ts = "", chat: channel = address }, card, turn): Promise<void> {
+    async edit({ messageId: ts = "", address: channel = address }, card, turn): Promise<void> {
       const write = writerOf(card);
       const edit = (client: WebClient): Promise<unknown> =>
         write((message) => client.chat.update({ channel, ts, parse: "none", ...message }));
       await network.pacer([url, botToken], UPDATE_GAP_MS).run(turn, () => api.call(botToken, edit));
     },
 
-    async check(signal): Promise<HealthFinding> {
+    async checkHealth(signal): Promise<HealthFinding> {
       const { user, team } = await api.call(botToken, (client) => client.auth.test(), signal);
       if (appToken) await api.call(appToken, (client) => client.apps.connections.open(), signal);
       const message = `Signed in to ${team} as ${user}. Whether the app is in the channel shows only with the first message.`;

@@ -1,5 +1,5 @@
 import type { KnownBlock, RichTextBlockElement, RichTextElement } from "@slack/web-api";
-import { BUTTONS, type Card } from "../chat/chat.js";
+import type { Card } from "../chat/chat.js";
 import { cut, escapeBrackets, hasMarkup, type Span, toPlainText } from "../markup/span.js";
 
 /** A section's limit, measured after escaping. Rich text is held to it as well, far from the limit on a whole message. */
@@ -17,14 +17,14 @@ export interface SlackMessage {
 }
 
 /** mrkdwn has no escape for `*`, `_` or `~`, so all text goes into blocks that take it literally. */
-export function toSlackMessage({ body, footer, token }: Card, withMarkup: boolean): SlackMessage {
+export function toSlackMessage({ body, footer, token, buttons = [] }: Card, withMarkup: boolean): SlackMessage {
   const blocks = [body, footer].filter((spans) => spans.length > 0).map((spans) => toBlock(spans, withMarkup));
-  if (token) {
-    const elements = BUTTONS.map(({ decision, label }) => ({
+  if (buttons.length > 0) {
+    const elements = buttons.map(({ id, label }) => ({
       type: "button" as const,
-      action_id: `${ACTION_PREFIX}${decision}`,
+      action_id: `${ACTION_PREFIX}${id}`,
       text: { type: "plain_text" as const, text: label },
-      style: decision === "approve" ? ("primary" as const) : ("danger" as const),
+      style: id === "reject" ? ("danger" as const) : ("primary" as const),
       value: token,
     }));
     blocks.push({ type: "actions", elements });

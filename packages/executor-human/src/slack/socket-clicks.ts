@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isStepgateError, type Logger } from "@stepgate/core";
+import { type ApprovalClick, type ApprovalListener, isStepgateError } from "@stepgate/core";
 import { z } from "zod";
-import { BUTTONS, type Click, type ClickHandler } from "../chat/chat.js";
 import { chatError, messageOf } from "../chat/chat-error.js";
 import { cutText, escapeBrackets } from "../markup/span.js";
 import { explain, QUIET, type SlackApi } from "./slack-api.js";
@@ -26,13 +25,10 @@ interface Envelope {
   ack(): Promise<void>;
 }
 
-interface Session {
+interface Session extends ApprovalListener {
   readonly api: SlackApi;
   readonly appToken: string;
   readonly botToken: string;
-  readonly onClick: ClickHandler;
-  readonly logger: Logger;
-  readonly signal: AbortSignal;
 }
 
 /** Socket Mode. It connects again whenever a connection ends. If it cannot, it throws, and the engine starts it again. */
@@ -99,7 +95,11 @@ async function receive({ envelope_id: id, body, ack }: Envelope, seen: Set<strin
 
   const { api, botToken, onClick } = session;
   const tell = (text: string): Promise<unknown> => {
-    const reply = { channel: click.chatNames[0] ?? "", user: click.senderId, text: escapeBrackets(cutText(text, 600)) };
+    const reply = {
+      channel: click.addresses?.[0] ?? "",
+      user: click.senderId,
+      text: escapeBrackets(cutText(text, 600)),
+    };
     return api.call(botToken, (client) => client.chat.postEphemeral(reply));
   };
   const storing = onClick(click);
@@ -117,21 +117,19 @@ async function receive({ envelope_id: id, body, ack }: Envelope, seen: Set<strin
     throw error;
   });
   if (!isSlow) await acknowledge();
-  await Promise.all([tell(handled.reply), handled.refresh()]);
+  await tell(handled.reply);
 }
 
-function readClick(body: unknown): Click | undefined {
+function readClick(body: unknown): ApprovalClick | undefined {
   const { data } = payloadSchema.safeParse(body);
   const action = data?.actions[0];
-  const button = BUTTONS.find(({ decision }) => action?.action_id === `${ACTION_PREFIX}${decision}`);
-  if (!data || !button || !action?.value) return undefined;
+  if (!data || !action?.value || !action.action_id.startsWith(ACTION_PREFIX)) return undefined;
   return {
     token: action.value,
-    decision: button.decision,
-    via: "slack",
+    button: action.action_id.slice(ACTION_PREFIX.length),
     senderId: data.user.id,
-    senderName: data.user.username ?? "someone",
-    chatNames: [data.container.channel_id],
+    senderName: data.user.username,
+    addresses: [data.container.channel_id],
     messageId: data.container.message_ts,
   };
 }

@@ -1,5 +1,5 @@
-import type { HealthFinding, JsonObject } from "@stepgate/core";
-import type { Card, Chat, Posted } from "../chat/chat.js";
+import type { ApprovalChannelSetup, HealthFinding, JsonObject, PostedCard } from "@stepgate/core";
+import type { Card, Chat } from "../chat/chat.js";
 import { statusError } from "../chat/chat-error.js";
 import type { Network } from "../chat/network.js";
 import { requireUrl } from "../chat/require-setting.js";
@@ -12,33 +12,36 @@ const GAP_MS = 250;
 /** A workflow's webhook can neither report a click nor change a card, so the card links to the approval's page. */
 export function teamsChat(
   settings: { readonly webhook_url?: string },
-  uiBaseUrl: string | undefined,
-  path: string,
+  { path, pageUrl }: ApprovalChannelSetup,
   network: Network,
 ): Chat {
   const url = requireUrl(settings.webhook_url, `${path}.webhook_url`);
-  const base = requireUrl(uiBaseUrl, "A Teams card links to the approval's page, so human_approval.ui_base_url");
+  // A missing address should show now, and not with the first card.
+  pageUrl("");
   return {
     send: (card, turn, signal) =>
-      network.pacer([url], GAP_MS).run(turn, async (): Promise<Posted> => {
-        const [headers, body] = [{ "content-type": "application/json" }, JSON.stringify(toMessage(card, base))];
+      network.pacer([url], GAP_MS).run(turn, async (): Promise<PostedCard> => {
+        const [headers, body] = [
+          { "content-type": "application/json" },
+          JSON.stringify(toMessage(card, pageUrl(card.token ?? ""))),
+        ];
         const reply = await network.post({ service: "Teams", url, headers, body, signal });
         if (!reply.ok) throw statusError("Teams", reply, "Check webhook_url, and that its workflow is on.");
         return {};
       }),
-    check: async (): Promise<HealthFinding> => ({
+    checkHealth: async (): Promise<HealthFinding> => ({
       status: "ok",
       message: "The addresses are well formed. Teams was not contacted, because that would post a card.",
     }),
   };
 }
 
-function toMessage({ body, footer, token }: Card, base: string): JsonObject {
+function toMessage({ body, footer }: Card, url: string): JsonObject {
   const content = {
     type: "AdaptiveCard",
     version: "1.2",
     body: [...toBlocks(cut(body, MAX_BODY_BYTES, measure)), ...toBlocks(footer)],
-    actions: [{ type: "Action.OpenUrl", title: "Review and decide", url: `${base}/ui/approvals/${token}` }],
+    actions: [{ type: "Action.OpenUrl", title: "Review and decide", url }],
   };
   const attachment = { contentType: "application/vnd.microsoft.card.adaptive", contentUrl: null, content };
   return { type: "message", attachments: [attachment] };

@@ -1,7 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { isStepgateError, type Logger } from "@stepgate/core";
+import { type ApprovalClick, type ApprovalListener, isStepgateError } from "@stepgate/core";
 import type { CallbackQuery, Update } from "grammy/types";
-import type { Click, ClickHandler } from "../chat/chat.js";
 import { messageOf } from "../chat/chat-error.js";
 import { cutText } from "../markup/span.js";
 import type { TelegramCall } from "./telegram-api.js";
@@ -11,12 +10,7 @@ const SHORTEST_EMPTY_POLL_MS = 500;
 const MAX_REPLY_LENGTH = 200;
 
 /** Long polling. It throws on a 409 or an outage, and the engine starts it again after a growing pause. */
-export async function pollClicks(
-  call: TelegramCall,
-  onClick: ClickHandler,
-  logger: Logger,
-  signal: AbortSignal,
-): Promise<void> {
+export async function pollClicks(call: TelegramCall, { onClick, logger, signal }: ApprovalListener): Promise<void> {
   const followUps = new Set<Promise<void>>();
   const followUp = (work: Promise<unknown>): void => {
     const tracked: Promise<void> = work
@@ -36,7 +30,6 @@ export async function pollClicks(
         const handled = click && (await onClick(click));
         const text = cutText(handled?.reply ?? "This button is not a Stepgate approval.", MAX_REPLY_LENGTH);
         followUp(call((api) => api.answerCallbackQuery(query.id, { text, show_alert: true })));
-        if (handled) followUp(handled.refresh());
       }
       // An empty poll has confirmed everything. The offset is then dropped, since after a quiet week ids start anywhere.
       offset = updates.length > 0 ? Math.max(...updates.map(({ update_id }) => update_id)) + 1 : undefined;
@@ -70,17 +63,16 @@ async function fetchUpdates(
   }
 }
 
-function readClick({ data = "", from, message }: CallbackQuery): Click | undefined {
-  const [, decision, token] = /^(approve|reject):([\w-]+)$/.exec(data) ?? [];
-  if (!token || !message) return undefined;
+function readClick({ data = "", from, message }: CallbackQuery): ApprovalClick | undefined {
+  const [, button, token] = /^([\w-]+):([\w-]+)$/.exec(data) ?? [];
+  if (!button || !token || !message) return undefined;
   const { id, username } = message.chat;
   return {
     token,
-    decision: decision === "approve" ? "approve" : "reject",
-    via: "telegram",
+    button,
     senderId: String(from.id),
     senderName: from.username ? `@${from.username}` : from.first_name,
-    chatNames: username ? [String(id), `@${username}`] : [String(id)],
+    addresses: username ? [String(id), `@${username}`] : [String(id)],
     messageId: String(message.message_id),
   };
 }

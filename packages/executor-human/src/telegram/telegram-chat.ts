@@ -1,7 +1,7 @@
-import type { HealthFinding } from "@stepgate/core";
+import type { HealthFinding, PostedCard } from "@stepgate/core";
 import type { Api } from "grammy";
 import type { InlineKeyboardMarkup } from "grammy/types";
-import { BUTTONS, type Card, type Chat, type Listener, listenerName, type Posted } from "../chat/chat.js";
+import { type Card, type Chat, listenerName } from "../chat/chat.js";
 import type { Network } from "../chat/network.js";
 import type { Turn } from "../chat/pacer.js";
 import { withPlainFallback } from "../chat/plain-fallback.js";
@@ -32,23 +32,19 @@ export function telegramChat(settings: TelegramSettings, path: string, network: 
   // An edit counts as a message.
   const callInTurn = <Result>(turn: Turn, use: (api: Api) => Promise<Result>, signal?: AbortSignal): Promise<Result> =>
     network.pacer([url, token, address], GAP_MS).run(turn, () => call(use, { signal }));
-  const listener: Listener = {
-    name: listenerName("telegram", token),
-    exclusive: true,
-    listen: (onClick, logger, signal) => pollClicks(call, onClick, logger, signal),
-  };
 
   return {
     address,
-    listener: hasButtons ? listener : undefined,
+    listenerName: listenerName("telegram", token),
+    listen: (listener) => pollClicks(call, listener),
 
-    send(card, turn, signal): Promise<Posted> {
+    send(card, turn, signal): Promise<PostedCard> {
       const write = writerOf(card);
       let moved: string | undefined;
-      const post = async (api: Api): Promise<Posted> => {
+      const post = async (api: Api): Promise<PostedCard> => {
         try {
           const { message_id } = await write((text, extras) => api.sendMessage(moved ?? address, text, extras));
-          return { message_id: String(message_id), ...(moved && { chat: moved }) };
+          return { messageId: String(message_id), address: moved };
         } catch (error) {
           // A group gets a new id when it becomes a supergroup.
           const newId = isRefusal(error) ? error.parameters.migrate_to_chat_id : undefined;
@@ -60,18 +56,18 @@ export function telegramChat(settings: TelegramSettings, path: string, network: 
       return callInTurn(turn, post, signal);
     },
 
-    update({ message_id, chat = address }, card, turn): Promise<void> {
+    edit({ messageId, address: chat = address }, card, turn): Promise<void> {
       const write = writerOf(card);
       return callInTurn(turn, async (api): Promise<void> => {
         try {
-          await write((text, extras) => api.editMessageText(chat, Number(message_id), text, extras));
+          await write((text, extras) => api.editMessageText(chat, Number(messageId), text, extras));
         } catch (error) {
           if (!isRefusal(error, /message is not modified/)) throw error;
         }
       });
     },
 
-    check: (signal) =>
+    checkHealth: (signal) =>
       call(
         async (api): Promise<HealthFinding> => {
           const { username } = await api.getMe();
@@ -87,11 +83,11 @@ export function telegramChat(settings: TelegramSettings, path: string, network: 
 }
 
 function writerOf(card: Card): <Result>(request: (text: string, extras: Extras) => Promise<Result>) => Promise<Result> {
-  const buttons = BUTTONS.map(({ decision, label }) => ({ text: label, callback_data: `${decision}:${card.token}` }));
+  const buttons = (card.buttons ?? []).map(({ id, label }) => ({ text: label, callback_data: `${id}:${card.token}` }));
   // An edit that names no keyboard removes it.
   const extras: Extras = {
     link_preview_options: { is_disabled: true },
-    ...(card.token && { reply_markup: { inline_keyboard: [buttons] } }),
+    ...(buttons.length > 0 && { reply_markup: { inline_keyboard: [buttons] } }),
   };
   const write = withPlainFallback((error) => isRefusal(error, /\(400: .*(entit|too long)/i));
   return (request) =>

@@ -1,10 +1,14 @@
-import type { Wait } from "@stepgate/core";
+import type { ApprovalCard, Wait } from "@stepgate/core";
 import { dataOf, describeVerdict, type Verdict } from "../approval/approval-data.js";
-import { cutText, type Span } from "../markup/span.js";
-import type { Card } from "./chat.js";
+import { cutText, type Span, toPlainText } from "../markup/span.js";
+
+export const BUTTONS: ApprovalCard["buttons"] = [
+  { id: "approve", label: "Approve" },
+  { id: "reject", label: "Reject" },
+];
 
 /** The chat message for an approval as it now stands. It is made from the stored wait, in which secrets are masked. */
-export function approvalCard(wait: Wait, uiBaseUrl: string | undefined): Card {
+export function approvalCard(wait: Wait, uiBaseUrl: string | undefined): ApprovalCard {
   const origin = `${wait.stage === "testing" ? "Testing · " : ""}${wait.pipeline_name} · ${wait.step} · `;
   // The run's page and not the approval's, whose address would let a viewer decide.
   const link = uiBaseUrl && `${uiBaseUrl}/ui/runs/${wait.run_id}`;
@@ -14,7 +18,9 @@ export function approvalCard(wait: Wait, uiBaseUrl: string | undefined): Card {
     { text: `run ${wait.run_id}`, ...(link && { link }) },
   ];
   const body = dataOf(wait).spans ?? [{ text: wait.message ?? "" }];
-  return { body, footer, token: wait.status === "open" ? wait.token : undefined };
+  const { token, status } = wait;
+  const text = `${toPlainText(body)}\n\n${toPlainText(footer)}`;
+  return { token, status, text, body, footer, buttons: status === "open" ? BUTTONS : [] };
 }
 
 function describeState(wait: Wait): string {

@@ -1,21 +1,40 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { type ExecutorHost, isStepgateError, type RunContext, type Wait } from "@stepgate/core";
+import {
+  type ApprovalCard,
+  type CardDelivery,
+  type ExecutorHost,
+  isStepgateError,
+  type RunContext,
+  type Wait,
+} from "@stepgate/core";
+import { untilAborted } from "@stepgate/core/host";
 import { dataOf } from "../approval/approval-data.js";
+import { chatError, messageOf } from "../chat/chat-error.js";
+import { requireUrl } from "../chat/require-setting.js";
 import type { HumanSettings } from "../settings.js";
 import { approvalCard } from "./approval-card.js";
-import { type Card, type Posted, updateTurn } from "./chat.js";
-import { chatError, messageOf } from "./chat-error.js";
-import type { Turn } from "./pacer.js";
-import { requireUrl } from "./require-setting.js";
 import { withRetries } from "./retry.js";
 import type { Route, Routes } from "./routes.js";
 
 const LOOK_EVERY_MS = 1000;
 /** From the opening of an approval, for how long its message may wait for its turn. */
 const GIVE_UP_AFTER_MS = 3_600_000;
+/** How long a request that is under way may still take once its message is no longer needed. */
+const LAST_REPLY_MS = 30_000;
+/** The engine offers a closed wait again after 30 s, so an update must not wait that long. */
+const UPDATE_WITHIN_MS = 20_000;
 
-/** A wait's `receipt`. Teams only ever says that it has accepted a card. `skipped` was no longer needed in its turn. */
-export type Receipt = Posted & { route: string; status: "sent" | "accepted" | "skipped" | "failed"; error?: string };
+/**
+ * A wait's `receipt`. `accepted` is a message with no id, and `skipped` was no longer needed in its turn. `chat` is set
+ * only if it is not the one in the config, which may be a masked variable.
+ */
+export type Receipt = {
+  route: string;
+  status: "sent" | "accepted" | "skipped" | "failed";
+  message_id?: string;
+  chat?: string;
+  error?: string;
+};
 
 /** Posts each approval to its chat, and keeps that message true. */
 export class Messenger {
@@ -45,13 +64,15 @@ export class Messenger {
     try {
       signal.throwIfAborted();
       const until = Date.parse(wait.created_at) + GIVE_UP_AFTER_MS;
-      const turn: Turn = { kind: "approval", until, signal: leaving.signal };
       // A cancel does not cut off a request under way. Its message would stay in the chat, with no id to withdraw it by.
-      const posted = await withRetries(
-        () => route.open().send(this.cardOf(wait), turn),
+      const posting = withRetries(
+        async () => route.open().post(this.cardOf(wait), { until, signal: leaving.signal }),
+        until,
         (delay) => sleep(delay, true, { signal: leaving.signal }).catch(() => false),
       );
-      return { route: route.path, status: posted.message_id ? "sent" : "accepted", ...posted };
+      const { messageId, address } = (await untilAborted(posting, someTimeAfter(leaving.signal))) ?? {};
+      const place = { ...(messageId && { message_id: String(messageId) }), ...(address && { chat: address }) };
+      return { route: route.path, status: messageId ? "sent" : "accepted", ...place };
     } catch (thrown) {
       const timedOut = isStepgateError(signal.reason) && signal.reason.code === "timeout";
       // With nothing recorded, the next engine sends it.
@@ -74,11 +95,12 @@ export class Messenger {
     const receipt = wait.receipt as Receipt | null;
     const route = this.routeOf(wait);
     if (!route || !receipt?.message_id) return;
-    const [signal, turn] = [this.closing(), updateTurn()];
+    const [posted, delivery] = [{ messageId: receipt.message_id, address: receipt.chat }, this.updateDelivery()];
     try {
       await withRetries(
-        async () => route.open().update?.(receipt, this.cardOf(wait), turn),
-        (delay) => sleep(delay, true, { signal }).catch(() => false),
+        async () => route.open().update?.(posted, this.cardOf(wait), delivery),
+        delivery.until,
+        (delay) => sleep(delay, true, { signal: delivery.signal }).catch(() => false),
       );
     } catch (error) {
       // Another process may have the variable that this one lacks.
@@ -88,7 +110,11 @@ export class Messenger {
     }
   }
 
-  cardOf(wait: Wait): Card {
+  updateDelivery(): CardDelivery {
+    return { signal: this.closing(), until: Date.now() + UPDATE_WITHIN_MS };
+  }
+
+  cardOf(wait: Wait): ApprovalCard {
     try {
       return approvalCard(wait, requireUrl(this.settings.human_approval?.ui_base_url, "ui_base_url"));
     } catch {
@@ -111,4 +137,12 @@ export class Messenger {
       .then(async () => new Set((await this.host()?.listWaits())?.map(({ token }) => token)));
     return this.#nextLook;
   }
+}
+
+/** A channel that never answers must not hold up a run whose approval was decided elsewhere. */
+function someTimeAfter(signal: AbortSignal): AbortSignal {
+  const later = new AbortController();
+  const giveUp = (): void => later.abort(chatError("The channel did not answer.", false));
+  signal.addEventListener("abort", () => setTimeout(giveUp, LAST_REPLY_MS).unref());
+  return later.signal;
 }

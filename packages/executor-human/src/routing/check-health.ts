@@ -1,10 +1,15 @@
-import type { HealthFinding } from "@stepgate/core";
+import type { ApprovalChannel, HealthFinding } from "@stepgate/core";
+import { messageOf } from "../chat/chat-error.js";
+import type { Network } from "../chat/network.js";
 import type { HumanSettings } from "../settings.js";
 import { slackChat } from "../slack/slack-chat.js";
 import { telegramChat } from "../telegram/telegram-chat.js";
-import { messageOf } from "./chat-error.js";
-import type { Network } from "./network.js";
-import type { Route, Routes } from "./routes.js";
+import type { Routes } from "./routes.js";
+
+interface Checked {
+  readonly path: string;
+  open(): Pick<ApprovalChannel, "checkHealth">;
+}
 
 /** One finding for each chat in the config. */
 export async function checkChats(
@@ -13,14 +18,14 @@ export async function checkChats(
   network: Network,
   signal: AbortSignal,
 ): Promise<HealthFinding[]> {
-  const all = routes.all();
+  const all: Checked[] = routes.all();
   const findings: HealthFinding[] = [];
   if (all.length === 0)
     findings.push({
       status: "ok",
       message: "No chat is set for approvals. They are open on the page and the command line.",
     });
-  const add = (path: string, open: (path: string) => ReturnType<Route["open"]>): void => {
+  const add = (path: string, open: (path: string) => ReturnType<Checked["open"]>): void => {
     if (!all.some((route) => route.path === path)) all.push({ path, open: () => open(path) });
   };
   if (telegram && "chat_id" in telegram)
@@ -29,9 +34,9 @@ export async function checkChats(
   return [...findings, ...(await Promise.all(all.map((route) => checkRoute(route, signal))))];
 }
 
-async function checkRoute({ path, open }: Route, signal: AbortSignal): Promise<HealthFinding> {
+async function checkRoute({ path, open }: Checked, signal: AbortSignal): Promise<HealthFinding> {
   try {
-    const { status, message } = await open().check(signal);
+    const { status = "ok", message = "Its settings are well formed." } = (await open().checkHealth?.(signal)) ?? {};
     return { status, message: `${path}: ${message}` };
   } catch (error) {
     const message = messageOf(error);

@@ -1,6 +1,7 @@
 import { type CheckResult, type CheckType, type ExecutionContext, StepgateError } from "@stepgate/core";
 import { type ProcessGroup, startProcessGroup } from "@stepgate/process-group";
 import { z } from "zod";
+import { adviceInCode } from "./allowlist.js";
 import { Capture, firstCharacters } from "./capture.js";
 import { checkEnvironment, type ShellCheckSettings } from "./check-environment.js";
 
@@ -8,24 +9,31 @@ const configSchema = z.object({
   run: z.string().trim().min(1).describe("A command for /bin/sh. A template, whose values stay literal."),
 });
 
-const TURNED_OFF =
-  "Shell checks are turned off. An operator has to set security.allow_shell_checks: true in config.yaml, which lets pipeline files run any command.";
 const QUOTED_CHARACTERS = 200;
 /** Far more than is quoted, so that a secret is masked whole before the text is cut. */
 const MASKED_CHARACTERS = 64 * 1024;
 
 /** Runs a command that the pipeline holds. Only exit code 0 can pass. */
-export function createShellCheck(settings: ShellCheckSettings, cwd: string): CheckType<z.output<typeof configSchema>> {
+export function createShellCheck(
+  settings: ShellCheckSettings,
+  cwd: string,
+  readsConfig: () => boolean,
+): CheckType<z.output<typeof configSchema>> {
+  const fix = (): string =>
+    readsConfig()
+      ? "An operator has to set security.allow_shell_checks: true in config.yaml, which lets pipeline files run any command."
+      : adviceInCode('To let pipeline files run any command, an operator has to set "checks: {enabled: true}"');
+  const turnedOff = (): string => `Shell checks are turned off. ${fix()}`;
   return {
     configSchema,
     operatorOnly: true,
     observes: ["result", "exit_code"],
     describe: () => ({
       templates: [{ path: ["run"], escape: "shell" }],
-      problems: settings.enabled === true ? [] : [{ severity: "error", path: ["run"], message: TURNED_OFF }],
+      problems: settings.enabled === true ? [] : [{ severity: "error", path: ["run"], message: turnedOff() }],
     }),
     async run({ config }, context): Promise<CheckResult> {
-      if (settings.enabled !== true) throw new StepgateError(TURNED_OFF, { code: "shell_checks_off" });
+      if (settings.enabled !== true) throw new StepgateError(turnedOff(), { code: "shell_checks_off" });
       const command = context.render(config.run, { escape: "shell" });
       const { env, secrets } = checkEnvironment(settings);
       context.signal.throwIfAborted();

@@ -57,17 +57,20 @@ export class ShellExecutor extends BaseExecutor<ShellConfig> {
   };
 
   static fromConfig(sections: Sections, setup: ExecutorSetup): ShellExecutor {
-    return new ShellExecutor(sections["security.shell_steps"], {
+    const executor = new ShellExecutor(sections["security.shell_steps"], {
       ...setup,
       environmentsDirectory: sections.environments_dir,
       checks: readCheckSettings(sections),
     });
+    executor.#readsConfig = true;
+    return executor;
   }
 
   readonly name: string = "shell";
   readonly configSchema: BaseExecutor<ShellConfig>["configSchema"] = configSchema;
   override readonly checks: { readonly shell: CheckType };
   readonly #settings: ShellSettings;
+  #readsConfig = false;
   readonly #directory: string;
   readonly #environments: RemoteEnvironments;
 
@@ -76,7 +79,7 @@ export class ShellExecutor extends BaseExecutor<ShellConfig> {
     const { configDirectory = ".", packages = [], environmentsDirectory = DEFAULT_ENVIRONMENTS_DIR } = options;
     this.#settings = settings;
     this.#directory = resolve(configDirectory);
-    this.checks = { shell: createShellCheck(options.checks ?? {}, this.#directory) };
+    this.checks = { shell: createShellCheck(options.checks ?? {}, this.#directory, () => this.#readsConfig) };
     this.#environments = new RemoteEnvironments(environmentsDirectory, { configDirectory: this.#directory, packages });
   }
 
@@ -87,7 +90,7 @@ export class ShellExecutor extends BaseExecutor<ShellConfig> {
   }
 
   override describe({ executor_config: config }: StepConfig<ShellConfig>): StepDescription {
-    const entry = findAllowed(this.#settings, config.script);
+    const entry = findAllowed(this.#settings, config.script, this.#readsConfig);
     const environment = config.environment === undefined ? [] : [{ path: ["environment"], strict: true }];
     return {
       templates: [{ path: ["args"], strict: true }, { path: ["env"], env: true, strict: true }, ...environment],
@@ -101,7 +104,7 @@ export class ShellExecutor extends BaseExecutor<ShellConfig> {
   async execute(step: StepConfig<ShellConfig>, context: ExecutionContext): Promise<LLMOutput> {
     const timeout_seconds = step.executor_config.timeout_seconds ?? step.timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS;
     const config = { ...step.executor_config, timeout_seconds };
-    const entry = findAllowed(this.#settings, config.script);
+    const entry = findAllowed(this.#settings, config.script, this.#readsConfig);
     if (typeof entry === "string") throw new StepgateError(entry, { code: "script_not_allowed", kind: "fatal" });
     const id = config.environment === undefined ? undefined : context.render(config.environment, { strict: true });
     const refusal = id === undefined ? undefined : environmentRefusal(entry, id);

@@ -2,17 +2,22 @@ import type { TypedStep } from "@stepgate/core";
 import type { z } from "zod";
 import type { TypedPipeline } from "./api/options.js";
 import type { pipelineSchema } from "./loading/pipeline-schema.js";
-import type { branchSchema, fanOutSchema, parallelSchema, stepSchema } from "./loading/step-schema.js";
+import type { branchSchema, failureSchema, fanOutSchema, parallelSchema, stepSchema } from "./loading/step-schema.js";
+
+type StepKey = keyof z.input<typeof stepSchema>;
+type OnFailure = z.input<typeof failureSchema>;
 
 /** A step names its executor, or a library step that does. */
-type Written<Schema> = Omit<z.input<Schema>, "name" | "executor"> &
-  Pick<TypedStep, "~fields"> &
-  ({ name: string; executor: string } | { name?: string; executor?: string; use: string });
+type Written<Schema> = Omit<z.input<Schema>, "name" | "executor" | "on_failure"> &
+  Pick<TypedStep, "~fields"> & {
+    on_failure?: OnFailure["policy"] | OnFailure | { [channel: string]: Record<string, unknown> };
+  } & ({ name: string; executor: string } | { name?: string; executor?: string; use: string });
 
-type WrittenNode =
-  | Written<typeof stepSchema>
+type WrittenGroup =
   | { fan_out: Written<typeof fanOutSchema> }
   | { parallel: Omit<z.input<typeof parallelSchema>, "steps"> & { steps: Written<typeof branchSchema>[] } };
+
+type WrittenNode = Written<typeof stepSchema> | (WrittenGroup & { [Key in StepKey]?: never });
 
 type WrittenPipeline = Frozen<Omit<z.input<typeof pipelineSchema>, "steps"> & { steps: WrittenNode[] }>;
 
@@ -31,13 +36,11 @@ type Exact<Given, Shape> = unknown extends Shape
             ? Exact<Given[Key], At<Shape, Key>>
             : { "unknown key": Key };
         }
-      : Given;
+      : Given extends Shape
+        ? Given
+        : Shape;
 
-interface CommonOutput {
-  readonly confidence: number;
-  readonly summary: string;
-  readonly next_step_context: string;
-}
+type CommonOutput = { readonly confidence: number; readonly summary: string; readonly next_step_context: string };
 
 type OutputOf<Node> = Node extends { readonly "~fields"?: infer Fields }
   ? "~fields" extends keyof Node

@@ -108,7 +108,7 @@ export async function engineOver(
       return catalog.problems;
     },
     run: run as Engine["run"],
-    start: (pipeline, event = {}, startOptions = {}) =>
+    start: (pipeline: string | TypedPipeline, event: unknown = {}, startOptions: StartOptions = {}) =>
       using(async (runtime) => {
         const { run, result } = await startByName(runtime, catalog.nameOf(pipeline), event, startOptions);
         if (result.outcome === "duplicate")

@@ -33,8 +33,9 @@ export interface Engine {
   ): Promise<RunRecord & { readonly outputs: Outputs }>;
   /** Starts a pipeline by name, and resolves when the run has ended, however it ended. */
   run(pipeline: string, event?: Payload, options?: StartOptions): Promise<RunRecord>;
+  start(pipeline: TypedPipeline, event?: EventInput, options?: StartOptions): Promise<StartedRun>;
   /** Resolves as soon as the run is stored. */
-  start(pipeline: string | TypedPipeline, event?: Payload, options?: StartOptions): Promise<StartedRun>;
+  start(pipeline: string, event?: Payload, options?: StartOptions): Promise<StartedRun>;
   /**
    * Takes in an outside event: finds its pipeline, drops duplicates and acts on resolved alerts. One result for each
    * event in it. An alert that cannot start a run is `refused`, unless nothing came of the others either: then it rejects.

@@ -65,7 +65,7 @@ export interface ExecutionContext extends RunContext {
   report(report: StepReport): void;
   /** Remembers the action's JSON result, across retries too. An action that throws, or is cut off by a crash, runs again. */
   once<Result extends JsonValue>(key: string, action: () => Result | Promise<Result>): Promise<Result>;
-  once<Result extends object | JsonValue | bigint | undefined>(
+  once<Result extends (object & { then?: never }) | JsonValue | bigint | undefined>(
     key: string,
     action: () => Result | Promise<Result>,
   ): Promise<Stored<Result>>;

@@ -47,7 +47,10 @@ export interface DefinedExecutor<Input = never, Config = unknown, Fields = unkno
 }
 
 /** An executor from a function, whose config and output fields keep their types in `definePipeline`. */
-export function defineExecutor<Given extends Output, Schema extends StandardSchemaV1 = NoConfig>(
+export function defineExecutor<
+  Given extends Output & Record<Exclude<keyof Given, keyof Output>, never>,
+  Schema extends StandardSchemaV1 = NoConfig,
+>(
   definition: ExecutorDefinition<Schema, Given>,
 ): DefinedExecutor<
   StandardSchemaV1.InferInput<Schema>,

@@ -3,10 +3,13 @@ import { SILENT_LOGGER } from "@stepgate/core/host";
 import type { Engine } from "@stepgate/engine";
 import { Hono } from "hono";
 import { guardOpenServer } from "./access/open-server-guard.js";
+import { hasOwnCredential } from "./access/own-credential.js";
 import { Tokens } from "./access/tokens.js";
 import { readBytes } from "./api/body.js";
 import { createApi } from "./api/create-api.js";
 import { errorResponse, HttpError } from "./api/http-error.js";
+import { checkSources } from "./intake/sources.js";
+import { UnmatchedEvents } from "./intake/unmatched-events.js";
 import { decide } from "./runs/decide.js";
 import { followRun } from "./runs/follow-run.js";
 import { hideWaitTokens } from "./runs/hide-tokens.js";
@@ -29,7 +32,10 @@ export interface Server {
   readonly close: () => Promise<void>;
 }
 
-/** The API, the pages, schedules and retention over an engine. It rejects if a token is empty, unset or shared. */
+/**
+ * The API, the pages, schedules and retention over an engine. It rejects if a token is empty, unset or shared, or if a
+ * source cannot take requests.
+ */
 export async function createServer(engine: Engine, options: ServerOptions = {}): Promise<Server> {
   return serverOver(engine, new Editor(engine), options);
 }
@@ -40,7 +46,9 @@ export async function serverOver(engine: Engine, editor: Editor, options: Server
   const { logger = SILENT_LOGGER } = options;
   const basePath = readBasePath(options.basePath ?? "");
   const tokens = new Tokens(settings.auth);
+  checkSources(engine);
   const metrics = new Metrics(engine);
+  const unmatched = new UnmatchedEvents(engine);
   const schedules = await engine.startSchedules({ logger });
   const followers = new Set<AbortController>();
   let closed = false;
@@ -55,6 +63,7 @@ export async function serverOver(engine: Engine, editor: Editor, options: Server
     },
     decide: (...answer) => decide(engine, ...answer),
     hideTokens: (text) => hideWaitTokens(engine, text),
+    listUnmatched: () => unmatched.list(),
     listSchedules: () => schedules.list(),
     async *followRun(runId, afterSequence, signal) {
       const follower = new AbortController();
@@ -81,7 +90,8 @@ export async function serverOver(engine: Engine, editor: Editor, options: Server
     if (c.req.url.includes("%00")) throw new HttpError(400, "The URL holds a NUL character. Take it out.");
     await next();
   });
-  if (!tokens.hasAny) app.use(guardOpenServer(settings.server.allow_unauthenticated));
+  if (!tokens.hasAny)
+    app.use(guardOpenServer(settings.server.allow_unauthenticated, (c) => hasOwnCredential(engine, basePath, c)));
   // The API's routes read their own bodies, once they have checked the token.
   app.use(`${basePath}/ui/*`, async (c, next) => {
     const { url, method, headers, signal } = c.req.raw;
@@ -103,6 +113,7 @@ export async function serverOver(engine: Engine, editor: Editor, options: Server
       for (const follower of followers) follower.abort();
       await Promise.all([schedules.close(), editor.idle()]);
       metrics.close();
+      unmatched.close();
     },
   };
 }

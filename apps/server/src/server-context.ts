@@ -1,6 +1,7 @@
 import type { AnswerResult } from "@stepgate/core";
 import type { Engine, RunLogEntry, RunSummary, Schedules, StepRecord } from "@stepgate/engine";
 import type { Caller } from "./access/roles.js";
+import type { UnmatchedEvent } from "./intake/unmatched-events.js";
 
 export interface Decision {
   readonly decision: "approve" | "reject";
@@ -25,6 +26,7 @@ export interface ServerContext {
   decide(token: string, decision: Decision, caller: Caller | undefined, via: "api" | "web"): Promise<AnswerResult>;
   /** Takes every approval's token out of a text. For whatever a viewer is sent: a log or an error may hold one. */
   hideTokens(text: string): Promise<string>;
+  listUnmatched(): readonly UnmatchedEvent[];
   readonly listSchedules: Schedules["list"];
   /** The run as it stands, its log after a sequence number, and then each change, until it ends or the signal aborts. */
   followRun(runId: string, afterSequence: number, signal: AbortSignal): AsyncIterable<RunUpdate>;

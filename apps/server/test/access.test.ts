@@ -10,6 +10,7 @@ const DECIDERS = ["approver", "admin"];
 // Written out apart from the server's own table, so that a slip in that table fails here.
 const ALLOWED = {
   "GET /health": EVERYONE,
+  "POST /callbacks/{token}": EVERYONE,
   "POST /webhook": ["plain", "team", "admin"],
   ...all(READERS, "GET", "/runs /runs/{id} /runs/{id}/events /runs/{id}/feedback /runs/{id}/steps/{step}/feedback"),
   ...all(READERS, "GET", "/approvals /pipelines /pipelines/{name} /steps /steps/{name}"),

@@ -1,6 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { BlockList, isIP } from "node:net";
-import type { MiddlewareHandler } from "hono";
+import type { Context, MiddlewareHandler } from "hono";
 import { HttpError } from "../api/http-error.js";
 
 const LOOPBACK = new BlockList();
@@ -15,10 +15,12 @@ export function isLoopback(host: string): boolean {
 
 /**
  * With no tokens, whoever reaches the server is an admin. This keeps out other machines, a name that was pointed at
- * 127.0.0.1, and pages of other sites that are open in a local browser.
+ * 127.0.0.1, and pages of other sites that are open in a local browser. `isExempt` is for requests that carry a credential
+ * of their own.
  */
-export function guardOpenServer(anyHost: boolean): MiddlewareHandler {
+export function guardOpenServer(anyHost: boolean, isExempt?: (http: Context) => boolean): MiddlewareHandler {
   return async (c, next) => {
+    if (isExempt?.(c)) return next();
     const host = parseUrl(`http://${c.req.header("host") ?? new URL(c.req.url).host}`);
     const peer = (c.env as { incoming?: IncomingMessage } | undefined)?.incoming?.socket.remoteAddress;
     if (!anyHost && !(host && isLoopback(host.hostname) && isLoopback(peer ?? "localhost")))

@@ -1,4 +1,5 @@
 import type { IncomingMessage } from "node:http";
+import type { JsonValue } from "@stepgate/core";
 import { isNestedDeeperThan } from "@stepgate/core/host";
 import type { Settings } from "@stepgate/engine";
 import { parseLossless } from "@stepgate/json-fields";
@@ -41,11 +42,16 @@ function alreadyRead(): HttpError {
   );
 }
 
-/** Undefined for an empty body. The content type is not looked at, since `curl -d` and many senders get it wrong. */
-export async function readJson(http: Context, limits: Settings["limits"]): Promise<unknown> {
+/** As `readBytes`, for a sender that might compress. */
+export async function readPlainBytes(http: Context, limit: number): Promise<Buffer> {
   const encoding = http.req.header("content-encoding") ?? "identity";
   if (encoding.toLowerCase() !== "identity") throw new HttpError(415, "The body is compressed. Send plain JSON.");
-  const bytes = await readBytes(http, limits.body_bytes);
+  return readBytes(http, limit);
+}
+
+/** Undefined for an empty body. The content type is not looked at, since `curl -d` and many senders get it wrong. */
+export async function readJson(http: Context, limits: Settings["limits"]): Promise<JsonValue | undefined> {
+  const bytes = await readPlainBytes(http, limits.body_bytes);
   if (bytes.length === 0) return undefined;
   let value: unknown;
   try {
@@ -56,5 +62,5 @@ export async function readJson(http: Context, limits: Settings["limits"]): Promi
   const depth = limits.nesting_depth;
   if (isNestedDeeperThan(value, depth))
     throw new HttpError(422, `The body is nested more than ${depth} deep. Flatten it, or raise limits.nesting_depth.`);
-  return value;
+  return value as JsonValue;
 }

@@ -2,12 +2,13 @@ import { type Context, Hono } from "hono";
 import { authorise, type Identity } from "../access/authorise.js";
 import type { Tokens } from "../access/tokens.js";
 import { approvalRoutes } from "./approval-routes.js";
-import { readJson } from "./body.js";
+import { readJson, readPlainBytes } from "./body.js";
+import { callbackRoute } from "./callback-route.js";
 import { fileRoutes } from "./file-routes.js";
 import { HttpError } from "./http-error.js";
 import { intakeRoutes } from "./intake-routes.js";
 import { describeApi } from "./openapi.js";
-import { type ApiContext, checkInput, type Route, route, successOf } from "./route.js";
+import { type ApiContext, type Call, checkInput, type Route, route, successOf } from "./route.js";
 import { runRoutes } from "./run-routes.js";
 import { statusRoutes } from "./status-routes.js";
 
@@ -15,6 +16,7 @@ import { statusRoutes } from "./status-routes.js";
 export function createApi(context: ApiContext, tokens: Tokens): Hono {
   const routes: Route[] = [
     ...[intakeRoutes, runRoutes, approvalRoutes, fileRoutes, statusRoutes].flatMap((group) => group(context)),
+    callbackRoute(context),
     route({
       method: "GET",
       path: "/openapi.json",
@@ -43,29 +45,44 @@ function toPattern(path: string): string {
 
 async function answer(entry: Route, c: Context, context: ApiContext, tokens: Tokens): Promise<Response> {
   let identity: Identity | undefined;
+  let denial: HttpError | undefined;
   try {
-    identity = authorise(tokens, c.req.raw, entry.access);
-    return await answerAs(identity, entry, c, context);
+    try {
+      identity = authorise(tokens, c.req.raw, entry.access);
+    } catch (error) {
+      if (!(entry.takesSignatures && error instanceof HttpError)) throw error;
+      denial = error;
+    }
+    return await answerAs({ caller: identity?.caller, team: identity?.team, denial }, entry, c, context);
   } catch (error) {
-    entry.onRefusal?.(error as Error, identity);
+    entry.onRefusal?.(error as Error, identity, c.req.raw);
     if (entry.typedErrors && error instanceof HttpError && error.status === 400 && typeof error.detail === "string")
       throw new HttpError(400, { type: "validation", message: error.detail });
     throw error;
   }
 }
 
-async function answerAs(identity: Identity, entry: Route, c: Context, context: ApiContext): Promise<Response> {
+async function answerAs(
+  identity: Pick<Call<unknown, unknown>, "caller" | "team" | "denial">,
+  entry: Route,
+  c: Context,
+  context: ApiContext,
+): Promise<Response> {
   const request = c.req.raw;
   const censor =
     identity.caller?.role === "viewer" ? context.hideTokens : async (text: string): Promise<string> => text;
-  const body = entry.body && (await readJson(c, context.engine.settings.limits));
+  const { limits } = context.engine.settings;
+  const schema = entry.readsOwnBody ? undefined : entry.body;
+  const body = schema && (await readJson(c, limits));
   const query = Object.fromEntries(Object.entries(c.req.query()).filter(([, value]) => value !== ""));
 
   const result = await entry.handle({
     ...identity,
     request,
     query: await checkInput(entry.query, query, "query", entry.typedErrors),
-    body: await checkInput(entry.body, body, "body", entry.typedErrors),
+    body: await checkInput(schema, body, "body", entry.typedErrors),
+    readBody: () => readPlainBytes(c, limits.body_bytes),
+    readJson: () => readJson(c, limits),
     param: (name) => c.req.param(name) ?? "",
     censor,
   });

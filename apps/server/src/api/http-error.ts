@@ -12,9 +12,11 @@ export class HttpError extends Error {
   }
 }
 
-// Never 429 for a full queue: Alertmanager retries a 5xx, and drops what gets a 4xx.
+// Never 429 for a full queue: senders retry a 5xx, and drop what gets a 4xx.
 const STATUS_BY_CODE: ReadonlyMap<string, number> = new Map([
+  ["bad_body", 400],
   ["bad_pipeline", 400],
+  ["unverified", 401],
   ["forbidden", 403],
   ["not_found", 404],
   ["conflict", 409],
@@ -22,6 +24,7 @@ const STATUS_BY_CODE: ReadonlyMap<string, number> = new Map([
   ["no_pipeline", 422],
   ["queue_full", 503],
   ["engine_closed", 503],
+  ["timeout", 503],
 ]);
 
 const RETRY_AFTER_SECONDS = 5;
@@ -37,6 +40,12 @@ export function errorResponse(error: Error, logger: Logger, mask: (text: string)
   return Response.json({ detail }, { status, headers: { "Cache-Control": "no-store", ...retry, ...headers } });
 }
 
+/** Undefined for a fault that is not the sender's to know. */
+export function statusOf(error: Error): number | undefined {
+  if (error instanceof HttpError) return error.status;
+  return isStepgateError(error) ? STATUS_BY_CODE.get(error.code) : undefined;
+}
+
 function toHttpError(error: Error, logger: Logger, mask: (text: string) => string): HttpError {
   if (isStepgateError(error) && error.code === "database") {
     // The message says where the database is, which is not for every sender to know.
@@ -44,7 +53,7 @@ function toHttpError(error: Error, logger: Logger, mask: (text: string) => strin
     return new HttpError(503, "The database cannot be used. Try again; the server's log has the cause.");
   }
   if (error instanceof RangeError && error.message === "Invalid string length") return new HttpError(500, TOO_LARGE);
-  const status = isStepgateError(error) ? STATUS_BY_CODE.get(error.code) : undefined;
+  const status = statusOf(error);
   if (status !== undefined) return new HttpError(status, mask(error.message));
   logger.error(mask(`A request failed: ${isStepgateError(error) ? error.message : (error.stack ?? error.message)}`));
   return new HttpError(500, "The server could not answer. Its log has the cause.");

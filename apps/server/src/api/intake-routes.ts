@@ -1,22 +1,22 @@
 import { isStepgateError } from "@stepgate/core";
-import { isRecord } from "@stepgate/core/host";
-import type { GenericEvent, Submission } from "@stepgate/engine";
+import type { Engine, Payload, Submission } from "@stepgate/engine";
 import { z } from "zod";
-import { HttpError } from "./http-error.js";
+import { RefusalLog } from "../intake/refusal-log.js";
+import { sourceNameOf, sourceOf } from "../intake/sources.js";
+import { HttpError, statusOf } from "./http-error.js";
 import { type ApiContext, type Route, route } from "./route.js";
 
-const SOURCES = ["generic", "alertmanager"] as const;
 const strategy = z
   .enum(["most_severe", "common_labels", "each"])
   .optional()
-  .describe("Which of an Alertmanager group's alerts to run for");
-// The engine checks an event, and says what is wrong with it.
-const event = z.unknown().describe("A generic event, or Alertmanager's payload");
+  .describe("Which of a group's alerts to run for");
+// The source checks an event, and says what is wrong with it.
+const event = z.unknown().describe("An event, in its source's format");
 
 const REFUSALS = {
   413: "The body is too large",
+  415: "The body is compressed",
   422: "The event is not valid, or no pipeline takes it",
-  503: "The queue is full; see Retry-After",
 };
 /** Of an event that has several results, the one that its sender cares about most comes first. */
 const RANKS: readonly Submission["status"][] = [
@@ -27,95 +27,102 @@ const RANKS: readonly Submission["status"][] = [
   "ignored",
   "refused",
 ];
-/** Anyone can send a bad token, so those refusals must not be able to fill the log. */
-const BAD_TOKEN_LOG_MS = 60_000;
+const CREDENTIALS = ["authorization", "proxy-authorization", "cookie"];
 
-export function intakeRoutes({ engine, metrics, logger }: ApiContext): Route[] {
-  let quietUntil = 0;
-  const logRefusal = (cause: string | undefined, team: string | undefined): void =>
-    logger.warn(engine.mask(`An event was refused: ${cause}`), { team });
-  // From the body, so that they count even if the alerts that did come are refused. The engine logs them.
-  const countTruncated = (source: string | undefined, body: unknown): void => {
-    const count = source === "alertmanager" && isRecord(body) ? body.truncatedAlerts : undefined;
-    if (typeof count === "number" && Number.isSafeInteger(count) && count > 0) metrics.countTruncated(count);
-  };
-  return [
-    route({
-      method: "POST",
-      path: "/webhook",
-      access: "sender",
-      summary: "Take in an event",
-      query: z.object({
-        source: z.string().optional().describe("generic or alertmanager; or send the header X-Pipeline-Source"),
-        strategy,
-        allow_testing: z.boolean().default(false).describe("Let it start a pipeline that is in testing"),
-      }),
-      body: event,
-      replies: {
-        202: "{status, run_id, pipeline, source, severity, summary, reason, results}",
-        400: "The body is not JSON, or the source is missing or unknown",
-        403: "The token may not do this, or the event names a pipeline whose trigger is for another team",
-        ...REFUSALS,
-      },
-      // A sender seldom shows the reply to anyone, so the operator has to be able to find it.
-      onRefusal(error, sender) {
-        metrics.countEvent("refused");
-        if (!sender) {
-          if (performance.now() < quietUntil) return;
-          quietUntil = performance.now() + BAD_TOKEN_LOG_MS;
-        }
-        // Node's message quotes the body, which may hold secrets.
-        const cause = error.message.replace(/^(The body is not JSON in UTF-8):.*/s, "$1.");
-        logRefusal(cause, sender?.team);
-      },
-      async handle({ request, query, body, team }) {
-        if (body === undefined) throw new HttpError(400, "The body is empty. Send the event as JSON.");
-        const source = readSource(query.source ?? request.headers.get("x-pipeline-source"));
-        const options = { source, strategy: query.strategy, team, allowTesting: query.allow_testing };
-        countTruncated(source, body);
-        const results = await engine.submit(body, options).catch((error: Error) => {
-          const isUnmatched = source === "generic" && isStepgateError(error) && error.code === "no_pipeline";
-          if (isUnmatched && isRecord(body) && Array.isArray(body.alerts))
-            throw new HttpError(422, `${error.message} If Alertmanager sent this, use ?source=alertmanager.`);
-          throw error;
-        });
-        for (const { status, reason } of results) {
-          metrics.countEvent(status);
-          if (status === "refused") logRefusal(reason, team);
-        }
-        const [first] = results.toSorted((a, b) => RANKS.indexOf(a.status) - RANKS.indexOf(b.status));
-        if (!first) return { status: "ignored", run_id: null, source, reason: "The payload holds no alerts." };
-        return results.length > 1 ? { ...first, results } : first;
-      },
-    }),
-    route({
-      method: "POST",
-      path: "/pipelines/{name}/run",
-      access: "admin",
-      summary: "Start a pipeline by name, in any stage",
-      query: z.object({ source: z.enum(SOURCES).optional(), strategy }),
-      body: event.optional(),
-      replies: {
-        202: "{status, run_id, pipeline, source, severity, summary}",
-        400: "The pipeline has errors",
-        404: "No such pipeline",
-        ...REFUSALS,
-      },
-      async handle({ param, query, body }) {
-        countTruncated(query.source, body);
-        const run = await engine.start(param("name"), body as GenericEvent | undefined, query);
-        const { severity, summary } = run.normalised_context;
-        const status = run.duplicate ? "deduplicated" : "accepted";
-        return { status, run_id: run.id, pipeline: run.pipeline_name, source: run.source, severity, summary };
-      },
-    }),
-  ];
+export function intakeRoutes(context: ApiContext): Route[] {
+  return [eventRoute(context), runRoute(context)];
 }
 
-/** There is no default: an alert that was read as a generic event would lose its labels, and match the wrong trigger. */
-function readSource(given: string | null): (typeof SOURCES)[number] {
-  const source = SOURCES.find((known) => known === given?.toLowerCase());
-  if (source) return source;
+function eventRoute({ engine, metrics, logger }: ApiContext): Route {
+  const log = new RefusalLog(logger, engine.mask);
+  return route({
+    method: "POST",
+    path: "/webhook",
+    access: "sender",
+    takesSignatures: engine.listSources().some(({ verifies }) => verifies),
+    summary: "Take in an event",
+    query: z.object({
+      source: z.string().optional().describe("A source's name; or send the header X-Pipeline-Source"),
+      strategy,
+      allow_testing: z.boolean().default(false).describe("Let it start a pipeline that is in testing"),
+    }),
+    body: event,
+    readsOwnBody: true,
+    replies: {
+      202: "{status, run_id, pipeline, source, severity, summary, reason, results}",
+      400: "The body cannot be parsed, or the source is missing or unknown",
+      401: "No token, an unknown one, or a wrong signature",
+      403: "The token may not do this, or the event names a pipeline whose trigger is for another team",
+      ...REFUSALS,
+      503: "The queue is full, or the source did not answer in time; see Retry-After",
+    },
+    onRefusal(error, sender, request) {
+      metrics.countEvent("refused");
+      const source = sourceOf(engine, request);
+      const { message } = error instanceof HttpError && error.cause instanceof Error ? error.cause : error;
+      // Whoever has seen a signed request can send it again, so even those count as anyone's.
+      if (sender && !source?.verifies) log.write(message, { team: sender.team });
+      else log.writeSparingly(message, source?.name, statusOf(error) ?? 500);
+    },
+    async handle({ request, query, team, denial, readBody }) {
+      // Before the name is looked at, so that a refusal of the body does not tell which names exist.
+      const bytes = await readBody();
+      const source = sourceOf(engine, request);
+      if (denial && !source?.verifies) throw denial.status === 401 ? unknownSender(denial) : denial;
+      if (!source) throw unknownSource(engine, sourceNameOf(request));
+
+      const headers = Object.fromEntries(request.headers);
+      const granted = source.verifies ? undefined : { team, allowTesting: query.allow_testing };
+      const results = await engine
+        .receive({ bytes, headers }, { source: source.name, strategy: query.strategy, ...granted })
+        .catch((error: Error) => {
+          throw isStepgateError(error) && error.code === "unverified" ? unknownSender(error) : error;
+        });
+      for (const { status, reason = "" } of results) {
+        metrics.countEvent(status);
+        if (status === "refused") log.write(reason, { team: granted?.team });
+      }
+      const [first] = results.toSorted((a, b) => RANKS.indexOf(a.status) - RANKS.indexOf(b.status));
+      return results.length > 1 ? { ...first, results } : { ...first };
+    },
+  });
+}
+
+function runRoute({ engine }: ApiContext): Route {
+  return route({
+    method: "POST",
+    path: "/pipelines/{name}/run",
+    access: "admin",
+    summary: "Start a pipeline by name, in any stage",
+    query: z.object({ source: z.enum(engine.listSources().map(({ name }) => name)).optional(), strategy }),
+    body: event.optional(),
+    replies: {
+      202: "{status, run_id, pipeline, source, severity, summary}",
+      400: "The pipeline has errors",
+      404: "No such pipeline",
+      ...REFUSALS,
+      503: "The queue is full; see Retry-After",
+    },
+    async handle({ request, param, query, body }) {
+      // A source may copy a header into the event, and these hold the admin's token.
+      const headers = Object.fromEntries([...request.headers].filter(([name]) => !CREDENTIALS.includes(name)));
+      const run = await engine.start(param("name"), body as Payload | undefined, { ...query, headers });
+      const { severity, summary } = run.normalised_context;
+      const status = run.duplicate ? "deduplicated" : "accepted";
+      return { status, run_id: run.id, pipeline: run.pipeline_name, source: run.source, severity, summary };
+    },
+  });
+}
+
+/** One reply for a wrong name, token or signature, so that a guess at a name is not confirmed. The log gets `cause`. */
+function unknownSender(cause: Error): HttpError {
+  const message = `The request has no valid token or signature. Check the source's name, and its secret or the header "Authorization: Bearer <token>". The server's log has the cause.`;
+  return Object.assign(new HttpError(401, message, { "WWW-Authenticate": "Bearer" }), { cause });
+}
+
+/** There is no default: an event that the wrong source read would lose its labels, and match the wrong trigger. */
+function unknownSource(engine: Engine, given: string | undefined): HttpError {
   const cause = given ? `Unknown source ${JSON.stringify(given.slice(0, 100))}.` : "The source is missing.";
-  throw new HttpError(400, `${cause} Add ?source=generic or ?source=alertmanager to the URL.`);
+  const choices = engine.listSources().map(({ name }) => `?source=${name}`);
+  return new HttpError(400, `${cause} Add ${choices.join(" or ")} to the URL.`);
 }

@@ -55,9 +55,9 @@ function describe(entry: Route): Json {
   return {
     operationId: `${method}${path}`.toLowerCase().match(/\w+/g)?.join("_"),
     summary,
-    description: WHO[access],
+    description: WHO[access] + (entry.takesSignatures ? " A source that verifies needs its signature instead." : ""),
     "x-access": access,
-    security: access === "public" ? [] : [{ token: [] }],
+    security: access === "public" ? [] : [{ token: [] }, ...(entry.takesSignatures ? [{}] : [])],
     parameters: [...inPath, ...inQuery],
     requestBody: body && {
       required: !body.safeParse(undefined).success,

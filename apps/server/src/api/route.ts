@@ -1,4 +1,4 @@
-import type { Logger } from "@stepgate/core";
+import type { JsonValue, Logger } from "@stepgate/core";
 import { checkConfig, describeProblems } from "@stepgate/core/host";
 import type { z } from "zod";
 import type { Caller, Role } from "../access/roles.js";
@@ -23,6 +23,11 @@ export interface Call<Query, Body> {
   /** Undefined for a team's token, and on a public route. */
   readonly caller: Caller | undefined;
   readonly team: string | undefined;
+  /** Why the token was refused. Only a route that `takesSignatures` is called with one, and must act on it. */
+  readonly denial: HttpError | undefined;
+  /** For a route that `readsOwnBody`. */
+  readBody(): Promise<Buffer>;
+  readJson(): Promise<JsonValue | undefined>;
   /** A `{name}` of the path. */
   param(name: string): string;
   /** Takes out of a text what the caller may not see. A JSON reply gets this by itself. */
@@ -35,9 +40,13 @@ export interface Route<Query = unknown, Body = unknown> {
   /** In OpenAPI's form, such as `/runs/{id}`. */
   readonly path: string;
   readonly access: Access;
+  /** Whether a signature may stand in for the token. */
+  readonly takesSignatures?: boolean;
   readonly summary: string;
   readonly query?: z.ZodType<Query>;
   readonly body?: z.ZodType<Body>;
+  /** If set, `body` is only for the OpenAPI document. */
+  readonly readsOwnBody?: boolean;
   /** What each status means. The lowest is the status of success. */
   readonly replies: Readonly<Record<number, string>>;
   /** Of success, if that is not JSON. */
@@ -45,7 +54,7 @@ export interface Route<Query = unknown, Body = unknown> {
   /** Whether a refusal's `detail` is `{type, message}`, as on the routes for files. */
   readonly typedErrors?: boolean;
   /** Hears of every refusal, including those of the token, the query and the body, which `handle` never sees. */
-  onRefusal?(error: Error, sender: Pick<Call<Query, Body>, "team"> | undefined): void;
+  onRefusal?(error: Error, sender: Pick<Call<Query, Body>, "team"> | undefined, request: Request): void;
   /** Gives a success: a text or a stream is sent as it is, and anything else as JSON. A refusal is thrown. */
   handle(call: Call<Query, Body>): Promise<object | string> | object;
 }

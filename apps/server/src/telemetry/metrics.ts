@@ -8,13 +8,16 @@ export const METRICS_CONTENT_TYPE: string = Registry.PROMETHEUS_CONTENT_TYPE;
 /** From a script's milliseconds to an approval's hours. */
 const SECONDS = [0.1, 0.5, 1, 5, 15, 60, 300, 900, 3600, 14_400];
 const UNFINISHED_STEP = ["running", "waiting", "interrupted"];
+/** For an event that calls its source by a name of its own, which must not become a series. No source can have this name. */
+const OTHER_SOURCE = "(other)";
 
 /** Counts what this process does, over production runs. A scrape reads only unfinished runs, and never the history. */
 export class Metrics {
   /** Its own, because the global one belongs to the host application. */
   readonly #registry = new Registry();
   readonly #events = this.#counter("events_total", "Webhook events, by what became of them", "status");
-  readonly #truncated = this.#counter("alerts_truncated_total", "Alerts that Alertmanager left out of notifications");
+  readonly #truncated = this.#counter("alerts_truncated_total", "Alerts that senders left out of their requests");
+  readonly #unmatched = this.#counter("events_unmatched_total", "Events that no pipeline took", "source");
   readonly #runs = this.#counter("runs_total", "Runs that ended", "pipeline", "status");
   readonly #steps = this.#counter("steps_total", "Steps that ended", "pipeline", "step", "executor", "status");
   readonly #tokens = this.#counter("tokens_total", "Tokens that steps used", "pipeline", "model", "direction");
@@ -27,12 +30,15 @@ export class Metrics {
   readonly #approvals = this.#gauge("approvals_open", "Approvals that wait for a decision");
   /** The engine may announce an end twice, as when a cancel meets the run's owner. */
   readonly #counted = new RecentMap<true>(2000);
+  readonly #sources: ReadonlySet<string>;
   readonly close: () => void;
 
   constructor(private readonly engine: Engine) {
     // Prometheus sees no increase in a series that first appears at 1, so an alert would miss the first refusal.
     this.#events.inc({ status: "refused" }, 0);
     for (const kind of ["notification", "approval"]) this.#undelivered.inc({ kind }, 0);
+    this.#sources = new Set(engine.listSources().map(({ name }) => name));
+    for (const source of [...this.#sources, OTHER_SOURCE]) this.#unmatched.inc({ source }, 0);
     this.close = engine.subscribe((event) => this.#observe(event));
   }
 
@@ -40,15 +46,11 @@ export class Metrics {
     this.#events.inc({ status });
   }
 
-  countTruncated(alerts: number): void {
-    this.#truncated.inc(alerts);
-  }
-
   async scrape(): Promise<string> {
     const workload = await this.engine.workload("production");
     this.#queued.set(workload.queued);
     for (const status of ["running", "waiting", "interrupted"] as const) this.#active.set({ status }, workload[status]);
-    this.#approvals.set(Object.values(workload.open_waits).reduce((sum, count) => sum + count, 0));
+    this.#approvals.set(workload.open_approvals);
     return this.#registry.metrics();
   }
 
@@ -62,6 +64,10 @@ export class Metrics {
         this.#countStep(event.pipeline_name, event.step);
     } else if (event.type === "undelivered" && event.stage === "production") {
       this.#undelivered.inc({ kind: event.kind === "wait" ? "approval" : event.kind });
+    } else if (event.type === "unmatched") {
+      this.#unmatched.inc({ source: this.#sources.has(event.source) ? event.source : OTHER_SOURCE });
+    } else if (event.type === "omitted") {
+      this.#truncated.inc(event.count);
     }
   }
 

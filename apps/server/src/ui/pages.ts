@@ -9,6 +9,7 @@ import { signInRoutes } from "./access/sign-in.js";
 import { agentRoutes } from "./agents.js";
 import { approvalRoutes } from "./approvals/routes.js";
 import { assetRoutes } from "./assets/routes.js";
+import { eventsRoute } from "./events.js";
 import { Links } from "./links.js";
 import { errorPage } from "./parts/layout.js";
 import { pipelineListRoute } from "./pipelines/list-page.js";
@@ -32,6 +33,7 @@ const ROUTES: readonly PageRoute[] = [
   ...approvalRoutes,
   pipelineListRoute,
   ...pipelineRoutes,
+  eventsRoute,
   ...agentRoutes,
   { method: "GET", path: "/*", access: "viewer", handle: goHomeOrFail },
 ];

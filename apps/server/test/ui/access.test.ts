@@ -26,6 +26,7 @@ const LEAST: Record<string, (typeof CALLERS)[number]> = {
   "GET /approvals": "auditor",
   "GET /pipelines": "auditor",
   "GET /pipelines/:name": "auditor",
+  "GET /events": "auditor",
   "GET /agents": "auditor",
   "GET /agents/:executor/:name": "auditor",
   "POST /runs/:id/feedback": "on-call",

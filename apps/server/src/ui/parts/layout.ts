@@ -4,7 +4,7 @@ import { assetAddress } from "../assets/routes.js";
 import { fitFor, type Visit } from "../visit.js";
 import { type Content, type Html, link } from "./elements.js";
 
-const SECTIONS = ["Runs", "Approvals", "Pipelines", "Agents"] as const;
+const SECTIONS = ["Runs", "Approvals", "Pipelines", "Events", "Agents"] as const;
 
 export interface Page {
   readonly title: string;

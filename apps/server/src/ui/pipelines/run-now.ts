@@ -23,7 +23,7 @@ export function runNowForm(
   const typed = refusal?.form;
   const effect =
     stage === "testing"
-      ? "In testing, notifications are only logged. Webhook and shell steps do run."
+      ? "In testing, notifications are only logged. Steps that call a service or run a script do run."
       : "This pipeline is in production.";
   return html`<details class="menu" id="run-now" ${refusal && "open"}>
     <summary class="button primary">Run now…</summary>

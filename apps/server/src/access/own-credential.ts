@@ -1,0 +1,10 @@
+import type { Engine } from "@stepgate/engine";
+import type { Context } from "hono";
+import { sourceOf } from "../intake/sources.js";
+
+/** Whether the route will check a signature or a callback's token, and so needs no other guard. */
+export function hasOwnCredential(engine: Engine, basePath: string, { req }: Context): boolean {
+  if (req.method !== "POST" || !req.path.startsWith(basePath)) return false;
+  const path = req.path.slice(basePath.length);
+  return path === "/webhook" ? sourceOf(engine, req.raw)?.verifies === true : /^\/callbacks\/[^/]+$/.test(path);
+}

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { startHttpServer } from "@stepgate/test-support";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
-import { BaseExecutor, StepgateError } from "../src/index.js";
+import { BaseExecutor, defineExecutor, StepgateError } from "../src/index.js";
 import { checkConformance } from "../src/testing.js";
 
 const DONE = { confidence: 1, summary: "Done" };
@@ -389,6 +389,141 @@ describe("durable calls", () => {
     ],
   ])("the kit catches %s", async (_, parts, rule, words) => {
     const message = await complaint(parts, { answers: [yes()] });
+    expect(rulesIn(message)).toEqual([rule]);
+    expect(message).toContain(words);
+  });
+});
+
+describe("approvals", () => {
+  const asking = (key, request = { message: "Refund?", approvers: ["ana", "ben"], requiredApprovals: 2 }) => ({
+    execute: async (_, context) => ({ ...DONE, summary: (await context.askApproval(key(), request)).decided_by }),
+  });
+
+  test("are approved in step, rejected with a veto in failingStep, and withdrawn in slowStep", async () => {
+    const [closed, visible] = [[], []];
+    const parts = {
+      ...asking(() => "refund"),
+      answerWait: () => ({ action: "refuse", message: "An approval is not this executor's to decide." }),
+      async start(host) {
+        this.host = host;
+      },
+      async onWaitClosed(wait) {
+        closed.push(wait);
+        visible.push(await this.host.getWait(wait.token));
+      },
+    };
+    expect(await complaint(parts, SAMPLES)).toBe("");
+    expect(new Set(closed.map(({ status, value }) => `${status} ${value?.decision} ${value?.decided_by}`))).toEqual(
+      new Set(["settled approved ana, ben", "settled rejected ana", "cancelled undefined undefined"]),
+    );
+    expect(closed[0]).toMatchObject({ kind: "approval", asked_by: "greeter", message: "Refund?" });
+    expect(visible.filter(Boolean)).toEqual([]);
+  });
+
+  test.each([
+    ["a random key", asking(randomUUID), "replay", "called askApproval with the keys"],
+    ["a misspelt rule", asking(() => "a", { message: "Go?", aprovers: ["ana"] }), "samples", "aprovers"],
+  ])("the kit catches %s", async (_, parts, rule, words) => {
+    const message = await complaint(parts);
+    expect(rulesIn(message)).toEqual([rule]);
+    expect(message).toContain(words);
+  });
+});
+
+describe("remote work", () => {
+  /** A job that reports to a callback, made with defineExecutor. `vary` replaces parts of each instance. */
+  async function withJobs(vary = () => ({}), subject = {}) {
+    const jobs = new Map();
+    const start = (url) => {
+      const id = randomUUID();
+      jobs.set(id, url);
+      return id;
+    };
+    const create = () => {
+      const { before, wait, ...members } = vary(jobs, start);
+      return defineExecutor({
+        name: "job",
+        async run({ context }) {
+          await before?.(context);
+          const announce = ({ callback_url }) => start(callback_url);
+          const { value } = await context.waitFor("job", { callback: true, announce, ...wait });
+          return { confidence: value.ok ? 1 : 0, summary: "Ended" };
+        },
+        onWaitClosed: async ({ receipt }) => void jobs.delete(receipt),
+        ...members,
+      });
+    };
+    const step = create().step("build");
+    const answers = [{ value: { ok: true }, via: "callback" }];
+    return complaint({}, { create, step, slowStep: step, answers, running: () => jobs.size, ...subject });
+  }
+
+  test("only announce gets the callback's address, and the wait has its kind", async () => {
+    const [addresses, closed] = [[], []];
+    const vary = (jobs) => ({
+      async onWaitClosed(wait) {
+        addresses.push(jobs.get(wait.receipt));
+        closed.push(wait);
+        jobs.delete(wait.receipt);
+      },
+    });
+    expect(await withJobs(vary)).toBe("");
+    expect(addresses[0]).toBe(`https://stepgate.invalid/callbacks/${closed[0].token}`);
+    expect(closed[0]).toMatchObject({ kind: "callback", callback: true, status: "cancelled" });
+    expect(closed[0]).not.toHaveProperty("callback_url");
+  });
+
+  test("what onPark releases is no leak", async () => {
+    const before = (context) => {
+      const timer = setInterval(() => {}, 1000);
+      context.onPark(() => clearInterval(timer));
+      return context.waitFor("first", { timeoutSeconds: 1 }).finally(() => clearInterval(timer));
+    };
+    const answers = [1, 2].map(() => ({ value: { ok: true }, via: "callback" }));
+    expect(await withJobs(() => ({ before }), { running: undefined, answers })).toBe("");
+  });
+
+  const working = (stops) => (jobs, start) => ({
+    async run({ step, context }) {
+      const id = start();
+      if (step.name === "slow") await sleep(600_000, 0, context).finally(() => stops && jobs.delete(id));
+      return DONE;
+    },
+  });
+
+  test("a step that does not wait may stop its job on abort", async () => {
+    expect(await withJobs(working(true), { slowStep: { name: "slow" } })).toBe("");
+  });
+
+  const brief = { patienceSeconds: 0.5 };
+  test.each([
+    ["a job that is never stopped", () => ({ onWaitClosed: undefined }), brief, "remote", "still gave 1"],
+    ["a job that outlives an abort", working(false), { ...brief, slowStep: { name: "slow" } }, "remote", "was aborted"],
+    [
+      "a job whose id only one instance knows",
+      (jobs, start) => {
+        const ids = new Map();
+        const announce = ({ token }) => void ids.set(token, start());
+        return { wait: { announce }, onWaitClosed: async ({ token }) => void jobs.delete(ids.get(token)) };
+      },
+      brief,
+      "remote",
+      "a new instance was told",
+    ],
+    ["a job for each entry", (_, start) => ({ before: () => start() }), brief, "remote", "started another job"],
+    ["a job that close stops", (jobs) => ({ close: async () => jobs.clear() }), {}, "remote", "stopped by close()"],
+    ["a count that sees no job", undefined, { ...brief, running: () => 0 }, "samples", "running() gave 0"],
+    ["a count with no slowStep", undefined, { slowStep: undefined }, "samples", "needs a slowStep"],
+    ["an approval with a callback", () => ({ wait: { kind: "approval" } }), {}, "samples", "cannot have a callback"],
+    [
+      "an onPark that throws",
+      () => ({ before: (context) => context.onPark(() => Promise.reject(new Error("Busy"))) }),
+      {},
+      "park",
+      "Busy",
+    ],
+  ])("the kit catches %s", async (_, vary, subject, rule, words) => {
+    const message = await withJobs(vary, subject);
     expect(rulesIn(message)).toEqual([rule]);
     expect(message).toContain(words);
   });

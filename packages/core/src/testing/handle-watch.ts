@@ -1,4 +1,6 @@
 import { AsyncLocalStorage, createHook } from "node:async_hooks";
+import type { Findings } from "./findings.js";
+import { pollUntil } from "./patience.js";
 
 const HANDLE_WORDS: Readonly<Record<string, string>> = {
   Timeout: "timer",
@@ -30,7 +32,7 @@ interface Opened {
  * another test in the same process is never blamed.
  */
 export class HandleWatch {
-  readonly #inside = new AsyncLocalStorage<true>();
+  readonly #inside = new AsyncLocalStorage<boolean>();
   readonly #open = new Map<number, Opened>();
   readonly #hook = createHook({
     init: (id: number, type: string, _trigger: number, handle: object): void => {
@@ -39,9 +41,22 @@ export class HandleWatch {
     destroy: (id: number): void => void this.#open.delete(id),
   });
 
-  follow<Result>(work: () => Result): Result {
+  /** Runs the checks, and then reports what they have left open for longer than `seconds`. */
+  async follow(findings: Findings, seconds: number, checks: () => Promise<void>): Promise<void> {
     this.#hook.enable();
-    return this.#inside.run(true, work);
+    try {
+      await this.#inside.run(true, () => findings.under("samples", checks));
+      await pollUntil(seconds, () => this.leaks().length === 0);
+      for (const leak of this.leaks()) findings.add("handles", `${leak} is left after close().`);
+    } finally {
+      this.#hook.disable();
+      this.#inside.disable();
+    }
+  }
+
+  /** For a call into the author's fake service, whose handles are the test's own. */
+  exempt<Result>(work: () => Result): Result {
+    return this.#inside.run(false, work);
   }
 
   /** What is still open, in words. */
@@ -49,11 +64,6 @@ export class HandleWatch {
     return [...this.#open.values()]
       .filter(isLeak)
       .map(({ type, place }) => `A ${HANDLE_WORDS[type]}${place ? ` from ${place}` : ""}`);
-  }
-
-  stop(): void {
-    this.#hook.disable();
-    this.#inside.disable();
   }
 }
 

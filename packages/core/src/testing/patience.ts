@@ -1,4 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { BrokenRule, messageOf } from "./findings.js";
+import type { Rule } from "./remedies.js";
+
+export const DEFAULT_PATIENCE_SECONDS = 10;
 
 // Time is counted in ticks of the event loop, not read from the clock, so that a machine that stalls uses none of it up.
 const TICK_MS = 50;
@@ -24,9 +28,27 @@ export function outcomeWithin<Value>(seconds: number, work: Promise<Value>): Pro
   });
 }
 
-/** Returns when the condition holds or the time is up. */
-export async function pollUntil(seconds: number, condition: () => boolean): Promise<void> {
-  for (let ticks = ticksIn(seconds); ticks > 0 && !condition(); ticks--) await sleep(TICK_MS);
+/** The result of work that has to succeed within the time. */
+export async function finishWithin<Result>(
+  seconds: number,
+  rule: Rule,
+  what: string,
+  work: () => Result | Promise<Result>,
+): Promise<Result> {
+  const outcome = await outcomeWithin(seconds, (async () => work())());
+  if (outcome.status === "fulfilled") return outcome.value;
+  if (outcome.status === "pending") throw new BrokenRule(rule, `${what} had not ended after ${seconds} s.`);
+  if (outcome.reason instanceof BrokenRule) throw outcome.reason;
+  throw new BrokenRule(rule, `${what} failed: ${messageOf(outcome.reason)}`);
+}
+
+/** Whether the condition came to hold before the time was up. */
+export async function pollUntil(seconds: number, condition: () => boolean | Promise<boolean>): Promise<boolean> {
+  for (let ticks = ticksIn(seconds); !(await condition()); ticks--) {
+    if (ticks <= 0) return false;
+    await sleep(TICK_MS);
+  }
+  return true;
 }
 
 function ticksIn(seconds: number): number {

@@ -1,11 +1,12 @@
 import { z } from "zod";
-import { describeProblems, formatPath } from "../config/check-config.js";
-import { explainIssue } from "../config/explain-issue.js";
-import type { BaseExecutor, StepConfig } from "../contract/base-executor.js";
-import type { StepDescription } from "../contract/description.js";
-import type { Path } from "../contract/json.js";
-import { BrokenRule, type Findings, messageOf } from "./findings.js";
-import { type StepRun, snapshot } from "./step-run.js";
+import { describeProblems, formatPath } from "../../config/check-config.js";
+import { explainIssue } from "../../config/explain-issue.js";
+import type { BaseExecutor, StepConfig } from "../../contract/base-executor.js";
+import type { StepDescription } from "../../contract/description.js";
+import type { Path } from "../../contract/json.js";
+import { BrokenRule, type Findings, messageOf } from "../findings.js";
+import { snapshot } from "../snapshot.js";
+import type { StepRun } from "./step-run.js";
 
 interface Text {
   readonly path: Path;

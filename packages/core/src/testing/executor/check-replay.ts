@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { BaseExecutor } from "../contract/base-executor.js";
+import type { BaseExecutor } from "../../contract/base-executor.js";
+import { BrokenRule } from "../findings.js";
 import type { Bench } from "./bench.js";
 import type { Baseline } from "./check-calls.js";
-import { BrokenRule } from "./findings.js";
 import { type Cuts, DURABLE_CALLS } from "./step-journal.js";
 import { CUT_OFF, readOutput, type StepRun } from "./step-run.js";
 
@@ -11,7 +11,7 @@ type Lend = (use: (executor: BaseExecutor) => Promise<unknown>) => Promise<unkno
 
 /** However often a step is cut off and entered again, it must do no more than an undisturbed run, and end the same. */
 export async function checkReplay(bench: Bench, executor: BaseExecutor, baseline: Baseline): Promise<void> {
-  const { once, waitFor, runPipeline } = baseline.run.journal.keys;
+  const { once, waitFor, askApproval, runPipeline } = baseline.run.journal.keys;
   const replay = async (when: string, cuts: Cuts, lend: Lend): Promise<void> => {
     const run = bench.newRun(executor, baseline.run.step);
     const what = `step, entered again ${when},`;
@@ -30,7 +30,7 @@ export async function checkReplay(bench: Bench, executor: BaseExecutor, baseline
   };
   const restarted: Lend = (use) => bench.withExecutor(use);
 
-  if (waitFor.size + runPipeline.size > 0) {
+  if (waitFor.size + askApproval.size + runPipeline.size > 0) {
     await replay("after waiting", "park", (use) => use(executor));
     await replay("in a new process after waiting", "park", restarted);
   }

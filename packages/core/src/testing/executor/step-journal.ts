@@ -1,15 +1,17 @@
 import { PendingCalls } from "@stepgate/durable-calls";
-import type { BaseExecutor } from "../contract/base-executor.js";
-import type { ChildRunRequest, ChildRunResult, ExecutionContext } from "../contract/context.js";
-import { StepgateError } from "../contract/errors.js";
-import type { Wait, WaitAnswer, WaitOutcome, WaitRequest } from "../contract/wait.js";
-import { untilAborted } from "../running/abort.js";
-import { DEFAULT_DATA_LIMITS, toPlainData } from "../running/plain-data.js";
-import { rememberable } from "../running/standalone-context.js";
-import { BrokenRule } from "./findings.js";
+import type { ApprovalRequest, ApprovalVerdict } from "../../contract/approval.js";
+import type { BaseExecutor } from "../../contract/base-executor.js";
+import type { ChildRunRequest, ChildRunResult, ExecutionContext } from "../../contract/context.js";
+import { StepgateError } from "../../contract/errors.js";
+import type { Wait, WaitAnswer, WaitOutcome, WaitRequest } from "../../contract/wait.js";
+import { untilAborted } from "../../running/abort.js";
+import { DEFAULT_DATA_LIMITS, toPlainData } from "../../running/plain-data.js";
+import { rememberable } from "../../running/standalone-context.js";
+import { BrokenRule } from "../findings.js";
+import { APPROVAL_PROVIDER, decideApproval, toApprovalWait } from "./approvals.js";
 import type { WaitDesk } from "./wait-desk.js";
 
-export const DURABLE_CALLS = ["once", "waitFor", "runPipeline"] as const;
+export const DURABLE_CALLS = ["once", "waitFor", "askApproval", "runPipeline"] as const;
 export type DurableCall = (typeof DURABLE_CALLS)[number];
 
 /** How the world outside treats a step's waits and children. */
@@ -22,9 +24,12 @@ export type Cuts = "never" | "park" | "crash";
 
 export interface Entry {
   readonly calls: Pick<ExecutionContext, DurableCall>;
-  /** Resolves when the entry has been cut off and what it waited for has come. */
-  readonly cut: Promise<void>;
+  /** Resolves when the entry has been cut off and what it waited for has come. In a silent world nothing is waited for. */
+  readonly cut: Promise<unknown>;
 }
+
+/** A reserved name, so that nothing can be sent there. */
+const CALLBACKS = "https://stepgate.invalid/callbacks";
 
 const never = (): Promise<never> => new Promise(() => {});
 
@@ -33,28 +38,35 @@ export class StepJournal {
   readonly childPipelines = new Set<string>();
   readonly #results = new Map<string, unknown>();
   readonly #tokens = new Map<string, string>();
+  readonly #approvals = new Map<string, string>();
   readonly #announced = new Set<string>();
   /** Whether each child has ended. */
   readonly #children = new Map<string, boolean>();
   /** The keys under which something new was done. */
-  readonly keys = { once: this.#results, waitFor: this.#tokens, runPipeline: this.#children };
+  readonly keys = {
+    once: this.#results,
+    waitFor: this.#tokens,
+    askApproval: this.#approvals,
+    runPipeline: this.#children,
+  };
 
   constructor(
     private readonly desk: WaitDesk,
     private readonly world: World,
     private readonly owner: Pick<Wait, "run_id" | "step" | "executor">,
     private readonly signal: AbortSignal,
+    private readonly report: ExecutionContext["report"],
   ) {}
 
-  enter(executor: BaseExecutor, cuts: Cuts): Entry {
+  enter(executor: BaseExecutor, cuts: Cuts, onCut: () => Promise<void>): Entry {
     let isCut = false;
     const awaited: (() => Promise<unknown>)[] = [];
-    let wake: (work: Promise<void>) => void;
-    const cut = new Promise<void>((resolve) => {
+    let wake: (work: Promise<unknown>) => void;
+    const cut = new Promise<unknown>((resolve) => {
       wake = resolve;
     });
     const pending = new PendingCalls(StepgateError, () => {
-      if (!isCut) wake(inTurn(awaited));
+      if (!isCut) wake(Promise.all([onCut(), inTurn(this.world.kind === "silent" ? [] : awaited)]));
       isCut = true;
     });
     const park = <Result>(key: string, finish: () => Promise<Result>): Promise<Result> => {
@@ -76,6 +88,17 @@ export class StepJournal {
       const finish = (): Promise<WaitOutcome> => this.#finishWait(executor, token);
       return this.desk.get(token).status === "open" ? park(key, finish) : finish();
     };
+    const askApproval = async (key: string, request: ApprovalRequest): Promise<ApprovalVerdict> => {
+      pending.refuseInsideOnce("askApproval");
+      this.signal.throwIfAborted();
+      const owner = { ...this.owner, executor: APPROVAL_PROVIDER, asked_by: this.owner.executor };
+      const token = this.#approvals.get(key) ?? this.desk.open(toApprovalWait(request), owner).token;
+      this.#approvals.set(key, token);
+      const finish = (): Promise<ApprovalVerdict> => this.#finishApproval(executor, token);
+      const verdict = await (this.desk.get(token).status === "open" ? park(key, finish) : finish());
+      if (verdict.decision === "rejected") this.report({ veto: `Rejected by ${verdict.decided_by}.` });
+      return verdict;
+    };
     const runPipeline = async (key: string, request: ChildRunRequest): Promise<ChildRunResult> => {
       pending.refuseInsideOnce("runPipeline");
       this.signal.throwIfAborted();
@@ -89,13 +112,15 @@ export class StepJournal {
       calls: {
         once: <Result>(key: string, action: () => Result | Promise<Result>) => (isCut ? never() : once(key, action)),
         waitFor: (key, request) => (isCut ? never() : waitFor(key, request)),
+        askApproval: (key, request) => (isCut ? never() : askApproval(key, request)),
         runPipeline: (key, request) => (isCut ? never() : runPipeline(key, request)),
       },
     };
   }
 
   async cancelWaits(executor: BaseExecutor): Promise<void> {
-    for (const token of this.#tokens.values()) await this.desk.close(executor, token, "cancelled");
+    for (const token of [...this.#tokens.values(), ...this.#approvals.values()])
+      await this.desk.close(executor, token, "cancelled");
   }
 
   async #announce(key: string, request: WaitRequest): Promise<void> {
@@ -103,7 +128,9 @@ export class StepJournal {
     if (this.#announced.has(key)) return;
     const token = this.#tokens.get(key) ?? this.desk.open(request, this.owner).token;
     this.#tokens.set(key, token);
-    const receipt = toPlainData(await request.announce?.(this.desk.get(token)), "The receipt", DEFAULT_DATA_LIMITS);
+    const wait = this.desk.get(token);
+    const address = wait.callback && { callback_url: `${CALLBACKS}/${token}` };
+    const receipt = toPlainData(await request.announce?.({ ...wait, ...address }), "The receipt", DEFAULT_DATA_LIMITS);
     this.desk.save({ ...this.desk.get(token), receipt });
     this.#announced.add(key);
   }
@@ -122,6 +149,17 @@ export class StepJournal {
     if (expires_at !== null) return { status: "expired" };
     if (world.kind === "failing") throw new StepgateError("The step timed out while it waited.", { code: "timeout" });
     throw new BrokenRule("samples", "step waits with no timeout, and nothing in answers settles the wait.");
+  }
+
+  async #finishApproval(executor: BaseExecutor, token: string): Promise<ApprovalVerdict> {
+    const { desk, world } = this;
+    if (world.kind === "silent") return never();
+    if (desk.get(token).status === "open") {
+      const { wait, verdict } = decideApproval(desk.get(token), world.kind === "answering" ? "approve" : "reject");
+      desk.save(wait);
+      await desk.close(executor, token, "settled", verdict);
+    }
+    return desk.get(token).value as ApprovalVerdict;
   }
 
   async #finishChild(key: string, { pipeline }: ChildRunRequest): Promise<ChildRunResult> {

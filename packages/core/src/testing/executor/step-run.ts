@@ -1,12 +1,13 @@
-import { inspect } from "node:util";
-import type { BaseExecutor, StepConfig } from "../contract/base-executor.js";
-import type { ExecutionContext } from "../contract/context.js";
-import { type CheckedOutput, checkOutput } from "../running/check-output.js";
-import { DEFAULT_DATA_LIMITS } from "../running/plain-data.js";
-import { Secrets } from "../running/secrets.js";
-import { standaloneContext } from "../running/standalone-context.js";
+import type { BaseExecutor, StepConfig } from "../../contract/base-executor.js";
+import type { ExecutionContext } from "../../contract/context.js";
+import { type CheckedOutput, checkOutput } from "../../running/check-output.js";
+import { DEFAULT_DATA_LIMITS } from "../../running/plain-data.js";
+import { Secrets } from "../../running/secrets.js";
+import { standaloneContext } from "../../running/standalone-context.js";
+import { BrokenRule, messageOf } from "../findings.js";
+import { finishWithin } from "../patience.js";
+import { snapshot } from "../snapshot.js";
 import type { Bench } from "./bench.js";
-import { BrokenRule, messageOf } from "./findings.js";
 import { type Cuts, StepJournal, type World } from "./step-journal.js";
 
 export interface Rendered {
@@ -50,21 +51,31 @@ export class StepRun {
       },
     };
     const owner = { run_id: plain.runId, step: step.name, executor: executor.name };
-    this.journal = new StepJournal(bench.desk, world, owner, signal);
+    this.journal = new StepJournal(bench.desk, world, owner, signal, this.context.report);
   }
 
   /** Settles only as `execute` itself does, unless it is cut off. Nothing here races it against the signal. */
   async enter(executor: BaseExecutor, cuts: Cuts = "never"): Promise<unknown> {
-    const { calls, cut } = this.journal.enter(executor, cuts);
+    const releases: (() => unknown)[] = [];
+    const { calls, cut } = this.journal.enter(executor, cuts, () => this.#release(releases));
+    const context: ExecutionContext = { ...this.context, ...calls, onPark: (release) => void releases.push(release) };
     const given = { step: this.step, "context.variables": this.context.variables, "context.event": this.context.event };
     const before = Object.values(given).map(snapshot);
     try {
-      return await Promise.race([executor.execute(this.step, { ...this.context, ...calls }), cut.then(() => CUT_OFF)]);
+      return await Promise.race([executor.execute(this.step, context), cut.then(() => CUT_OFF)]);
     } finally {
       for (const [index, [name, value]] of Object.entries(given).entries()) {
         if (snapshot(value) !== before[index]) this.bench.findings.add("mutation", `execute changed ${name}.`);
       }
     }
+  }
+
+  async #release(releases: readonly (() => unknown)[]): Promise<void> {
+    const { findings, patienceSeconds } = this.bench;
+    const what = "The function given to onPark";
+    await Promise.all(
+      releases.map((release) => findings.under("park", () => finishWithin(patienceSeconds, "park", what, release))),
+    );
   }
 }
 
@@ -74,9 +85,4 @@ export function readOutput(returned: unknown): CheckedOutput {
   } catch (thrown) {
     throw new BrokenRule("output", messageOf(thrown));
   }
-}
-
-/** Text that differs if the value does. A schema may give values that cannot be cloned. */
-export function snapshot(value: unknown): string {
-  return inspect(value, { depth: null, maxArrayLength: null, maxStringLength: null });
 }

@@ -1,9 +1,11 @@
-import { type BaseExecutor, isExecutor, type StepConfig } from "../contract/base-executor.js";
-import type { ChildRunResult } from "../contract/context.js";
-import { checkStep, type StepInput } from "../running/run-step.js";
-import { SILENT_LOGGER } from "../running/silent-logger.js";
-import { BrokenRule, Findings, messageOf, type Rule } from "./findings.js";
-import { type Outcome, outcomeWithin } from "./patience.js";
+import { type BaseExecutor, isExecutor, type StepConfig } from "../../contract/base-executor.js";
+import type { ChildRunResult } from "../../contract/context.js";
+import { checkStep, type StepInput } from "../../running/run-step.js";
+import { SILENT_LOGGER } from "../../running/silent-logger.js";
+import { BrokenRule, Findings, messageOf } from "../findings.js";
+import { HandleWatch } from "../handle-watch.js";
+import { DEFAULT_PATIENCE_SECONDS, finishWithin } from "../patience.js";
+import type { Rule } from "../remedies.js";
 import type { World } from "./step-journal.js";
 import { StepRun } from "./step-run.js";
 import type { ConformanceSubject } from "./subject.js";
@@ -18,13 +20,14 @@ const COMPLETED_CHILD: ChildRunResult = {
 
 /** What the checks share: it makes, starts and closes executors, and puts a limit on every wait for them. */
 export class Bench {
-  readonly findings = new Findings();
+  readonly findings = new Findings("executor");
+  readonly handles = new HandleWatch();
   readonly desk = new WaitDesk(this.findings);
   readonly patienceSeconds: number;
   readonly stepSeconds: number;
 
   constructor(readonly subject: ConformanceSubject) {
-    this.patienceSeconds = subject.patienceSeconds ?? 10;
+    this.patienceSeconds = subject.patienceSeconds ?? DEFAULT_PATIENCE_SECONDS;
     this.stepSeconds = this.patienceSeconds * 3;
   }
 
@@ -43,8 +46,8 @@ export class Bench {
         executor.start?.({
           logger: SILENT_LOGGER,
           users: this.subject.users ?? [],
-          listWaits: async () => this.desk.listOpen(),
-          getWait: async (token) => this.desk.get(token),
+          listWaits: async () => this.desk.listOwn(),
+          getWait: async (token) => this.desk.getOwn(token),
           answer: (token, answer) => this.desk.answer(executor, token, answer),
         }),
       );
@@ -89,11 +92,7 @@ export class Bench {
     work: () => Promise<Result>,
     seconds: number = this.stepSeconds,
   ): Promise<Result> {
-    const outcome: Outcome<Result> = await outcomeWithin(seconds, work());
-    if (outcome.status === "fulfilled") return outcome.value;
-    if (outcome.status === "pending") throw new BrokenRule(rule, `${what} had not ended after ${seconds} s.`);
-    if (outcome.reason instanceof BrokenRule) throw outcome.reason;
-    throw new BrokenRule(rule, `${what} failed: ${messageOf(outcome.reason)}`);
+    return finishWithin(seconds, rule, what, work);
   }
 
   /** As `finish`, for a step; one that has not ended in time is aborted, so that it is not also reported as a leak. */

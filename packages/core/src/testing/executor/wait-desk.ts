@@ -1,9 +1,10 @@
 import { randomBytes } from "node:crypto";
 import { isDeepStrictEqual } from "node:util";
-import type { BaseExecutor } from "../contract/base-executor.js";
-import type { AnswerResult, Wait, WaitAnswer, WaitDecision, WaitRequest } from "../contract/wait.js";
-import { DEFAULT_DATA_LIMITS, isRecord, toPlainData } from "../running/plain-data.js";
-import { BrokenRule, type Findings, messageOf } from "./findings.js";
+import type { BaseExecutor } from "../../contract/base-executor.js";
+import type { AnswerResult, Wait, WaitAnswer, WaitDecision, WaitRequest } from "../../contract/wait.js";
+import { checkWaitRequest } from "../../running/check-wait-request.js";
+import { DEFAULT_DATA_LIMITS, isRecord, toPlainData } from "../../running/plain-data.js";
+import { BrokenRule, type Findings, messageOf } from "../findings.js";
 
 const OUTCOMES = { settle: "settled", keep: "kept", refuse: "refused" } as const;
 
@@ -13,11 +14,12 @@ export class WaitDesk {
 
   constructor(private readonly findings: Findings) {}
 
-  open(request: WaitRequest, owner: Pick<Wait, "run_id" | "step" | "executor">): Wait {
+  open(request: WaitRequest, owner: Pick<Wait, "run_id" | "step" | "executor" | "asked_by">): Wait {
     const now = Date.now();
     const { timeoutSeconds } = request;
     return this.save({
       ...owner,
+      ...checkWaitRequest(request),
       token: randomBytes(24).toString("base64url"),
       status: "open",
       pipeline_name: "conformance",
@@ -37,8 +39,16 @@ export class WaitDesk {
     return structuredClone(this.#waits.get(token) as Wait);
   }
 
-  listOpen(): Wait[] {
-    return structuredClone([...this.#waits.values()].filter(({ status }) => status === "open"));
+  /** An approval that the executor asked for is another executor's wait, which its host does not show. */
+  getOwn(token: string): Wait | undefined {
+    const wait = this.#waits.get(token);
+    return wait?.asked_by === undefined ? structuredClone(wait) : undefined;
+  }
+
+  listOwn(): Wait[] {
+    return [...this.#waits.keys()]
+      .flatMap((token) => this.getOwn(token) ?? [])
+      .filter(({ status }) => status === "open");
   }
 
   save(wait: Wait): Wait {
@@ -47,8 +57,8 @@ export class WaitDesk {
   }
 
   async answer(executor: BaseExecutor, token: string, answer: WaitAnswer): Promise<AnswerResult> {
-    if (!this.#waits.has(token)) return { outcome: "unknown", message: "There is no such wait." };
-    const wait = this.get(token);
+    const wait = this.getOwn(token);
+    if (!wait) return { outcome: "unknown", message: "There is no such wait." };
     if (wait.status !== "open") return { outcome: "closed", message: `The wait is ${wait.status}.`, wait };
     const decision = decide(executor, wait, answer);
     if (decision.data !== undefined) this.save({ ...wait, data: decision.data });

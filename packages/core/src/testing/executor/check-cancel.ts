@@ -1,9 +1,9 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
-import type { BaseExecutor, StepConfig } from "../contract/base-executor.js";
-import { StepgateError } from "../contract/errors.js";
+import type { BaseExecutor, StepConfig } from "../../contract/base-executor.js";
+import { StepgateError } from "../../contract/errors.js";
+import { BrokenRule, messageOf } from "../findings.js";
+import { outcomeWithin } from "../patience.js";
 import type { Bench } from "./bench.js";
-import { BrokenRule, messageOf } from "./findings.js";
-import { outcomeWithin } from "./patience.js";
 import { readOutput, type StepRun } from "./step-run.js";
 
 /** Long enough for most work to be under way. If it is not, the abort must work all the same. */
@@ -51,7 +51,7 @@ export async function checkCancel(bench: Bench, executor: BaseExecutor, step: St
   await runBeside("step, after a call that was aborted,");
 }
 
-function cancel(run: StepRun): void {
+export function cancel(run: StepRun): void {
   run.controller.abort(new StepgateError("The step was cancelled.", { code: "cancelled" }));
 }
 

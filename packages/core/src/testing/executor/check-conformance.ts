@@ -1,10 +1,9 @@
 import { Bench } from "./bench.js";
 import { checkConcurrency, checkFailure, checkSuccess } from "./check-calls.js";
 import { checkCancel } from "./check-cancel.js";
+import { checkRemoteWork } from "./check-remote-work.js";
 import { checkReplay } from "./check-replay.js";
 import { checkShape } from "./check-shape.js";
-import { HandleWatch } from "./handle-watch.js";
-import { pollUntil } from "./patience.js";
 import type { ConformanceSubject } from "./subject.js";
 
 /**
@@ -13,16 +12,8 @@ import type { ConformanceSubject } from "./subject.js";
  */
 export async function checkConformance(subject: ConformanceSubject): Promise<void> {
   const bench = new Bench(subject);
-  const { findings } = bench;
-  const handles = new HandleWatch();
-  try {
-    await handles.follow(() => findings.under("samples", () => runChecks(bench)));
-    await pollUntil(bench.patienceSeconds, () => handles.leaks().length === 0);
-    for (const leak of handles.leaks()) findings.add("handles", `${leak} is left after close().`);
-  } finally {
-    handles.stop();
-  }
-  findings.throwIfAny();
+  await bench.handles.follow(bench.findings, bench.patienceSeconds, () => runChecks(bench));
+  bench.findings.throwIfAny();
 }
 
 async function runChecks(bench: Bench): Promise<void> {
@@ -33,6 +24,8 @@ async function runChecks(bench: Bench): Promise<void> {
   } finally {
     await bench.close(unstarted, "close() without start()");
   }
+  // First, because the kit answers the waits of `step` itself, and so leaves that step's jobs running.
+  if (subject.running) await findings.under("remote", () => checkRemoteWork(bench));
   await bench.withExecutor(async (executor) => {
     const baseline = await findings.under("samples", () => checkSuccess(bench, executor));
     const { failingStep } = subject;

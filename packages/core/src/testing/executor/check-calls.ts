@@ -1,14 +1,14 @@
-import { describeProblems } from "../config/check-config.js";
-import type { BaseExecutor, StepConfig } from "../contract/base-executor.js";
-import { setLongTimeout } from "../running/abort.js";
-import type { CheckedOutput } from "../running/check-output.js";
-import { isRecord, showValue } from "../running/plain-data.js";
-import type { StepInput } from "../running/run-step.js";
-import { timeoutError } from "../running/to-error.js";
+import { describeProblems } from "../../config/check-config.js";
+import type { BaseExecutor, StepConfig } from "../../contract/base-executor.js";
+import { setLongTimeout } from "../../running/abort.js";
+import type { CheckedOutput } from "../../running/check-output.js";
+import { isRecord, showValue } from "../../running/plain-data.js";
+import type { StepInput } from "../../running/run-step.js";
+import { timeoutError } from "../../running/to-error.js";
+import { BrokenRule } from "../findings.js";
+import { outcomeWithin } from "../patience.js";
 import type { Bench } from "./bench.js";
 import { checkDeclared, readDescription } from "./check-description.js";
-import { BrokenRule } from "./findings.js";
-import { outcomeWithin } from "./patience.js";
 import { readOutput, type StepRun } from "./step-run.js";
 
 const CALLS_AT_ONCE = 4;

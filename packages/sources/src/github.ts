@@ -3,7 +3,7 @@ import { isRecord } from "@stepgate/core/host";
 import { parseLossless } from "@stepgate/json-fields";
 import { z } from "zod";
 import { isSigned } from "./checks/compare.js";
-import { requireHeader } from "./checks/headers.js";
+import { headerOf, requireHeader } from "./checks/headers.js";
 import { secretKey, secretsIn } from "./checks/keys.js";
 import { readKind, type Shapes } from "./kind-header.js";
 import { badEvent, has, textAt, toLabels } from "./payload.js";
@@ -61,15 +61,21 @@ export const github: SourceType<z.output<typeof configSchema>> = {
 // X-GitHub-Delivery is not signed, so the body is what names a delivery.
 function read(request: SourceRequest): SourceReading {
   const body = unwrap(request.body);
-  // Told by the body, because a ping is never remembered, and could come back under any header.
-  if (has(body, "zen")) return { events: [], note: "This is GitHub's test of the webhook." };
+  // Also told by the body, because a ping is never remembered, and could come back under any header.
+  if (has(body, "zen") || headerOf(request.headers, "X-GitHub-Event") === "ping")
+    return { events: [], note: "This is GitHub's test of the webhook." };
   const resource = readKind(request.headers, "X-GitHub-Event", body, SHAPES);
   const [action, repository] = [textAt(body, "action"), textAt(body, "repository.full_name")];
   const kind = action ? `${resource}.${action}` : resource;
   const title = textAt(body, ...TITLES);
   const event = {
     summary: `${kind}${repository ? ` in ${repository}` : ""}${title ? `: ${title}` : ""}`,
-    severity: textAt(body, "alert.security_advisory.severity", "alert.rule.security_severity_level", "alert.rule.severity"),
+    severity: textAt(
+      body,
+      "alert.security_advisory.severity",
+      "alert.rule.security_severity_level",
+      "alert.rule.severity",
+    ),
     labels: toLabels({
       event: kind,
       resource,

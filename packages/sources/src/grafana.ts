@@ -31,7 +31,8 @@ export const grafana: SourceType<Config> = {
 };
 
 function verify(config: Config, bytes: Uint8Array, headers: SourceHeaders): boolean {
-  const header = (name: string): string => requireHeader(headers, name, "Set it in the contact point's HMAC signature.");
+  const header = (name: string): string =>
+    requireHeader(headers, name, "Set it in the contact point's HMAC signature.");
   const [signatures, keys] = [[header(config.header)], secretsIn(config.secret)];
   if (config.timestamp_header === undefined) return isSigned(bytes, signatures, { keys });
   const timestamp = header(config.timestamp_header);

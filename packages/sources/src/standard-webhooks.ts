@@ -40,14 +40,20 @@ export const standardWebhooks: SourceType<Config> = {
 };
 
 function verify(config: Config, bytes: Uint8Array, headers: SourceHeaders): boolean {
-  const header = (name: string): string => requireHeader(headers, name, "Check that the sender uses Standard Webhooks.");
+  const header = (name: string): string =>
+    requireHeader(headers, name, "Check that the sender uses Standard Webhooks.");
   const [signatures, id, timestamp] = [header("webhook-signature"), header("webhook-id"), header("webhook-timestamp")];
   // Dots separate the signed parts, so such an id could pass off the tail of a signed body as a whole one.
-  if (/\.\d+\./.test(`${id}.`)) throw unverified("Its webhook-id has a number after a dot, which could be a timestamp.");
+  if (/\.\d+\./.test(`${id}.`))
+    throw unverified("Its webhook-id has a number after a dot, which could be a timestamp.");
   const keys = secretsIn(config.secret).map(toKey);
   return (
-    isSigned(bytes, signatures.split(" "), { keys, preamble: `${id}.${timestamp}.`, prefix: "v1,", encoding: "base64" }) &&
-    requireRecent(timestamp, "webhook-timestamp", config.tolerance_seconds)
+    isSigned(bytes, signatures.split(" "), {
+      keys,
+      preamble: `${id}.${timestamp}.`,
+      prefix: "v1,",
+      encoding: "base64",
+    }) && requireRecent(timestamp, "webhook-timestamp", config.tolerance_seconds)
   );
 }
 

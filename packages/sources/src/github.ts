@@ -8,10 +8,10 @@ import { secretKey, secretsIn } from "./checks/keys.js";
 import { readKind, type Shapes } from "./kind-header.js";
 import { badEvent, has, textAt, toLabels } from "./payload.js";
 
-/** The kinds that pipelines usually act on. Only what GitHub and Gitea agree on is listed. */
+/** The kinds that pipelines usually act on. Each rule holds for Gitea's bodies too. */
 const SHAPES: Shapes = new Map([
   ["push", ["ref", "after", "!action"]],
-  ["create", ["ref_type"]],
+  ["create", ["ref_type", "master_branch or sha"]],
   ["delete", ["ref_type", "!master_branch", "!sha"]],
   ["release", ["release"]],
   ["issues", ["issue", "!comment"]],

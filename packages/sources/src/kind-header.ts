@@ -2,7 +2,7 @@ import type { SourceHeaders } from "@stepgate/core";
 import { headerOf } from "./checks/headers.js";
 import { badEvent, has } from "./payload.js";
 
-/** By kind of event, the paths that its body has and, after a `!`, those that it lacks. */
+/** By kind of event, the paths that its body has and, after a `!`, those that it lacks. `a or b` is either. */
 export type Shapes = ReadonlyMap<string, readonly string[]>;
 
 /**
@@ -17,8 +17,8 @@ export function readKind(headers: SourceHeaders, name: string, body: unknown, sh
   }
   for (const rule of shapes.get(kind) ?? []) {
     const path = rule.replace("!", "");
-    if (has(body, path) === (path === rule)) continue;
-    const found = path === rule ? `has no "${path}"` : `has "${path}"`;
+    if (path.split(" or ").some((one) => has(body, one)) === (path === rule)) continue;
+    const found = path === rule ? `has no field ${path}` : `has the field ${path}`;
     throw badEvent(`The ${name} header says ${kind}, but the body ${found}, so it is another kind of event.`);
   }
   return kind;

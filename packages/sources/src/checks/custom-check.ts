@@ -37,7 +37,7 @@ export function passes(check: Check, bytes: Uint8Array, headers: SourceHeaders):
   const { hmac_sha256, token, basic, header = "Authorization", prefix = "", encoding } = check;
   const what = basic ? "a username and password" : token ? "its token" : "its signature";
   const value = requireHeader(headers, header, `Have the sender put ${what} there.`);
-  if (hmac_sha256) return isSigned(bytes, [value], { keys: secretsIn(hmac_sha256), prefix, encoding });
+  if (hmac_sha256 !== undefined) return isSigned(bytes, [value], { keys: secretsIn(hmac_sha256), prefix, encoding });
 
   const given = basic ? Buffer.from(/^basic +(\S+)$/i.exec(value)?.[1] ?? "", "base64").toString() : value;
   const lead = basic ? `${basic.username}:` : prefix;

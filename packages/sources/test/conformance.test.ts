@@ -1,0 +1,38 @@
+import { checkSourceConformance } from "@stepgate/core/testing";
+import { test } from "vitest";
+import { sources } from "../src/index.js";
+import { SECRET } from "./helpers.js";
+import { SENDERS } from "./senders.js";
+
+const keysOf = ({ type: _, ...keys }) => keys;
+
+test.for(SENDERS)("%s conforms", ([name, { entry, sign }]) =>
+  checkSourceConformance({
+    type: sources[name],
+    config: keysOf(entry()),
+    otherConfig: keysOf(entry("another")),
+    request: sign(),
+  }),
+);
+
+test.for([
+  ["a token", (token) => ({ token, header: "X-Token" }), { "X-Token": SECRET }],
+  [
+    "a password",
+    (password) => ({ basic: { username: "ops", password } }),
+    { Authorization: `Basic ${btoa(`ops:${SECRET}`)}` },
+  ],
+])("custom with %s conforms, but for its delivery id", ([, check, headers]) => {
+  // The kit wants one reading for one request, and under these checks each request is a new delivery on purpose.
+  const create = (config) => {
+    const source = sources.custom.create(config);
+    return { ...source, read: (request) => ({ ...source.read(request), deliveryId: undefined }) };
+  };
+  return checkSourceConformance({
+    type: { ...sources.custom, create },
+    config: { verify: check(SECRET) },
+    otherConfig: { verify: check("another") },
+    request: { body: '{"title": "Disk full"}', headers },
+    signsBody: false,
+  });
+});

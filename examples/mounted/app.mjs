@@ -1,16 +1,14 @@
 import { createServer as createHttpServer } from "node:http";
 import { fileURLToPath } from "node:url";
-import { getRequestListener } from "@hono/node-server";
 import { createEngine } from "@stepgate/engine";
 import { createServer } from "@stepgate/server";
 
 const engine = await createEngine({ config: fileURLToPath(new URL("config.yaml", import.meta.url)), logger: console });
 const stepgate = await createServer(engine, { basePath: "/ops", logger: console });
-const toStepgate = getRequestListener(stepgate.fetch, { overrideGlobalObjects: false });
 
 const app = createHttpServer((request, response) => {
-  // The request keeps its prefix, and its body must be unread.
-  if (/^\/ops([/?]|$)/.test(request.url)) toStepgate(request, response);
+  // In Express or Fastify this is app.use("/ops", stepgate.node), with no basePath.
+  if (/^\/ops([/?]|$)/.test(request.url)) stepgate.node(request, response);
   else response.end("The shop is open.\n");
 });
 app.listen(Number(process.env.PORT ?? 3000), "127.0.0.1", () => {

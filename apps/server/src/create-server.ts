@@ -1,7 +1,9 @@
+import type { IncomingMessage, ServerResponse } from "node:http";
 import { type Logger, StepgateError } from "@stepgate/core";
 import { SILENT_LOGGER } from "@stepgate/core/host";
 import type { Engine } from "@stepgate/engine";
 import { Hono } from "hono";
+import { getPath } from "hono/utils/url";
 import { guardOpenServer } from "./access/open-server-guard.js";
 import { hasOwnCredential } from "./access/own-credential.js";
 import { Tokens } from "./access/tokens.js";
@@ -10,6 +12,8 @@ import { createApi } from "./api/create-api.js";
 import { errorResponse, HttpError } from "./api/http-error.js";
 import { checkSources } from "./intake/sources.js";
 import { UnmatchedEvents } from "./intake/unmatched-events.js";
+import { type Bindings, bindingsOf, isPlainPath } from "./mounting/bindings.js";
+import { nodeHandler } from "./mounting/node-handler.js";
 import { decide } from "./runs/decide.js";
 import { followRun } from "./runs/follow-run.js";
 import { hideWaitTokens } from "./runs/hide-tokens.js";
@@ -18,8 +22,13 @@ import { Metrics } from "./telemetry/metrics.js";
 import { createPages } from "./ui/pages.js";
 import { Editor } from "./writes/editor.js";
 
+const ODD_PREFIX = 'The prefix of this address is not a plain path. Mount Stepgate under one like "/ops".';
+
 export interface ServerOptions {
-  /** The prefix that the handler is mounted under, such as `/ops`. Requests must still carry it. */
+  /**
+   * The prefix that the handler is mounted under, such as `/ops`. Requests must still carry it. Under `app.use(prefix,
+   * server.node)` it can be left out.
+   */
   readonly basePath?: string;
   /** Default: no output. */
   readonly logger?: Logger;
@@ -28,6 +37,8 @@ export interface ServerOptions {
 export interface Server {
   /** `bindings` is what `@hono/node-server` passes. With it, a server with no tokens also checks the peer's address. */
   readonly fetch: (request: Request, bindings?: unknown) => Promise<Response>;
+  /** For `node:http`, and for `app.use("/ops", server.node)` in Express or Fastify, before or after a body parser. */
+  readonly node: (request: IncomingMessage, response: ServerResponse) => void;
   /** Stops schedules and event streams, and answers 503 from then on. The engine stays open. */
   readonly close: () => Promise<void>;
 }
@@ -44,7 +55,7 @@ export async function createServer(engine: Engine, options: ServerOptions = {}):
 export async function serverOver(engine: Engine, editor: Editor, options: ServerOptions): Promise<Server> {
   const { settings } = engine;
   const { logger = SILENT_LOGGER } = options;
-  const basePath = readBasePath(options.basePath ?? "");
+  const basePath = options.basePath === undefined ? undefined : readBasePath(options.basePath);
   const tokens = new Tokens(settings.auth);
   checkSources(engine);
   const metrics = new Metrics(engine);
@@ -55,14 +66,13 @@ export async function serverOver(engine: Engine, editor: Editor, options: Server
 
   const context: ServerContext = {
     engine,
-    basePath,
     requiresAuth: tokens.hasAny,
     findUser(token) {
       const holder = tokens.find(token);
       return holder?.kind === "user" ? holder.user : undefined;
     },
     decide: (...answer) => decide(engine, ...answer),
-    hideTokens: (text) => hideWaitTokens(engine, text),
+    hideTokens: (text, reader) => hideWaitTokens(engine, text, reader),
     listUnmatched: () => unmatched.list(),
     listSchedules: () => schedules.list(),
     async *followRun(runId, afterSequence, signal) {
@@ -82,32 +92,41 @@ export async function serverOver(engine: Engine, editor: Editor, options: Server
     },
   };
 
-  const app = new Hono();
+  // The prefix may differ from one request to the next, so the routes are written without it.
+  const app = new Hono<{ Bindings: Bindings }>({
+    getPath: (request, given) => getPath(request).slice(given?.env?.basePath.length) || "/",
+  });
   app.onError((error) => errorResponse(error, logger, engine.mask));
-  app.notFound((c) => c.json({ detail: `There is no such route. They are listed at ${basePath}/openapi.json.` }, 404));
+  app.notFound((c) => noSuchRoute(bindingsOf(c).basePath));
   app.use(async (c, next) => {
     if (closed) throw new HttpError(503, "The server is shutting down. Try again shortly.");
     if (c.req.url.includes("%00")) throw new HttpError(400, "The URL holds a NUL character. Take it out.");
     await next();
   });
   if (!tokens.hasAny)
-    app.use(guardOpenServer(settings.server.allow_unauthenticated, (c) => hasOwnCredential(engine, basePath, c)));
+    app.use(guardOpenServer(settings.server.allow_unauthenticated, (c) => hasOwnCredential(engine, c)));
   // The API's routes read their own bodies, once they have checked the token.
-  app.use(`${basePath}/ui/*`, async (c, next) => {
+  app.use("/ui/*", async (c, next) => {
     const { url, method, headers, signal } = c.req.raw;
     if (method !== "GET" && method !== "HEAD" && method !== "TRACE") {
-      const body = await readBytes(c, settings.limits.body_bytes);
+      const body = await readBytes(c, settings.limits);
       c.req.raw = new Request(url, { method, headers, signal, body });
     }
     await next();
   });
-  app.route(`${basePath}/ui`, createPages(context));
-  app.route(basePath, createApi({ ...context, logger, metrics, editor }, tokens));
-  for (const home of new Set([basePath || "/", `${basePath}/`]))
-    app.get(home, (c) => c.redirect(`${basePath}/ui/runs`));
+  app.route("/ui", createPages(context));
+  app.route("/", createApi({ ...context, logger, metrics, editor }, tokens));
+  app.get("/", (c) => c.redirect(`${bindingsOf(c).basePath}/ui/runs`));
+
+  async function answer(request: Request, bindings: Bindings): Promise<Response> {
+    const prefix = bindings.basePath;
+    if (!isPlainPath(prefix)) return Response.json({ detail: ODD_PREFIX }, { status: 404 });
+    return `${getPath(request)}/`.startsWith(`${prefix}/`) ? app.fetch(request, bindings) : noSuchRoute(prefix);
+  }
 
   return {
-    fetch: async (request, bindings) => app.fetch(request, bindings),
+    fetch: (request, bindings) => answer(request, { basePath: basePath ?? "", incoming: Object(bindings).incoming }),
+    node: nodeHandler(answer, basePath),
     async close() {
       closed = true;
       for (const follower of followers) follower.abort();
@@ -118,9 +137,14 @@ export async function serverOver(engine: Engine, editor: Editor, options: Server
   };
 }
 
+function noSuchRoute(basePath: string): Response {
+  const detail = `There is no such route. They are listed at ${basePath}/openapi.json.`;
+  return Response.json({ detail }, { status: 404 });
+}
+
 function readBasePath(written: string): string {
   const basePath = written.replace(/\/$/, "");
-  if (/^(\/[\w~-][\w.~-]*)*$/.test(basePath)) return basePath;
+  if (isPlainPath(basePath)) return basePath;
   throw new StepgateError(`basePath ${JSON.stringify(written)} is not a plain path. Write it like "/ops".`, {
     code: "bad_config",
   });

@@ -16,16 +16,14 @@ export type RunUpdate =
 /** What the API routes and the pages share. */
 export interface ServerContext {
   readonly engine: Engine;
-  /** The prefix that the handler is mounted under, such as `/ops`, or `""`. */
-  readonly basePath: string;
   /** Whether any token is configured. */
   readonly requiresAuth: boolean;
   /** The user that a token belongs to. A team's token belongs to none. */
   findUser(token: string): Caller | undefined;
   /** The one path for a decision. `caller` is undefined for someone who only holds the approval's link. */
   decide(token: string, decision: Decision, caller: Caller | undefined, via: "api" | "web"): Promise<AnswerResult>;
-  /** Takes every approval's token out of a text. For whatever a viewer is sent: a log or an error may hold one. */
-  hideTokens(text: string): Promise<string>;
+  /** Takes out of a text the waits' tokens that its reader may not have. A log or an error may hold one. */
+  hideTokens(text: string, reader: Caller | undefined): Promise<string>;
   listUnmatched(): readonly UnmatchedEvent[];
   readonly listSchedules: Schedules["list"];
   /** The run as it stands, its log after a sequence number, and then each change, until it ends or the signal aborts. */

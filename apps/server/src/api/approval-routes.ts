@@ -17,7 +17,7 @@ export function approvalRoutes(context: ApiContext): Route[] {
       query: z.object({ run_id: z.string().optional().describe("Only those of this run and its children") }),
       replies: { 200: "{approvals}" },
       async handle({ query, caller }) {
-        const waits = await context.engine.listWaits(query);
+        const waits = await context.engine.listWaits({ ...query, approvals: true });
         return { approvals: waits.map((wait) => toApproval(wait, hasRole(caller, "approver"))) };
       },
     }),
@@ -35,7 +35,7 @@ function decisionRoute(context: ApiContext, decision: Decision["decision"]): Rou
     body: z.object({ comment: z.string().max(2000).nullish() }).prefault({}),
     replies: {
       200: "{status, message, run_id, step}. The status is pending while more approvals are needed",
-      404: "No such token",
+      404: "No such approval",
       409: "It was already decided, expired or was withdrawn",
     },
     async handle({ param, body, caller }) {

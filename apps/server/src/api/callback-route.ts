@@ -1,3 +1,4 @@
+import { isStepgateError } from "@stepgate/core";
 import { z } from "zod";
 import { HttpError } from "./http-error.js";
 import { type ApiContext, type Route, route } from "./route.js";
@@ -28,7 +29,9 @@ export function callbackRoute({ engine }: ApiContext): Route {
       const value = await readJson();
       if (value === undefined) throw new HttpError(400, "The body is empty. Send the answer as JSON.");
 
-      const result = await engine.signal(token, { value, via: "callback" });
+      const result = await engine.signal(token, { value, via: "callback" }).catch((error: unknown) => {
+        throw isStepgateError(error) && error.code === "limit" ? new HttpError(413, error.message) : error;
+      });
       if (result.outcome === "unknown") throw new HttpError(404, UNKNOWN);
       if (result.outcome === "refused") throw new HttpError(422, result.message);
       if (result.outcome !== "closed") return { status: result.outcome };

@@ -1,6 +1,7 @@
 import { type Context, Hono } from "hono";
 import { authorise, type Identity } from "../access/authorise.js";
 import type { Tokens } from "../access/tokens.js";
+import { bindingsOf } from "../mounting/bindings.js";
 import { approvalRoutes } from "./approval-routes.js";
 import { readJson, readPlainBytes } from "./body.js";
 import { callbackRoute } from "./callback-route.js";
@@ -23,7 +24,7 @@ export function createApi(context: ApiContext, tokens: Tokens): Hono {
       access: "viewer",
       summary: "Describe these routes",
       replies: { 200: "An OpenAPI 3.1 document" },
-      handle: () => describeApi(routes, context.basePath),
+      handle: ({ basePath }) => describeApi(routes, basePath),
     }),
   ];
 
@@ -69,8 +70,10 @@ async function answerAs(
   context: ApiContext,
 ): Promise<Response> {
   const request = c.req.raw;
-  const censor =
-    identity.caller?.role === "viewer" ? context.hideTokens : async (text: string): Promise<string> => text;
+  // The other routes tell a sender only of what it sent.
+  const showsRuns = entry.access !== "public" && entry.access !== "sender";
+  const censor = async (text: string): Promise<string> =>
+    showsRuns ? context.hideTokens(text, identity.caller) : text;
   const { limits } = context.engine.settings;
   const schema = entry.readsOwnBody ? undefined : entry.body;
   const body = schema && (await readJson(c, limits));
@@ -79,9 +82,10 @@ async function answerAs(
   const result = await entry.handle({
     ...identity,
     request,
+    basePath: bindingsOf(c).basePath,
     query: await checkInput(entry.query, query, "query", entry.typedErrors),
     body: await checkInput(schema, body, "body", entry.typedErrors),
-    readBody: () => readPlainBytes(c, limits.body_bytes),
+    readBody: (isSigned) => readPlainBytes(c, limits, isSigned),
     readJson: () => readJson(c, limits),
     param: (name) => c.req.param(name) ?? "",
     censor,

@@ -65,9 +65,9 @@ function eventRoute({ engine, metrics, logger }: ApiContext): Route {
       else log.writeSparingly(message, source?.name, statusOf(error) ?? 500);
     },
     async handle({ request, query, team, denial, readBody }) {
-      // Before the name is looked at, so that a refusal of the body does not tell which names exist.
-      const bytes = await readBody();
       const source = sourceOf(engine, request);
+      // Before the name is refused, so that a refusal of the body does not tell which names exist.
+      const bytes = await readBody(source?.verifies === true);
       if (denial && !source?.verifies) throw denial.status === 401 ? unknownSender(denial) : denial;
       if (!source) throw unknownSource(engine, sourceNameOf(request));
 

@@ -18,6 +18,7 @@ export type Access = "public" | "sender" | Role;
 
 export interface Call<Query, Body> {
   readonly request: Request;
+  readonly basePath: string;
   readonly query: Query;
   readonly body: Body;
   /** Undefined for a team's token, and on a public route. */
@@ -26,7 +27,7 @@ export interface Call<Query, Body> {
   /** Why the token was refused. Only a route that `takesSignatures` is called with one, and must act on it. */
   readonly denial: HttpError | undefined;
   /** For a route that `readsOwnBody`. */
-  readBody(): Promise<Buffer>;
+  readBody(isSigned: boolean): Promise<Buffer>;
   readJson(): Promise<JsonValue | undefined>;
   /** A `{name}` of the path. */
   param(name: string): string;

@@ -1,4 +1,5 @@
 import type { AnswerResult } from "@stepgate/core";
+import { takesDecision } from "@stepgate/core/host";
 import type { Engine } from "@stepgate/engine";
 import { type Caller, hasRole } from "../access/roles.js";
 import type { Decision } from "../server-context.js";
@@ -11,12 +12,11 @@ export async function decide(
   caller: Caller | undefined,
   via: "api" | "web",
 ): Promise<AnswerResult> {
-  if (caller && !hasRole(caller, "approver")) {
-    const wait = await engine.getWait(token);
-    return wait
-      ? { outcome: "refused", message: "A viewer cannot decide. Ask an approver.", wait }
-      : { outcome: "unknown", message: "There is no such token. Check that it was copied whole." };
-  }
+  const wait = await engine.getWait(token);
+  if (!wait || !takesDecision(wait))
+    return { outcome: "unknown", message: "There is no such token. Check that it was copied whole." };
+  if (caller && !hasRole(caller, "approver"))
+    return { outcome: "refused", message: "A viewer cannot decide. Ask an approver.", wait };
   const note = comment?.trim();
   return engine.signal(token, { value: note ? { decision, comment: note } : { decision }, user: caller?.name, via });
 }

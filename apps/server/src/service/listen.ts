@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
+import { getRequestListener } from "@hono/node-server";
 import { StepgateError } from "@stepgate/core";
 import { SILENT_LOGGER } from "@stepgate/core/host";
 import type { Settings } from "@stepgate/engine";
@@ -32,7 +33,6 @@ export async function listen({ server }: Settings, tokens: Tokens, port: number,
       { code: "bad_config" },
     );
   }
-  const { getRequestListener } = await import("@hono/node-server");
   const http = createServer(
     { keepAliveTimeout: KEEP_ALIVE_MS },
     getRequestListener((request, bindings) => listener.answer(request, bindings), { overrideGlobalObjects: false }),

@@ -10,6 +10,7 @@ import {
   trace,
 } from "@opentelemetry/api";
 import type { Span, SpanInfo, SpanResult, Tracer } from "@stepgate/engine";
+import { hideTokenShapes } from "../runs/hide-tokens.js";
 import { RecentMap } from "./recent-map.js";
 
 /** The context in which a span with no real parent gets this trace id. */
@@ -51,7 +52,9 @@ export function tracerWith(openTrace: TraceOpener): Tracer {
         end(result) {
           started.setAttributes(resultAttributes(kind, result));
           if (kind === "call" && result.agent !== undefined) started.updateName(`invoke_agent ${result.agent}`);
-          if (result.status === "failed") started.setStatus({ code: SpanStatusCode.ERROR, message: result.error });
+          // An error may quote a callback's address.
+          const message = result.error && hideTokenShapes(result.error);
+          if (result.status === "failed") started.setStatus({ code: SpanStatusCode.ERROR, message });
           started.end();
         },
       };

@@ -2,6 +2,7 @@ import { isStepgateError } from "@stepgate/core";
 import { type Context, Hono, type Next } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { hasRole } from "../access/roles.js";
+import { bindingsOf } from "../mounting/bindings.js";
 import type { ServerContext } from "../server-context.js";
 import { isFromOwnPage, PAGE_HEADERS } from "./access/browser-guards.js";
 import { identify } from "./access/session.js";
@@ -51,7 +52,6 @@ const STATUS_OF_CODE: Readonly<Record<string, ContentfulStatusCode>> = {
 
 /** The routes below `/ui`. */
 export function createPages(server: ServerContext): Hono {
-  const links = new Links(server.basePath);
   const app = new Hono();
   app.use(async (http: Context, next: Next): Promise<void> => {
     await next();
@@ -59,9 +59,10 @@ export function createPages(server: ServerContext): Hono {
     if (!http.res.headers.has("Cache-Control")) http.header("Cache-Control", "no-store");
   });
   for (const route of ROUTES) {
-    app.on(route.method, route.path, (http: Context) =>
-      serve(route, { http, server, engine: server.engine, caller: identify(http, server), links }),
-    );
+    app.on(route.method, route.path, (http: Context) => {
+      const links = new Links(bindingsOf(http).basePath);
+      return serve(route, { http, server, engine: server.engine, caller: identify(http, server), links });
+    });
   }
   return app;
 }
@@ -90,5 +91,5 @@ function goHome({ http, links }: Visit): Response {
 }
 
 function goHomeOrFail(visit: Visit): Response {
-  return visit.http.req.path === `${visit.links.root}/` ? goHome(visit) : notFound("There is no page at this address.");
+  return visit.http.req.path === "/ui/" ? goHome(visit) : notFound("There is no page at this address.");
 }

@@ -23,9 +23,9 @@ export interface PageRoute {
   handle(visit: Visit): Response | Promise<Response>;
 }
 
-/** An executor may have put an approval's link in a log line or an output, and a viewer must not get it that way. */
+/** An executor may have put a wait's address in a log line or an output, and nobody may get it that way. */
 export async function fitFor({ caller, server }: Visit, text: string): Promise<string> {
-  return caller?.role === "viewer" ? server.hideTokens(text) : text;
+  return server.hideTokens(text, caller);
 }
 
 /** The text fields of a posted form, trimmed. One that is missing reads as empty. */

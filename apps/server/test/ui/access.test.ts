@@ -36,7 +36,7 @@ const LEAST: Record<string, (typeof CALLERS)[number]> = {
   "POST /pipelines/:name/run": "operator",
 };
 
-const ROUTES = createPages({ basePath: "" } as ServerContext)
+const ROUTES = createPages({} as ServerContext)
   .routes.filter(({ method }) => method !== "ALL")
   .map(({ method, path }) => `${method} ${path}`);
 const FIELDS = { token: TOKENS.auditor, step: "diagnose", outcome: "correct", from_step: "diagnose" };

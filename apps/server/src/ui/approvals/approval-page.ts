@@ -1,12 +1,11 @@
-import type { Wait } from "@stepgate/core";
 import { html } from "hono/html";
 import { notice, time } from "../parts/elements.js";
 import { heading, page } from "../parts/layout.js";
 import { runTitle, severityTag, testingTag } from "../parts/run-list.js";
 import { notFound, type Visit } from "../visit.js";
+import { type Approval, asApproval } from "./approval.js";
 import { levelsOf } from "./background.js";
 import { approvalCard, isOpen, stateOf } from "./card.js";
-import { isApproval } from "./terms.js";
 
 /** Why an answer was not counted, and what was typed with it. */
 export interface Refusal {
@@ -15,12 +14,12 @@ export interface Refusal {
   readonly comment: string;
 }
 
-export async function findApproval({ engine }: Visit, token: string): Promise<Wait> {
+export async function findApproval({ engine }: Visit, token: string): Promise<Approval> {
   const wait = await engine.getWait(token);
-  return wait && isApproval(wait) ? wait : notFound("There is no such approval. Check that the link was copied whole.");
+  return (wait && asApproval(wait)) ?? notFound("There is no such approval. Check that the link was copied whole.");
 }
 
-export async function approvalPage(visit: Visit, wait: Wait, refusal?: Refusal): Promise<Response> {
+export async function approvalPage(visit: Visit, wait: Approval, refusal?: Refusal): Promise<Response> {
   const { engine, caller, links } = visit;
   const levels = await levelsOf(engine, wait);
   const run = levels[0]?.run;

@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
-import type { Wait } from "@stepgate/core";
+import type { ApprovalTerms, Wait } from "@stepgate/core";
 import { html } from "hono/html";
 import { hasRole } from "../../access/roles.js";
 import { type Content, type Html, link, notice, type Tone, tag, time } from "../parts/elements.js";
 import type { Visit } from "../visit.js";
+import type { Approval } from "./approval.js";
 import { ifRejected, type Level, whatLedHere, whatRunsNext } from "./background.js";
-import { type Terms, termsOf } from "./terms.js";
 
 export interface CardOptions {
   /** The run whose page the card is on, which is where a decision leads back to. */
@@ -14,17 +14,16 @@ export interface CardOptions {
   readonly comment?: string;
 }
 
-export function stateOf(wait: Wait): { readonly title: string; readonly tone: Tone } {
+export function stateOf(wait: Approval): { readonly title: string; readonly tone: Tone } {
   if (isOpen(wait)) return { title: "Approval needed", tone: "wait" };
   if (wait.status === "cancelled") return { title: "Withdrawn", tone: "idle" };
   if (wait.status !== "settled") return { title: "Expired", tone: "idle" };
-  const { votes } = termsOf(wait);
-  const isApproved = votes.length > 0 && votes.every(({ approves }) => approves);
+  const { votes } = wait.terms;
+  const isApproved = votes.length > 0 && votes.every(({ decision }) => decision === "approve");
   return isApproved ? { title: "Approved", tone: "good" } : { title: "Rejected", tone: "bad" };
 }
 
-export function approvalCard(visit: Visit, wait: Wait, levels: readonly Level[], options: CardOptions): Html {
-  const terms = termsOf(wait);
+export function approvalCard(visit: Visit, wait: Approval, levels: readonly Level[], options: CardOptions): Html {
   const { title, tone } = stateOf(wait);
   const open = isOpen(wait);
   const when = open
@@ -37,8 +36,8 @@ export function approvalCard(visit: Visit, wait: Wait, levels: readonly Level[],
     <div class="stack">
       <div class="spread"><h2>${title} <span class="quiet small">${place}</span></h2><span class="quiet small">${when}</span></div>
       <p class="text question">${wait.message}</p>
-      ${votes(terms, open)}
-      ${open && [decisionForm(visit, wait, terms, `${id}.form`, options), html`<p class="quiet small">${ifRejected(levels)}</p>`]}
+      ${votes(wait.terms, open)}
+      ${open && [decisionForm(visit, wait, `${id}.form`, options), html`<p class="quiet small">${ifRejected(levels)}</p>`]}
     </div>
     <div class="stack">${whatLedHere(levels)}${open && whatRunsNext(levels)}</div>
   </section>`;
@@ -49,9 +48,15 @@ export function isOpen({ status, expires_at }: Wait): boolean {
   return status === "open" && (expires_at === null || Date.parse(expires_at) > Date.now());
 }
 
-function votes({ votes: given, required, approvers }: Terms, open: boolean): Content {
+function votes({ votes: given, required_approvals: required, approvers }: ApprovalTerms, open: boolean): Content {
   const items = given.map(
-    ({ by, approves, comment, via, at }) => html`<li>${approves ? tag("approved", "good") : tag("rejected", "bad")}
+    ({
+      by,
+      decision,
+      comment,
+      via,
+      at,
+    }) => html`<li>${decision === "approve" ? tag("approved", "good") : tag("rejected", "bad")}
       <b>${by}</b> <span class="quiet small">via ${via}, ${time(at)}</span>${comment && html`<p class="text">${comment}</p>`}</li>`,
   );
   const quorum = required > 1 && `It has ${given.length} of the ${required} approvals that it needs. `;
@@ -62,13 +67,13 @@ function votes({ votes: given, required, approvers }: Terms, open: boolean): Con
   ];
 }
 
-function decisionForm(visit: Visit, wait: Wait, terms: Terms, id: string, { onRun, comment }: CardOptions): Html {
+function decisionForm(visit: Visit, wait: Approval, id: string, { onRun, comment }: CardOptions): Html {
   const { caller, links } = visit;
   if (caller && !hasRole(caller, "approver")) return notice("idle", "A viewer cannot decide. Ask an approver.");
-  const name = caller?.name;
+  const [name, { terms }] = [caller?.name, wait];
   const address = links.approval(wait.token);
   const signInAddress = links.to(["sign-in"], { next: address });
-  if (name === undefined && terms.needsUser) {
+  if (name === undefined && terms.needs_user) {
     const signIn = link(signInAddress, "Sign in to decide");
     return notice(
       "idle",

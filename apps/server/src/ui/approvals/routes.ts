@@ -1,4 +1,3 @@
-import type { Wait } from "@stepgate/core";
 import { html } from "hono/html";
 import { hasRole } from "../../access/roles.js";
 import type { Decision } from "../../server-context.js";
@@ -8,8 +7,8 @@ import { shorten } from "../parts/format.js";
 import { heading, page } from "../parts/layout.js";
 import { testingTag } from "../parts/run-list.js";
 import { notFound, type PageRoute, pageNumber, param, query, readForm, type Visit } from "../visit.js";
+import { type Approval, approvalsAmong, asApproval } from "./approval.js";
 import { approvalPage, findApproval } from "./approval-page.js";
-import { isApproval, termsOf } from "./terms.js";
 
 const PAGE_SIZE = 50;
 const NOT_COUNTED = "Your answer was not counted.";
@@ -25,11 +24,10 @@ export const approvalRoutes: readonly PageRoute[] = [
 async function showApprovals(visit: Visit): Promise<Response> {
   const { engine, links } = visit;
   const [current, run_id] = [pageNumber(visit), query(visit, "run_id")];
-  const waits = await engine.listWaits({ run_id, limit: current * PAGE_SIZE + 1 });
-  const rows = waits
-    .slice((current - 1) * PAGE_SIZE, current * PAGE_SIZE)
-    .filter(isApproval)
-    .map((wait) => approvalRow(visit, wait));
+  const waits = await engine.listWaits({ run_id, approvals: true, limit: current * PAGE_SIZE + 1 });
+  const rows = approvalsAmong(waits.slice((current - 1) * PAGE_SIZE, current * PAGE_SIZE)).map((wait) =>
+    approvalRow(visit, wait),
+  );
   const body = [
     heading("Approvals", run_id && link(links.run(run_id), "Of one run"), rows.length > 1 && "The oldest first"),
     rows.length > 0 ? html`<ul class="card entries">${rows}</ul>` : empty("Nothing is waiting for approval."),
@@ -38,9 +36,9 @@ async function showApprovals(visit: Visit): Promise<Response> {
   return page(visit, { title: "Approvals", section: "Approvals", live: "poll", body });
 }
 
-function approvalRow({ caller, links }: Visit, wait: Wait): Html {
+function approvalRow({ caller, links }: Visit, wait: Approval): Html {
   const address = hasRole(caller, "approver") ? links.approval(wait.token) : links.run(wait.run_id);
-  const { required, votes } = termsOf(wait);
+  const { required_approvals: required, votes } = wait.terms;
   const about = [wait.pipeline_name, wait.step, wait.team].filter(Boolean).join(" · ");
   return html`<li><a class="entry" href="${address}">
     <span class="what"><b>${shorten(wait.message ?? wait.step, 200)}</b>
@@ -70,19 +68,20 @@ async function decide(visit: Visit, decision: Decision["decision"]): Promise<Res
   }
   const result = await server.decide(token, { decision, comment }, caller, "web");
   if (result.outcome === "unknown") return notFound(result.message);
-  if (result.outcome === "settled" || result.outcome === "kept" || isCounted(visit, result.wait, { decision, comment }))
+  const after = asApproval(result.wait) ?? wait;
+  if (result.outcome === "settled" || result.outcome === "kept" || isCounted(visit, after, { decision, comment }))
     return http.redirect(links.local(form("back"), links.approval(token)), 303);
   const message = `${NOT_COUNTED} ${result.message}`;
-  return approvalPage(visit, result.wait, { status: result.outcome === "closed" ? 409 : 403, message, comment });
+  return approvalPage(visit, after, { status: result.outcome === "closed" ? 409 : 403, message, comment });
 }
 
 /** A browser shows the reply to the second request of a double click, which must not deny that the first one counted. */
-function isCounted({ caller, engine }: Visit, wait: Wait, { decision, comment = "" }: Decision): boolean {
-  return termsOf(wait).votes.some(
+function isCounted({ caller, engine }: Visit, wait: Approval, { decision, comment = "" }: Decision): boolean {
+  return wait.terms.votes.some(
     (vote) =>
       vote.via === "web" &&
       vote.by === (caller?.name ?? "anonymous") &&
-      vote.approves === (decision === "approve") &&
+      vote.decision === decision &&
       engine.mask(vote.comment) === engine.mask(comment),
   );
 }

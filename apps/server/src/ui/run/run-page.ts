@@ -1,9 +1,8 @@
-import type { Wait } from "@stepgate/core";
 import type { RunSummary, StepRecord } from "@stepgate/engine";
 import { html } from "hono/html";
+import { type Approval, approvalsAmong } from "../approvals/approval.js";
 import { levelsOf } from "../approvals/background.js";
 import { approvalCard } from "../approvals/card.js";
-import { isApproval } from "../approvals/terms.js";
 import { type Content, type Html, link, notice, time } from "../parts/elements.js";
 import { plural, shorten } from "../parts/format.js";
 import { graph } from "../parts/graph.js";
@@ -35,8 +34,8 @@ async function showRun(visit: Visit): Promise<Response> {
 export async function runPage(view: RunView, stale?: Form): Promise<Response> {
   const { visit, run } = view;
   const { engine, links } = visit;
-  const approvals = view.waits.filter(isApproval);
-  const cardOf = async (wait: Wait): Promise<Content> =>
+  const approvals = approvalsAmong(view.waits);
+  const cardOf = async (wait: Approval): Promise<Content> =>
     approvalCard(visit, wait, await levelsOf(engine, wait, view), { onRun: run.id });
   const [log, children, cards] = await Promise.all([
     engine.getRunLog(run.id, { limit: MAX_LOG_ENTRIES }),
@@ -105,7 +104,7 @@ function why({ branches }: RunView, step: StepRecord): Html {
 }
 
 function stateOf({ run: { status }, waits }: RunView): string {
-  if (isMoving(status) && waits.some(isApproval)) return "Waiting for approval";
+  if (isMoving(status) && approvalsAmong(waits).length > 0) return "Waiting for approval";
   return status.charAt(0).toUpperCase() + status.slice(1);
 }
 

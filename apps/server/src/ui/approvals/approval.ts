@@ -1,0 +1,16 @@
+import type { ApprovalTerms, Wait } from "@stepgate/core";
+import { approvalTerms } from "@stepgate/core/host";
+
+/** A wait that the pages can show and take a decision on. */
+export interface Approval extends Wait {
+  readonly terms: ApprovalTerms;
+}
+
+export function asApproval(wait: Wait): Approval | undefined {
+  const terms = approvalTerms(wait);
+  return terms && { ...wait, terms };
+}
+
+export function approvalsAmong(waits: readonly Wait[]): Approval[] {
+  return waits.flatMap((wait) => asApproval(wait) ?? []);
+}

@@ -107,7 +107,10 @@ export class HumanExecutor extends BaseExecutor<Rules> {
   }
 
   override async provideApproval(request: ApprovalRequest, context: ExecutionContext): Promise<ApprovalVerdict> {
-    return this.#ask(toQuestion(request), context);
+    const question = toQuestion(request);
+    // A step's own approvers are checked when its pipeline loads. These are known only now.
+    for (const { message } of this.#findProblems(question.rules)) context.logger.warn(message);
+    return this.#ask(question, context);
   }
 
   override answerWait(wait: Wait, answer: WaitAnswer): WaitDecision {

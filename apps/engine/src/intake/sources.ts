@@ -59,9 +59,10 @@ export class Sources {
     throw new StepgateError(message, { code: "bad_event" });
   }
 
-  /** Whether only a request that passes that source's own check may bear the name. */
+  /** Whether only a request that passes that source's own check may bear the name. A faulty entry may have a check. */
   isReserved(name: string): boolean {
-    return this.#entries.get(name)?.source?.reader.verify !== undefined;
+    const entry = this.#entries.get(name);
+    return entry !== undefined && (!entry.source || entry.source.reader.verify !== undefined);
   }
 
   get typeNames(): string[] {

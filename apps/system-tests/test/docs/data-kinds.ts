@@ -88,18 +88,12 @@ export const KINDS = {
 
   jinja: ({ text }) => compile(text),
 
-  /** Installed with the page's files, the engine finds its executors and loads them. */
+  /** With the page's files, it exports all that it lists. The release tests install these packages and run them. */
   async package({ text, earlier }) {
-    const { name, stepgate } = JSON.parse(text);
-    const installed = Object.entries({ ...earlier, "package.json": text });
-    const directory = project({
-      "app/package.json": JSON.stringify({ dependencies: { [name]: "*" } }),
-      "app/config.yaml": "{}",
-    });
-    writeFiles(join(directory, "app/node_modules", name), Object.fromEntries(installed));
-    const engine = await createEngine({ config: join(directory, "app/config.yaml"), runs: "own" });
-    onTestFinished(() => engine.close());
-    for (const executor of stepgate.executors) expect((await engine.getExecutor(executor)).name).toBe(executor);
+    const { exports, stepgate } = JSON.parse(text);
+    const { default: executor, ...named } = await import(join(project({ ...earlier, "package.json": text }), exports));
+    const found = Object.entries(named).map(([key, parts]) => [key, Object.keys(parts)]);
+    expect(stepgate).toEqual({ contract: 1, executors: executor && [executor.name], ...Object.fromEntries(found) });
   },
 
   "mcp-client"({ text }) {

@@ -24,7 +24,7 @@ export function samplesOf(page, source = read(page)) {
   return [...source.matchAll(FENCED)].map(({ index, groups: { indent, info, body } }) => {
     const [language, marker] = info.trim().split(/\s+/);
     const text = body.replace(new RegExp(`^${indent}`, "gm"), "");
-    const [file, earlier] = [FILE_NAME.exec(text)?.[1], { ...files }];
+    const [file, earlier] = [marker === "package" ? "package.json" : FILE_NAME.exec(text)?.[1], { ...files }];
     if (file) files[file] = text;
     return {
       page,
@@ -39,5 +39,5 @@ export function samplesOf(page, source = read(page)) {
 }
 
 export const samples = pages.flatMap((page) => samplesOf(page));
-export const isProgram = ({ language }) => language === "js" || language === "ts";
+export const isProgram = ({ language }) => language === "ts";
 export const fenced = (info, text) => samplesOf("made-up.md", `\`\`\`${info}\n${text}\n\`\`\``)[0];

@@ -6,10 +6,10 @@ import { findSshd, startHttpServer, startSshd, writeFiles } from "@stepgate/test
 import { startGateway, TOKEN } from "@stepgate/test-support/fakes/gateway";
 import { KEY, startModelServer, verdict } from "@stepgate/test-support/fakes/model-server";
 import { SHARED_TOKEN, startOpenClaw } from "@stepgate/test-support/fakes/openclaw";
-import ts from "typescript";
 import { expect, onTestFinished, test } from "vitest";
-import { fenced, isProgram, ROOT, samples } from "./pages.js";
+import { fenced, isProgram, samples } from "./pages.js";
 import { project } from "./project.js";
+import { typeErrors } from "./type-errors.js";
 
 const programs = samples.filter(isProgram);
 const nameOf = ({ file, language }) => file ?? `sample.${language}`;
@@ -57,11 +57,10 @@ const STOP_SERVER = `process.exit((await server.fetch(new Request("http://localh
 async function run(sample, skip) {
   const http = await startHttpServer((_, response) => response.end('{"id": 7, "status": "shipped"}'));
   const text = sample.text.replaceAll("http://localhost:8080", http.url).replace("port: 8000", "port: 0");
-  const code = sample.language === "ts" ? ts.transpile(text, { target: ts.ScriptTarget.ESNext }) : text;
   const cwd = project({
     ...FILES,
     ...sample.earlier,
-    "main.js": code + (code.includes("createServer(") ? STOP_SERVER : ""),
+    "main.ts": text + (text.includes("createServer(") ? STOP_SERVER : ""),
   });
   const env = { PATH: process.env.PATH, HOME: cwd, CHAT_URL: http.url, ...(await NEEDS[sample.page]?.(cwd, skip)) };
   const FAKES = Object.values(env).flatMap((value) => (value.includes("://") ? new URL(value).host : []));
@@ -78,34 +77,22 @@ test.for([
   ['import { runSteps } from "@stepgate/core";', "runSteps"],
   ["console.log(1 + 1); // 3", "to contain '3'"],
   ["console.log({}.status);", "not to match"],
-])("a wrong program fails: %s", ([text, message]) => expect(run(fenced("js", text))).rejects.toThrow(message));
+])("a wrong program fails: %s", ([text, message]) => expect(run(fenced("ts", text))).rejects.toThrow(message));
 
 test("a program cannot reach a server that is not among its fakes", async () => {
   const { url, requests } = await startHttpServer();
-  await expect(run(fenced("js", `await fetch("${url}");`))).rejects.toThrow("is not one of the fakes");
+  await expect(run(fenced("ts", `await fetch("${url}");`))).rejects.toThrow("is not one of the fakes");
   expect(requests).toEqual([]);
 });
 
-test("every program type-checks against the built packages, and a wrong one does not", () => {
-  const wrong = fenced("js", 'import { createEngine } from "@stepgate/engine";\nawait createEngine({ pipeline: [] });');
+test("every program is strict TypeScript, and a wrong one is found", () => {
+  const wrong = fenced("ts", "export const twice = (number) => 2 * number;");
   const directory = project({});
   const roots = [...programs, wrong].map((sample) => {
     writeFiles(join(directory, sample.place), { ...sample.earlier, [nameOf(sample)]: sample.text });
     return join(directory, sample.place, nameOf(sample));
   });
-  const program = ts.createProgram(roots, {
-    checkJs: true,
-    allowJs: true,
-    noEmit: true,
-    skipLibCheck: true,
-    strictNullChecks: true,
-    module: ts.ModuleKind.NodeNext,
-    target: ts.ScriptTarget.ES2023,
-    lib: ["lib.es2023.d.ts"],
-    typeRoots: [join(ROOT, "node_modules/@types")],
-  });
-  const errors = ts
-    .getPreEmitDiagnostics(program)
-    .map(({ file, messageText }) => `${file?.fileName}: ${ts.flattenDiagnosticMessageText(messageText, "\n")}`);
-  expect(errors, "If types are missing, run npm run build").toEqual([expect.stringMatching(/made-up\.md.*'pipeline'/)]);
+  expect(typeErrors(roots), "If types are missing, run npm run build").toEqual([
+    expect.stringMatching(/made-up\.md.*implicitly has an 'any' type/),
+  ]);
 }, 180_000);

@@ -10,7 +10,9 @@ type Output = Omit<LLMOutput, "fields"> & { fields?: object };
 type FieldsOf<Given> = Given extends { fields: infer Fields }
   ? Fields
   : Given extends { fields?: infer Fields }
-    ? Partial<Fields>
+    ? [NonNullable<Fields>] extends [never]
+      ? Record<never, never>
+      : Partial<Fields>
     : unknown;
 type AnyKey<Union> = Union extends unknown ? keyof Union : never;
 /** A field that only some of the results have is optional. */
@@ -48,7 +50,7 @@ export interface DefinedExecutor<Input = never, Config = unknown, Fields = unkno
 
 /** An executor from a function, whose config and output fields keep their types in `definePipeline`. */
 export function defineExecutor<
-  Given extends Output & Record<Exclude<keyof Given, keyof Output>, never>,
+  Given extends Output & { [Key in Exclude<keyof Given, keyof Output>]: { "unknown key": Key } },
   Schema extends StandardSchemaV1 = NoConfig,
 >(
   definition: ExecutorDefinition<Schema, Given>,

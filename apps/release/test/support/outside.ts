@@ -1,4 +1,4 @@
-import { execFile } from "node:child_process";
+import { execFile, spawn } from "node:child_process";
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
@@ -47,5 +47,14 @@ export function useOutside() {
     );
     return stdout;
   }
-  return { scratch, run };
+
+  /** Starts a Node program that runs until the test ends. */
+  function start(cwd, args, env = {}) {
+    const child = spawn(process.execPath, args, { cwd, env: { ...environment(), ...env } });
+    let output = "";
+    for (const stream of [child.stdout, child.stderr]) stream.on("data", (text) => (output += text));
+    onTestFinished(() => void child.kill("SIGKILL"));
+    return { child, output: () => output };
+  }
+  return { scratch, run, start };
 }

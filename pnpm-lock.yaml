@@ -427,6 +427,9 @@ importers:
       '@stepgate/core':
         specifier: workspace:*
         version: link:../../packages/core
+      '@stepgate/default-sources':
+        specifier: workspace:*
+        version: link:../../packages/default-sources
       '@stepgate/engine':
         specifier: workspace:*
         version: link:../engine

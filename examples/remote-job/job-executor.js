@@ -27,7 +27,11 @@ export default defineExecutor({
         post(`${url}/jobs`, { key: `${context.idempotencyKey}-${context.attempt}`, task, callback_url }),
     });
     const { exit_code } = result.parse(value);
-    return { confidence: exit_code === 0 ? 1 : 0, summary: `"${task}" ended with ${exit_code}.`, fields: { exit_code } };
+    return {
+      confidence: exit_code === 0 ? 1 : 0,
+      summary: `"${task}" ended with ${exit_code}.`,
+      fields: { exit_code },
+    };
   },
 
   answerWait: (_, { value }) =>
@@ -42,7 +46,11 @@ export default defineExecutor({
 });
 
 async function post(url, body) {
-  const response = await fetch(url, { method: "POST", body: JSON.stringify(body), signal: AbortSignal.timeout(10_000) });
+  const response = await fetch(url, {
+    method: "POST",
+    body: JSON.stringify(body),
+    signal: AbortSignal.timeout(10_000),
+  });
   if (!response.ok) throw new Error(`The job service answered ${response.status}.`);
   return response.json();
 }

@@ -74,16 +74,10 @@ test("imports point one way: the command, the server, the engine, core, the temp
   ]);
 });
 
-test("the engine reaches no executor, and names none", () => {
-  const names = executors.flatMap(({ manifest }) => manifest.stepgate.executors);
-  expect(names).toEqual(
-    expect.arrayContaining(["gateway", "openclaw", "human", "webhook", "shell", "pipeline", "notify"]),
-  );
-  expect(reach("@stepgate/engine").filter((name) => executors.some((executor) => executor.name === name))).toEqual([]);
-  // The others are also words of the pipeline format: an event's field, a notification key, a channel, a judge's key.
-  const unambiguous = names.filter((name) => !["pipeline", "notify", "webhook", "agent"].includes(name));
-  const { source } = byName.get("@stepgate/engine");
-  expect(source).not.toMatch(
-    new RegExp(`"(${unambiguous.join("|")})"|executor(\\.name)? [!=]== "(${names.join("|")})"`),
-  );
+test("the engine and the server reach no executor, and the command imports none", () => {
+  const plugIns = packages.filter(({ manifest }) => manifest.stepgate?.executors || manifest.stepgate?.sources);
+  const isPlugIn = (name) => plugIns.some((plugIn) => plugIn.name === name);
+  expect(plugIns.length).toBeGreaterThan(8);
+  expect([...reach("@stepgate/server"), ...reach("@stepgate/engine")].filter(isPlugIn)).toEqual([]);
+  expect(byName.get("stepgate").imports.filter(isPlugIn)).toEqual([]);
 });

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { createEngine } from "@stepgate/engine";
 import { runPipelineTests } from "@stepgate/pipeline-test";
 import { compile } from "@stepgate/template";
-import { findProgram, tempDirectory, writeFiles } from "@stepgate/test-support";
-import { expect, onTestFinished } from "vitest";
+import { findProgram, tempDirectory } from "@stepgate/test-support";
+import { expect } from "vitest";
 import { parse, stringify } from "yaml";
 import { BIN, project, variablesIn } from "./project.js";
 

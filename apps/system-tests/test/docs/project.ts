@@ -12,7 +12,7 @@ const compiled = (files) =>
   Object.entries(files)
     .filter(([name]) => name.endsWith(".ts"))
     .flatMap(([name, text]) => {
-      const code = ts.transpile(text, { target: ts.ScriptTarget.ESNext });
+      const code = ts.transpile(text, { target: ts.ScriptTarget.ESNext, verbatimModuleSyntax: true });
       return ["", "dist/"].map((folder) => [folder + name.replace(/ts$/, "js"), code]);
     });
 

@@ -21,19 +21,25 @@ const SOURCES = ["engine", "server", "cli"].flatMap((app) =>
     .map((file) => join(ROOT, "apps", app, "src", file)),
 );
 
+/** The type of what may stand in the literal's place. */
+function allowedAt(literal, checker) {
+  const { parent } = literal;
+  if (ts.isLiteralTypeNode(parent))
+    return checker.getTypeAtLocation(ts.isUnionTypeNode(parent.parent) ? parent.parent : parent);
+  if (ts.isCaseClause(parent)) return checker.getTypeAtLocation(parent.parent.parent.expression);
+  if (ts.isBinaryExpression(parent) && /^[!=]==$/.test(parent.operatorToken.getText()))
+    return checker.getTypeAtLocation(parent.left === literal ? parent.right : parent.left);
+  if (ts.isArrayLiteralExpression(parent) && ts.isAsExpression(parent.parent))
+    return checker.getTypeAtLocation(parent.parent).getNumberIndexType();
+  return checker.getContextualType(literal);
+}
+
 /**
  * Some names are words of the format too, as `pipeline` is a kind of file. The compiler tells them apart: such a word is
  * one of a closed set, with others that name no package's part. An executor's name is any string.
  */
 function isOwnWord(literal, checker) {
-  const { parent } = literal;
-  const other = ts.isBinaryExpression(parent) && (parent.left === literal ? parent.right : parent.left);
-  const compared = other || (ts.isCaseClause(parent) && parent.parent.parent.expression);
-  const type = ts.isLiteralTypeNode(parent)
-    ? checker.getTypeAtLocation(ts.isUnionTypeNode(parent.parent) ? parent.parent : parent)
-    : compared && /^[!=]==$/.test(parent.operatorToken?.getText() ?? "===")
-      ? checker.getTypeAtLocation(compared)
-      : checker.getContextualType(literal);
+  const type = allowedAt(literal, checker);
   const words = type?.isUnion() ? type.types.filter((one) => one.isStringLiteral()).map(({ value }) => value) : [];
   return words.includes(literal.text) && words.some((word) => !NAMES.has(word));
 }
@@ -51,7 +57,9 @@ function findNames(files) {
       ts.forEachChild(node, visit);
     };
     visit(source);
-    return found.map(([at, name]) => `${relative(ROOT, file)}:${source.getLineAndCharacterOfPosition(at).line + 1} ${name}`);
+    return found.map(
+      ([at, name]) => `${relative(ROOT, file)}:${source.getLineAndCharacterOfPosition(at).line + 1} ${name}`,
+    );
   });
 }
 
@@ -65,12 +73,18 @@ test("the search finds each way to name one", () => {
     executor === "pipeline";
     get("agent");
     const FAILURE_CHANNEL = "webhook";
-    const some: ("human" | "shell")[] = [];
+    const some = ["human", "shell"] as const;
     switch (executor) { case "notify": }
     const { telegram_id } = {} as any;
     kind === "pipeline";`;
   const found = findNames([join(tempDirectory({ "planted.ts": text }), "planted.ts")]);
-  expect(found.map((place) => place.split(":")[1]).sort()).toEqual(
-    ["2 pipeline", "3 agent", "4 webhook", "5 human", "5 shell", "6 notify", "7 telegram"],
-  );
+  expect(found.map((place) => place.split(":")[1]).sort()).toEqual([
+    "2 pipeline",
+    "3 agent",
+    "4 webhook",
+    "5 human",
+    "5 shell",
+    "6 notify",
+    "7 telegram",
+  ]);
 });

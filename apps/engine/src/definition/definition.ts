@@ -7,6 +7,10 @@ import type { Stage } from "@stepgate/core";
 type Config = Readonly<Record<string, unknown>>;
 type OnError = "fail" | "ignore";
 
+/** The keys of `notifications` that a run's ending fires. A step's `on_abort` can name others. */
+export const ENDING_KEYS = ["escalate", "notify", "stopped", "completed", "failed", "interrupted"] as const;
+export const DEFAULT_ABORT_KEY: (typeof ENDING_KEYS)[number] = "notify";
+
 export interface Gate {
   readonly confidence_threshold: number;
   readonly on_low_confidence: "escalate" | "abort" | "proceed";

@@ -7,6 +7,8 @@ type Search = (text: string) => boolean;
 
 const searches = new WeakMap<object, Search>();
 
+const EVENT_FIELDS = ["source", "severity", "summary", "team", "pipeline"] as const;
+
 /** RE2 runs in linear time, so no alert's text can stall the engine. */
 export async function compileSearch(pattern: string): Promise<Search> {
   const { RE2JS } = await import("re2js");
@@ -18,7 +20,7 @@ export async function compileSearch(pattern: string): Promise<Search> {
 export async function findMismatch(
   { match }: Trigger,
   event: PipelineEvent,
-): Promise<Omit<TriggerMiss, "pipeline"> | undefined> {
+): Promise<Pick<TriggerMiss, "key" | "expected" | "actual"> | undefined> {
   for (const [key, matcher] of Object.entries(match)) {
     const value = valueFor(key, event);
     // A missing value fails even `ne` and `not_in`.
@@ -36,8 +38,8 @@ export async function compileMatcher(matcher: Matcher): Promise<Search> {
 }
 
 /** A key of `match` that names one of the event's own fields, and a label only where that field is empty. */
-export function isEventField(key: string): key is "source" | "severity" | "summary" | "team" | "pipeline" {
-  return key === "source" || key === "severity" || key === "summary" || key === "team" || key === "pipeline";
+export function isEventField(key: string): key is (typeof EVENT_FIELDS)[number] {
+  return EVENT_FIELDS.some((field) => field === key);
 }
 
 function valueFor(key: string, event: PipelineEvent): string | undefined {

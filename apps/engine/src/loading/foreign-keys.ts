@@ -5,7 +5,7 @@ import { valueAt } from "@stepgate/core/host";
 type Kind = "condition" | "test" | "switch" | "limit";
 type Owner = "step" | "check" | "start" | "notification";
 
-// In lower case, with no "-" or "_". They are from GitHub Actions, GitLab CI, Ansible, Kestra and Argo.
+// In lower case, with no "-" or "_". They are from CI services, Ansible, Kestra and Argo.
 const CONDITION =
   /^(if|unless|(pre)?conditions?|rules|only|except|filters?|depends|workflow|(run|only|skip)(if|when|unless))$/;
 const TEST = /^(until|failedwhen|(success|failure)condition)$/;

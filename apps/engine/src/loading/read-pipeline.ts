@@ -1,6 +1,9 @@
+import type { PipelineEvent } from "@stepgate/core";
 import { isRecord } from "@stepgate/core/host";
 import type { YamlSource } from "@stepgate/yaml-file";
 import {
+  DEFAULT_ABORT_KEY,
+  ENDING_KEYS,
   ENDING_VARIABLES,
   type NodeDefinition,
   type NotificationDefinition,
@@ -31,8 +34,7 @@ export interface PipelineFile {
   inForce?: PipelineFile;
 }
 
-const FIRED_KEYS = ["escalate", "notify", "stopped", "completed", "failed", "interrupted"];
-const EVENT_KEYS = [
+const EVENT_KEYS: readonly (keyof PipelineEvent)[] = [
   "source",
   "pipeline",
   "severity",
@@ -101,11 +103,11 @@ async function readNotifications(
   scope: Scope,
 ): Promise<PipelineDefinition["notifications"]> {
   const abortKeys = steps.flatMap((node) => [node, ...stepsOf(node)]).flatMap(({ gate }) => gate?.on_abort ?? []);
-  const fired = [...new Set([...FIRED_KEYS, ...abortKeys])];
+  const fired = [...new Set([...ENDING_KEYS, ...abortKeys])];
   const read: [string, NotificationDefinition[]][] = [];
   for (const [key, value] of Object.entries(written.notifications)) {
     if (!fired.includes(key)) {
-      const fix = didYouMean(key, fired) ?? `Name it in a step's on_abort, or use one of: ${FIRED_KEYS.join(", ")}.`;
+      const fix = didYouMean(key, fired) ?? `Name it in a step's on_abort, or use one of: ${ENDING_KEYS.join(", ")}.`;
       place.at(key).warn(`Nothing fires the notification "${key}". ${fix}`);
     }
     const entries: NotificationDefinition[] = [];
@@ -116,7 +118,7 @@ async function readNotifications(
     read.push([key, entries]);
   }
   for (const key of new Set(abortKeys)) {
-    if (key === "notify" || Object.hasOwn(written.notifications, key)) continue;
+    if (key === DEFAULT_ABORT_KEY || Object.hasOwn(written.notifications, key)) continue;
     place.warn(`A step's on_abort names the notification "${key}", which does not exist. Add it under notifications.`);
   }
   return Object.fromEntries(read);
@@ -134,7 +136,7 @@ function checkSettings(written: WrittenPipeline, place: Place, { settings }: Rea
   for (const name of ["steps", "artifacts", "pipeline_run_id", "pipeline_name", "current_step", "step_name"])
     if (name in vars) place.at("vars", name).warn(`The built-in variable "${name}" hides this one. Rename it.`);
   for (const [index, path] of context_template.include.entries()) {
-    if (EVENT_KEYS.includes(path.split(".")[0] ?? "")) continue;
+    if (EVENT_KEYS.some((key) => key === path.split(".")[0])) continue;
     place
       .at("context_template", "include", index)
       .warn(`An event has no "${path}". Start the path with one of: ${EVENT_KEYS.join(", ")}.`);

@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { DEFAULT_ABORT_KEY } from "../definition/definition.js";
 
 const share = z.number().min(0).max(1);
 export const seconds = z.number().positive();
@@ -32,7 +33,7 @@ export const LABEL_KEYS = {
 export const GATE_KEYS = {
   confidence_threshold: share.default(0.75).describe("The gate trips below this"),
   on_low_confidence: z.enum(["escalate", "abort", "proceed"]).default("escalate").describe("What a tripped gate does"),
-  on_abort: z.string().default("notify").describe("The notification key that an abort fires"),
+  on_abort: z.string().default(DEFAULT_ABORT_KEY).describe("The notification key that an abort fires"),
 };
 
 const GROUP_KEYS = {

@@ -1,6 +1,7 @@
 import type { JsonObject, JsonValue, RunStatus } from "@stepgate/core";
 import { isRecord } from "@stepgate/core/host";
 import {
+  DEFAULT_ABORT_KEY,
   type ENDING_VARIABLES,
   failureNotifications,
   type PipelineDefinition,
@@ -95,7 +96,7 @@ function pending(row: Omit<NotificationRow, "status" | "attempts" | "error">): W
   return { kind: "notification", notification: { ...row, status: "pending", attempts: 0, error: null } };
 }
 
-function keysFor({ status, on_abort = "notify" }: Ending): string[] {
+function keysFor({ status, on_abort = DEFAULT_ABORT_KEY }: Ending): string[] {
   if (status === "aborted") return [on_abort];
   if (status === "escalated") return ["escalate"];
   return status === "failed" || status === "interrupted" ? [status, "escalate"] : [status];

@@ -2,7 +2,7 @@ import type { JsonObject, StepgateError } from "@stepgate/core";
 import { toStepgateError } from "@stepgate/core/host";
 import type { Variables } from "@stepgate/core/template";
 import { decideVerdict } from "@stepgate/trust";
-import type { NodeDefinition, StepDefinition } from "../../definition/definition.js";
+import { DEFAULT_ABORT_KEY, type NodeDefinition, type StepDefinition } from "../../definition/definition.js";
 import type { Write } from "../../journal/commands.js";
 import type { StepRow } from "../../journal/rows.js";
 import { MASKED_VALUE } from "../../masking/withheld.js";
@@ -117,7 +117,7 @@ function judgeFailure(
   // Unmasked, the step might have said no, so neither on_failure nor a join may carry the run on without it.
   const mayBeExcused = definition?.on_failure.policy === "continue" || row.branch !== null;
   if (error.kind === "fatal" || (error.code === MASKED_VALUE && mayBeExcused)) {
-    const on_abort = error.code === OVER_BUDGET ? "notify" : (gate?.on_abort ?? "notify");
+    const on_abort = gate && error.code !== OVER_BUDGET ? gate.on_abort : DEFAULT_ABORT_KEY;
     return { status: "aborted", reason: `Step "${name}" aborted the run: ${error.message}`, on_abort };
   }
   // Failing must be no way round a branch's own gate, which holds whatever the join, nor round a veto.

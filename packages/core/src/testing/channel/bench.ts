@@ -60,7 +60,7 @@ export class ChannelBench {
     const pageUrl = (token: string): string => `https://stepgate.invalid/ui/approvals/${token}`;
     let channel: ApprovalChannel;
     try {
-      channel = this.subject.type.create(this.config, { path: "human_approval.default", pageUrl, scope: {} });
+      channel = this.subject.type.create(this.config, { path: "config", pageUrl, scope: {} });
     } catch (thrown) {
       throw new BrokenRule("shape", `create failed: ${messageOf(thrown)}`);
     }

@@ -5,7 +5,15 @@ import type { StepDefinition } from "@stepgate/engine";
 import type { YamlSource } from "@stepgate/yaml-file";
 import { errorsOf, type Project } from "./project.js";
 import { asFirstBranch, type Level, levelsOf, namesOf, recordNamesOf } from "./step-names.js";
-import { CALL_KEYS, CHECK_KEYS, type CheckStandIn, type Conduct, type TestCase, without } from "./test-schema.js";
+import {
+  type Answer,
+  CALL_KEYS,
+  CHECK_KEYS,
+  type CheckStandIn,
+  type Conduct,
+  type TestCase,
+  without,
+} from "./test-schema.js";
 
 // Finds what a case says that could have no effect, since such a case would pass without testing what it seems to.
 
@@ -37,6 +45,7 @@ export function checkCase(testCase: TestCase, paths: Paths, project: Project, re
     paths.filter((path) => has(path.at(-1)?.step ?? ({} as StepDefinition)));
   const sections = [
     ["steps", "step", having(({ executor }) => executor)],
+    ["answers", "step", having(({ executor }) => executor)],
     ["verifiers", "step with a verifier", having(({ verifier }) => verifier)],
     ["judges", "step with grounding", having(({ grounding }) => grounding)],
     ["checks", "step with checks", having(({ checks }) => checks?.length)],
@@ -47,10 +56,13 @@ export function checkCase(testCase: TestCase, paths: Paths, project: Project, re
       const at = [section, key];
       const steps = resolve(key, what, fitting, namesOf, (message) => report(at, message));
       if (section === "checks") checkChecks(value, steps, project, at, report);
+      else if (section === "answers") checkAnswers(value, steps, project, at, report);
       else if (section !== "calibration")
         for (const [standIn, path] of each<Conduct>(value, at)) checkCall(standIn, path, report);
     }
   }
+
+  checkSource(testCase, project, report);
 
   const { expect } = testCase;
   const topLevel = paths.filter((path) => path.length === 1 && path[0]?.alias === undefined);
@@ -89,6 +101,38 @@ function checkCall(standIn: Conduct, at: Path, report: Report): void {
   const output = without(standIn, CALL_KEYS);
   if (!answers(standIn, output, at, report) || output.confidence !== undefined) return;
   report(at, 'This stand-in has no "confidence". Give one from 0 to 1, or "error", or "no_answer: true".');
+}
+
+function checkSource({ source, headers }: TestCase, { engine }: Project, report: Report): void {
+  const names = engine.listSources().map(({ name }) => name);
+  if (source !== undefined && !names.includes(source)) report(["source"], unknown("source", source, names));
+  if (headers && (source ?? names[0]) === names[0])
+    report(["headers"], 'A plain event has no headers. Name the "source" that reads them.');
+}
+
+function checkAnswers(
+  value: unknown,
+  steps: readonly StepDefinition[],
+  { executors }: Project,
+  at: Path,
+  report: Report,
+): void {
+  // Any other executor would act for real.
+  const acting = steps.find((step) => !executors.find(({ name }) => name === step.executor)?.reentrant);
+  if (acting)
+    report(
+      at,
+      `The executor "${acting.executor}" is not reentrant, so it may act outside its durable calls, and a test does not run it. Give this step a stand-in under "steps".`,
+    );
+  for (const [key, answers] of Object.entries(value as object)) {
+    for (const [answer, path] of each<Answer>(answers, [...at, key])) {
+      const { decision, by, comment, value: given, error, no_answer } = answer;
+      if ([decision, given, error, no_answer || undefined].filter((part) => part !== undefined).length !== 1)
+        report(path, 'Give exactly one of "decision", "value", "error" and "no_answer: true".');
+      else if (comment !== undefined && !decision) report([...path, "comment"], 'A comment needs a "decision".');
+      else if (by !== undefined && (error || no_answer)) report([...path, "by"], 'Nobody answers here. Remove "by".');
+    }
+  }
 }
 
 function checkChecks(

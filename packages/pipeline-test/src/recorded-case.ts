@@ -23,7 +23,7 @@ export async function recordedCase(engine: Engine, run: RunRecord): Promise<Data
   }
   return {
     name: `replays run ${run.id}`,
-    ...eventOf(run),
+    ...eventOf(run, engine),
     team: run.team ?? undefined,
     ...Object.fromEntries(Object.entries(sections).filter(([, section]) => Object.keys(section).length > 0)),
     expect: {
@@ -102,17 +102,20 @@ function addStandIns(
     sections.calibration[name] = calibration.accuracy;
 }
 
-function eventOf({ normalised_context: event, parent_run_id }: RunRecord): Data {
+function eventOf({ normalised_context: event, parent_run_id }: RunRecord, engine: Engine): Data {
   const { source, summary, severity, labels, metadata, fingerprint } = event;
   const raw = parent_run_id === null && isRecord(event.raw) ? event.raw : {};
   const { strategy } = metadata;
   if (source === "alertmanager" && Array.isArray(raw.alerts) && strategy !== "each")
     return { source, strategy: strategy === "most_severe" ? undefined : strategy, event: raw };
   const filled = (record: object): object | undefined => (Object.keys(record).length > 0 ? record : undefined);
+  // A request's headers are not stored, so its source could not read it again. The body's own keys must not be misread.
+  const [plain, ...others] = engine.listSources().map(({ name }) => name);
   return {
     event: {
       ...raw,
-      source: source === "generic" ? undefined : source,
+      ...(others.includes(source) && { event: undefined, pipeline: undefined }),
+      source: source === plain ? undefined : source,
       summary: summary ?? undefined,
       severity: severity ?? undefined,
       labels: filled(labels),

@@ -1,10 +1,14 @@
-import type { BaseExecutor, Problem } from "@stepgate/core";
+import type { BaseExecutor, Problem, SourceType } from "@stepgate/core";
 
 export interface TestOptions {
   /** The config for every test file. Default: the `config.yaml` nearest above each, up to the working directory. */
   readonly config?: string;
   /** The executors that the pipelines use. Default: those that are installed, as for an engine. */
   readonly executors?: readonly BaseExecutor[];
+  /** Executors besides the installed ones. */
+  readonly extraExecutors?: readonly BaseExecutor[];
+  /** Types of event source by name, besides the installed ones. */
+  readonly sourceTypes?: Readonly<Record<string, SourceType>>;
   /** More projects whose dependencies are searched for executors. */
   readonly packageDirectories?: readonly string[];
 }

@@ -24,20 +24,21 @@ export async function runCase(
   const recorder = new Recorder();
   const history = new CalibrationHistory(project.engine.settings.calibration);
   const script = new Script(testCase, () => engine);
-  const stage = { script, clock, recorder, history };
+  const stage = { script, clock, recorder, history, executors: project.executors };
   const backend = await openSqliteBackend(":memory:");
   const options: InternalOptions = {
     ...project.options,
     executors: project.executors.map((real) => new StandInExecutor(real, stage)),
+    extraExecutors: undefined,
     backend: { ...backend, journal: clock.watch(backend.journal, { getLabels: history.getLabels }) },
     logger: recorder.logger,
     clock,
   };
   const engine: Engine = await createEngine(options);
   try {
-    const { source, strategy, team } = testCase;
+    const { source, headers, strategy, team } = testCase;
     const event = await readEvent(testCase.event, testFile);
-    const run = await clock.drive(engine.run(project.pipeline, event, { source, strategy, team }));
+    const run = await clock.drive(engine.run(project.pipeline, event, { source, headers, strategy, team }));
     const ending = `The run ended as ${run.status}. ${run.reason ?? ""}`.trim();
     if (script.gaps.length > 0) return { mismatches: script.gaps.map((gap) => ({ ...gap, difference: [] })), ending };
     return { mismatches: compare(testCase.expect, await readOutcome(run, engine, script, recorder)), ending };

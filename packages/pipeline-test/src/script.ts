@@ -4,14 +4,14 @@ import type { Engine, PipelineDefinition } from "@stepgate/engine";
 import { findLevel, fullName, type Level, namesOf } from "./step-names.js";
 import type { TestCase } from "./test-schema.js";
 
-export type Section = "steps" | "verifiers" | "judges" | "checks";
+export type Section = "steps" | "answers" | "verifiers" | "judges" | "checks";
 
 /** Who is being called, and for which step. */
 export interface Call {
   readonly section: Section;
   readonly path: readonly Level[];
-  /** The check's name. */
-  readonly check?: string;
+  /** The check's name, or the key of a durable call. */
+  readonly key?: string;
 }
 
 interface RunPlace {
@@ -21,6 +21,7 @@ interface RunPlace {
 
 const ROLES: Readonly<Record<Section, string>> = {
   steps: "The step",
+  answers: "A durable call of",
   verifiers: "The verifier of",
   judges: "The judge of",
   checks: "A check of",
@@ -40,7 +41,7 @@ export class Script {
   async identify({ idempotencyKey, runId }: ExecutionContext, check?: string): Promise<Call> {
     const [, step = "", id = ""] = idempotencyKey.split(":");
     const path = await this.pathOf(runId, decodeURIComponent(step));
-    if (check !== undefined) return { section: "checks", path, check };
+    if (check !== undefined) return { section: "checks", path, key: check };
     return { section: id.startsWith("verifier") ? "verifiers" : id === "grounding" ? "judges" : "steps", path };
   }
 
@@ -52,8 +53,8 @@ export class Script {
   }
 
   /** Where in the case the stand-in for a call is. */
-  find({ section, path, check }: Call): Path | undefined {
-    const places = namesOf(path).map((name) => (check === undefined ? [section, name] : [section, name, check]));
+  find({ section, path, key }: Call): Path | undefined {
+    const places = namesOf(path).map((name) => (key === undefined ? [section, name] : [section, name, key]));
     return places.find((place) => valueAt(this.testCase, place) !== undefined);
   }
 
@@ -62,14 +63,14 @@ export class Script {
     return calibration[namesOf(path).find((name) => Object.hasOwn(calibration, name)) ?? ""];
   }
 
-  /** A gap is noted as well as thrown, because a pipeline may carry on after an error. */
-  take(call: Call): unknown {
-    const { section, path, check } = call;
+  /** `example` is a stand-in that would do, for the message if there is none. */
+  take(call: Call, example: string): unknown {
+    const { section, path } = call;
     const who = `${ROLES[section]} "${fullName(path)}"`;
     const at = this.find(call);
     if (!at) {
-      const value = check === undefined ? "{confidence: 0.9, summary: …}" : `{${check}: true}`;
-      throw this.#gap([section], `${who} ran with no stand-in. Under "${section}", add ${fullName(path)}: ${value}`);
+      const value = call.key === undefined ? example : `{${call.key}: ${example}}`;
+      throw this.gap([section], `${who} ran with no stand-in. Under "${section}", add ${fullName(path)}: ${value}`);
     }
     const standIns = valueAt(this.testCase, at);
     if (!Array.isArray(standIns)) return standIns;
@@ -77,13 +78,14 @@ export class Script {
     const used = this.#used.get(key) ?? 0;
     this.#used.set(key, used + 1);
     if (used < standIns.length) return standIns[used];
-    throw this.#gap(
+    throw this.gap(
       at,
       `${who} needs stand-in ${used + 1} of this list, which has ${standIns.length}. Add one for each call.`,
     );
   }
 
-  #gap(path: Path, message: string): StepgateError {
+  /** A gap is noted as well as thrown, because a pipeline may carry on after an error. */
+  gap(path: Path, message: string): StepgateError {
     this.gaps.push({ severity: "error", path, message });
     return new StepgateError("It has no stand-in.", { code: "no_stand_in", kind: "fatal" });
   }

@@ -8,15 +8,16 @@ import {
   type NotificationChannel,
   type StepConfig,
   type StepDescription,
-  StepgateError,
   type TraceEvent,
 } from "@stepgate/core";
 import type { Clock } from "@stepgate/engine/internal";
+import { AnsweredCalls } from "./answered-calls.js";
 import type { CalibrationHistory } from "./calibration-history.js";
+import { perform } from "./perform.js";
 import { type Recorder, renderConfig } from "./recorder.js";
-import type { Script } from "./script.js";
+import type { Call, Script } from "./script.js";
 import { fullName } from "./step-names.js";
-import { CALL_KEYS, type CallStandIn, CHECK_KEYS, type CheckStandIn, type Conduct, without } from "./test-schema.js";
+import { CALL_KEYS, type CallStandIn, CHECK_KEYS, type CheckStandIn, without } from "./test-schema.js";
 
 /** What the stand-ins of one case share. */
 export interface Stage {
@@ -24,10 +25,10 @@ export interface Stage {
   readonly clock: Clock;
   readonly recorder: Recorder;
   readonly history: CalibrationHistory;
+  /** The real ones. */
+  readonly executors: readonly BaseExecutor[];
 }
 
-/** Longer than any timeout that a pipeline sets, and short enough for many retries to stay within the calendar. */
-const NO_ANSWER_SECONDS = 10 * 365 * 24 * 3600;
 /** Grounding does not ask its judge about a step with no trace. */
 const DEFAULT_TRACE: readonly TraceEvent[] = [{ type: "text", content: "A stand-in answered." }];
 
@@ -37,6 +38,7 @@ export class StandInExecutor extends BaseExecutor {
   readonly configSchema: BaseExecutor["configSchema"];
   override readonly configJsonSchema: BaseExecutor["configJsonSchema"];
   override readonly reentrant: boolean | undefined;
+  override readonly agentKey: string | null | undefined;
   override readonly checks: Readonly<Record<string, CheckType>>;
   override readonly channels: Readonly<Record<string, NotificationChannel>>;
 
@@ -49,6 +51,7 @@ export class StandInExecutor extends BaseExecutor {
     this.configSchema = real.configSchema;
     this.configJsonSchema = real.configJsonSchema;
     this.reentrant = real.reentrant;
+    this.agentKey = real.agentKey;
     this.checks = mapValues(real.checks, (check) => standInCheck(check, stage));
     this.channels = mapValues(real.channels, (channel) => standInChannel(channel, stage));
   }
@@ -61,11 +64,16 @@ export class StandInExecutor extends BaseExecutor {
     const { script, recorder, history } = this.stage;
     const call = await script.identify(context);
     const description = this.describe(step);
-    if (description.pipelines?.length && !script.find(call)) return this.real.execute(step, context);
+    if (call.section === "steps" && script.find({ ...call, section: "answers" }))
+      return this.#answer(call, step, context);
+    if (description.pipelines?.length && !script.find(call)) {
+      const { askApproval } = new AnsweredCalls(this.real, call.path, context, this.stage).context;
+      return this.real.execute(step, Object.assign(Object.create(context), { askApproval }));
+    }
 
     context.render(step.prompt_template);
     const config = renderConfig(step.executor_config, description, context);
-    const standIn = script.take(call) as CallStandIn;
+    const standIn = script.take(call, "{confidence: 0.9, summary: …}") as CallStandIn;
     const definition = call.path.at(-1)?.step;
     if (call.section === "steps" && definition) {
       recorder.noteCall(fullName(call.path), config);
@@ -77,6 +85,22 @@ export class StandInExecutor extends BaseExecutor {
     await perform(standIn, context, this.stage.clock);
     // The engine checks it, as it does any executor's output.
     return { summary: "", ...without(standIn, CALL_KEYS) } as LLMOutput;
+  }
+
+  /** Runs the real executor, whose durable calls the case answers. */
+  async #answer(call: Call, step: StepConfig, context: ExecutionContext): Promise<LLMOutput> {
+    const { script, recorder, history } = this.stage;
+    const [name, standIn] = [fullName(call.path), script.find(call)];
+    if (standIn) throw script.gap(standIn, `The step "${name}" has "answers" too. Keep this stand-in or those.`);
+    // The file's check cannot see the steps of a child pipeline that its parent's executor does not describe.
+    if (!this.reentrant)
+      throw script.gap(["answers"], `The step "${name}" is not reentrant, so a test does not run it. Use "steps".`);
+    const config = renderConfig(step.executor_config, this.describe(step), context);
+    // It is entered again after each child pipeline, and that is no new call.
+    await context.once(JSON.stringify(["call", context.attempt]), () => recorder.noteCall(name, config));
+    const definition = call.path.at(-1)?.step;
+    if (definition) history.set(definition, {}, script.accuracyOf(call.path));
+    return this.real.execute(step, new AnsweredCalls(this.real, call.path, context, this.stage).context);
   }
 }
 
@@ -91,7 +115,7 @@ function standInCheck(real: CheckType, { script, clock }: Stage): CheckType {
     async run(check, context): Promise<CheckResult> {
       const call = await script.identify(context, check.name);
       renderConfig(check.config, real.describe?.(check), context);
-      const given = script.take(call) as boolean | CheckStandIn;
+      const given = script.take(call, "true") as boolean | CheckStandIn;
       const standIn: CheckStandIn = typeof given === "boolean" ? { passed: given } : given;
       await perform(standIn, context, clock);
       const { passed, detail = "A stand-in answered." } = standIn;
@@ -113,25 +137,6 @@ function standInChannel(real: NotificationChannel, { recorder }: Stage): Notific
       recorder.noteNotification(context.runId, { text, config });
     },
   };
-}
-
-async function perform(conduct: Conduct, context: ExecutionContext, clock: Clock): Promise<void> {
-  const { error, error_kind: kind = "retryable", veto, takes_seconds = 0, no_answer } = conduct;
-  if (no_answer || takes_seconds > 0) await sleep(no_answer ? NO_ANSWER_SECONDS : takes_seconds, context.signal, clock);
-  if (no_answer) throw new StepgateError("Timed out with no answer.", { code: "timeout", kind: "retryable" });
-  if (veto !== undefined) context.report({ veto });
-  if (error !== undefined) throw new StepgateError(error, { code: "stand_in", kind });
-}
-
-function sleep(seconds: number, signal: AbortSignal, clock: Clock): Promise<void> {
-  return new Promise((resolve, reject) => {
-    signal.throwIfAborted();
-    const cancel = clock.at(clock.now() + Math.ceil(seconds * 1000), resolve);
-    signal.addEventListener("abort", () => {
-      cancel();
-      reject(signal.reason);
-    });
-  });
 }
 
 function mapValues<Value>(

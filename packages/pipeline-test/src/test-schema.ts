@@ -24,6 +24,18 @@ const callSchema = conductSchema.extend({
 
 const checkSchema = conductSchema.extend({ passed: z.boolean().optional(), detail: z.string().optional() });
 
+/** What comes of one durable call. */
+const answerSchema = z.object({
+  decision: z.enum(["approve", "reject"]).optional(),
+  by: oneOrMore(z.string().min(1)).optional(),
+  comment: z.string().optional(),
+  value: z.unknown().optional(),
+  error: conductSchema.shape.error,
+  error_kind: conductSchema.shape.error_kind,
+  takes_seconds: conductSchema.shape.takes_seconds,
+  no_answer: conductSchema.shape.no_answer,
+});
+
 export const CALL_KEYS: readonly string[] = Object.keys(callSchema.shape);
 export const CHECK_KEYS: readonly string[] = Object.keys(checkSchema.shape);
 
@@ -58,11 +70,13 @@ const expectSchema = z.object({
 
 const caseSchema = z.object({
   name: z.string().min(1),
-  event: z.union([z.string().min(1), z.record(z.string(), z.unknown())]).default({}),
-  source: z.enum(["generic", "alertmanager"]).default("generic"),
+  event: z.union([z.string().min(1), z.record(z.string(), z.unknown()), z.array(z.unknown())]).default({}),
+  source: z.string().min(1).optional(),
+  headers: z.record(z.string(), z.string()).optional(),
   strategy: z.enum(["most_severe", "common_labels"]).optional(),
   team: z.string().optional(),
   steps: byName(oneOrMore(callSchema)),
+  answers: byName(z.record(z.string(), oneOrMore(answerSchema))),
   verifiers: byName(oneOrMore(callSchema)),
   judges: byName(oneOrMore(callSchema)),
   checks: byName(
@@ -77,6 +91,7 @@ export const testFileSchema = z.object({ pipeline: z.string().min(1), cases: z.a
 export type TestCase = z.output<typeof caseSchema>;
 export type Conduct = z.output<typeof conductSchema>;
 export type CallStandIn = z.output<typeof callSchema>;
+export type Answer = z.output<typeof answerSchema>;
 export type CheckStandIn = z.output<typeof checkSchema>;
 
 /** The rest of a stand-in is the output, or what a check observed. */

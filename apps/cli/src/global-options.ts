@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { shellWord } from "./output/shell-word.js";
+import { quoteWord } from "./output/quote-word.js";
 
 export interface GlobalOptions {
   readonly config?: string;
@@ -14,5 +14,5 @@ export function globalOptions(command: Command): GlobalOptions {
 /** A command line that the user can paste, with the `--config` that they gave. */
 export function commandLine(command: Command, ...words: readonly string[]): string {
   const { config } = globalOptions(command);
-  return ["stepgate", ...words, ...(config === undefined ? [] : ["--config", config])].map(shellWord).join(" ");
+  return ["stepgate", ...words, ...(config === undefined ? [] : ["--config", config])].map(quoteWord).join(" ");
 }

@@ -12,3 +12,13 @@ export function readPort(text: string): number {
   if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
   throw new InvalidArgumentError("Give a number from 0 to 65535.");
 }
+
+/** Adds one `Name: value` to those before it. A name that is repeated gets a list, as in HTTP. */
+export function addHeader(text: string, earlier: Readonly<Record<string, string[]>> = {}): Record<string, string[]> {
+  const [, given, value] = /^([\w!#$%&'*+.^`|~-]+):(.*)$/.exec(text) ?? [];
+  if (given === undefined || value === undefined)
+    throw new InvalidArgumentError("Give a name, a colon and a value, as in 'X-Event: push'.");
+  const name = given.toLowerCase();
+  const before = Object.hasOwn(earlier, name) ? (earlier[name] ?? []) : [];
+  return { ...earlier, [name]: [...before, value.trim()] };
+}

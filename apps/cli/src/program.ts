@@ -42,7 +42,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
 export function createProgram(): Command {
   const manifest: { version: string } = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8"));
   const program = new Command("stepgate")
-    .description("Runs YAML pipelines of AI agents, scripts, HTTP calls and human approvals.")
+    .description("Runs YAML pipelines of AI agents, scripts, HTTP calls and approvals by people.")
     .version(manifest.version, "--version", "print the version")
     .option("--config <file>", "the config file (default: ./config.yaml, if there is one)")
     .option("--json", "print the result as JSON")

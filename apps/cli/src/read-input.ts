@@ -28,8 +28,8 @@ const JSON_FAULTS: Readonly<Record<string, string>> = {
   InvalidCharacter: "This text has a tab or another control character. Write a tab as \\t.",
 };
 
-/** The event in a JSON file, or on stdin for `-`. */
-export async function readInput(path: string, maxBytes: number): Promise<JsonObject> {
+/** The event in a JSON file, or on stdin for `-`. Some senders post a list, which their source takes apart. */
+export async function readInput(path: string, maxBytes: number, takesLists: boolean): Promise<JsonObject> {
   if (/^\s*\{/.test(path)) throw new CommandError("--input takes a file. Pipe JSON text in, and give: --input -");
   const name = path === "-" ? "stdin" : path;
   const text = await readText(path, maxBytes).catch((error: unknown) => {
@@ -42,7 +42,7 @@ export async function readInput(path: string, maxBytes: number): Promise<JsonObj
   } catch (error) {
     throw new CommandError(await locateFault(name, text, messageOf(error)));
   }
-  if (typeof event !== "object" || event === null || Array.isArray(event))
+  if (typeof event !== "object" || event === null || (Array.isArray(event) && !takesLists))
     throw new CommandError(`${name}:1:1: error: An event is one JSON object, such as {"summary": "Disk full"}.`);
   return event as JsonObject;
 }

@@ -72,7 +72,7 @@ describe("approvals", () => {
       ...pipeline("p", [ask], { stage: "testing" }),
     });
     const { stderr } = await run("run p --no-wait");
-    expect(stderr).toContain("In testing: webhook and shell steps do run");
+    expect(stderr).toContain("In testing: steps do run");
     expect(stderr).toContain("Only first, second may decide. It has 0 of 2 approvals.");
     const [{ token, run_id }] = await json("approvals list");
     await run(`approvals approve ${token}`, { env: { STEPGATE_TOKEN: "first-token" } });

@@ -118,6 +118,10 @@ describe("bad usage", () => {
     ["run typo.yaml", "", /^typo\.yaml:4:5: error: .*confidence_threshold/],
     ["run echo --config missing.yaml", "", /missing\.yaml.*no such file/],
     ["run echo --source pager", "", /generic, alertmanager/],
+    ["run echo --source alertmanager", "", /needs a body to read/],
+    ["run echo --strategy each", "", /--strategy has no effect.*alertmanager/],
+    ["run echo --header a:b", "", /--header has no effect/],
+    ["run echo --header push", "", /a name, a colon and a value/],
     ["runs show nothing", "", /There is no run "nothing"/],
     ["rnu", "", /Did you mean run/],
   ])("%s exits 2 with a cause and no stack", async (line, input, cause) => {

@@ -1,4 +1,4 @@
-import type { Conversation } from "@stepgate/executor-agent";
+import type { Conversation } from "../defaults.js";
 import { CommandError } from "../errors.js";
 import { paint } from "../output/line.js";
 import { stderr } from "../output/streams.js";

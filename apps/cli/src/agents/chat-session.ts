@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
 import type { TraceEvent } from "@stepgate/core";
-import type { Conversation } from "@stepgate/executor-agent";
+import type { Conversation } from "../defaults.js";
 import { messageOf } from "../errors.js";
 import { paint, type Tone } from "../output/line.js";
 import { stderr, stdout } from "../output/streams.js";

@@ -1,6 +1,6 @@
-import type { Logger } from "@stepgate/core";
-import type { AgentExecutor } from "@stepgate/executor-agent";
+import type { BaseExecutor, Logger } from "@stepgate/core";
 import type { Command } from "commander";
+import { CONVERSATION_EXECUTOR, type ConversationHost } from "../defaults.js";
 import { CommandError, codeOf, messageOf } from "../errors.js";
 import { EXIT } from "../exit-codes.js";
 import { createLogger } from "../output/logger.js";
@@ -8,7 +8,7 @@ import { stderr } from "../output/streams.js";
 import { withEngine } from "../with-engine.js";
 
 export interface Agents {
-  readonly executor: AgentExecutor;
+  readonly executor: ConversationHost;
   readonly logger: Logger;
   /** Aborts when the process is told to end. */
   readonly signal: AbortSignal;
@@ -19,7 +19,7 @@ export interface Agents {
 
 const USAGE_CODE = /^(bad_|unknown_|unavailable_|not_configured$|env_unset$)/;
 
-/** Gives the agent executor as the config sets it up. A signal lets the work end, so that no remote command outlives it. */
+/** Gives the executor that holds conversations. A signal lets the work end, so that no remote command outlives it. */
 export function withAgents(
   command: Command,
   signals: readonly NodeJS.Signals[],
@@ -27,10 +27,14 @@ export function withAgents(
 ): Promise<void> {
   return withEngine(command, async (engine) => {
     const { formatProblem } = await import("@stepgate/yaml-file");
-    const executor = (await engine.getExecutor("agent")) as AgentExecutor;
+    const executor = await engine.getExecutor(CONVERSATION_EXECUTOR);
+    if (!holdsConversations(executor))
+      throw new CommandError(
+        `The executor "${executor.name}" of this project has no openConversation and serveMcp, which this command needs. Rename or remove it, so that the built-in one is used. "stepgate executors" shows its package.`,
+      );
     const mask = (text: string): string => engine.mask(text);
     const reload = async (): Promise<void> => {
-      for (const problem of await executor.loadFiles()) stderr.line(mask(formatProblem(problem)));
+      for (const problem of (await executor.loadFiles?.()) ?? []) stderr.line(mask(formatProblem(problem)));
     };
     await reload();
 
@@ -49,4 +53,8 @@ export function withAgents(
       throw new CommandError(mask(messageOf(error)), isUsage ? EXIT.usage : EXIT.failed);
     }
   });
+}
+
+function holdsConversations(executor: BaseExecutor): executor is BaseExecutor & ConversationHost {
+  return ["openConversation", "serveMcp"].every((method) => typeof Reflect.get(executor, method) === "function");
 }

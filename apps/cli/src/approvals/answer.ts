@@ -1,13 +1,26 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import { userInfo } from "node:os";
 import type { AnswerResult, WaitAnswer } from "@stepgate/core";
+import { takesDecision } from "@stepgate/core/host";
 import type { Engine, Settings } from "@stepgate/engine";
 import { CommandError, messageOf } from "../errors.js";
 import { EXIT } from "../exit-codes.js";
+import { awaitedThing } from "../following/describe-wait.js";
 
 export type Decision = "approve" | "reject";
 
-export function answer(engine: Engine, token: string, decision: Decision, comment?: string): Promise<AnswerResult> {
+export async function answer(
+  engine: Engine,
+  token: string,
+  decision: Decision,
+  comment?: string,
+): Promise<AnswerResult> {
+  const wait = await engine.getWait(token);
+  // Its executor would take any answer for the one that it waits for, a rejection too.
+  if (wait && !takesDecision(wait)) {
+    const message = `That is no approval: the step "${wait.step}" waits for ${awaitedThing(wait)}. To stop it, cancel run ${wait.run_id}.`;
+    return { outcome: "refused", message, wait };
+  }
   const value = { decision, ...(comment === undefined ? {} : { comment }) };
   return engine.signal(token, { value, ...identify(engine.settings), via: "cli" });
 }
@@ -21,7 +34,7 @@ export function identify({ auth }: Settings): Pick<WaitAnswer, "user" | "guest">
     try {
       return candidate.token !== undefined && timingSafeEqual(digest(candidate.token.trim()), digest(given));
     } catch (error) {
-      // One person's shell need not hold the variables of the others' tokens.
+      // One person's environment need not hold the variables of the others' tokens.
       unread ||= ` Not every user could be compared: ${messageOf(error)}`;
       return false;
     }

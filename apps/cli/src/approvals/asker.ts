@@ -33,7 +33,7 @@ export class Asker {
     private mayPrompt: boolean,
   ) {}
 
-  /** Takes all the waits that are open now. */
+  /** Takes all the approvals that are open now. */
   update(open: readonly Wait[]): void {
     this.#open = open;
     const current = this.#current;

@@ -32,7 +32,7 @@ export function addApprovalsCommand(program: Command): void {
 }
 
 async function list(engine: Engine, command: Command): Promise<void> {
-  const waits = await engine.listWaits();
+  const waits = await engine.listWaits({ approvals: true });
   if (globalOptions(command).json) return stdout.json(waits.map(toApproval));
   if (waits.length === 0) return stderr.line("No approval is open.");
   const blocks = waits.map((wait) => [

@@ -14,7 +14,7 @@ const TONES: Readonly<Record<Finding["status"], Tone>> = { ok: "green", warning:
 export function addDoctorCommand(program: Command): void {
   program
     .command("doctor")
-    .description("check the config, pipelines, database and each executor's connection")
+    .description("check the config, pipelines, sources, database and each executor's connection")
     .option("--timeout <seconds>", "how long to give each check", wholeNumberFrom(1), 20)
     .action(async ({ timeout }: { timeout: number }, command: Command) => {
       const { examine } = await import("../doctor/findings.js");

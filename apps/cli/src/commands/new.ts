@@ -4,28 +4,49 @@ import { dirname, join } from "node:path";
 import type { Command } from "commander";
 import { CommandError } from "../errors.js";
 import { stderr } from "../output/streams.js";
+import { PACKAGE_KINDS, type PackageKind, type Starter } from "../scaffold/package-kinds.js";
 import { printCreated, readTemplate, refuseExisting, writeNewFiles } from "../scaffold/scaffold.js";
 
 const NAME = /^[a-z][a-z0-9]*([-_][a-z0-9]+)*$/;
 
 export function addNewCommand(program: Command): void {
-  program
-    .command("new")
-    .description("make a package of your own")
-    .command("executor")
-    .description("make a TypeScript executor package, in ./stepgate-executor-NAME")
-    .argument("<name>", "what steps write after executor:")
-    .action((name: string, _options: object, command: Command) => {
-      if (!NAME.test(name) || name.length > 64)
-        throw new CommandError(
-          `"${name}" cannot name an executor. Use up to 64 lower-case letters, digits, - and _, starting with a letter, as in disk-space.`,
-        );
-      const directory = `stepgate-executor-${name}`;
-      const files = readTemplate("executor", { NAME: name, CLASS: classNameOf(name), ...coreValues() });
-      refuseExisting(directory, [...files.keys()]);
-      writeNewFiles(directory, files);
-      printCreated(command, directory, [...files.keys()], ["npm install", "npm test", "stepgate run try"]);
-    });
+  const parent = program.command("new").description("make a package of your own");
+  for (const [word, kind] of Object.entries(PACKAGE_KINDS)) {
+    const { noun, nameHelp, starter, withCallback } = kind;
+    const command = parent
+      .command(word)
+      .description(`make a TypeScript ${noun} package, in ./stepgate-${word}-NAME`)
+      .argument("<name>", nameHelp)
+      .action((name: string, { callback }: { callback?: boolean }) =>
+        makePackage(command, name, kind, callback && withCallback ? withCallback : starter),
+      );
+    if (withCallback) command.option("--callback", "one that starts a remote job and waits for its callback");
+  }
+}
+
+function makePackage(command: Command, name: string, { noun, manifestKey }: PackageKind, starter: Starter): void {
+  if (!NAME.test(name) || name.length > 64)
+    throw new CommandError(
+      `"${name}" cannot name an ${noun}. Use up to 64 lower-case letters, digits, - and _, starting with a letter, as in disk-space.`,
+    );
+  const directory = `stepgate-${command.name()}-${name}`;
+  const values = {
+    NAME: name,
+    CLASS: classNameOf(name),
+    ENV: name.toUpperCase().replaceAll("-", "_"),
+    PACKAGE: directory,
+    NOUN: noun,
+    MANIFEST_KEY: manifestKey,
+    ...coreValues(),
+  };
+  const files = new Map<string, string>();
+  // The shared README goes on where the starter's own ends.
+  for (const template of [...starter.templates, "package"])
+    for (const [path, text] of readTemplate(template, values)) files.set(path, (files.get(path) ?? "") + text);
+  const paths = [...files.keys()].sort();
+  refuseExisting(directory, paths);
+  writeNewFiles(directory, files);
+  printCreated(command, directory, paths, ["npm install", "npm test", starter.trial(name)]);
 }
 
 function classNameOf(name: string): string {

@@ -4,8 +4,10 @@ import { type Command, Option } from "commander";
 import { CommandError } from "../errors.js";
 import { problemLines } from "../output/format.js";
 import { stderr } from "../output/streams.js";
+import { addHeader } from "../parse-options.js";
 
-interface RunOptions extends EventOptions {
+interface RunOptions extends Omit<EventOptions, "headers"> {
+  readonly header?: EventOptions["headers"];
   readonly input?: string;
   readonly wait: boolean;
 }
@@ -18,9 +20,10 @@ export function addRunCommand(program: Command): void {
     .description("run a pipeline and show each step live")
     .argument("<pipeline>", "a YAML file, or the name of a pipeline in pipeline_config_dir")
     .option("--input <file>", "the event, as JSON; - reads stdin")
-    .addOption(new Option("--source <shape>", "the shape of the event").choices(["generic", "alertmanager"]))
+    .option("--source <name>", "the source that reads the input, with no signature")
+    .option("--header <header>", "'Name: value', for the source to read; may be repeated", addHeader)
     .addOption(
-      new Option("--strategy <name>", "what to take of an Alertmanager group").choices([
+      new Option("--strategy <name>", "what to take of a group of alerts").choices([
         "most_severe",
         "common_labels",
         "each",
@@ -43,12 +46,10 @@ async function prepare(
   engine: Engine,
   target: string,
   file: string | undefined,
-  { input, source, strategy, team }: RunOptions,
+  options: RunOptions,
 ): Promise<() => Promise<StartedRun>> {
-  if (source === "alertmanager" && input === undefined)
-    throw new CommandError("--source alertmanager needs the alert. Give it with --input FILE.");
-  if (strategy && source !== "alertmanager")
-    throw new CommandError("--strategy applies only to alerts. Add --source alertmanager.");
+  const { input, source, header: headers, strategy, team } = options;
+  const takesLists = checkSource(engine, options);
   const candidates = engine.listPipelines().filter((info) => (file ? info.file === file : info.name === target));
   const pipeline = candidates.find(({ definition }) => definition) ?? candidates[0];
   // The engine knows best what to say of a name that it lacks.
@@ -59,6 +60,23 @@ async function prepare(
   const { definition } = pipeline;
   if (!definition) throw new CommandError(`${target} cannot run until this is mended.`);
   const { readInput } = await import("../read-input.js");
-  const event = input === undefined ? {} : await readInput(input, engine.settings.limits.body_bytes);
-  return () => engine.start(definition.name, event, { source, strategy, team });
+  const event = input === undefined ? {} : await readInput(input, engine.settings.limits.body_bytes, takesLists);
+  return () => engine.start(definition.name, event, { source, headers, strategy, team });
+}
+
+/** Gives whether the input is a sender's own body. Otherwise it is a plain event, for the engine's first source. */
+function checkSource(engine: Engine, { input, source, header, strategy }: RunOptions): boolean {
+  const [plain, ...others] = engine.listSources().map(({ name }) => name);
+  if (source === undefined || source === plain) {
+    const unused = strategy ? "--strategy" : header && "--header";
+    if (!unused) return false;
+    throw new CommandError(`${unused} has no effect on a plain event. Add --source with one of: ${others.join(", ")}.`);
+  }
+  if (!others.includes(source))
+    throw new CommandError(
+      `There is no source "${source}". Use one of ${[plain, ...others].join(", ")}, or add it under "sources" in the config.`,
+    );
+  if (input === undefined)
+    throw new CommandError(`--source ${source} needs a body to read. Give it with --input FILE.`);
+  return true;
 }

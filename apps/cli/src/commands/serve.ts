@@ -8,7 +8,7 @@ import { runService } from "../service/run-service.js";
 export function addServeCommand(program: Command): void {
   program
     .command("serve")
-    .description("take webhooks, run schedules, and serve the API and the pages")
+    .description("take events, run schedules, and serve the API and the pages")
     .option("--port <number>", "instead of server.port; 0 takes a free one", readPort)
     .action(({ port }: { port?: number }, command: Command) => serve(command, port));
 }

@@ -7,7 +7,7 @@ import { count } from "../output/format.js";
 import { checkVariables } from "./variables.js";
 
 export interface Finding extends HealthFinding {
-  /** `config`, `pipelines`, `database`, `variables` or an executor's name. */
+  /** `config`, `pipelines`, `database`, `variables`, `sources` or an executor's name. */
   readonly subject: string;
 }
 
@@ -28,6 +28,7 @@ export async function examine(engine: Engine, timeoutSeconds: number): Promise<F
         ),
     ],
     ["variables", () => checkVariables(engine)],
+    ["sources", async () => checkSources(engine)],
     ["database", () => checkDatabase(engine)],
     ...engine
       .listExecutors()
@@ -79,6 +80,16 @@ function checkPipelines(engine: Engine, problems: readonly Problem[]): HealthFin
   if (loaded.length > 0)
     findings.unshift({ status: "ok", message: `${loaded.length} loaded, ${inProduction} in production.` });
   return findings;
+}
+
+/** One with no check and no name of its own, such as a default, goes unmentioned while it works. */
+function checkSources(engine: Engine): HealthFinding[] {
+  return engine.listSources().flatMap(({ name, type, verifies, problem }): HealthFinding[] => {
+    if (problem !== null) return [{ status: "error", message: `"${name}" cannot take requests. ${problem}` }];
+    if (name === type && !verifies) return [];
+    const guard = verifies ? "checks each request itself" : "has no check of its own, so its sender needs a token";
+    return [{ status: "ok", message: `"${name}" (${type}) ${guard}.` }];
+  });
 }
 
 async function checkDatabase(engine: Engine): Promise<HealthFinding[]> {

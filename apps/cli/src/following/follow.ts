@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger, LogLevel } from "@stepgate/core";
+import { takesDecision } from "@stepgate/core/host";
 import type { Engine, EngineEvent, EngineOptions, RunRecord, StartedRun } from "@stepgate/engine";
 import type { Command } from "commander";
 import { Asker } from "../approvals/asker.js";
@@ -10,6 +11,7 @@ import { createLogger } from "../output/logger.js";
 import { stderr } from "../output/streams.js";
 import { printResult } from "../runs/print-result.js";
 import { withEngine } from "../with-engine.js";
+import { otherWaitLines } from "./describe-wait.js";
 import { Progress } from "./progress.js";
 import { handleSignals } from "./signals.js";
 
@@ -65,7 +67,16 @@ async function follow(
   for (const event of early) progress.onEvent(event);
   early = undefined;
 
-  const showApprovals = async (): Promise<void> => asker.update(await engine.listWaits({ run_id: run.id }));
+  const shown = new Set<string>();
+  const showWaits = async (): Promise<void> => {
+    const waits = await engine.listWaits({ run_id: run.id });
+    for (const other of waits) {
+      if (takesDecision(other) || shown.has(other.token)) continue;
+      shown.add(other.token);
+      stderr.lines(otherWaitLines(other, engine.settings.server));
+    }
+    asker.update(waits.filter(takesDecision));
+  };
   /** Finds what other processes did. It ends only for a run that is queued when the user will not wait. */
   const poll = async (): Promise<RunRecord> => {
     for (;;) {
@@ -74,12 +85,12 @@ async function follow(
       const record = await engine.getRun(run.id).catch(() => undefined);
       if (record?.status === "queued" && !wait) return record;
       if (record) progress.catchUp(record);
-      await showApprovals().catch(() => {});
+      await showWaits().catch(() => {});
     }
   };
   try {
     const record = await Promise.race([engine.waitForRun(run.id, { until: wait ? "ended" : "waiting" }), poll()]);
-    if (record.completed_at === null || !wait) await showApprovals();
+    if (record.completed_at === null || !wait) await showWaits();
     else asker.update([]);
     progress.catchUp(record);
     return { id: run.id, record };
@@ -100,7 +111,7 @@ function introduce({ id, pipeline_name, stage, status, completed_at, duplicate, 
   else if (stage === "testing")
     stderr.line(
       paint("yellow", "In testing: "),
-      'webhook and shell steps do run, but notifications are only logged until "stage: production".',
+      'steps do run and act, but notifications are only logged until "stage: production".',
     );
   if (!duplicate && status === "queued")
     stderr.line(queued_behind ? `Queued behind run ${queued_behind}, which has the same concurrency_key.` : "Queued.");

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 
 /**
- * A background job must not redraw over the shell, and the system stops one that reads the keyboard. Only Linux tells;
+ * A background job must not redraw over the prompt, and the system stops one that reads the keyboard. Only Linux tells;
  * elsewhere this is always true.
  */
 export function isInForeground(): boolean {

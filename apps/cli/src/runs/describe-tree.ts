@@ -1,7 +1,9 @@
+import type { Wait } from "@stepgate/core";
 import type { Feedback, NotificationRecord, StepRecord } from "@stepgate/engine";
 import type { Command } from "commander";
 import { answerCommands } from "../approvals/describe.js";
 import { describeLogEntry } from "../following/describe-log.js";
+import { awaitedThing } from "../following/describe-wait.js";
 import { count, dollars, duration, statusMark, statusWord, stepSummary, time } from "../output/format.js";
 import { type Line, paint, type Tone } from "../output/line.js";
 import { headline, reasonOf } from "./print-result.js";
@@ -43,11 +45,8 @@ function stepLines(command: Command, run: RunTree, step: StepRecord): Line[] {
     ...notesOn(run, name),
     ...run.approvals
       .filter((approval) => approval.step === name)
-      .flatMap((approval) => [
-        [paint("yellow", `Waits for approval${approval.expires_at ? ` until ${time(approval.expires_at)}` : ""}`)],
-        ...indent(textLines(approval.message ?? ""), "  "),
-        ...answerCommands(command, approval),
-      ]),
+      .flatMap((approval) => [...waitLines("approval", approval), ...answerCommands(command, approval)]),
+    ...run.waits.filter((wait) => wait.step === name).flatMap((wait) => waitLines(awaitedThing(wait), wait)),
     ...run.steps.filter(({ group }) => group === name).flatMap((branch) => stepLines(command, run, branch)),
     ...run.children
       .filter(({ parent_step }) => parent_step === name)
@@ -55,6 +54,13 @@ function stepLines(command: Command, run: RunTree, step: StepRecord): Line[] {
   ];
   const title = [statusMark(status), " ", paint("bold", name), " ", statusWord(status), paint("dim", stepFacts(step))];
   return [title, ...indent(details, "│ ")];
+}
+
+function waitLines(what: string, { message, expires_at }: Pick<Wait, "message" | "expires_at">): Line[] {
+  return [
+    [paint("yellow", `Waits for ${what}${expires_at ? ` until ${time(expires_at)}` : ""}`)],
+    ...indent(textLines(message ?? ""), "  "),
+  ];
 }
 
 /** A confidence and its gate fit on one line. With more signals, each gets its own. */

@@ -1,12 +1,16 @@
+import { takesDecision } from "@stepgate/core/host";
 import type { Engine, Feedback, RunLogEntry, RunRecord } from "@stepgate/engine";
 import { type Approval, toApproval } from "../approvals/describe.js";
 import { CommandError } from "../errors.js";
+import { type OtherWait, toOtherWait } from "../following/describe-wait.js";
 
 const NO_LIMIT = 1_000_000;
 
 export interface RunTree extends RunRecord {
   /** Its own open ones. */
   readonly approvals: readonly Approval[];
+  /** Its own open waits that are not approvals. */
+  readonly waits: readonly OtherWait[];
   /** Only the answers, unless the whole log was asked for. */
   readonly log: readonly RunLogEntry[];
   readonly feedback: readonly Feedback[];
@@ -21,13 +25,14 @@ export async function requireRun(engine: Engine, id: string): Promise<RunRecord>
 
 export async function readTree(engine: Engine, id: string, wholeLog: boolean): Promise<RunTree> {
   const run = await requireRun(engine, id);
-  const waits = await engine.listWaits({ run_id: id });
+  const waits = (await engine.listWaits({ run_id: id })).filter(({ run_id }) => run_id === id);
   const children: RunTree[] = [];
   for (const child of (await engine.listRuns({ parent_run_id: id, limit: NO_LIMIT })).reverse())
     children.push(await readTree(engine, child.id, wholeLog));
   return {
     ...run,
-    approvals: waits.filter(({ run_id }) => run_id === id).map(toApproval),
+    approvals: waits.filter(takesDecision).map(toApproval),
+    waits: waits.filter((wait) => !takesDecision(wait)).map(toOtherWait),
     log: await readLog(engine, id, wholeLog),
     feedback: await engine.getFeedback(id),
     children,

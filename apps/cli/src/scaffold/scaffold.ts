@@ -5,7 +5,7 @@ import { CommandError, messageOf } from "../errors.js";
 import { EXIT } from "../exit-codes.js";
 import { globalOptions } from "../global-options.js";
 import { paint } from "../output/line.js";
-import { shellWord } from "../output/shell-word.js";
+import { quoteWord } from "../output/quote-word.js";
 import { stdout } from "../output/streams.js";
 import { CLI_DIRECTORY } from "../with-engine.js";
 
@@ -56,7 +56,7 @@ export function printCreated(
   // Whoever came through npx has no `stepgate` on their PATH.
   const throughNpx = /^["']?stepgate\b/.test(process.env.npm_lifecycle_script ?? "");
   const steps = throughNpx ? next.map((line) => line.replace(/^stepgate /, "npx stepgate ")) : next;
-  const commands = relative(".", directory) === "" ? steps : [`cd ${shellWord(directory)}`, ...steps];
+  const commands = relative(".", directory) === "" ? steps : [`cd ${quoteWord(directory)}`, ...steps];
   if (globalOptions(command).json) {
     stdout.json({ directory: resolve(directory), files, next: commands });
     return;

@@ -1,4 +1,4 @@
-# stepgate-executor-__NAME__
+# __PACKAGE__
 
 A Stepgate executor. Its code is in `src/index.ts`, and `pipelines/try.yaml` shows a step that uses it.
 
@@ -7,13 +7,3 @@ npm install
 npm test            # builds it, and runs the conformance kit
 stepgate run try    # runs it in the engine
 ```
-
-To use it in a project, run `npm install PATH/TO/stepgate-executor-__NAME__` beside that project's `config.yaml`.
-To give it to others, run `npm pack`. Until Stepgate is on a public registry, they install core's tarball with yours:
-
-```sh
-npm install STEPGATE_CLONE/.packs/stepgate-core-*.tgz ./stepgate-executor-__NAME__-0.1.0.tgz
-```
-
-The `@stepgate/core` under `devDependencies` is a path on the machine that made this package. Change it on another
-machine, and before you publish. Installing the package does not use it.

@@ -1,4 +1,4 @@
 /** For a command line that the user is to paste. */
-export function shellWord(word: string): string {
+export function quoteWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
 }

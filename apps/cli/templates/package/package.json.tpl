@@ -1,12 +1,12 @@
 {
-  "name": "stepgate-executor-__NAME__",
+  "name": "__PACKAGE__",
   "version": "0.1.0",
-  "description": "The __NAME__ executor for Stepgate",
+  "description": "The __NAME__ __NOUN__ for Stepgate",
   "type": "module",
   "engines": { "node": ">=20.19" },
   "files": ["dist"],
   "exports": { ".": { "types": "./dist/index.d.ts", "default": "./dist/index.js" } },
-  "stepgate": { "contract": 1, "executors": ["__NAME__"] },
+  "stepgate": { "contract": 1, "__MANIFEST_KEY__": ["__NAME__"] },
   "scripts": {
     "build": "tsc",
     "test": "tsc && node --test",

@@ -1,0 +1,27 @@
+import type { Wait } from "@stepgate/core";
+import type { Settings } from "@stepgate/engine";
+import { duration } from "../output/format.js";
+import { type Line, paint } from "../output/line.js";
+
+/** A wait that people cannot answer. It has no token, since whoever holds that could answer in the program's place. */
+export type OtherWait = Pick<Wait, "step" | "kind" | "message" | "expires_at"> & { readonly callback: boolean };
+
+export function toOtherWait({ step, kind, callback, message, expires_at }: Wait): OtherWait {
+  return { step, kind, callback: callback === true, message, expires_at };
+}
+
+export function awaitedThing({ kind, callback }: Pick<Wait | OtherWait, "kind" | "callback">): string {
+  const detail = kind === "callback" ? "" : ` (${kind})`;
+  return callback ? `a callback${detail}` : `an outside answer${detail}`;
+}
+
+export function otherWaitLines(wait: Wait, { public_url }: Settings["server"]): Line[] {
+  const { pipeline_name, step, message, expires_at, callback } = wait;
+  const expiry = expires_at ? `, for up to ${duration(Date.parse(expires_at) - Date.now())}` : "";
+  const route = `  It arrives through "stepgate serve", which must be running at ${public_url} on this database.`;
+  return [
+    [paint("cyan", "… "), paint("bold", `${pipeline_name} › ${step} waits for ${awaitedThing(wait)}`), expiry],
+    ...(message?.trim().split(/\r?\n/) ?? []).map((line) => [paint("cyan", "  │ "), line]),
+    ...(callback ? [[paint("dim", route)]] : []),
+  ];
+}

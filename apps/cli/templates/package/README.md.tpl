@@ -1,0 +1,10 @@
+
+To use it in a project, run `npm install PATH/TO/__PACKAGE__` beside that project's `config.yaml`.
+To give it to others, run `npm pack`. Until Stepgate is on a public registry, they install core's tarball with yours:
+
+```sh
+npm install STEPGATE_CLONE/.packs/stepgate-core-*.tgz ./__PACKAGE__-0.1.0.tgz
+```
+
+The `@stepgate/core` under `devDependencies` is a path on the machine that made this package. Change it on another
+machine, and before you publish. Installing the package does not use it.

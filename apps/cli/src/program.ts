@@ -1,4 +1,3 @@
-import { readFileSync } from "node:fs";
 import { Command } from "commander";
 import { addApprovalsCommand } from "./commands/approvals.js";
 import { addChatCommand } from "./commands/chat.js";
@@ -15,6 +14,7 @@ import { addServeCommand } from "./commands/serve.js";
 import { addTestCommand } from "./commands/test.js";
 import { addValidateCommand } from "./commands/validate.js";
 import { addWorkerCommand } from "./commands/worker.js";
+import { MANIFEST } from "./manifest.js";
 import { stderr } from "./output/streams.js";
 
 /**
@@ -40,10 +40,9 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
 ];
 
 export function createProgram(): Command {
-  const manifest: { version: string } = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8"));
   const program = new Command("stepgate")
     .description("Runs YAML pipelines of AI agents, scripts, HTTP calls and approvals by people.")
-    .version(manifest.version, "--version", "print the version")
+    .version(MANIFEST.version, "--version", "print the version")
     .option("--config <file>", "the config file (default: ./config.yaml, if there is one)")
     .option("--json", "print the result as JSON")
     .configureHelp({ showGlobalOptions: true })

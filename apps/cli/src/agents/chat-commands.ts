@@ -1,7 +1,7 @@
-import type { Conversation } from "../defaults.js";
 import { CommandError } from "../errors.js";
 import { paint } from "../output/line.js";
 import { stderr } from "../output/streams.js";
+import type { Conversation } from "./conversation-host.js";
 
 const HELP = `/cd [directory]       change the working directory on the default environment
 /executor [id]        change the default environment, or list the available ones

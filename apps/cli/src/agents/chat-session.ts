@@ -1,10 +1,10 @@
 import { createInterface } from "node:readline";
 import type { TraceEvent } from "@stepgate/core";
-import type { Conversation } from "../defaults.js";
 import { messageOf } from "../errors.js";
 import { paint, type Tone } from "../output/line.js";
 import { stderr, stdout } from "../output/streams.js";
 import { isChatCommand, runChatCommand, showLocation } from "./chat-commands.js";
+import type { Conversation } from "./conversation-host.js";
 import type { Agents } from "./with-agents.js";
 
 const PREVIEW_CHARACTERS = 200;

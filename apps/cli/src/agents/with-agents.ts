@@ -1,11 +1,12 @@
-import type { BaseExecutor, Logger } from "@stepgate/core";
+import type { Logger } from "@stepgate/core";
 import type { Command } from "commander";
-import { CONVERSATION_EXECUTOR, type ConversationHost } from "../defaults.js";
 import { CommandError, codeOf, messageOf } from "../errors.js";
 import { EXIT } from "../exit-codes.js";
+import { MANIFEST } from "../manifest.js";
 import { createLogger } from "../output/logger.js";
 import { stderr } from "../output/streams.js";
 import { withEngine } from "../with-engine.js";
+import { type ConversationHost, holdsConversations } from "./conversation-host.js";
 
 export interface Agents {
   readonly executor: ConversationHost;
@@ -27,7 +28,7 @@ export function withAgents(
 ): Promise<void> {
   return withEngine(command, async (engine) => {
     const { formatProblem } = await import("@stepgate/yaml-file");
-    const executor = await engine.getExecutor(CONVERSATION_EXECUTOR);
+    const executor = await engine.getExecutor(MANIFEST.defaults.conversationExecutor);
     if (!holdsConversations(executor))
       throw new CommandError(
         `The executor "${executor.name}" of this project has no openConversation and serveMcp, which this command needs. Rename or remove it, so that the built-in one is used. "stepgate executors" shows its package.`,
@@ -53,8 +54,4 @@ export function withAgents(
       throw new CommandError(mask(messageOf(error)), isUsage ? EXIT.usage : EXIT.failed);
     }
   });
-}
-
-function holdsConversations(executor: BaseExecutor): executor is BaseExecutor & ConversationHost {
-  return ["openConversation", "serveMcp"].every((method) => typeof Reflect.get(executor, method) === "function");
 }

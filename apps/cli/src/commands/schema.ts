@@ -1,15 +1,18 @@
+import type { FileKind } from "@stepgate/engine";
 import { Argument, type Command } from "commander";
 import { stdout } from "../output/streams.js";
 import { withEngine } from "../with-engine.js";
 
 export const SCHEMA_KINDS = ["pipeline", "step", "config"] as const;
 
+const DEFAULT_KIND: FileKind = "pipeline";
+
 export function addSchemaCommand(program: Command): void {
   program
     .command("schema")
     .description("print a JSON Schema that covers the installed executors, for editors")
-    .addArgument(new Argument("[kind]", "the kind of file").choices(SCHEMA_KINDS).default("pipeline"))
-    .action((kind: (typeof SCHEMA_KINDS)[number], _options: object, command: Command) =>
+    .addArgument(new Argument("[kind]", "the kind of file").choices(SCHEMA_KINDS).default(DEFAULT_KIND))
+    .action((kind: FileKind, _options: object, command: Command) =>
       withEngine(command, async (engine) => stdout.json(await engine.getJsonSchema(kind))),
     );
 }

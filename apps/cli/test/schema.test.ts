@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
@@ -13,13 +13,16 @@ const compile = (schema) => new Ajv({ strictTypes: false, validateFormats: false
 const checkers = {};
 const errors = (kind, value) => (checkers[kind](value) ? [] : checkers[kind].errors);
 
+async function checkerIn(cwd, kind) {
+  const { stdout } = await promisify(execFile)(process.execPath, [BIN, "schema", kind], { cwd });
+  return compile(JSON.parse(stdout));
+}
+
 // In this folder the third-party executor `ticket` is installed, beside the built-in ones.
 beforeAll(() =>
   Promise.all(
     ["pipeline", "step", "config"].map(async (kind) => {
-      const cwd = join(EXAMPLES, "change-ticket");
-      const { stdout } = await promisify(execFile)(process.execPath, [BIN, "schema", kind], { cwd });
-      checkers[kind] = compile(JSON.parse(stdout));
+      checkers[kind] = await checkerIn(join(EXAMPLES, "change-ticket"), kind);
     }),
   ),
 );
@@ -28,12 +31,16 @@ it("accepts the pipelines and configs of every example, and of init", async () =
   const templates = fileURLToPath(new URL("../templates/project", import.meta.url));
   const folders = readdirSync(EXAMPLES).filter((name) => !/\.|node_modules/.test(name));
   const files = [templates, ...folders.map((name) => join(EXAMPLES, name))]
-    .flatMap((folder) => readdirSync(folder, { recursive: true, encoding: "utf8" }).map((path) => join(folder, path)))
-    .filter((file) => /\/(config[^/]*|pipelines\/[^/.]*)\.yaml(\.tpl)?$/.test(file));
+    .flatMap((folder) =>
+      readdirSync(folder, { recursive: true, encoding: "utf8" }).map((path) => [folder, join(folder, path)]),
+    )
+    .filter(([, file]) => /\/(config[^/]*|pipelines\/[^/.]*)\.yaml(\.tpl)?$/.test(file));
   expect(files.length).toBeGreaterThan(15);
-  for (const file of files) {
-    const { value } = await readYamlFile(file);
-    expect(errors(basename(file).startsWith("config") ? "config" : "pipeline", value), file).toEqual([]);
+  for (const [folder, file] of files) {
+    const kind = basename(file).startsWith("config") ? "config" : "pipeline";
+    // An example that is a package brings its own executor.
+    const check = existsSync(join(folder, "package.json")) ? await checkerIn(folder, kind) : checkers[kind];
+    expect(check((await readYamlFile(file)).value) ? [] : check.errors, file).toEqual([]);
   }
 });
 

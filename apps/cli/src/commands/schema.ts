@@ -1,9 +1,10 @@
-import type { FileKind } from "@stepgate/engine";
 import { Argument, type Command } from "commander";
 import { stdout } from "../output/streams.js";
 import { withEngine } from "../with-engine.js";
 
 export const SCHEMA_KINDS = ["pipeline", "step", "config"] as const;
+
+type FileKind = (typeof SCHEMA_KINDS)[number];
 
 const DEFAULT_KIND: FileKind = "pipeline";
 

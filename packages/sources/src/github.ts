@@ -3,7 +3,7 @@ import { isRecord } from "@stepgate/core/host";
 import { parseLossless } from "@stepgate/json-fields";
 import { z } from "zod";
 import { isSigned } from "./checks/compare.js";
-import { headerOf, requireHeader } from "./checks/headers.js";
+import { headerOf, requireHeader, unverified } from "./checks/headers.js";
 import { secretKey, secretsIn } from "./checks/keys.js";
 import { readKind, type Shapes } from "./kind-header.js";
 import { badEvent, has, textAt, toLabels } from "./payload.js";
@@ -52,7 +52,13 @@ export const github: SourceType<z.output<typeof configSchema>> = {
   create: (config): EventSource => ({
     verify(bytes, headers) {
       const signature = requireHeader(headers, "X-Hub-Signature-256", "Give the webhook a secret in its settings.");
-      return isSigned(bytes, [signature], { keys: secretsIn(config.secret), prefix: "sha256=" });
+      if (isSigned(bytes, [signature], { keys: secretsIn(config.secret), prefix: "sha256=" })) return true;
+      // Checking that signature would mean parsing a body that nobody has vouched for yet.
+      if (headerOf(headers, "X-Gitea-Event") && headerOf(headers, "Content-Type")?.includes("form"))
+        throw unverified(
+          "Gitea does not sign a form as it sends it. Set the webhook's content type to application/json.",
+        );
+      return false;
     },
     read,
   }),

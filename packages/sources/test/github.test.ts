@@ -120,3 +120,22 @@ test("without X-GitHub-Event, the refusal names it", async () => {
     refusal("bad_event", "X-GitHub-Event: push"),
   );
 });
+
+test("Gitea's form, of which only the JSON is signed, is refused with the fix", async () => {
+  const { receive } = await start(github.entry());
+  const { body: payload, headers } = github.sign();
+  const form = { "X-Gitea-Event": "push", "Content-Type": "application/x-www-form-urlencoded" };
+  const request = { body: new URLSearchParams({ payload }).toString(), headers: { ...headers, ...form } };
+  await expect(receive(request)).rejects.toMatchObject(refusal("unverified", "application/json"));
+});
+
+test("Gitea's creation of a branch, which has other fields than GitHub's, is told from its deletion", () => {
+  const [created, deleted] = [{ sha: "abc" }, { pusher_type: "user" }].map((own) => ({
+    ...own,
+    ref: "fix",
+    ref_type: "branch",
+  }));
+  expect([read("create", created), read("delete", deleted)].map(({ labels }) => labels.branch)).toEqual(["fix", "fix"]);
+  expect(() => read("delete", created)).toThrow("another kind");
+  expect(() => read("create", deleted)).toThrow("another kind");
+});

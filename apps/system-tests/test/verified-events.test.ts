@@ -151,6 +151,21 @@ describe("a signature grants only its source's events", () => {
     expect(await statuses({ ...firing, resolved: true, delivery: "2" }, { source: "other" })).toBe("ignored");
   });
 
+  test.each([undefined, "up"])(
+    "a request that read as %s cannot come back with a header that matches",
+    async (first) => {
+      const read = ({ headers }) => ({ events: headers.kind ? [{ summary: headers.kind }] : [] });
+      const signed = { configSchema: z.looseObject({}), create: () => ({ verify: () => true, read }) };
+      const { engine } = await open({ sourceTypes: { ...sourceTypes, signed } });
+      const statuses = [];
+      for (const kind of [first, "down", first])
+        statuses.push(
+          (await engine.receive({ bytes: Buffer.from("{}"), headers: { kind } }, { source: "ci" }))[0].status,
+        );
+      expect(statuses).toEqual(["ignored", "deduplicated", "ignored"]);
+    },
+  );
+
   test.each([
     ["gives a value that is only truthy", () => "yes", "same secret"],
     ["throws", () => JSON.parse("{"), "same secret"],

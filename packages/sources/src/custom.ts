@@ -1,4 +1,3 @@
-import { randomUUID } from "node:crypto";
 import type { EventSource, SourceReading, SourceType } from "@stepgate/core";
 import { z } from "zod";
 import { checkSchema, passes } from "./checks/custom-check.js";
@@ -38,5 +37,5 @@ function asNewDelivery(reading: SourceReading, bytes: Uint8Array): SourceReading
   const events = reading.events.map((event, index) =>
     event.fingerprint || event.idempotencyKey ? event : { ...event, idempotencyKey: `${hash}:${index}` },
   );
-  return { ...reading, events, deliveryId: randomUUID() };
+  return { ...reading, events, deliveryId: false };
 }

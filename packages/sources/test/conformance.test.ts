@@ -22,17 +22,12 @@ test.for([
     (password) => ({ basic: { username: "ops", password } }),
     { Authorization: `Basic ${btoa(`ops:${SECRET}`)}` },
   ],
-])("custom with %s conforms, but for its delivery id", ([, check, headers]) => {
-  // The kit wants one reading for one request, and under these checks each request is a new delivery on purpose.
-  const create = (config) => {
-    const source = sources.custom.create(config);
-    return { ...source, read: (request) => ({ ...source.read(request), deliveryId: undefined }) };
-  };
-  return checkSourceConformance({
-    type: { ...sources.custom, create },
+])("custom with %s conforms", ([, check, headers]) =>
+  checkSourceConformance({
+    type: sources.custom,
     config: { verify: check(SECRET) },
     otherConfig: { verify: check("another") },
     request: { body: '{"title": "Disk full"}', headers },
     signsBody: false,
-  });
-});
+  }),
+);

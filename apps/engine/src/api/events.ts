@@ -17,7 +17,7 @@ export type EngineEvent =
   | { readonly type: "log"; readonly run_id: string; readonly entry: Omit<RunLogEntry, "sequence"> }
   /** A wait was opened or answered. */
   | { readonly type: "wait"; readonly run_id: string; readonly wait: Wait }
-  /** A notification failed, or a wait's announcement gave a receipt whose `status` is `failed`. */
+  /** A notification failed, or an approval's announcement gave a receipt whose `status` is `failed`. */
   | {
       readonly type: "undelivered";
       readonly run_id: string;

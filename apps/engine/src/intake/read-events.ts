@@ -29,8 +29,10 @@ export interface Intake {
 }
 
 /** What a request or a payload holds. */
-export interface Reading extends Omit<SourceReading, "events"> {
-  /** The one that its strategy chose comes first. `deliveryId` is set only if the request was verified. */
+export interface Reading extends Omit<SourceReading, "events" | "deliveryId"> {
+  /** Set if the request is to be acted on only once. */
+  readonly deliveryId?: string;
+  /** The one that its strategy chose comes first. */
   readonly events: readonly Incoming[];
 }
 
@@ -64,8 +66,10 @@ export async function readRequest({ bytes, headers: given }: RawRequest, intake:
   if (isChecked) await verify(bytes, headers, source);
   const request = toSourceRequest({ bytes, headers, strategy: options.strategy, logger }, limits.nesting_depth);
   const reading = await read(request, intake);
-  const id = isChecked ? String(reading.deliveryId || createHash("sha256").update(bytes).digest("hex")) : undefined;
-  return { ...reading, deliveryId: id, events: toIncoming(reading, rawOf(request), intake) };
+  const events = toIncoming(reading, rawOf(request), intake);
+  const isSigned = isChecked && reading.deliveryId !== false;
+  const deliveryId = isSigned ? reading.deliveryId || createHash("sha256").update(bytes).digest("hex") : undefined;
+  return { ...reading, deliveryId, events };
 }
 
 async function verify(bytes: Uint8Array, headers: SourceHeaders, { name, reader }: Source): Promise<void> {

@@ -40,6 +40,14 @@ export function deliveryIdentity(source: string, deliveryId: string, place?: num
   return { key: hashKey(["delivery", source, deliveryId, place ?? null]), mark: "once", windowMs: 0 };
 }
 
+/** Of a request that no pipeline took. A replay with other unsigned headers reads as other events, and so has another. */
+export function missedMark(events: readonly Incoming[]): string {
+  const read = events.map(({ event, incident, idempotencyKey, resolved }) => {
+    return [event.summary, event.severity, event.labels, incident, idempotencyKey, resolved];
+  });
+  return `missed ${hashKey(read)}`;
+}
+
 function hashKey(parts: readonly unknown[]): string {
   return createHash("sha256").update(JSON.stringify(parts)).digest("base64url").slice(0, 32);
 }

@@ -3,11 +3,10 @@ import type { RawRequest, SubmitOptions } from "../api/options.js";
 import { readRequest } from "../intake/read-events.js";
 import type { Runtime } from "../worker/runtime.js";
 import { openDelivery } from "./delivery.js";
-import { deliveryIdentity } from "./identity.js";
+import { deliveryIdentity, missedMark } from "./identity.js";
 import { dispatch } from "./submit.js";
 
-/** The mark of a request that no pipeline took, and for how long its sender may try it again after a trigger is mended. */
-const MISSED = "missed";
+/** For how long a request that no pipeline took may be sent again, after a trigger is mended. */
 const SECOND_CHANCE_MS = 3_600_000;
 
 /** Takes in a request from outside. One that its source has verified is acted on once. */
@@ -19,14 +18,12 @@ export async function receive(runtime: Runtime, request: RawRequest, given: Subm
     : given;
   const delivery = await openDelivery(runtime, options, (intake) => readRequest(request, intake));
   const { source, reading } = delivery;
-  if (reading.deliveryId === undefined || reading.events.length === 0) return dispatch(runtime, delivery, options);
+  if (reading.deliveryId === undefined) return dispatch(runtime, delivery, options);
 
   const { key } = deliveryIdentity(source.name, reading.deliveryId);
   const seen = await journal.getSeenEvent(key);
-  if (
-    seen &&
-    (seen.identity_mark !== MISSED || services.clock.now() - Date.parse(seen.triggered_at) > SECOND_CHANCE_MS)
-  ) {
+  const isLate = seen && services.clock.now() - Date.parse(seen.triggered_at) > SECOND_CHANCE_MS;
+  if (seen && (isLate || seen.identity_mark !== missedMark(reading.events))) {
     const { severity = null, summary = null } = reading.events[0]?.event ?? {};
     const reason = "This request has been received before.";
     return [
@@ -45,6 +42,7 @@ export async function receive(runtime: Runtime, request: RawRequest, given: Subm
   const runId = results.find(({ run_id }) => run_id !== null)?.run_id;
   // A resolution that found no run must not be able to cancel a later one.
   const isDone = runId != null || reading.events.some(({ resolved }) => resolved);
-  if (isDone || !seen) await journal.keepEvent(key, isDone ? "once" : MISSED, runId ?? "", services.clock.now());
+  if (isDone || !seen)
+    await journal.keepEvent(key, isDone ? "once" : missedMark(reading.events), runId ?? "", services.clock.now());
   return results;
 }

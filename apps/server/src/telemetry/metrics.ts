@@ -11,6 +11,8 @@ const UNFINISHED_STEP = ["running", "waiting", "interrupted"];
 /** For an event that calls its source by a name of its own, which must not become a series. No source can have this name. */
 const OTHER_SOURCE = "(other)";
 
+type Label = "pipeline" | "step" | "executor" | "status" | "source" | "model" | "direction" | "kind";
+
 /** Counts what this process does, over production runs. A scrape reads only unfinished runs, and never the history. */
 export class Metrics {
   /** Its own, because the global one belongs to the host application. */
@@ -95,15 +97,15 @@ export class Metrics {
     if (cost_usd) this.#cost.inc({ pipeline, model }, cost_usd);
   }
 
-  #counter(name: string, help: string, ...labelNames: string[]): Counter {
+  #counter(name: string, help: string, ...labelNames: Label[]): Counter {
     return new Counter({ name: `stepgate_${name}`, help, labelNames, registers: [this.#registry] });
   }
 
-  #gauge(name: string, help: string, ...labelNames: string[]): Gauge {
+  #gauge(name: string, help: string, ...labelNames: Label[]): Gauge {
     return new Gauge({ name: `stepgate_${name}`, help, labelNames, registers: [this.#registry] });
   }
 
-  #histogram(name: string, help: string, ...labelNames: string[]): Histogram {
+  #histogram(name: string, help: string, ...labelNames: Label[]): Histogram {
     return new Histogram({ name: `stepgate_${name}`, help, labelNames, buckets: SECONDS, registers: [this.#registry] });
   }
 }

@@ -50,13 +50,15 @@ const NEEDS = {
   },
 };
 
-/** A server never ends by itself. */
-const STOP_SERVER = `process.exit((await server.fetch(new Request("http://localhost/ops/health"))).ok ? 0 : 1);`;
+/** A server never ends by itself. Its own tests mount it as these samples do. */
+const STOP_SERVER = `
+  const replies = await Promise.all(["", "/ops"].map((base) => server.fetch(new Request("http://localhost" + base + "/health"))));
+  process.exit(replies.some(({ ok }) => ok) ? 0 : 1);`;
 
 /** Runs it as it stands, but for fixed ports. A comment after a `console.log` is what that must print. */
 async function run(sample, skip) {
   const http = await startHttpServer((_, response) => response.end('{"id": 7, "status": "shipped"}'));
-  const text = sample.text.replaceAll("http://localhost:8080", http.url).replace("port: 8000", "port: 0");
+  const text = sample.text.replaceAll("http://localhost:8080", http.url).replace(/(port: |listen\()8000/, "$10");
   const cwd = project({
     ...FILES,
     ...sample.earlier,

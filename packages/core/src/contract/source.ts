@@ -47,9 +47,9 @@ export interface SourceReading {
   readonly events: readonly SourceEvent[];
   /**
    * What tells this request from a replay of it. It must be covered by the signature. A source with `verify` acts on each
-   * id once. Default: a hash of the body.
+   * id once. Default: a hash of the body. Give false if the check is only a password, which covers no part of a request.
    */
-  readonly deliveryId?: string;
+  readonly deliveryId?: string | false;
   /** A sentence that is added to the reason when there is no event, or when no pipeline takes one. */
   readonly note?: string;
   /** How many events the sender says that it left out. */

@@ -22,7 +22,7 @@ const readingSchema = z.object({
       source: text,
     }),
   ),
-  deliveryId: z.string().optional(),
+  deliveryId: z.union([z.string(), z.literal(false)], "Give it as text").optional(),
   note: z.string().optional(),
   omitted: z.number().optional(),
 });

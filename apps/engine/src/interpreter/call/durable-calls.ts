@@ -11,7 +11,7 @@ import {
   type WaitOutcome,
   type WaitRequest,
 } from "@stepgate/core";
-import { checkWaitRequest, toPlainData, valueAt } from "@stepgate/core/host";
+import { checkWaitRequest, takesDecision, toPlainData, valueAt } from "@stepgate/core/host";
 import type { PendingCalls } from "@stepgate/durable-calls";
 import { afterSeconds, earliest, isoTime } from "../../journal/clock.js";
 import { toOwnWait, toWait } from "../../journal/masked-wait.js";
@@ -219,7 +219,8 @@ export class DurableCalls {
     const stored = services.journal.announce(wait.token, receipt, this.#session.now());
     void stored.then(
       ({ status }) => {
-        if (valueAt(unpack(receipt).value, ["status"]) === "failed") reportUndelivered(this.#session, "wait");
+        if (takesDecision(wait) && valueAt(unpack(receipt).value, ["status"]) === "failed")
+          reportUndelivered(this.#session, "wait");
         if (status !== "open") services.noticeWaits(wait.run_id);
       },
       () => {},

@@ -52,13 +52,14 @@ async function showRuns(visit: Visit): Promise<Response> {
 }
 
 function readFilter(visit: Visit): Filter {
-  const [status, stage] = [query(visit, "status"), query(visit, "stage")];
+  const read = (key: keyof Filter): string | undefined => query(visit, key);
+  const [status, stage] = [read("status"), read("stage")];
   return {
     status: status === undefined ? undefined : oneOf("status", status, RUN_STATUSES),
     stage: stage === undefined ? undefined : oneOf("stage", stage, STAGES),
-    pipeline: query(visit, "pipeline"),
-    team: query(visit, "team"),
-    parent_run_id: query(visit, "parent_run_id"),
+    pipeline: read("pipeline"),
+    team: read("team"),
+    parent_run_id: read("parent_run_id"),
   };
 }
 
@@ -83,12 +84,14 @@ function filterForm({ engine, links }: Visit, filter: Filter): Html {
   );
   const scheduled = loaded.map(({ definition }) => definition?.schedule?.team);
   const teams = withChosen([...engine.settings.auth.teams.map(({ name }) => name), ...scheduled], filter.team);
+  const choice = (key: "status" | "pipeline" | "team" | "stage", values: readonly string[]): Html =>
+    select(key, values, filter[key], "Any");
   const { parent_run_id: parent } = filter;
   return html`<form class="filters" id="filters" action="${links.to(["runs"])}">
-    <label>Status ${select("status", RUN_STATUSES, filter.status, "Any")}</label>
-    <label>Pipeline ${select("pipeline", pipelines, filter.pipeline, "Any")}</label>
-    ${teams.length > 0 && html`<label>Team ${select("team", teams, filter.team, "Any")}</label>`}
-    <label>Stage ${select("stage", STAGES, filter.stage, "Any")}</label>
+    <label>Status ${choice("status", RUN_STATUSES)}</label>
+    <label>Pipeline ${choice("pipeline", pipelines)}</label>
+    ${teams.length > 0 && html`<label>Team ${choice("team", teams)}</label>`}
+    <label>Stage ${choice("stage", STAGES)}</label>
     <button>Filter</button>
     ${parent && html`<input type="hidden" name="parent_run_id" value="${parent}"><p class="quiet">Children of ${link(links.run(parent), "one run")}</p>`}
   </form>`;

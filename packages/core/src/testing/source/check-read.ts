@@ -31,6 +31,7 @@ export async function checkRead(bench: SourceBench): Promise<SourceReading> {
 /** Whoever has seen a signed request can send it again, with a change to anything that the signature does not cover. */
 export async function checkReplay(bench: SourceBench, reading: SourceReading): Promise<void> {
   const { genuine } = bench;
+  if (reading.deliveryId === false) throw new BrokenRule("replay", "deliveryId is false, so every replay is acted on.");
   const replays = Object.entries(genuine.headers).flatMap(([name, value = ""]): [string, Request][] => [
     [`another ${name} header`, withHeader(genuine, name, wrongValue(value))],
     [`no ${name} header`, withHeader(genuine, name, undefined)],

@@ -17,14 +17,14 @@ export default defineExecutor({
   async run({ config, context }) {
     const url = context.render(config.url, { env: true, escape: "url" });
     const task = context.render(config.task, { strict: true });
+    // The job is named before it starts. A crash then cannot start two, and it can be cancelled if the reply is lost.
+    const job = `${url}/jobs/${encodeURIComponent(context.idempotencyKey)}-${context.attempt}`;
     const { value } = await context.waitFor("job", {
       kind: "job",
       callback: true,
       message: `The job "${task}"`,
-      data: { url },
-      // A crash can make this run twice. The key lets the service answer with the job that it already has.
-      announce: ({ callback_url }) =>
-        post(`${url}/jobs`, { key: `${context.idempotencyKey}-${context.attempt}`, task, callback_url }),
+      data: { job },
+      announce: ({ callback_url }) => call("PUT", job, { task, callback_url }),
     });
     const { exit_code } = result.parse(value);
     return {
@@ -39,18 +39,17 @@ export default defineExecutor({
       ? { action: "settle", value }
       : { action: "refuse", message: 'Send the result as {"exit_code": 0}.' },
 
-  // The run was cancelled, or the step timed out. With no receipt, the job never started.
-  async onWaitClosed({ status, data, receipt }) {
-    if (status !== "settled" && receipt) await post(`${data.url}/jobs/${encodeURIComponent(receipt.id)}/cancel`, {});
+  // The run was cancelled, or the step timed out.
+  async onWaitClosed({ status, data }) {
+    if (status !== "settled") await call("DELETE", data.job, {});
   },
 });
 
-async function post(url, body) {
+async function call(method, url, body) {
   const response = await fetch(url, {
-    method: "POST",
+    method,
     body: JSON.stringify(body),
     signal: AbortSignal.timeout(10_000),
   });
   if (!response.ok) throw new Error(`The job service answered ${response.status}.`);
-  return response.json();
 }

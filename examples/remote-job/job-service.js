@@ -5,13 +5,11 @@ import { json } from "node:stream/consumers";
 const { PORT = 9100, JOB_SECONDS = 20 } = process.env;
 const jobs = new Map();
 
-function start({ key, task, callback_url }) {
-  if (!jobs.has(key)) {
-    const id = String(jobs.size + 1);
-    jobs.set(key, { id, timer: setTimeout(() => report(id, callback_url), JOB_SECONDS * 1000) });
-    console.log(`Job ${id} started: ${task}`);
-  }
-  return { id: jobs.get(key).id };
+function start(path, { task, callback_url }) {
+  if (jobs.has(path)) return;
+  const id = jobs.size + 1;
+  jobs.set(path, { id, timer: setTimeout(() => report(id, callback_url), JOB_SECONDS * 1000) });
+  console.log(`Job ${id} started: ${task}`);
 }
 
 async function report(id, url) {
@@ -21,16 +19,15 @@ async function report(id, url) {
   else console.log(`Job ${id} finished, and Stepgate answered ${status}.`);
 }
 
-function cancel(id) {
-  clearTimeout([...jobs.values()].find((job) => job.id === id)?.timer);
-  console.log(`Job ${id} cancelled.`);
-  return {};
+function cancel(path) {
+  const job = jobs.get(path);
+  clearTimeout(job?.timer);
+  if (job) console.log(`Job ${job.id} cancelled.`);
 }
 
 const server = createServer(async (request, response) => {
-  const body = await json(request).catch(() => undefined);
-  const id = /^\/jobs\/(\d+)\/cancel$/.exec(request.url)?.[1];
-  if (!body || (!id && request.url !== "/jobs")) return response.writeHead(400).end();
-  response.end(JSON.stringify(id ? cancel(id) : start(body)));
+  const [act, body] = [{ PUT: start, DELETE: cancel }[request.method], await json(request).catch(() => undefined)];
+  if (act && body) act(request.url, body);
+  response.writeHead(act && body ? 204 : 400).end();
 });
 server.listen(PORT, "127.0.0.1", () => console.log(`Listening on http://127.0.0.1:${server.address().port}`));

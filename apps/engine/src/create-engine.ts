@@ -21,7 +21,7 @@ export async function createEngine(options: EngineOptions = {}): Promise<Engine>
     options.sourceTypes,
   );
   await sources.load();
-  const catalog = new Catalog(options, config, { registry, variables, settings });
+  const catalog = new Catalog(options, config, { registry, variables, settings, sources });
   await catalog.load();
 
   const listeners = new Listeners(logger);

@@ -48,6 +48,12 @@ describe("a wait with a callback", () => {
     expect([run.status, run.reason, heard]).toEqual(["failed", expect.stringContaining(message), []]);
   });
 
+  test("has its token taken out of the error of a job that did not start", async () => {
+    const announce = ({ callback_url }) => Promise.reject(new Error(`Cannot post ${callback_url}`));
+    const { engine } = await setUp(JOB, { config, ...job({ callback: true, announce }) });
+    expect((await engine.run("main")).reason).toContain("Cannot post https://ops.example/stepgate/callbacks/***");
+  });
+
   test("tells its executor of a cancel, in an engine that never ran the step", async () => {
     const first = await setUp(JOB, { config, executors: job({ callback: true }).executors });
     const { id } = await first.engine.start("main");

@@ -200,3 +200,9 @@ describe("the page of unmatched events", () => {
     expect(text).not.toMatch(/[xy]{301}/);
   });
 });
+
+test("an event whose pipeline has errors gets 503, so that its sender keeps it", async () => {
+  const broken = { ...pipelines[0], steps: [{ name: "a", executor: "missing" }] };
+  const { deliver } = await serve(undefined, { pipelines: [broken] });
+  expect(await deliver(BODY)).toMatchObject({ status: 503, body: { detail: expect.stringContaining("has errors") } });
+});

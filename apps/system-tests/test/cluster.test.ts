@@ -165,6 +165,7 @@ test.skipIf(!INITDB)(
       waiting: 0,
       interrupted: 0,
       open_waits: {},
+      open_approvals: 0,
     });
     expect((await replicas[1].listRuns({ status: "completed", limit: 2 * RUNS })).map(({ id }) => id).sort()).toEqual(
       ids.sort(),

@@ -314,7 +314,7 @@ describe.each(BACKENDS)("the journal on $name", ({ createDatabase }) => {
     );
     expect(await dueIds(a, NOW, { ...ANY, skipDefinitions: ["hash"] })).toEqual([]);
     expect([await a.workload(undefined, NOW), (await a.workload("testing", NOW)).queued]).toEqual([
-      { queued: 2, running: 0, waiting: 1, interrupted: 0, open_waits: {} },
+      { queued: 2, running: 0, waiting: 1, interrupted: 0, open_waits: {}, open_approvals: 0 },
       0,
     ]);
   });
@@ -531,6 +531,7 @@ describe.each(BACKENDS)("the journal on $name", ({ createDatabase }) => {
       waiting: 0,
       interrupted: 0,
       open_waits: {},
+      open_approvals: 0,
     });
     expect((await all[0].listRuns({ limit: 999 })).map(({ turn }) => turn)).toEqual(Array(240).fill(null));
   });

@@ -180,7 +180,44 @@ describe("a signature grants only its source's events", () => {
   });
 });
 
+describe("an event whose pipeline has errors", () => {
+  const rest = pipeline("rest", {});
+  const broken = (keys) =>
+    pipeline("gated", { summary: "down" }, { steps: [{ ...work.step("ask"), wehn: "false" }], ...keys });
+
+  test("is refused, and not given to a later pipeline, until the errors are mended", async () => {
+    const { url } = await BACKENDS[0].createDatabase();
+    const before = await open({ url, pipelines: [broken(), rest] });
+    await expect(before.send({ summary: "down" })).rejects.toMatchObject({
+      code: "bad_pipeline",
+      message: expect.stringContaining("gated"),
+    });
+    expect(await before.send({ summary: "other" })).toMatchObject([{ status: "accepted", pipeline: "rest" }]);
+    await before.engine.close();
+    const mended = await open({ url, pipelines: [pipeline("gated", { summary: "down" }), rest] });
+    expect(await mended.send({ summary: "down" })).toMatchObject([{ status: "accepted", pipeline: "gated" }]);
+  });
+
+  test.each([
+    ["is in testing", [broken({ stage: "testing" }), rest]],
+    ["comes later", [rest, broken()]],
+    ["has them in its trigger", [broken({ trigger: { match: { summary: { regex: "(" } } } }), rest]],
+  ])("goes to another if that pipeline %s", async (_, pipelines) => {
+    expect(await (await open({ pipelines })).send({ summary: "down" })).toMatchObject([{ pipeline: "rest" }]);
+  });
+});
+
 describe("a source", () => {
+  test.each([
+    ["signed", [/type of "ci"/]],
+    ["ohter", [/Did you mean "other"/]],
+    ["ci", []],
+    ["my-script", []],
+  ])("that a trigger calls %s has the warnings %s", async (source, messages) => {
+    const { engine } = await open({ pipelines: [pipeline("main", { source })] });
+    expect(engine.problems.map(({ message }) => message)).toEqual(messages.map((one) => expect.stringMatching(one)));
+  });
+
   test("tells listeners why an event matched nothing, and takes a ping", async () => {
     const { engine, statuses } = await open();
     const heard = [];
@@ -210,6 +247,12 @@ describe("a source", () => {
   test.each([
     [{ type: "singed" }, /Did you mean "signed"/],
     [{ type: "signed" }, /secret/],
+    [{ type: "signed", secret: "$CI_SECRET" }, /write "\$\{CI_SECRET\}"/],
+    [{ type: "grafana", secret: null }, /no value/],
+    [{ type: "grafana", secret: undefined }, /no value/],
+    [{ type: "grafana", hmac_secret: "one" }, /hmac_secret/],
+    [{ type: "custom", verify: null }, /no value/],
+    [{ type: "custom", signature: { header: "X-Signature" } }, /signature/],
   ])("that is written as %j is an error in the config, and nobody can use its name", async (ci, message) => {
     const { engine, send } = await open({ sources: { ci } });
     expect(engine.problems).toMatchObject([{ severity: "error", message: expect.stringMatching(message) }]);

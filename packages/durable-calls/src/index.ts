@@ -8,6 +8,7 @@ let runningActions = 0;
 export class PendingCalls {
   readonly #inProgress = new Map<string, Promise<void>>();
   readonly #blockedOn: string[] = [];
+  readonly #asked = new Set<string>();
   #held = 0;
 
   constructor(
@@ -54,6 +55,13 @@ export class PendingCalls {
   /** Gives the executor's pending continuations their turn, then sees whether it is only waiting. */
   lookSoon(): void {
     if (this.isOverdue || this.#blockedOn.length > 0) setImmediate(() => this.isHeld || this.onIdle(this.#blockedOn));
+  }
+
+  /** The second question would get the first one's answer. */
+  refuseSecondApproval(key: string): void {
+    const message = `askApproval was called twice with the key "${key}". Give each question a key of its own.`;
+    if (this.#asked.has(key)) throw new this.StepgateError(message, { code: "bad_executor" });
+    this.#asked.add(key);
   }
 
   refuseInsideOnce(call: string): void {

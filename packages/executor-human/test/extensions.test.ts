@@ -86,10 +86,12 @@ describe("a package's approval channel", () => {
   });
 
   test("that cannot post leaves the approval open to the other routes", async () => {
-    const { open, acted } = withPager([guarded()], CONFIG, { post: () => JSON.parse("{") });
+    const post = (card) => Promise.reject(new Error(`The desk refused ${JSON.stringify(card)}`));
+    const { open, acted, logged } = withPager([guarded()], CONFIG, { post });
     const engine = await open();
     const { wait, ended } = await ask(engine);
     expect(wait.receipt.status).toBe("failed");
+    expect(logged.join()).toContain('The desk refused {"token":"***"');
     await engine.signal(wait.token, approve("ana"));
     expect([(await ended()).status, acted]).toEqual(["completed", ["restart"]]);
   });
@@ -103,6 +105,11 @@ describe("a package's approval channel", () => {
     const said = await open().then(({ problems }) => JSON.stringify(problems), String);
     expect(said).toMatch(message);
   });
+});
+
+test.each(["quorum", "min_approvals", "allowed_users", "reviewers"])("a step with %s does not load", async (key) => {
+  const { problems } = await project([guarded({ executor_config: { [key]: 2 } })]).open();
+  expect(problems).toMatchObject([{ severity: "error", message: expect.stringContaining("required_approvals") }]);
 });
 
 describe("any executor's askApproval", () => {
@@ -141,6 +148,30 @@ describe("any executor's askApproval", () => {
     const { token, ended } = await ask(engine);
     await engine.signal(token, reject("ana"));
     expect([(await ended()).status, acted, pager.posted.length]).toEqual(["escalated", [], 1]);
+  });
+
+  test("one approval does not answer a second question with the same key", async () => {
+    const dropped = [];
+    const drop = defineExecutor({
+      name: "drop",
+      reentrant: true,
+      async run({ context }) {
+        for (const table of ["users", "orders"]) {
+          await context.askApproval("drop", { message: `Drop ${table}?` });
+          dropped.push(table);
+        }
+        return { confidence: 1, summary: "" };
+      },
+    });
+    const engine = await project([{ name: "main", steps: [drop.step("drop")] }]).open({ extraExecutors: [drop] });
+    const { token, ended } = await ask(engine);
+    await engine.signal(token, { value: { decision: "approve" }, guest: "ana", via: "web" });
+    const { status, steps } = await ended();
+    expect([status === "completed", JSON.stringify(steps), dropped]).toEqual([
+      false,
+      expect.stringContaining("called twice"),
+      ["users"],
+    ]);
   });
 
   test("no answer fails the step", async () => {

@@ -34,8 +34,11 @@ export const custom: SourceType<z.output<typeof configSchema>> = {
  */
 function asNewDelivery(reading: SourceReading, bytes: Uint8Array): SourceReading {
   const hash = hashOf(bytes);
-  const events = reading.events.map((event, index) =>
-    event.fingerprint || event.idempotencyKey ? event : { ...event, idempotencyKey: `${hash}:${index}` },
-  );
+  const events = reading.events.map((event, index) => {
+    if (event.fingerprint || event.idempotencyKey) return event;
+    // A header may be all that tells two events apart.
+    const read = JSON.stringify([hash, index, event.summary, event.severity, event.labels]);
+    return { ...event, idempotencyKey: hashOf(Buffer.from(read)) };
+  });
   return { ...reading, events, deliveryId: false };
 }

@@ -1,10 +1,12 @@
 import type { EventSource, SourceHeaders, SourceType } from "@stepgate/core";
+import { isRecord } from "@stepgate/core/host";
 import { z } from "zod";
 import { isSigned } from "./checks/compare.js";
 import { headerOf, requireHeader, requireRecent, unverified } from "./checks/headers.js";
 import { oneOrMore, secretsIn, toleranceKey } from "./checks/keys.js";
 import { compileMapping } from "./mapping/map-events.js";
 import { checkMapping, mappingKeys } from "./mapping/schema.js";
+import { badEvent } from "./payload.js";
 
 const secret = z.string().refine(
   // A variable that is unset is still its `${NAME}` here, and throws when `verify` reads it.
@@ -33,8 +35,12 @@ export const standardWebhooks: SourceType<Config> = {
     });
     return {
       verify: (bytes, headers) => verify(config, bytes, headers),
-      // A retry has the same id, and a new timestamp.
-      read: (request) => ({ ...read(request), deliveryId: headerOf(request.headers, "webhook-id") }),
+      read(request) {
+        if (each === undefined && !isRecord(request.body))
+          throw badEvent('The body is not a JSON object. If the sender sends a list, give the source an "each".');
+        // A retry has the same id, and a new timestamp.
+        return { ...read(request), deliveryId: headerOf(request.headers, "webhook-id") };
+      },
     };
   },
 };

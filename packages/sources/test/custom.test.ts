@@ -204,3 +204,17 @@ test("the manual's payload and entry for Datadog work together", async () => {
     ),
   ).toEqual(["deduplicated", "accepted", "cancelled", "accepted"]);
 });
+
+test("under a token, one body with two kinds of event in a header is two events", async () => {
+  const { statuses } = await custom({ verify: TOKEN, labels: { event: "{{ headers['x-event'] }}" } });
+  const requests = ["created", "deleted", "deleted"].map((kind) =>
+    json({ id: 1 }, { "X-Token": SECRET, "X-Event": kind }),
+  );
+  expect(await statuses(...requests)).toEqual(["accepted", "accepted", "deduplicated"]);
+});
+
+test('resolved_when does not take the text "false" for true', async () => {
+  const { receive, statuses } = await custom({ resolved_when: "body.ok" });
+  await expect(receive(json({ ok: "false" }))).rejects.toThrow("is text");
+  expect(await statuses(json({ ok: false }), json({ ok: true }))).toEqual(["accepted", "ignored"]);
+});

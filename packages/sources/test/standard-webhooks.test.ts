@@ -70,3 +70,8 @@ test("it takes the mapping keys", async () => {
 test.for(["whsec_", "whsec_A", "not base64!", "whpk_MfKQ9r8GKYqrTwjUPD8ILPZIo2LaLaSw"])("%s is no secret", (secret) =>
   expect(start({ type: "standard_webhooks", secret })).rejects.toThrow("not a signing secret"),
 );
+
+test.for([null, [], 3])("the signed body %j is no event", async (data) => {
+  const { receive } = await start(entry());
+  await expect(receive(signedByLibrary("a", now(), data))).rejects.toMatchObject(refusal("bad_event"));
+});

@@ -19,14 +19,14 @@ type Section<Value> =
 /**
  * Expands and checks a part of the config, and reports its problems to the source. An unset variable is not an error
  * yet: its value throws when it is read, so a command that does not need the value still works. The keys in
- * `without` are someone else's to check.
+ * `without` are someone else's to check. With `isStrict`, every unknown key is an error.
  */
 export async function readSection<Value>(
   source: YamlSource,
   at: Path,
   schema: StandardSchemaV1<unknown, Value>,
   variables: Variables,
-  without: readonly string[] = [],
+  { without = [], isStrict = false }: { readonly without?: readonly string[]; readonly isStrict?: boolean } = {},
 ): Promise<Section<Value>> {
   const unset: Unset[] = [];
   const whole = valueAt(source.value, at) ?? undefined;
@@ -48,6 +48,9 @@ export async function readSection<Value>(
       Reflect.deleteProperty(Object(valueAt(written, path.slice(0, -1))), path.at(-1) ?? "");
     checked = await check(written);
   }
+
+  if (isStrict && checked.problems.some(({ severity }) => severity === "warning"))
+    checked = { ...checked, valid: false, problems: checked.problems.map((one) => ({ ...one, severity: "error" })) };
 
   const messages: string[] = [];
   for (const problem of checked.problems) {

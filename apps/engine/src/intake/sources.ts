@@ -1,5 +1,12 @@
-import { type EventSource, type InstalledPackage, type Path, type SourceType, StepgateError } from "@stepgate/core";
-import { toStepgateError, valueAt } from "@stepgate/core/host";
+import {
+  type EventSource,
+  type InstalledPackage,
+  type Path,
+  type SourceType,
+  StepgateError,
+  type StepProblem,
+} from "@stepgate/core";
+import { formatPath, isRecord, toStepgateError, valueAt } from "@stepgate/core/host";
 import { DEFAULT_SOURCES } from "@stepgate/default-sources";
 import type { SourceInfo } from "../api/engine.js";
 import type { Config } from "../config/load-config.js";
@@ -97,8 +104,13 @@ export class Sources {
     const type = String(valueAt(file.value, [...at, "type"]) ?? name).toLowerCase();
     try {
       const sourceType = await this.typeOf(type);
-      const ownKeys = Object.keys(sourceEntrySchema.shape);
-      const settings = await readSection(file, at, sourceType.configSchema, variables, ownKeys);
+      const without = Object.keys(sourceEntrySchema.shape);
+      const [slip] = findSlips(valueAt(file.value, at) ?? {}, at).filter(({ path }) => !without.includes(`${path[2]}`));
+      if (slip) {
+        file.report(slip);
+        return { type, problem: `${formatPath(slip.path)}: ${slip.message}` };
+      }
+      const settings = await readSection(file, at, sourceType.configSchema, variables, { without, isStrict: true });
       if (!settings.valid) return { type, problem: settings.message };
       const [reader, problem] = [sourceType.create(settings.value), settings.unset[0]];
       if (typeof reader?.read !== "function") throw new Error(`The source type "${type}" gave no read method.`);
@@ -112,4 +124,18 @@ export class Sources {
       return { type, problem };
     }
   }
+}
+
+/** Elsewhere a blank key is taken as unset. Here that could turn a check off, and `$NAME` could be a secret that anyone guesses. */
+function findSlips(value: unknown, path: Path): StepProblem[] {
+  if (Array.isArray(value)) return value.flatMap((item, index) => findSlips(item, [...path, index]));
+  if (isRecord(value)) return Object.entries(value).flatMap(([key, item]) => findSlips(item, [...path, key]));
+  const name = /^\$([A-Z_][A-Z0-9_]*)$/.exec(String(value))?.[1];
+  if (name)
+    return [
+      { severity: "error", path, message: `This is the text "${value}". For the variable, write "\${${name}}".` },
+    ];
+  return value == null
+    ? [{ severity: "error", path, message: "This has no value. Give it one, or remove the key." }]
+    : [];
 }

@@ -181,11 +181,11 @@ export class Reader {
     return (await this.all(`${WAITS} WHERE token = ?`, token)).map(readWait)[0];
   }
 
-  /** Those that can still be answered, the oldest first. */
   async getSeenEvent(key: string): Promise<SeenEvent | undefined> {
     return (await this.all<SeenEvent>("SELECT * FROM seen_events WHERE identity_key = ?", key))[0];
   }
 
+  /** Those that can still be answered, the oldest first. */
   async listOpenWaits({ executor, approvals, run_id, limit = -1 }: WaitFilter, now: number): Promise<WaitRow[]> {
     const [inTree, ...root] = run_id === undefined ? [""] : [`run_id IN (${TREE}) AND`, run_id];
     const sql = `${WAITS} WHERE ${inTree} ${approvals ? IS_OPEN_APPROVAL : IS_OPEN} AND executor = coalesce(?, executor) ORDER BY rowid LIMIT ?`;

@@ -11,10 +11,16 @@ import { didYouMean } from "../did-you-mean.js";
 import { hasErrors, type PipelineSet, readSet, type SetRequest, TEST_FILE } from "./read-set.js";
 import type { Loader } from "./reading.js";
 
+interface Triggered {
+  readonly pipeline: Pipeline;
+  readonly isBroken: boolean;
+}
+
 /** The pipelines that are in force. */
 export class Catalog {
   #set: PipelineSet = { files: [], library: [] };
   #byName = new Map<string, Pipeline>();
+  #triggers: readonly Triggered[] = [];
   readonly #inTurn: LimitFunction = pLimit(1);
   readonly #request: SetRequest;
 
@@ -31,9 +37,13 @@ export class Catalog {
     return this.#problemsOf(this.#set);
   }
 
-  /** In the order in which triggers are matched. */
   get pipelines(): Pipeline[] {
     return [...this.#byName.values()];
+  }
+
+  /** In the order in which they are tried. A file with errors keeps its place, so that a later one cannot take its events. */
+  get triggers(): readonly Triggered[] {
+    return this.#triggers;
   }
 
   get files(): PipelineInfo[] {
@@ -84,6 +94,11 @@ export class Catalog {
       for (const { definition } of pipelines) this.loader.variables.protect(definition.env_names);
       this.#set = set;
       this.#byName = new Map(pipelines.map((pipeline) => [pipeline.definition.name, pipeline]));
+      this.#triggers = set.files.flatMap(({ inForce, pipeline, place }): Triggered | [] => {
+        if (inForce?.pipeline) return { pipeline: inForce.pipeline, isBroken: false };
+        const isReadable = !hasErrors(place.problems.filter(({ path }) => path[0] === "trigger"));
+        return pipeline && isReadable && !this.find(pipeline.definition.name) ? { pipeline, isBroken: true } : [];
+      });
     });
   }
 

@@ -1,5 +1,7 @@
 import { isRecord } from "@stepgate/core/host";
-import type { Schedule, Trigger } from "../definition/definition.js";
+import type { SourceInfo } from "../api/engine.js";
+import type { Matcher, Schedule, Trigger } from "../definition/definition.js";
+import { didYouMean } from "../did-you-mean.js";
 import { compileSearch } from "../intake/match.js";
 import type { Place } from "./place.js";
 
@@ -38,6 +40,20 @@ export async function checkTrigger(trigger: Trigger | undefined, place: Place): 
         .error(`${(error as Error).message}. Use RE2 syntax, which has no look-around and no back-references.`);
     }
   }
+}
+
+/** Only a warning, since an event in the generic shape may call its source anything. */
+export function checkSourceName(wanted: Matcher | undefined, place: Place, sources: readonly SourceInfo[]): void {
+  if (typeof wanted !== "string" || sources.some(({ name }) => name === wanted)) return;
+  const entries = sources.filter(({ name, type, verifies }) => verifies || name !== type);
+  const ofType = entries.find(({ type }) => type === wanted);
+  const fix = ofType
+    ? `It is the type of "${ofType.name}", whose events have that name.`
+    : didYouMean(
+        wanted,
+        entries.map(({ name }) => name),
+      );
+  if (fix) place.warn(`No entry of sources is called "${wanted}". ${fix}`);
 }
 
 /** Matchers that have slipped out of `match` leave it empty. */

@@ -1,4 +1,4 @@
-// Other tools' words for a condition, a switch or a time limit. To ignore one would run what its author held back.
+// Other tools' words for a condition, a switch, a time limit or approvers. To ignore one would run what its author held back.
 import type { Path } from "@stepgate/core";
 import { valueAt } from "@stepgate/core/host";
 
@@ -12,6 +12,8 @@ const TEST = /^(until|failedwhen|(success|failure)condition)$/;
 const ON_SWITCH = /^(enabled?|active)$/;
 const OFF_SWITCH = /^(disabled?|skip|suspend(ed)?|paused?|checkmode|dryrun)$/;
 const LIMIT = /^(timeout.*|.*timeout|(active)?deadline(seconds)?|timelimit|maxduration|async|sla)$/;
+const APPROVERS =
+  /^(quorum|(min|minimum|num|required)(approv(al|er)s?|reviewers|votes)|approvals(required|needed)?|(allowed|authori[sz]ed)(users|approvers|groups|roles)|approvergroups?|reviewers|submitters?|assignees)$/;
 
 const CHECK_IT = 'Write the test as the "expect" of an entry in the step\'s "deterministic_checks".';
 const FIXES: Readonly<
@@ -42,10 +44,12 @@ const FIXES: Readonly<
 /** The error for the unknown key at `path` in a pipeline's or a library step's file, if it is such a word. */
 export function explainForeignKey(file: unknown, path: Path): string | undefined {
   const key = String(path.at(-1));
-  const kind = kindOf(key.toLowerCase().replace(/[-_]/g, ""), String(valueAt(file, path)));
-  if (!kind) return undefined;
-  const fixes = FIXES[ownerOf(file, path)];
-  return `"${key}" is not a key here, and so would hold nothing back. ${fixes[kind] ?? fixes.condition}`;
+  const [word, owner] = [key.toLowerCase().replace(/[-_]/g, ""), ownerOf(file, path)];
+  const cause = `"${key}" is not a key here, and so would hold nothing back.`;
+  if (APPROVERS.test(word) && (owner === "step" || owner === "check"))
+    return `${cause} An approval's config takes "approvers" and "required_approvals".`;
+  const kind = kindOf(word, String(valueAt(file, path)));
+  return kind && `${cause} ${FIXES[owner][kind] ?? FIXES[owner].condition}`;
 }
 
 function kindOf(word: string, value: string): Kind | undefined {

@@ -14,7 +14,7 @@ import {
 } from "../definition/definition.js";
 import { didYouMean } from "../did-you-mean.js";
 import { checkNotification } from "./check-parts.js";
-import { checkSchedule, checkTrigger, refuseStrayMatchers } from "./check-start.js";
+import { checkSchedule, checkSourceName, checkTrigger, refuseStrayMatchers } from "./check-start.js";
 import { refuseUnlistedVariables } from "./draft-rules.js";
 import { pipelineSchema, type WrittenPipeline } from "./pipeline-schema.js";
 import { Place, withoutRefused } from "./place.js";
@@ -68,6 +68,7 @@ export async function readPipeline(source: YamlSource, reading: Reading): Promis
   const notifications = await readNotifications(written, steps, place.at("notifications"), ending);
   refuseUnlistedVariables(value.notifications, place.at("notifications"), reading);
   await checkTrigger(written.trigger, place.at("trigger"));
+  checkSourceName(written.trigger?.match.source, place.at("trigger", "match", "source"), reading.sources.list());
   refuseStrayMatchers(value.trigger, written.trigger, place.at("trigger"));
   await checkSchedule(written.schedule, place.at("schedule"));
   checkSettings(written, place, reading);

@@ -2,6 +2,7 @@ import type { YamlSource } from "@stepgate/yaml-file";
 import type { Settings } from "../config/schema.js";
 import type { Variables } from "../config/variables.js";
 import type { Registry } from "../executors/registry.js";
+import type { Sources } from "../intake/sources.js";
 import type { Place } from "./place.js";
 
 /** What every file is read with. */
@@ -9,6 +10,7 @@ export interface Loader {
   readonly registry: Registry;
   readonly variables: Variables;
   readonly settings: Settings;
+  readonly sources: Sources;
 }
 
 /** The reading of one file: what it is read with, and what has been learnt of it so far. */

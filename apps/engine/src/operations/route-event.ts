@@ -27,18 +27,24 @@ export async function routeEvent(
     );
   }
   let inTesting: Pipeline | undefined;
-  for (const pipeline of catalog.pipelines) {
+  for (const { pipeline, isBroken } of catalog.triggers) {
     const { name, trigger, stage } = pipeline.definition;
     if (!trigger) continue;
     const mismatch = await findMismatch(trigger, event);
     if (mismatch) misses.push({ pipeline: name, ...mismatch });
-    else if (stage === "production" || allowTesting) return { pipeline };
-    else inTesting ??= pipeline;
+    else if (stage === "production" || allowTesting)
+      return isBroken ? { error: hasErrors(name), misses } : { pipeline };
+    else if (!isBroken) inTesting ??= pipeline;
   }
   if (inTesting) return { pipeline: inTesting };
   return none(
     `No pipeline's trigger matches this event.${mayName ? ' Name one in "pipeline", or widen a trigger\'s match.' : ""}`,
   );
+}
+
+function hasErrors(name: string): StepgateError {
+  const message = `The pipeline "${name}" is the one for this event, but its file has errors. Mend what stepgate validate shows, and send the event again.`;
+  return new StepgateError(message, { code: "bad_pipeline" });
 }
 
 /** Naming a pipeline skips its trigger, except for the part that says whose it is. */

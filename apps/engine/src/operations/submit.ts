@@ -111,8 +111,11 @@ async function take(
     mayName: !isChecked,
     note: reading.note,
   });
-  if ("error" in route)
-    return { incoming, status: "ignored", reason: route.error.message, ...(incoming.resolved ? undefined : route) };
+  if ("error" in route) {
+    const { code, message: reason } = route.error;
+    if (incoming.resolved) return { incoming, status: "ignored", reason };
+    return { incoming, status: code === "bad_pipeline" ? "refused" : "ignored", reason, ...route };
+  }
 
   const { pipeline } = route;
   const { name, stage, trigger } = pipeline.definition;

@@ -54,7 +54,7 @@ function eventRoute({ engine, metrics, logger }: ApiContext): Route {
       401: "No token, an unknown one, or a wrong signature",
       403: "The token may not do this, or the event names a pipeline whose trigger is for another team",
       ...REFUSALS,
-      503: "The queue is full, or the source did not answer in time; see Retry-After",
+      503: "The queue is full, the event's pipeline has errors, or the source did not answer in time; see Retry-After",
     },
     onRefusal(error, sender, request) {
       metrics.countEvent("refused");
@@ -76,7 +76,10 @@ function eventRoute({ engine, metrics, logger }: ApiContext): Route {
       const results = await engine
         .receive({ bytes, headers }, { source: source.name, strategy: query.strategy, ...granted })
         .catch((error: Error) => {
-          throw isStepgateError(error) && error.code === "unverified" ? unknownSender(error) : error;
+          const code = isStepgateError(error) && error.code;
+          // The fault is not the sender's, and it keeps an event only after a 5xx.
+          if (code === "bad_pipeline") throw new HttpError(503, error.message);
+          throw code === "unverified" ? unknownSender(error) : error;
         });
       for (const { status, reason = "" } of results) {
         metrics.countEvent(status);

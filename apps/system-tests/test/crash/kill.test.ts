@@ -74,6 +74,7 @@ describe.each(BACKENDS)("on $name, after kill -9", ({ createDatabase }) => {
       waiting: 0,
       interrupted: 0,
       open_waits: {},
+      open_approvals: 0,
     });
     for (const [index, finished] of snapshots.entries()) expectNoRepeats(finished, world, `kill ${index}`);
     expect(accepted.size).toBeGreaterThan(KILLS);

@@ -79,7 +79,7 @@ export class Messenger {
       if ((signal.aborted && !timedOut) || closing.aborted) throw thrown;
       const status = leaving.signal.aborted && !timedOut ? (await this.host()?.getWait(wait.token))?.status : undefined;
       if (status === "settled" || status === "cancelled") return { route: route.path, status: "skipped" };
-      const error = messageOf(thrown);
+      const error = messageOf(thrown).replaceAll(wait.token, "***");
       logger.error(
         `The approval was not sent to ${route.path}. ${error} It can be decided on its page, or with: stepgate approvals list`,
       );

@@ -46,7 +46,14 @@ export function condition(key: string, source: string): Field<boolean> {
     if (guarded) return;
     throw new Missing(`It reads "${name}", which is missing. If that is expected, test it with "is defined" first.`);
   };
-  return naming(key, (variables) => test(variables, { onMissing, isUnknown: (thrown) => thrown instanceof Missing }));
+  const expression = compileExpression(source);
+  return naming(key, (variables) => {
+    const holds = test(variables, { onMissing, isUnknown: (thrown) => thrown instanceof Missing });
+    // Any text is true, and so is "false".
+    if (holds && typeof expression.evaluate(variables) === "string")
+      throw new Error(`${source} is text. Compare it, as in body.state == "ok".`);
+    return holds;
+  });
 }
 
 export function list(key: string, source: string): Field<unknown[]> {

@@ -78,6 +78,7 @@ export class DurableCalls {
   /** The provider's waits are its own, under keys that cannot meet the asker's. */
   async askApproval(key: string, request: ApprovalRequest, context: ExecutionContext): Promise<ApprovalVerdict> {
     this.pending.refuseInsideOnce("askApproval");
+    this.pending.refuseSecondApproval(key);
     const provider = await this.pending.hold(this.#session.services.parts.approvalProvider());
     if (!provider.provideApproval)
       throw new StepgateError(`The executor "${provider.name}" has no provideApproval.`, { code: "bad_executor" });
@@ -209,6 +210,8 @@ export class DurableCalls {
       const found =
         this.invocation.isOver && (await session.services.journal.getWait(wait.token).catch(() => undefined));
       if (found && found.status !== "open") void this.#storeReceipt(wait, null);
+      // A failed request's error often quotes its body, and is logged.
+      if (error instanceof Error) Reflect.set(error, "message", error.message.replaceAll(wait.token, "***"));
       throw error;
     }
     session.history.update({ waits: [await session.consult(this.#storeReceipt(wait, receipt))] });

@@ -90,6 +90,7 @@ export class StepJournal {
     };
     const askApproval = async (key: string, request: ApprovalRequest): Promise<ApprovalVerdict> => {
       pending.refuseInsideOnce("askApproval");
+      pending.refuseSecondApproval(key);
       this.signal.throwIfAborted();
       const owner = { ...this.owner, executor: APPROVAL_PROVIDER, asked_by: this.owner.executor };
       const token = this.#approvals.get(key) ?? this.desk.open(toApprovalWait(request), owner).token;

@@ -202,7 +202,7 @@ describe("the page of unmatched events", () => {
 });
 
 test("an event whose pipeline has errors gets 503, so that its sender keeps it", async () => {
-  const broken = { ...pipelines[0], steps: [{ name: "a", executor: "missing" }] };
+  const broken = pipeline("p", [{ name: "a", executor: "missing" }], { trigger: { match: { branch: "main" } } });
   const { deliver } = await serve(undefined, { pipelines: [broken] });
   expect(await deliver(BODY)).toMatchObject({ status: 503, body: { detail: expect.stringContaining("has errors") } });
 });

@@ -15,6 +15,8 @@ import type { ActiveStep } from "../session/active-step.js";
 import type { Session } from "../session/session.js";
 
 const FAILURE_KEY = "on_failure";
+/** Each claim of a run asks for them. */
+const channelsByDefinition = new WeakMap<PipelineDefinition, readonly string[]>();
 
 export interface Ending {
   readonly status: RunStatus;
@@ -73,9 +75,13 @@ export function queueFailureNotifications(
 }
 
 /** Every channel that a run of the pipeline may send to. */
-export function channelsOf({ notifications, steps }: PipelineDefinition): string[] {
-  const onFailure = steps.flatMap((node) => stepsOf(node).flatMap(failureNotifications));
-  return [...Object.values(notifications).flat(), ...onFailure].map(({ channel }) => channel);
+export function channelsOf(definition: PipelineDefinition): readonly string[] {
+  const known = channelsByDefinition.get(definition);
+  if (known) return known;
+  const onFailure = definition.steps.flatMap((node) => stepsOf(node).flatMap(failureNotifications));
+  const channels = [...Object.values(definition.notifications).flat(), ...onFailure].map(({ channel }) => channel);
+  channelsByDefinition.set(definition, channels);
+  return channels;
 }
 
 export function isMuted({ stage }: RunRow, channel: string): boolean {

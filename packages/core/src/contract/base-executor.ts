@@ -2,9 +2,10 @@ import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { ApprovalRequest, ApprovalVerdict } from "./approval.js";
 import type { NotificationChannel } from "./channel.js";
 import type { CheckType } from "./check.js";
-import type { ExecutionContext } from "./context.js";
+import type { ExecutionContext, RunContext } from "./context.js";
 import type { Problem, StepDescription } from "./description.js";
 import type { AgentDetail, AgentSummary, BackgroundService, ExecutorHost, HealthFinding } from "./host.js";
+import type { JsonObject } from "./json.js";
 import type { LLMOutput } from "./output.js";
 import type { Wait, WaitAnswer, WaitDecision } from "./wait.js";
 
@@ -49,6 +50,8 @@ export abstract class BaseExecutor<Config = unknown> {
   abstract execute(step: StepConfig<Config>, context: ExecutionContext): Promise<LLMOutput>;
 
   describe?(step: StepConfig<Config>): StepDescription;
+  /** What the call will act on, rendered as `execute` will render it. A guard's key reads it as `call`. It must not act. */
+  describeCall?(step: StepConfig<Config>, context: RunContext): JsonObject;
 
   /** Reads the executor's own files, before the first `describe` and on each reload. A bad file keeps its last good version. */
   loadFiles?(): Promise<readonly Problem[]>;

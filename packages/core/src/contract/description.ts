@@ -18,6 +18,10 @@ export interface StepDescription {
   readonly promptEscape?: EscapeMode;
   /** The pipelines that the step runs as children. */
   readonly pipelines?: readonly { readonly path: Path; readonly name: string }[];
+  /** The operator's guards that apply to the step, whatever its pipeline says. */
+  readonly guards?: readonly string[];
+  /** Set it if the step asks people for an approval, so that `validate` knows that `requires_approval` can hold after it. */
+  readonly asksApproval?: boolean;
 }
 
 export interface StepProblem {

@@ -42,6 +42,7 @@ export async function runStep<Config>(
   let vetoed = false;
   try {
     const step = await checkStep(executor, input);
+    refuseGuarded(executor, step);
     const context = standaloneContext(executor, step, signal, secrets, {
       ...options,
       onReport: (report) => {
@@ -80,6 +81,14 @@ export async function checkStep<Config>(executor: BaseExecutor<Config>, input: S
     prompt_template: input.prompt_template ?? "",
     timeout_seconds: seconds,
   };
+}
+
+/** Only an engine can check guards, and running without them would be a way round. */
+function refuseGuarded<Config>(executor: BaseExecutor<Config>, step: StepConfig<Config>): void {
+  const [guard] = executor.describe?.(step).guards ?? [];
+  if (guard === undefined) return;
+  const message = `This step has the guard "${guard}", which needs an engine. Run it in a pipeline with createEngine from @stepgate/engine.`;
+  throw new StepgateError(message, { code: "needs_engine" });
 }
 
 function startOnce(executor: BaseExecutor, logger: Logger): Promise<void> {

@@ -591,6 +591,9 @@ importers:
       '@standard-schema/spec':
         specifier: ^1.1.0
         version: 1.1.0
+      re2js:
+        specifier: ^2.10.0
+        version: 2.10.0
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -1028,6 +1031,10 @@ importers:
         version: 1.4.2
 
   packages/template:
+    dependencies:
+      re2js:
+        specifier: ^2.10.0
+        version: 2.10.0
     devDependencies:
       '@stepgate/json-fields':
         specifier: workspace:*

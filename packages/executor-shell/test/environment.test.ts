@@ -117,5 +117,5 @@ test("installing this package installs nothing for environments or agents", () =
   };
   const installed = needs(join(import.meta.dirname, ".."));
   expect(installed).toContain("zod");
-  expect(installed.filter((name) => /^(ssh2|just-bash|ai|re2js|@stepgate\/environment.*)$/.test(name))).toEqual([]);
+  expect(installed.filter((name) => /^(ssh2|just-bash|ai|@stepgate\/environment.*)$/.test(name))).toEqual([]);
 });

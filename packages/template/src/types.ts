@@ -17,7 +17,7 @@ export interface MissingValue {
   /** The object that lacks it; undefined for a top-level variable. */
   readonly container: unknown;
   readonly key: string | number;
-  /** Whether this very value goes straight to `is defined`, `is undefined` or `default`. */
+  /** Whether this very value goes straight to `is defined`, `is undefined`, `is started` or `default`. */
   readonly guarded: boolean;
 }
 
@@ -34,6 +34,8 @@ export interface RenderOptions {
    */
   readonly strict?: boolean;
   readonly limits?: TemplateLimits;
+  /** The time that `now()` gives, in milliseconds since 1970. Default `Date.now`. */
+  readonly now?: () => number;
   /** Takes secrets out of plain data before it is printed or rewritten. Tests still see the real values. */
   readonly mask?: (data: unknown) => unknown;
   /** Gives the plain data to read for a class instance, which is otherwise not there. What it throws reaches the caller. */

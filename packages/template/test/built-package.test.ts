@@ -46,5 +46,7 @@ it("exports only its public interface", async () => {
     Object.keys(await import(built.href))
       .sort()
       .join(" "),
-  ).toBe("TemplateError closestName compile compileCondition expandEnv isTemplateError parseLiteral render");
+  ).toBe(
+    "STARTED TemplateError closestName compile compileCondition compileRegex expandEnv isTemplateError parseLiteral render",
+  );
 });

@@ -2,6 +2,7 @@
 import { didYouMean } from "../closest-name.js";
 import { errorAt, type Place, quoted } from "../errors.js";
 import { charge, current, fail } from "../rendering.js";
+import { GUARDING_TESTS } from "../syntax/ast.js";
 import { attributeReader, iterate } from "../values/access.js";
 import { derived } from "../values/gaps.js";
 import { asString } from "../values/text.js";
@@ -80,7 +81,7 @@ function selector(keep: boolean, byAttribute: boolean): Builtin {
     const [attribute, name, ...rest] = byAttribute ? args : [null, ...args];
     if (attribute === undefined) fail("runtime", "selectattr and rejectattr need the name of an attribute.");
     const test: Builtin = name === undefined ? (item) => item : findTest(asString(name));
-    const read = attributeReader(attribute, name === "defined" || name === "undefined");
+    const read = attributeReader(attribute, typeof name === "string" && GUARDING_TESTS.has(name));
     const items = isTruthy(value) ? iterate(value) : [];
     charge(items.length * args.length);
     return new Sequence(items.filter((item) => isTruthy(test(read(item), rest, named)) === keep));

@@ -1,8 +1,18 @@
+import { STARTED } from "../started.js";
 import { calculate } from "../values/arithmetic.js";
 import { COMPARISONS, equals } from "../values/comparison.js";
 import { isFloat, isNumeric } from "../values/numbers.js";
 import { toText } from "../values/printing.js";
-import { isList, isMapping, isText, MarkedText, Missing, TemplateObject, type Value } from "../values/value.js";
+import {
+  isDataObject,
+  isList,
+  isMapping,
+  isText,
+  MarkedText,
+  Missing,
+  TemplateObject,
+  type Value,
+} from "../values/value.js";
 import { define, meteredByText, type Table } from "./builtin.js";
 import { isEscapedForHtml } from "./encoding-filters.js";
 import { isLower, isUpper } from "./strings.js";
@@ -11,6 +21,7 @@ export const VALUE_TESTS: Table = [
   ...define({
     "defined()": (value) => !(value instanceof Missing),
     "undefined()": (value) => value instanceof Missing,
+    "started()": (value) => isDataObject(value) && Object.getOwnPropertyDescriptor(value, STARTED)?.value === true,
     "none()": (value) => value === null,
     "true()": (value) => value === true,
     "false()": (value) => value === false,

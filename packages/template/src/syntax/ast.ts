@@ -124,8 +124,10 @@ export function literalText(node: Expression | undefined): string | undefined {
   return node?.typename === "Literal" && typeof node.value === "string" ? node.value : undefined;
 }
 
+export const GUARDING_TESTS: ReadonlySet<string> = new Set(["defined", "undefined", "started"]);
+
 /** Whether a filter or test is one that exists to deal with a missing value. */
 export function guardsItsTarget(node: Expression): boolean {
   if (node.typename === "Filter") return node.filter.name === "default" || node.filter.name === "d";
-  return node.typename === "Test" && (node.test.name === "defined" || node.test.name === "undefined");
+  return node.typename === "Test" && GUARDING_TESTS.has(node.test.name);
 }

@@ -167,7 +167,7 @@ function collectDefined(node: Expression, outcome: boolean, paths: Set<string>):
   if (node.typename === (outcome ? "And" : "Or")) {
     for (const operand of operandsOf(node)) collectDefined(operand, outcome, paths);
   }
-  if (node.typename === "Test" && node.test.name === (outcome ? "defined" : "undefined")) {
+  if (node.typename === "Test" && (outcome ? ["defined", "started"] : ["undefined"]).includes(node.test.name)) {
     const path = constantPath(node.target);
     if (path) paths.add(path.join("\0"));
   }

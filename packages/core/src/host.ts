@@ -7,6 +7,8 @@ export {
   formatPath,
 } from "./config/check-config.js";
 export { type JsonSchema, jsonSchemaOf } from "./config/json-schema.js";
+export { fieldsSchema } from "./fields/fields-schema.js";
+export { constantDefaults, type FieldError, type FieldsReading, readFields } from "./fields/read-fields.js";
 export { setLongTimeout, untilAborted } from "./running/abort.js";
 export { approvalTerms, takesDecision } from "./running/approvals.js";
 export { checkOutput } from "./running/check-output.js";

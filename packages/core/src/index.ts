@@ -26,6 +26,7 @@ export { type DefinedExecutor, defineExecutor, type TypedStep } from "./contract
 export type { Problem, StepDescription, StepProblem } from "./contract/description.js";
 export { type ErrorKind, isStepgateError, StepgateError, type StepgateErrorOptions } from "./contract/errors.js";
 export type { PipelineEvent, RunStatus, Stage } from "./contract/event.js";
+export type { FieldSchema, FieldValue } from "./contract/field.js";
 export type {
   AgentDetail,
   AgentSummary,

@@ -106,6 +106,9 @@ input, select, textarea, button, .button {
 }
 input, select, textarea { width: 100% }
 textarea { resize: vertical }
+.field { display: grid; gap: 0.25rem }
+.field .error { color: var(--bad); font-weight: 550 }
+[aria-invalid="true"] { border-color: var(--bad); box-shadow: 0 0 0 1px var(--bad) }
 ::placeholder { color: var(--quiet) }
 button, .button {
   display: inline-flex; align-items: center; justify-content: center; padding-inline: 0.9rem;

@@ -1,6 +1,7 @@
 import { DEFAULT_DATA_LIMITS, userSchema } from "@stepgate/core/host";
 import { DEFAULT_YAML_LIMITS } from "@stepgate/yaml-file";
 import { z } from "zod";
+import { guardSchema } from "./guard-schema.js";
 
 const MEGABYTE = 1024 * 1024;
 const count = z.number().int().min(1);
@@ -74,6 +75,10 @@ export const settingsSchema = z.object({
     public_env: z.array(z.string()).default([]).describe("Variables whose values are not masked"),
     allowed_env: z.array(z.string()).optional().describe("If set, the only variables that pipelines may use"),
   }),
+  guards: z
+    .record(z.string(), guardSchema)
+    .default({})
+    .describe("Limits on steps, by the name that steps list in guards"),
   logging: section({ level: logLevel.default("info") }),
   observability: section({
     otel: section({

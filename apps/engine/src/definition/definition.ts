@@ -8,7 +8,16 @@ type Config = Readonly<Record<string, unknown>>;
 type OnError = "fail" | "ignore";
 
 /** The keys of `notifications` that a run's ending fires. A step's `on_abort` can name others. */
-export const ENDING_KEYS = ["escalate", "notify", "stopped", "completed", "failed", "interrupted"] as const;
+export const ENDING_KEYS = [
+  "escalate",
+  "notify",
+  "stopped",
+  "completed",
+  "failed",
+  "interrupted",
+  "cancelled",
+  "cleanup_failed",
+] as const;
 export const DEFAULT_ABORT_KEY: (typeof ENDING_KEYS)[number] = "notify";
 
 export interface Gate {
@@ -27,6 +36,12 @@ export interface Retry {
   readonly attempts: number;
   readonly backoff: "exponential" | "fixed";
   readonly delay_seconds: number;
+}
+
+export interface Poll {
+  readonly until: string;
+  readonly every_seconds: number;
+  readonly for_seconds: number;
 }
 
 export interface Verifier extends ExecutorUse {
@@ -70,6 +85,9 @@ export interface StepDefinition extends ExecutorUse {
   readonly gate: Gate | null;
   readonly weight: number;
   readonly retry?: Retry;
+  readonly poll?: Poll;
+  /** Those that the pipeline lists. Its executor can add others. */
+  readonly guards?: readonly string[];
   /** Its other keys are the channels that hear of a failure, each with its config. */
   readonly on_failure: { readonly policy: "abort" | "continue"; readonly template?: string } & {
     readonly [channel: string]: Config | undefined;
@@ -137,6 +155,8 @@ export interface Trigger {
   readonly match: Readonly<Record<string, Matcher>>;
   readonly dedup?: { readonly enabled?: boolean; readonly window_seconds?: number };
   readonly on_resolved: "ignore" | "run" | "cancel";
+  /** The top-level step from which a resolution no longer cancels the run. */
+  readonly cancel_before?: string;
 }
 
 export interface Schedule {
@@ -169,6 +189,10 @@ export interface PipelineDefinition {
   readonly max_resume_age_seconds: number;
   readonly concurrency_key?: string;
   readonly steps: readonly NodeDefinition[];
+  /** Never empty. Their positions follow those of `steps`. */
+  readonly finally?: readonly NodeDefinition[];
+  /** Set if a step may wait for an incoming event. */
+  readonly awaits_events?: true;
   /** Those that the notifications read. */
   readonly reads_artifacts?: readonly ArtifactRead[];
   /** Every executor that a step, a verifier or a judge names. */
@@ -194,15 +218,31 @@ export function stepsOf(node: NodeDefinition): readonly StepDefinition[] {
   return node.kind === "parallel" ? node.branches : [node.branch];
 }
 
+export function nodesOf(definition: PipelineDefinition): readonly NodeDefinition[] {
+  return definition.finally ? [...definition.steps, ...definition.finally] : definition.steps;
+}
+
+export function nodeAt(definition: PipelineDefinition, position: number): NodeDefinition | undefined {
+  return definition.steps[position] ?? definition.finally?.[position - definition.steps.length];
+}
+
 /** The step that a stored row belongs to. For a fan-out's own row it is the step that each branch runs. */
 export function stepAt(
   definition: PipelineDefinition,
   position: number,
   branch: number | null | undefined,
 ): StepDefinition | undefined {
-  const node = definition.steps[position];
+  const node = nodeAt(definition, position);
   if (node?.kind === "parallel") return node.branches[branch ?? -1];
   return node?.kind === "fan_out" ? node.branch : node;
+}
+
+/** What to do with a step that a crash cut off. One that polls is there to be repeated. */
+export function interruptionPolicy(
+  definition: PipelineDefinition,
+  step: StepDefinition | undefined,
+): "rerun" | "escalate" | undefined {
+  return step?.on_interrupted ?? definition.on_interrupted ?? (step?.poll && "rerun");
 }
 
 /** From the stored form also when it is new, so that a run behaves the same after a restart. */

@@ -23,6 +23,8 @@ export interface NewRun {
   readonly run: RunRow;
   /** The JSON whose hash the run names. */
   readonly definition: string;
+  /** Whether incoming events must be kept for it. */
+  readonly awaitsEvents?: boolean;
 }
 
 export interface CreateRequest extends NewRun {

@@ -12,6 +12,24 @@ export interface Ancestor {
   readonly stage: Stage;
   readonly turn: string | null;
   readonly budget?: Budget;
+  readonly pipeline_name?: string;
+  /** Set if a step of its `finally` started the run below it. */
+  readonly isCleaningUp?: true;
+}
+
+/**
+ * Where a run is with its `finally`, or with waiting for its children's. `notify` is for a run that has none, and that
+ * must be taken up once more if it is cancelled, for its notifications.
+ */
+export type Cleanup = "notify" | "pending" | "running" | "completed" | "failed" | "skipped";
+
+/** How a run's steps ended. Its own status follows once the cleanup is done. */
+export interface RunVerdict {
+  readonly status: RunStatus;
+  readonly reason: string;
+  readonly final_step: string | null;
+  /** The run's epoch and `cut_off_at` before its cleanup was first claimed. They show which steps a crash cut off. */
+  readonly before?: { readonly epoch: number; readonly cutOffAt: number | null };
 }
 
 /** Which durable call of which step made a wait or a child. */
@@ -47,6 +65,9 @@ export interface RunRow {
   /** Of the run and all below it. */
   readonly total_tokens: number;
   readonly total_cost_usd: number | null;
+  readonly cleanup: Cleanup | null;
+  /** Set when the cleanup begins. */
+  readonly verdict: RunVerdict | null;
 }
 
 /** An executor call that has begun and not finished. */

@@ -22,6 +22,10 @@ export interface StepDescription {
   readonly guards?: readonly string[];
   /** Set it if the step asks people for an approval, so that `validate` knows that `requires_approval` can hold after it. */
   readonly asksApproval?: boolean;
+  /** Set it if the step calls `waitFor` with `event`. Events are then kept for its runs from when they begin. */
+  readonly awaitsEvents?: boolean;
+  /** Set it if the step does nothing but wait. `stepgate test` then runs it, in virtual time, with no stand-in. */
+  readonly onlyWaits?: boolean;
 }
 
 export interface StepProblem {

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import { type PipelineEvent, type Stage, StepgateError } from "@stepgate/core";
 import { toStepgateError } from "@stepgate/core/host";
 import { render } from "@stepgate/core/template";
-import type { Pipeline, PipelineDefinition } from "../../definition/definition.js";
+import { nodesOf, type Pipeline, type PipelineDefinition } from "../../definition/definition.js";
 import { isoTime } from "../../journal/clock.js";
 import type { NewRun } from "../../journal/commands.js";
 import type { Ancestor, Origin, RunRow } from "../../journal/rows.js";
@@ -41,7 +41,7 @@ export function newRun(
   const now = setting.clock.now();
   const id = timeOrderedId(now);
   // A fan-out can wake its run once for each item in the event, and SQLite writes the run's whole row each time.
-  const stored = definition.steps.some(({ kind }) => kind === "fan_out") ? shareEvent(written) : written;
+  const stored = nodesOf(definition).some(({ kind }) => kind === "fan_out") ? shareEvent(written) : written;
   const { value: event, masks } = setting.variables.masker.maskFields(stored, OUTSIDE_DATA);
   const key = renderKey(definition, id, written, setting);
   // Results that were given in testing, approvals among them, must not carry a production run.
@@ -67,8 +67,10 @@ export function newRun(
     final_step: null,
     total_tokens: 0,
     total_cost_usd: null,
+    cleanup: definition.finally ? "pending" : definition.notifications.cancelled ? "notify" : null,
+    verdict: null,
   };
-  return { run, definition: json };
+  return { run, definition: json, awaitsEvents: definition.awaits_events };
 }
 
 export function newChildRun(
@@ -80,7 +82,11 @@ export function newChildRun(
   setting: Setting,
 ): NewRun {
   const { budget } = definition;
-  const ancestors = [{ runId: parent.id, stage: parent.stage, turn: parent.turn, budget }, ...parent.ancestors];
+  const { id: runId, stage, turn, pipeline_name, verdict } = parent;
+  const ancestors: Ancestor[] = [
+    { runId, stage, turn, budget, pipeline_name, ...(verdict && { isCleaningUp: true }) },
+    ...parent.ancestors,
+  ];
   const { pipeline_depth } = setting.limits;
   if (ancestors.length > pipeline_depth) {
     throw new StepgateError(

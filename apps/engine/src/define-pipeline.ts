@@ -19,7 +19,9 @@ type WrittenGroup =
 
 type WrittenNode = Written<typeof stepSchema> | (WrittenGroup & { [Key in StepKey]?: never });
 
-type WrittenPipeline = Frozen<Omit<z.input<typeof pipelineSchema>, "steps"> & { steps: WrittenNode[] }>;
+type WrittenPipeline = Frozen<
+  Omit<z.input<typeof pipelineSchema>, "steps" | "finally"> & { steps: WrittenNode[]; finally?: WrittenNode[] }
+>;
 
 type Frozen<Value> = unknown extends Value ? Value : { readonly [Key in keyof Value]: Frozen<Value[Key]> };
 type KeyOf<Union> = Union extends readonly unknown[] ? never : Union extends object ? keyof Union : never;
@@ -55,9 +57,12 @@ type NameOf<Node> = Node extends
   ? Name & string
   : never;
 
+type NodeOf<Given extends WrittenPipeline> =
+  Given["steps"][number] | (Given extends { readonly finally: readonly (infer Node)[] } ? Node : never);
+
 /** Checks a pipeline's keys when it is compiled, and gives it back as it is. Pass it in `pipelines`, and to `run`. */
 export function definePipeline<const Given extends WrittenPipeline>(
   pipeline: Given & Exact<Given, WrittenPipeline>,
-): TypedPipeline<{ readonly [Node in Given["steps"][number] as NameOf<Node>]?: OutputOf<Node> }> {
+): TypedPipeline<{ readonly [Node in NodeOf<Given> as NameOf<Node>]?: OutputOf<Node> }> {
   return pipeline;
 }

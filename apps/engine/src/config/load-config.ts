@@ -3,6 +3,7 @@ import { dirname, resolve } from "node:path";
 import { type Problem, StepgateError } from "@stepgate/core";
 import { valueAt } from "@stepgate/core/host";
 import { formatProblem, readYamlFile, YamlSource } from "@stepgate/yaml-file";
+import { checkGuards } from "./check-guards.js";
 import { readSection } from "./read-section.js";
 import { configSchema, type Settings, settingsSchema, withSections } from "./schema.js";
 import { Variables } from "./variables.js";
@@ -37,6 +38,8 @@ export async function readSettings(
       ? new StepgateError(section.message, { code: "bad_config" })
       : refusal("bad_config", source.problems);
   const read = section.value as unknown as Settings;
+  await checkGuards(read.guards, source);
+  if (source.hasErrors) throw refusal("bad_config", source.problems);
   keepBlankTokens(source.value, read.auth);
   // Key by key, because the packages' sections are in there too, and may hold values that throw.
   const own = Object.keys(settingsSchema.shape).map((key) => [key, read[key as keyof Settings]]);

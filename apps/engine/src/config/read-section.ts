@@ -1,7 +1,7 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import { type Path, StepgateError, type StepProblem } from "@stepgate/core";
 import { type ConfigCheck, checkConfig, formatPath, isRecord, valueAt } from "@stepgate/core/host";
-import { expandEnv } from "@stepgate/core/template";
+import { closestName, expandEnv } from "@stepgate/core/template";
 import type { YamlSource } from "@stepgate/yaml-file";
 import type { Variables } from "./variables.js";
 
@@ -49,8 +49,12 @@ export async function readSection<Value>(
     checked = await check(written);
   }
 
-  if (isStrict && checked.problems.some(({ severity }) => severity === "warning"))
-    checked = { ...checked, valid: false, problems: checked.problems.map((one) => ({ ...one, severity: "error" })) };
+  const isRefused = ({ severity, path }: StepProblem): boolean =>
+    severity === "warning" && (isStrict || concernsGuards([...at, ...path]));
+  if (checked.problems.some(isRefused)) {
+    const problems = checked.problems.map((one): StepProblem => (isRefused(one) ? { ...one, severity: "error" } : one));
+    checked = { ...checked, valid: false, problems };
+  }
 
   const messages: string[] = [];
   for (const problem of checked.problems) {
@@ -82,6 +86,11 @@ export async function readSection<Value>(
     });
   }
   return { valid: true, value: checked.value, unset: throwing };
+}
+
+/** Whether the unknown key here is inside a guard, or is `guards` out of its place. To ignore either would lift a limit. */
+function concernsGuards(path: Path): boolean {
+  return path[0] === "guards" || closestName(String(path.at(-1)), ["guards"]) !== undefined;
 }
 
 function expand(value: unknown, path: Path, variables: Variables, unset: Unset[]): unknown {

@@ -1,6 +1,5 @@
 import { isStepgateError, type StepDescription } from "@stepgate/core";
 import { type ConfigCheck, isRecord, type JsonSchema, jsonSchemaOf, toStepgateError } from "@stepgate/core/host";
-import type { EscapeMode } from "@stepgate/core/template";
 import type { z } from "zod";
 import type { CheckDefinition, ExecutorUse, NotificationDefinition } from "../definition/definition.js";
 import type { Registry } from "../executors/registry.js";
@@ -13,23 +12,40 @@ import { checkSchema } from "./step-schema.js";
 
 type Config = ExecutorUse["executor_config"];
 
-export async function checkExecutorUse<Use extends ExecutorUse>(
-  use: Use,
-  { name, prompt_template }: { readonly name: string; readonly prompt_template: string },
+interface Prompted {
+  readonly name: string;
+  readonly prompt_template: string;
+}
+
+/** For a verifier or a judge. */
+export async function checkReviewer<Use extends ExecutorUse>(
+  written: Use,
+  step: Prompted,
   place: Place,
   scope: Scope,
 ): Promise<Use> {
+  const { use, description } = await checkExecutorUse(written, step, place, scope);
+  refuseGuards(description, place.at("executor_config"));
+  return use;
+}
+
+export async function checkExecutorUse<Use extends ExecutorUse>(
+  use: Use,
+  { name, prompt_template }: Prompted,
+  place: Place,
+  scope: Scope,
+): Promise<{ readonly use: Use; readonly description: StepDescription }> {
   const { registry, executors } = scope.reading;
   executors.add(use.executor);
   const executor = await registry.get(use.executor).catch((error) => reportThrown(error, place.at("executor")));
-  if (!executor) return use;
+  if (!executor) return { use, description: {} };
   const configPlace = place.at("executor_config");
   const checked = await configPlace.check(executor.configSchema, use.executor_config, executor.configJsonSchema);
-  const mode = describePart(checked, configPlace, scope, (executor_config) =>
+  const description = describePart(checked, configPlace, scope, (executor_config) =>
     executor.describe?.({ name, executor_config, prompt_template, timeout_seconds: use.timeout_seconds }),
   );
-  scope.encoding(prompt_template, mode, place.at("prompt_template"));
-  return { ...use, executor_config: checked.input };
+  scope.encoding(prompt_template, description.promptEscape, place.at("prompt_template"));
+  return { use: { ...use, executor_config: checked.input }, description };
 }
 
 export async function checkCheck(
@@ -48,7 +64,10 @@ export async function checkCheck(
   if (executor) executors.add(executor.name);
   scope.with(part.observes ?? []).condition(expect, place.at("expect"));
   const checked = await place.check(part.configSchema, config, undefined, Object.keys(checkSchema.shape));
-  describePart(checked, place, scope, (config) => part.describe?.({ name, config, timeout_seconds }));
+  const description = describePart(checked, place, scope, (config) =>
+    part.describe?.({ name, config, timeout_seconds }),
+  );
+  refuseGuards(description, place);
   return { type, name, expect, timeout_seconds, config: checked.input as Config };
 }
 
@@ -67,8 +86,11 @@ export async function checkNotification(
     .catch((error) => reportThrown(error, place.at(channelKey)));
   if (!found) return written;
   const checked = await configPlace.check(found.part.configSchema, written.config);
-  const mode = describePart(checked, configPlace, scope, (config) => found.part.describe?.({ template, config }));
-  scope.encoding(template, mode, place.at("template"));
+  const description = describePart(checked, configPlace, scope, (config) =>
+    found.part.describe?.({ template, config }),
+  );
+  refuseGuards(description, configPlace);
+  scope.encoding(template, description.promptEscape, place.at("template"));
   return { channel, template, config: checked.input as Config };
 }
 
@@ -94,21 +116,27 @@ export async function refuseMisplacedKeys(step: Written, stepKeys: object, regis
   return Object.fromEntries(Object.entries(value).filter(([key]) => !misplaced.includes(key)));
 }
 
-/** Reports what a part says of a config that its schema accepts. Gives how it escapes the values in its prompt. */
+/** Reports what a part says of a config that its schema accepts. */
 function describePart<Value>(
   checked: ConfigCheck<Value>,
   place: Place,
   scope: Scope,
   describe: (config: Value) => StepDescription | undefined,
-): EscapeMode | undefined {
-  if (!checked.valid) return undefined;
+): StepDescription {
+  if (!checked.valid) return {};
   try {
     const description = describe(checked.value) ?? {};
     scope.described(description, checked.input, place);
-    return description.promptEscape;
+    return description;
   } catch (thrown) {
-    return reportThrown(thrown, place);
+    return reportThrown(thrown, place) ?? {};
   }
+}
+
+/** Guards are checked before a step's own call, so any other use of a guarded action would be a way round them. */
+function refuseGuards({ guards: [guard] = [] }: StepDescription, place: Place): void {
+  if (guard !== undefined)
+    place.error(`This has the guard "${guard}", which can be checked only for a step's own call. Make it a step.`);
 }
 
 /** An unset variable is no fault of the pipeline, which may be checked where the secrets are not. */

@@ -1,9 +1,17 @@
 import { isRecord } from "@stepgate/core/host";
 import type { SourceInfo } from "../api/engine.js";
-import type { Matcher, Schedule, Trigger } from "../definition/definition.js";
+import { findCronProblem } from "../config/cron-problem.js";
+import {
+  type Matcher,
+  type PipelineDefinition,
+  type Schedule,
+  type Trigger,
+  variableName,
+} from "../definition/definition.js";
 import { didYouMean } from "../did-you-mean.js";
 import { compileSearch } from "../intake/match.js";
 import type { Place } from "./place.js";
+import type { Reading } from "./reading.js";
 
 /** How people begin a path into the event, and how a trigger does. */
 const MISTAKEN_ROOTS: ReadonlyMap<string, string> = new Map([
@@ -59,7 +67,7 @@ export function checkSourceName(wanted: Matcher | undefined, place: Place, sourc
 /** Matchers that have slipped out of `match` leave it empty. */
 export function refuseStrayMatchers(written: unknown, trigger: Trigger | undefined, place: Place): void {
   if (!isRecord(written) || !trigger || Object.keys(trigger.match).length > 0) return;
-  for (const key of Object.keys(written).filter((key) => !/^(match|dedup|on_resolved)$|^x-/.test(key)))
+  for (const key of Object.keys(written).filter((key) => !/^(match|dedup|on_resolved|cancel_before)$|^x-/.test(key)))
     place
       .at(key)
       .error(`"${key}" would have no effect here, and the trigger would match every event. Put it under "match".`);
@@ -67,22 +75,23 @@ export function refuseStrayMatchers(written: unknown, trigger: Trigger | undefin
 
 export async function checkSchedule(schedule: Schedule | undefined, place: Place): Promise<void> {
   if (!schedule) return;
-  const { cron, timezone } = schedule;
-  try {
-    new Intl.DateTimeFormat("en", { timeZone: timezone }).format();
-  } catch {
-    place.at("timezone").error(`Unknown time zone "${timezone}". Use a name such as Europe/London.`);
-    return;
-  }
-  const { Cron } = await import("croner");
-  try {
-    if (!/^@|\s/.test(cron.trim())) throw new Error("it has only one field");
-    if (new Cron(cron, { timezone }).nextRun() === null)
-      place.at("cron").warn("This schedule never fires. Check the day and the month.");
-  } catch (error) {
-    const cause = (error as Error).message.replace(/^CronPattern: |\.$/g, "");
-    place
-      .at("cron")
-      .error(`Not a cron schedule: ${cause}. Give minute, hour, day, month and weekday, such as "0 9 * * 1".`);
-  }
+  const problem = await findCronProblem(schedule.cron, schedule.timezone);
+  if (problem?.neverFires) place.at(problem.key).warn(problem.message);
+  else if (problem) place.at(problem.key).error(problem.message);
+}
+
+export function checkCancelBefore({ trigger, steps }: PipelineDefinition, place: Place, { allSteps }: Reading): void {
+  const name = trigger?.cancel_before;
+  if (name === undefined) return;
+  if (trigger?.on_resolved !== "cancel")
+    place.error(
+      '"cancel_before" has no effect unless "on_resolved" is cancel. Add "on_resolved: cancel", or remove it.',
+    );
+  const names = steps.map((step) => step.name);
+  if (names.includes(name)) return;
+  const fix = didYouMean(name, names) ?? `Name one of: ${names.join(", ")}.`;
+  const cause = allSteps.has(variableName(name))
+    ? `"${name}" is not a top-level item of "steps".`
+    : `There is no step "${name}".`;
+  place.error(`${cause} ${fix}`);
 }

@@ -3,7 +3,7 @@ import type { Path } from "@stepgate/core";
 import { valueAt } from "@stepgate/core/host";
 
 type Kind = "condition" | "test" | "switch" | "limit";
-type Owner = "step" | "check" | "start" | "notification";
+type Owner = "step" | "poll" | "check" | "start" | "notification";
 
 // In lower case, with no "-" or "_". They are from CI services, Ansible, Kestra and Argo.
 const CONDITION =
@@ -21,9 +21,13 @@ const FIXES: Readonly<
 > = {
   step: {
     condition: 'Write the condition under which the step runs as its "when".',
-    test: CHECK_IT,
+    test: `${CHECK_IT} To repeat the step until it holds, write it as "until" under "poll".`,
     switch: 'To turn the step off, give it "when: false".',
     limit: 'Write the time limit as "timeout_seconds", a number of seconds.',
+  },
+  poll: {
+    condition: 'Write what ends the polling as "until", or give the step a "when".',
+    limit: 'Write how long to poll as "for_seconds", a number of seconds.',
   },
   check: {
     condition: 'A check always runs. Write what must hold as its "expect", or give the step a "when".',
@@ -63,6 +67,7 @@ function kindOf(word: string, value: string): Kind | undefined {
 
 function ownerOf(file: unknown, path: Path): Owner {
   if (path.includes("deterministic_checks")) return "check";
-  if (path[0] === "steps" || valueAt(file, ["steps"]) === undefined) return "step";
+  if (path.at(-2) === "poll") return "poll";
+  if (path[0] === "steps" || path[0] === "finally" || valueAt(file, ["steps"]) === undefined) return "step";
   return path[0] === "notifications" ? "notification" : "start";
 }

@@ -43,6 +43,11 @@ export const pipelineSchema = z.object({
         .describe("By source, severity, summary, team, a label's name, labels.<name> or metadata.<path>"),
       dedup: z.object({ enabled: z.boolean().optional(), window_seconds: z.number().min(0).optional() }).optional(),
       on_resolved: z.enum(["ignore", "run", "cancel"]).default("ignore"),
+      cancel_before: z
+        .string()
+        .min(1)
+        .optional()
+        .describe("The step from which a resolution no longer cancels the run"),
     })
     .optional()
     .describe("Without it, the pipeline runs only by name"),
@@ -75,6 +80,7 @@ export const pipelineSchema = z.object({
     .default(false),
   concurrency_key: z.string().min(1).optional().describe("Runs with the same rendered key go one at a time"),
   steps: z.array(z.unknown()).min(1),
+  finally: z.array(z.unknown()).optional().describe("Steps that run after every ending, also after a cancel"),
   ...ADVISORY_KEYS,
 });
 

@@ -8,6 +8,7 @@ import {
   toStepgateError,
   valueAt,
 } from "@stepgate/core/host";
+import { closestName } from "@stepgate/core/template";
 import type { TextPosition, YamlSource } from "@stepgate/yaml-file";
 import { z } from "zod";
 import { withDeadline } from "../executors/deadline.js";
@@ -27,6 +28,16 @@ const SAFEGUARDS: ReadonlySet<unknown> = new Set([
   "expect",
   "enforce",
   "match",
+]);
+
+/** More such keys, each with where it belongs. A near miss of one is refused in any place too. */
+const HOMES: ReadonlyMap<string, string> = new Map([
+  ["guards", "on a step, a branch or a fan_out"],
+  ["poll", "on a step, a branch or a fan_out"],
+  ["finally", 'at the top of the pipeline, beside "steps"'],
+  ["may_start", 'at the top of the pipeline, beside "steps"'],
+  ["inputs", "at the top of the pipeline, or in the executor_config of a step that calls one"],
+  ["cancel_before", 'under "trigger"'],
 ]);
 
 /** Keys that hold the config of an executor or a channel. */
@@ -150,7 +161,13 @@ export function withoutRefused<Schema extends z.ZodObject>(
 /** A schema check warns only of unknown keys. */
 function refuseStraySafeguard(problem: StepProblem): StepProblem {
   const key = problem.path.at(-1);
-  if (problem.severity === "error" || !SAFEGUARDS.has(key)) return problem;
+  if (problem.severity === "error") return problem;
+  const meant = closestName(String(key), HOMES.keys());
+  if (meant) {
+    const message = `"${key}" would have no effect here. ${meant === key ? "It" : `"${meant}"`} belongs ${HOMES.get(meant)}.`;
+    return { ...problem, severity: "error", message };
+  }
+  if (!SAFEGUARDS.has(key)) return problem;
   const message = `"${key}" would have no effect here, and so would hold nothing back. Check its indentation, and move it to where it belongs.`;
   return { ...problem, severity: "error", message };
 }

@@ -1,10 +1,12 @@
 import { isRecord, valueAt } from "@stepgate/core/host";
 import type { YamlSource } from "@stepgate/yaml-file";
 import type { FileInfo } from "../api/engine.js";
+import { findGuard } from "./check-guards.js";
 import { checkExecutorUse } from "./check-parts.js";
 import { applyDraftRules } from "./draft-rules.js";
 import { refuseNamesake } from "./name-holders.js";
 import { Place } from "./place.js";
+import { checkPoll } from "./read-step.js";
 import type { Reading } from "./reading.js";
 import { Scope } from "./scope.js";
 import { libraryStepSchema } from "./step-schema.js";
@@ -28,6 +30,9 @@ export async function readLibraryStep(source: YamlSource, reading: Reading): Pro
     const { name, executor, executor_config = {}, prompt_template = "", when } = checked.value;
     scope.templates(prompt_template, own.at("prompt_template"));
     scope.condition(when, own.at("when"));
+    checkPoll(checked.value, own.at("poll"), scope);
+    for (const [index, name] of (checked.value.guards ?? []).entries())
+      findGuard({ name, place: own.at("guards", index) }, scope);
     if (executor) await checkExecutorUse({ executor, executor_config }, { name, prompt_template }, own, scope);
     problems.push(
       ...own.problems.filter(({ severity, path }) => severity === "error" && valueAt(source.value, path) !== undefined),

@@ -1,45 +1,67 @@
 import { isRecord, valueAt } from "@stepgate/core/host";
-import { closestName, compileCondition } from "@stepgate/core/template";
+import { closestName } from "@stepgate/core/template";
 import type { z } from "zod";
 import {
   type FanOutDefinition,
   type Group,
   type NodeDefinition,
   type ParallelDefinition,
+  type PipelineDefinition,
   type StepDefinition,
   stepsOf,
   variableName,
 } from "../definition/definition.js";
+import { checkFinalApprovals } from "./check-finally.js";
 import { refuseMisplacedKeys } from "./check-parts.js";
 import { applyDraftRules } from "./draft-rules.js";
+import type { WrittenPipeline } from "./pipeline-schema.js";
 import { type Place, type Written, withoutRefused } from "./place.js";
 import { gateOf, readStep, resolveUse, warnOfAdvisoryKeys } from "./read-step.js";
 import type { Reading } from "./reading.js";
+import { conditionReads } from "./references.js";
 import type { Scope } from "./scope.js";
 import { ADVISORY_KEYS, branchSchema, fanOutSchema, GATE_KEYS, parallelSchema, stepSchema } from "./step-schema.js";
 
 const GROUP_KINDS = ["parallel", "fan_out"] as const;
 const READERS = { step: readPlainStep, parallel: readParallel, fan_out: readFanOut };
 
-/** An item of `steps`, with `use` resolved. */
+/** An item of `steps` or `finally`, with `use` resolved. */
 interface Outline extends Written {
   readonly kind: NodeDefinition["kind"];
   /** Those of a parallel group. */
   readonly branches?: readonly (Written | undefined)[];
 }
 
-/** Reads a pipeline's `steps`. One that cannot be read is reported and left out. */
-export async function readNodes(items: readonly unknown[], place: Place, scope: Scope): Promise<NodeDefinition[]> {
+/** What the steps of `finally` can read, besides the run's own variables. */
+const FINALLY_VARIABLES = ["run_status", "run_reason"];
+
+/** Reads a pipeline's `steps` and `finally`. An item that cannot be read is reported and left out. */
+export async function readSteps(
+  written: WrittenPipeline,
+  place: Place,
+  scope: Scope,
+): Promise<Pick<PipelineDefinition, "steps" | "finally">> {
   const { reading } = scope;
-  const outlines = items.flatMap((item, index) => outlineOf(item, place.at(index), reading) ?? []);
-  for (const part of outlines.flatMap((outline) => [outline, ...(outline.branches ?? [])]))
+  const outlinesOf = (key: "steps" | "finally"): Outline[] =>
+    (written[key] ?? []).flatMap((item, index) => outlineOf(item, place.at(key, index), reading) ?? []);
+  const [main, last] = [outlinesOf("steps"), outlinesOf("finally")];
+  for (const part of [...main, ...last].flatMap((outline) => [outline, ...(outline.branches ?? [])]))
     claimName(part, reading.allSteps);
 
+  const steps = await readNodes(main, scope);
+  const cleanup = await readNodes(last, scope.next(FINALLY_VARIABLES));
+  checkFinalApprovals(cleanup, reading);
+  return { steps, finally: cleanup.length > 0 ? cleanup : undefined };
+}
+
+async function readNodes(outlines: readonly Outline[], scope: Scope): Promise<NodeDefinition[]> {
+  const { reading } = scope;
   const nodes: NodeDefinition[] = [];
   for (const outline of outlines) {
     const { kind, branches: steps = [outline] } = outline;
     for (const step of steps) if (step) await applyDraftRules(step, reading);
     const node = await READERS[kind](outline, scope.next());
+    reading.progress.hasAskedApproval = reading.progress.asksApproval;
     const name = nameOf(outline);
     for (const known of [variableName(name), ...steps.flatMap((step) => namesInTemplates(kind, name, nameOf(step)))])
       reading.earlierSteps.add(known);
@@ -145,7 +167,8 @@ async function readFanOut(outline: Outline, scope: Scope): Promise<FanOutDefinit
 
   const itemNames = [as, "fan_out_index", "fan_out_total"];
   // A condition that reads the item is for each branch to meet, and any other is for the group.
-  const [when, itemWhen] = readsAny(written.when, itemNames) ? [undefined, written.when] : [written.when, undefined];
+  const readsItem = conditionReads(written.when).some(([root = ""]) => itemNames.includes(root));
+  const [when, itemWhen] = readsItem ? [undefined, written.when] : [written.when, undefined];
   // A bare `steps.x.hosts` can mean nothing but the expression.
   const over =
     typeof written.over === "string" && !/\{[{%]|^\s*\[/.test(written.over) ? `{{ ${written.over} }}` : written.over;
@@ -159,16 +182,4 @@ async function readFanOut(outline: Outline, scope: Scope): Promise<FanOutDefinit
 function groupOf(written: Omit<z.output<typeof parallelSchema>, "steps">): Group {
   const { name, description, when, join, max_concurrency } = written;
   return { name, description, when, gate: gateOf(written), join, max_concurrency };
-}
-
-function readsAny(condition: string | undefined, names: readonly string[]): boolean {
-  try {
-    return (
-      condition !== undefined &&
-      compileCondition(condition).references.some(({ path }) => names.includes(path[0] ?? ""))
-    );
-  } catch {
-    // The scope reports the syntax error.
-    return false;
-  }
 }

@@ -14,11 +14,11 @@ import {
 } from "../definition/definition.js";
 import { didYouMean } from "../did-you-mean.js";
 import { checkNotification } from "./check-parts.js";
-import { checkSchedule, checkSourceName, checkTrigger, refuseStrayMatchers } from "./check-start.js";
+import { checkCancelBefore, checkSchedule, checkSourceName, checkTrigger, refuseStrayMatchers } from "./check-start.js";
 import { refuseUnlistedVariables } from "./draft-rules.js";
 import { pipelineSchema, type WrittenPipeline } from "./pipeline-schema.js";
 import { Place, withoutRefused } from "./place.js";
-import { readNodes } from "./read-nodes.js";
+import { readSteps } from "./read-nodes.js";
 import { warnOfAdvisoryKeys } from "./read-step.js";
 import type { Reading } from "./reading.js";
 import { Scope } from "./scope.js";
@@ -28,6 +28,7 @@ export interface PipelineFile {
   /** Its root, which has its source and its problems. */
   readonly place: Place;
   readonly children: Reading["children"];
+  readonly unapproved: Reading["unapproved"];
   /** Only of use if no problem is an error. */
   readonly pipeline?: Pipeline;
   /** This version, or an earlier one if this has errors. It is settled once all files are read. */
@@ -48,22 +49,22 @@ const EVENT_KEYS: readonly (keyof PipelineEvent)[] = [
 ];
 
 export async function readPipeline(source: YamlSource, reading: Reading): Promise<PipelineFile> {
-  const { children } = reading;
+  const { children, unapproved } = reading;
   const place = new Place(source);
   const { value } = source;
   if (!isRecord(value)) {
     if (!source.hasErrors)
       place.error('A pipeline is a mapping with "name" and "steps", and this file has none. Add them.');
-    return { name: undefined, place, children };
+    return { name: undefined, place, children, unapproved };
   }
   const checked = await place.check(pipelineSchema, value);
   const written = withoutRefused(pipelineSchema, checked, { name: "unnamed" });
   const name = checked.valid ? checked.value.name : typeof value.name === "string" ? value.name : undefined;
-  if (!written) return { name, place, children };
+  if (!written) return { name, place, children, unapproved };
 
   const scope = new Scope(reading, written);
   scope.templates(written.concurrency_key, place.at("concurrency_key"));
-  const steps = await readNodes(written.steps, place.at("steps"), scope);
+  const { steps, finally: cleanup } = await readSteps(written, place, scope);
   const ending = scope.next(ENDING_VARIABLES);
   const notifications = await readNotifications(written, steps, place.at("notifications"), ending);
   refuseUnlistedVariables(value.notifications, place.at("notifications"), reading);
@@ -90,11 +91,14 @@ export async function readPipeline(source: YamlSource, reading: Reading): Promis
     max_resume_age_seconds: (typeof durable === "object" ? durable.max_resume_age_seconds : undefined) ?? 3600,
     concurrency_key,
     steps,
+    finally: cleanup,
+    awaits_events: reading.progress.awaitsEvents || undefined,
     reads_artifacts: ending.artifactReads,
     executors: [...reading.executors],
     env_names: [...reading.envNames],
   };
-  return { name, place, children, pipeline: toPipeline(JSON.stringify(definition)) };
+  checkCancelBefore(definition, place.at("trigger", "cancel_before"), reading);
+  return { name, place, children, unapproved, pipeline: toPipeline(JSON.stringify(definition)) };
 }
 
 async function readNotifications(

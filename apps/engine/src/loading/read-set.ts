@@ -5,6 +5,7 @@ import { listYamlFiles, parseYaml, readYamlFile, YamlSource } from "@stepgate/ya
 import type { FileInfo } from "../api/engine.js";
 import type { EngineOptions, ValidateOptions } from "../api/options.js";
 import { checkCalls } from "./check-calls.js";
+import { checkApprovalGuards } from "./check-guards.js";
 import { checkHiddenTriggers } from "./hidden-triggers.js";
 import { byClaim, findHolders, refuseNamesake } from "./name-holders.js";
 import { libraryNameOf, readLibraryStep } from "./read-library-step.js";
@@ -91,6 +92,7 @@ export async function readSet(request: SetRequest, before: PipelineSet, loader: 
 
   settle(files, before);
   checkCalls(files);
+  checkApprovalGuards(files);
   settle(files, before);
   await checkHiddenTriggers(files);
   return { files, library };

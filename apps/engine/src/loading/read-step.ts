@@ -4,9 +4,11 @@ import { z } from "zod";
 import type { CheckDefinition, Gate, Grounding, StepDefinition, Verifier } from "../definition/definition.js";
 import { variableName } from "../definition/definition.js";
 import { didYouMean } from "../did-you-mean.js";
-import { checkCheck, checkExecutorUse, checkNotification } from "./check-parts.js";
+import { checkStepGuards } from "./check-guards.js";
+import { checkCheck, checkExecutorUse, checkNotification, checkReviewer } from "./check-parts.js";
 import type { Place, Written } from "./place.js";
 import type { Reading } from "./reading.js";
+import { conditionReads } from "./references.js";
 import type { Scope } from "./scope.js";
 import { ADVISORY_KEYS, failureSchema, mapping, stepSchema } from "./step-schema.js";
 
@@ -52,7 +54,13 @@ export async function readStep(
   const scope = outer.with(loop_until ? ["loop"] : []);
   scope.templates(prompt_template, place.at("prompt_template"));
 
-  const { executor, executor_config } = await checkExecutorUse(written, written, place, scope);
+  const { use, description } = await checkExecutorUse(written, written, place, scope);
+  const { executor, executor_config } = use;
+  if (description.asksApproval) scope.reading.approvals.set(name, place.at("name"));
+  const listed = (written.guards ?? []).map((name, index) => ({ name, place: place.at("guards", index) }));
+  const imposed = (description.guards ?? []).map((name) => ({ name, place: place.at("executor_config") }));
+  await checkStepGuards([...listed, ...imposed], executor, scope);
+  checkPoll(written, place.at("poll"), outer);
   const verifier = await readVerifier(written, place.at("verifier"), scope.with(["review_prompt"]));
   const grounding = await readGrounding(written, place.at("grounding"), scope.with(["review_prompt"]));
   const checks: CheckDefinition[] = [];
@@ -79,6 +87,8 @@ export async function readStep(
     weight: written.weight ?? 1,
     timeout_seconds: written.timeout_seconds,
     retry: written.retry,
+    poll: written.poll,
+    guards: listed.length > 0 ? [...new Set(written.guards)] : undefined,
     on_failure,
     on_interrupted: written.on_interrupted,
     verifier,
@@ -90,10 +100,28 @@ export async function readStep(
   };
 }
 
+export function checkPoll(
+  { name, poll, loop_until }: Pick<WrittenStep, "name" | "poll" | "loop_until">,
+  place: Place,
+  scope: Scope,
+): void {
+  if (!poll) return;
+  if (loop_until) place.error('"poll" and "loop_until" would both repeat this step. Remove one of them.');
+  const own = variableName(name);
+  if (!scope.with([], own).condition(poll.until, place.at("until"))) return;
+  const readsItself = conditionReads(poll.until).some(
+    ([root, step]) => root === "steps" && (step === undefined || variableName(step) === own),
+  );
+  if (!readsItself)
+    place
+      .at("until")
+      .warn(`This condition does not read the step, so a new try cannot change it. Test a field of steps.${own}.`);
+}
+
 async function readVerifier(step: WrittenStep, place: Place, scope: Scope): Promise<Verifier | undefined> {
   if (!step.verifier) return undefined;
   const timeout_seconds = step.verifier.timeout_seconds ?? step.timeout_seconds;
-  return checkExecutorUse({ ...step.verifier, timeout_seconds }, step, place, scope);
+  return checkReviewer({ ...step.verifier, timeout_seconds }, step, place, scope);
 }
 
 async function readGrounding(step: WrittenStep, place: Place, scope: Scope): Promise<Grounding | undefined> {
@@ -107,7 +135,7 @@ async function readGrounding(step: WrittenStep, place: Place, scope: Scope): Pro
     executor,
     executor_config: judge && named !== undefined ? { [judge.key]: named, ...own } : own,
   };
-  return checkExecutorUse(use, { name: step.name, prompt_template: "{{ review_prompt }}" }, place, scope);
+  return checkReviewer(use, { name: step.name, prompt_template: "{{ review_prompt }}" }, place, scope);
 }
 
 async function readOnFailure(step: WrittenStep, place: Place, outer: Scope): Promise<StepDefinition["on_failure"]> {

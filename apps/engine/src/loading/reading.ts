@@ -3,6 +3,7 @@ import type { Settings } from "../config/schema.js";
 import type { Variables } from "../config/variables.js";
 import type { Registry } from "../executors/registry.js";
 import type { Sources } from "../intake/sources.js";
+import type { GuardUse } from "./check-guards.js";
 import type { Place } from "./place.js";
 
 /** What every file is read with. */
@@ -27,10 +28,23 @@ export interface Reading extends Loader {
   readonly envNames: Set<string>;
   readonly executors: Set<string>;
   /** The pipelines that its steps call. */
-  readonly children: { readonly name: string; readonly place: Place }[];
+  readonly children: { readonly name: string; readonly place: Place; readonly followsApproval: boolean }[];
+  /** The steps whose executor asks for an approval, by name. */
+  readonly approvals: Map<string, Place>;
+  /** The guards that require an approval, on steps that no approval in this file comes before. */
+  readonly unapproved: GuardUse[];
+  readonly progress: {
+    /** Whether any part read so far asks for an approval. */
+    asksApproval: boolean;
+    /** The same, of the top-level steps and groups before the one that is being read. */
+    hasAskedApproval: boolean;
+    awaitsEvents: boolean;
+  };
 }
 
 export function startReading(loader: Loader, library: Reading["library"], isDraft: boolean): Reading {
   const steps = { allSteps: new Set<string>(), earlierSteps: new Set<string>(), mayHaveFailed: new Set<string>() };
-  return { ...loader, library, isDraft, ...steps, envNames: new Set(), executors: new Set(), children: [] };
+  const progress = { asksApproval: false, hasAskedApproval: false, awaitsEvents: false };
+  const uses = { envNames: new Set<string>(), executors: new Set<string>(), children: [] };
+  return { ...loader, library, isDraft, ...steps, ...uses, approvals: new Map(), unapproved: [], progress };
 }

@@ -47,7 +47,7 @@ export class Scope {
 
   /** A scope for the next step or group, or for the notifications. It keeps its own list of artifact reads. */
   next(locals: readonly string[] = []): Scope {
-    return new Scope(this.reading, this.pipeline, locals);
+    return new Scope(this.reading, this.pipeline, [...this.locals, ...locals]);
   }
 
   /** The same point, with more variables and perhaps the step's own result. */
@@ -68,9 +68,11 @@ export class Scope {
     }
   }
 
-  condition(source: string | undefined, place: Place): void {
+  /** Gives whether there is one, and it parses. */
+  condition(source: string | undefined, place: Place): boolean {
     const condition = source === undefined ? undefined : this.#parse(compileCondition, source, place, "Condition");
     if (condition) this.#warnOfFailedSteps(condition.references, place);
+    return condition !== undefined;
   }
 
   /** Warns of `vars` that would garble the URL or the form that they go into. */
@@ -81,14 +83,42 @@ export class Scope {
   }
 
   /** Reports what an executor, a channel or a check type says of its config. */
-  described({ problems = [], templates = [], pipelines }: StepDescription, config: unknown, place: Place): void {
+  described(description: StepDescription, config: unknown, place: Place): void {
+    const { problems = [], templates = [], pipelines = [] } = description;
+    const { children, progress } = this.reading;
     for (const problem of problems) place.report(problem);
     for (const { path, env, escape: mode, variables = [] } of templates) {
       const scope = this.with(variables);
       scope.templates(valueAt(config, path), place.at(...path), env);
       scope.encoding(valueAt(config, path), mode, place.at(...path));
     }
-    for (const { name, path } of pipelines ?? []) this.reading.children.push({ name, place: place.at(...path) });
+    for (const { name, path } of pipelines)
+      children.push({ name, place: place.at(...path), followsApproval: progress.hasAskedApproval });
+    progress.asksApproval ||= description.asksApproval === true;
+    progress.awaitsEvents ||= description.awaitsEvents === true;
+  }
+
+  defines(variable: string): boolean {
+    return this.#variables.includes(variable);
+  }
+
+  /** Why no run can have a value at this path here, as a clause. */
+  explainAbsence([root, name]: readonly string[]): string | undefined {
+    if (root === "steps" && name !== undefined && !this.#canHaveRun(name))
+      return `no step "${name}" comes before this one`;
+    if (root === "inputs" && !this.defines(root)) return "this pipeline has no inputs";
+    return undefined;
+  }
+
+  get #variables(): string[] {
+    const included = this.pipeline?.context_template.include.map((path) => path.split(".").at(-1) ?? "") ?? [];
+    return [...BUILT_IN, ...Object.keys(this.pipeline?.vars ?? {}), ...included, ...this.locals];
+  }
+
+  #canHaveRun(written: string): boolean {
+    const name = variableName(written);
+    const { earlierSteps } = this.reading;
+    return [name, name.replace(/\/\d+$/, "/")].some((step) => earlierSteps.has(step) || step === this.ownStep);
   }
 
   #warnOfFailedSteps(references: readonly Reference[], place: Place): void {
@@ -143,8 +173,7 @@ export class Scope {
         place.warn("No template can read raw_response. Use next_step_context or a field.", reference);
       return;
     }
-    const included = this.pipeline?.context_template.include.map((path) => path.split(".").at(-1) ?? "") ?? [];
-    const known = [...BUILT_IN, ...Object.keys(this.pipeline?.vars ?? {}), ...included, ...this.locals];
+    const known = this.#variables;
     if (known.includes(root) || reference.guarded) return;
     // What an event sends as `data` is `metadata` here.
     const suggestion = root === "data" ? 'Did you mean "metadata"?' : didYouMean(root, known);
@@ -156,9 +185,8 @@ export class Scope {
 
   #checkStep(written: string, reference: Reference, place: Place): void {
     const name = variableName(written);
-    const { allSteps, earlierSteps } = this.reading;
-    const hasRun = (step: string): boolean => earlierSteps.has(step) || step === this.ownStep;
-    if (!this.pipeline || hasRun(name.replace(/\/\d+$/, "/")) || hasRun(name)) return;
+    const { allSteps } = this.reading;
+    if (!this.pipeline || this.#canHaveRun(name)) return;
     if (allSteps.has(name)) {
       place.error(
         `The step "${written}" cannot have run before this. Move it earlier, and out of the same group.`,
@@ -166,7 +194,7 @@ export class Scope {
       );
       return;
     }
-    const earlier = [...allSteps].filter(hasRun);
+    const earlier = [...allSteps].filter((step) => this.#canHaveRun(step));
     // `steps.a-b` is a subtraction.
     const dashed = [...allSteps].find((step) => step.startsWith(`${name}_`));
     const hint = dashed

@@ -100,6 +100,15 @@ export const stepSchema = z.object({
       delay_seconds: z.number().min(0).default(1),
     })
     .optional(),
+  poll: z
+    .object({
+      until: z.string().min(1).describe("A condition, which can read this step's own output"),
+      every_seconds: seconds.default(10),
+      for_seconds: seconds.describe("The step fails if the condition does not hold by then"),
+    })
+    .optional()
+    .describe("Repeats the step until a condition holds"),
+  guards: z.array(z.string().min(1)).optional().describe("Entries of guards in the config, which can refuse the call"),
   on_failure: z
     .union([policy, failureSchema.loose()])
     .default("abort")

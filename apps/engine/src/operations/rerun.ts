@@ -24,6 +24,8 @@ export async function rerun(runtime: Runtime, runId: string, fromStep: string, o
   const nodes = pipeline.definition.steps;
   const start = nodes.findIndex(({ name }) => name === fromStep);
   if (start === -1) {
+    if (pipeline.definition.finally?.some(({ name }) => name === fromStep))
+      throw conflict(`"${fromStep}" is a step of "finally", which every rerun runs again. Rerun from one of "steps".`);
     const names = nodes.map(({ name }) => name);
     const fix = didYouMean(fromStep, names) ?? `It has: ${names.join(", ")}.`;
     throw new StepgateError(`"${old.pipeline_name}" has no top-level step "${fromStep}". ${fix}`, {

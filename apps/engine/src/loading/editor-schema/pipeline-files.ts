@@ -54,7 +54,8 @@ export class PipelineFiles {
     // Named here too, so that editors offer them in an empty item.
     const item = { ...node, properties: { parallel: {}, fan_out: {} } };
     const notifications = this.#notifications(own.properties?.notifications ?? {});
-    return this.#document.finish("Stepgate pipeline", withProperties(this.#withSteps(own, item), { notifications }));
+    const others = { notifications, finally: { ...own.properties?.finally, items: item } };
+    return this.#document.finish("Stepgate pipeline", withProperties(this.#withSteps(own, item), others));
   }
 
   #withSteps(schema: JsonSchema, items: JsonSchema): JsonSchema {

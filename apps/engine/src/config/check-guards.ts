@@ -1,0 +1,39 @@
+import type { Path } from "@stepgate/core";
+import { toStepgateError } from "@stepgate/core/host";
+import { compile, isTemplateError } from "@stepgate/core/template";
+import type { YamlSource } from "@stepgate/yaml-file";
+import { findCronProblem } from "./cron-problem.js";
+import type { Settings } from "./schema.js";
+
+/** Reports what a schema cannot see. All are errors, because a guard that does not work must not look as if it did. */
+export async function checkGuards(guards: Settings["guards"], source: YamlSource): Promise<void> {
+  for (const [name, guard] of Object.entries(guards)) {
+    const refuse = (message: string, ...path: Path): void =>
+      source.report({ severity: "error", path: ["guards", name, ...path], message });
+    try {
+      // A value whose variable is unset throws when it is read.
+      JSON.stringify(guard);
+    } catch (error) {
+      refuse(toStepgateError(error).message);
+      continue;
+    }
+    if (Object.values(guard).every((value) => value === undefined))
+      refuse('This guard sets nothing. Give it "rate_limit", "freezes" or "requires_approval".');
+    for (const [index, { cron, timezone = "UTC" }] of (guard.freezes ?? []).entries()) {
+      const problem = cron === undefined ? undefined : await findCronProblem(cron, timezone);
+      if (problem) refuse(problem.message, "freezes", index, problem.key);
+    }
+    const problem = findKeyProblem(guard.rate_limit?.key ?? "");
+    if (problem) refuse(problem, "rate_limit", "key");
+  }
+}
+
+function findKeyProblem(key: string): string | undefined {
+  try {
+    const readsArtifacts = compile(key).references.some(({ path }) => path[0] === "artifacts");
+    return readsArtifacts ? "A key cannot read artifacts. Use a field of the step, or an input." : undefined;
+  } catch (error) {
+    if (!isTemplateError(error)) throw error;
+    return `Template error: ${error.message}`;
+  }
+}

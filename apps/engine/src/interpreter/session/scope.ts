@@ -1,7 +1,8 @@
 import type { CheckedOutput, PipelineEvent } from "@stepgate/core";
 import { isRecord, valueAt } from "@stepgate/core/host";
+import { STARTED } from "@stepgate/core/template";
 import { type NodeDefinition, type PipelineDefinition, variableName } from "../../definition/definition.js";
-import type { RunRow, StepRow } from "../../journal/rows.js";
+import type { RunRow, RunVerdict, StepRow } from "../../journal/rows.js";
 import type { Masker } from "../../masking/masker.js";
 import { Withheld } from "../../masking/withheld.js";
 import { isShared, shareEvent, weigh, withOwnParts } from "../../shared-parts.js";
@@ -14,7 +15,7 @@ export class Scope {
   readonly event: PipelineEvent;
   readonly steps: Variables = {};
   /** The variables that hold the author's own constants. */
-  readonly trusted: ReadonlySet<string>;
+  readonly trusted: Set<string>;
   /** By each name that a template may use for them. */
   readonly skipped = new Set<string>();
   /** The step that each entry of `steps` shows. */
@@ -89,8 +90,15 @@ export class Scope {
     return locals ? { ...variables, ...locals } : variables;
   }
 
-  /** Makes a finished step, or a finished group with its branches, readable. */
-  add(node: NodeDefinition, row: StepRow, branches: readonly StepRow[]): void {
+  /** For the steps of `finally`. */
+  showVerdict({ status, reason }: RunVerdict): void {
+    Object.assign(this.#base, { run_status: status, run_reason: reason });
+    this.trusted.delete("run_status");
+    this.trusted.delete("run_reason");
+  }
+
+  /** Makes a finished step, or a finished group with its branches, readable. One with no row was never reached. */
+  add(node: NodeDefinition, row: StepRow | undefined, branches: readonly StepRow[]): void {
     this.size += 1;
     const results: Variables[] = [];
     for (const branch of branches) {
@@ -98,10 +106,12 @@ export class Scope {
       const view = this.#register(branch, own ? [own, branch.name] : [branch.name]);
       if (view) results.push(view);
     }
-    if (node.kind === "parallel" && row.status === "skipped") {
-      for (const { name } of node.branches) this.skipped.add(name).add(variableName(name));
+    if (node.kind === "parallel") {
+      for (const { name } of node.branches) if (!Object.hasOwn(this.steps, name)) this.#skip(name);
     }
-    this.#register(row, [row.name], node.kind === "step" ? undefined : { results });
+    if (!row) this.#skip(node.name);
+    const view = row && this.#register(row, [row.name], node.kind === "step" ? undefined : { results });
+    if (view && branches.some(({ attempts }) => attempts)) markStarted(view);
   }
 
   /** `steps`, with a step that has not finished in it too, for that step's own checks. */
@@ -113,14 +123,23 @@ export class Scope {
 
   #register(row: StepRow, names: readonly string[], extra?: Variables): Variables | undefined {
     if (row.status === "skipped") {
-      for (const name of names) this.skipped.add(name).add(variableName(name));
+      for (const name of names) this.#skip(name);
       return undefined;
     }
     const view = viewOf(this.masker?.restore(readableOutput(row), row.masks) ?? readableOutput(row), extra);
     defineNames(this.steps, names, view);
     this.owners.set(view, row);
+    if (row.attempts) markStarted(view);
     return view;
   }
+
+  #skip(name: string): void {
+    this.skipped.add(name).add(variableName(name));
+  }
+}
+
+function markStarted(view: Variables): void {
+  Object.defineProperty(view, STARTED, { value: true });
 }
 
 /** A row's output as later steps see it: a failed step has one too, and a branch's confidence is its trust. */

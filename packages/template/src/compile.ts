@@ -11,6 +11,7 @@ import type { Body, Expression } from "./syntax/ast.js";
 import { hasTags, normaliseNewlines } from "./syntax/lexer.js";
 import { guardNesting, parseExpression, parseTemplate } from "./syntax/parse.js";
 import { findReferences } from "./syntax/references.js";
+import { resultType } from "./syntax/result-type.js";
 import type { Condition, RenderOptions, Template, Variables } from "./types.js";
 import { gapOf } from "./values/gaps.js";
 import { masked } from "./values/mask.js";
@@ -52,6 +53,7 @@ function compileTemplate(source: string): Template {
   const evaluate = compileExpression(lone);
   return {
     ...findReferences(body),
+    resultType: resultType(lone),
     render: renderText,
     evaluate: (variables, options) =>
       withRendering(variables, options, () => {

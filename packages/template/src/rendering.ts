@@ -18,6 +18,8 @@ class Rendering {
   inCallback = false;
   /** Set inside a test, which sees values unmasked. */
   isDeciding = false;
+  /** What `now()` gave first, and gives again. */
+  time: number | undefined;
 
   constructor(
     readonly variables: Variables,

@@ -61,6 +61,8 @@ export interface Template {
   readonly references: readonly Reference[];
   /** The names of the `${NAME}` variables in the author's text. */
   readonly envNames: readonly string[];
+  /** Set if the source is one `{{ }}` whose value is plainly of this type, as with `{{ n | int }}`. */
+  readonly resultType?: "number" | "boolean";
   render(variables: Variables, options?: RenderOptions): string;
   /** The value itself, as plain data, when the source is one `{{ }}` and nothing else; otherwise the rendered text. */
   evaluate(variables: Variables, options?: RenderOptions): unknown;

@@ -29,6 +29,7 @@ import {
   type Value,
   wrongType,
 } from "../values/value.js";
+import { checkZone, prepareArguments } from "./constant-arguments.js";
 import { compileOperand, type Evaluate } from "./expressions.js";
 import type { Scope } from "./scope.js";
 
@@ -72,7 +73,9 @@ export function compileFilter(call: FilterCall, guarded = false): Apply {
   }
   const selects = SELECTING_FILTERS.has(call.name) || (call.name === "map" && argument?.name === "attribute");
   const builtin: Builtin = selects ? filter : (value, args, named) => filter(masked(value), args, named);
-  return applying(call, keepingGaps(call.name, call.args, builtin));
+  const own = position === undefined ? 0 : position + 1;
+  const args = [...call.args.slice(0, own), ...prepareArguments(innerName ?? call.name, call.args.slice(own))];
+  return applying({ ...call, args }, keepingGaps(call.name, call.args, builtin));
 }
 
 /** Passes a gap in what a filter or method is given on to its result, unless its job is to deal with one. */
@@ -93,7 +96,8 @@ function keepingGaps(name: string, written: readonly Argument[], builtin: Builti
 
 export function compileTest(node: Extract<Expression, { typename: "Test" }>): Evaluate {
   const target = compileOperand(node.target, guardsItsTarget(node));
-  const apply = applying(node.test, findTest(node.test.name, node.test));
+  const { test } = node;
+  const apply = applying({ ...test, args: prepareArguments(test.name, test.args) }, findTest(test.name, test));
   return (scope) => apply(target(scope), scope);
 }
 
@@ -111,6 +115,7 @@ export function compileCall(node: Call, caller?: Evaluate): Evaluate {
     };
   const method = callee.typename === "Lookup" ? literalText(callee.key) : undefined;
   if (callee.typename === "Lookup" && method !== undefined) {
+    if (method === "astimezone") checkZone(method, node.args);
     const invoke: Builtin = (self, args, named) =>
       callMethod(isText(self) && !/^(starts|ends)with$/.test(method) ? masked(self) : self, method, args, named);
     return calling(compileOperand(callee.target), keepingGaps(method, node.args, invoke));
@@ -118,6 +123,7 @@ export function compileCall(node: Call, caller?: Evaluate): Evaluate {
   if (callee.typename !== "Symbol") return calling(compileOperand(callee), callValue);
   const name = callee.value;
   const builtin = GLOBALS.get(name);
+  if (builtin) checkZone(name, node.args);
   return calling(
     (scope) => scope.find(name) ?? null,
     (local, args, named) => {

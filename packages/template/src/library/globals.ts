@@ -11,6 +11,7 @@ import {
   TemplateObject,
   type Value,
 } from "../values/value.js";
+import { TIME_FUNCTIONS } from "./times.js";
 
 type Callable = (args: readonly Value[], named: NamedArguments) => Value;
 
@@ -65,6 +66,7 @@ export const GLOBALS: ReadonlyMap<string, Callable> = new Map<string, Callable>(
   ],
   ["cycler", (args) => new Cycler(args)],
   ["joiner", joiner],
+  ...TIME_FUNCTIONS.map(([name, run]): [string, Callable] => [name, (args, named) => run(null, args, named)]),
 ]);
 
 /** The arguments of `dict(…)`: a dict or a list of pairs, then named values. */

@@ -1,6 +1,7 @@
 import { didYouMean } from "../closest-name.js";
 import { quoted } from "../errors.js";
 import { charge, fail } from "../rendering.js";
+import { Duration, Time } from "../time/time.js";
 import { clampIndex, iterate, lookUp } from "../values/access.js";
 import { dictOf, equals, hashOf, mappingGet, setEntry } from "../values/comparison.js";
 import { asInteger } from "../values/numbers.js";
@@ -27,6 +28,7 @@ import { type Builtin, define } from "./builtin.js";
 import { sortBy } from "./collection-filters.js";
 import { entriesFrom } from "./globals.js";
 import { STRING_METHODS } from "./string-methods.js";
+import { DURATION_METHODS, TIME_METHODS } from "./times.js";
 
 const LIST_METHODS: ReadonlyMap<string, Builtin<List>> = new Map(
   define<List>({
@@ -98,6 +100,9 @@ const DICT_METHODS: ReadonlyMap<string, Builtin<Mapping>> = new Map([
 export function callMethod(self: Value, name: string, args: readonly Value[], named: NamedArguments): Value {
   if (isText(self)) return (STRING_METHODS.get(name) ?? noMethod(self, name, STRING_METHODS))(self, args, named);
   if (isList(self)) return (LIST_METHODS.get(name) ?? noMethod(self, name, LIST_METHODS))(self, args, named);
+  if (self instanceof Time) return (TIME_METHODS.get(name) ?? noMethod(self, name, TIME_METHODS))(self, args, named);
+  if (self instanceof Duration)
+    return (DURATION_METHODS.get(name) ?? noMethod(self, name, DURATION_METHODS))(self, args, named);
   if (self instanceof Missing || self instanceof TemplateObject)
     return callValue(lookUp(self, name, false), args, named);
   if (!isMapping(self)) return noMethod(self, name, new Map());

@@ -9,16 +9,22 @@ import { asString } from "../values/text.js";
 import { isText, isTruthy, type NamedArguments, Sequence, type Value } from "../values/value.js";
 import { type Builtin, define } from "./builtin.js";
 import { COLLECTION_FILTERS } from "./collection-filters.js";
+import { CONVERSION_FILTERS } from "./conversion-filters.js";
 import { ENCODING_FILTERS } from "./encoding-filters.js";
 import { NUMBER_FILTERS } from "./number-filters.js";
+import { REGEX_FILTERS, REGEX_TESTS } from "./regex-filters.js";
 import { VALUE_TESTS } from "./tests.js";
 import { TEXT_FILTERS } from "./text-filters.js";
+import { TIME_FILTERS } from "./times.js";
 
 const FILTERS: ReadonlyMap<string, Builtin> = new Map([
   ...TEXT_FILTERS,
   ...NUMBER_FILTERS,
   ...COLLECTION_FILTERS,
   ...ENCODING_FILTERS,
+  ...CONVERSION_FILTERS,
+  ...REGEX_FILTERS,
+  ...TIME_FILTERS,
   ["map", map],
   ["select", selector(true, false)],
   ["reject", selector(false, false)],
@@ -28,6 +34,7 @@ const FILTERS: ReadonlyMap<string, Builtin> = new Map([
 
 const TESTS: ReadonlyMap<string, Builtin> = new Map([
   ...VALUE_TESTS,
+  ...REGEX_TESTS,
   ...define({
     "filter()": (name) => isText(name) && FILTERS.has(asString(name)),
     "test()": (name) => isText(name) && TESTS.has(asString(name)),
@@ -39,6 +46,7 @@ const OTHER_NAMES = new Map(
   Object.entries({
     json: "tojson",
     dump: "tojson",
+    fromjson: "from_json",
     len: "length",
     size: "length",
     strip: "trim",

@@ -18,7 +18,15 @@ export interface FilterCall extends Place {
 }
 
 export type Call = Node<"Call", { callee: Expression; args: readonly Argument[] }>;
-export type Literal = Node<"Literal", { value: string | number | bigint | boolean | null; isFloat?: boolean }>;
+export type Literal = Node<
+  "Literal",
+  {
+    value: string | number | bigint | boolean | null;
+    isFloat?: boolean;
+    /** A string's value with `\1` and `\b` as they are written. */
+    inRegex?: string;
+  }
+>;
 
 export type Expression =
   | Literal

@@ -104,9 +104,12 @@ export class ExpressionParser extends TokenReader {
   private parseAtom(): Expression {
     const place = placeOf(this.peek());
     if (this.peek().type === "string") {
-      let value = "";
-      while (this.peek().type === "string") value += decodeString(this.take());
-      return { typename: "Literal", ...place, value };
+      let [value, inRegex] = ["", ""];
+      while (this.peek().type === "string") {
+        inRegex += decodeString(this.peek(), /^\\[1-9b]/);
+        value += decodeString(this.take());
+      }
+      return { typename: "Literal", ...place, value, inRegex };
     }
     const literal = readLiteral(this.peek());
     if (literal || this.peek().type === "symbol") {

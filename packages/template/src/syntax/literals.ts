@@ -47,9 +47,10 @@ function literalValue(token: Token): Literal["value"] | undefined {
   throw errorAt(token, "limit", `This number is longer than the limit of ${MAX_INTEGER_DIGITS} digits.`);
 }
 
-/** Python's escapes. An unknown one, such as `\d`, keeps its backslash. */
-export function decodeString(token: Token): string {
+/** Python's escapes. An unknown one, such as `\d`, keeps its backslash, as does one that matches `kept`. */
+export function decodeString(token: Token, kept?: RegExp): string {
   return token.value.slice(1, -1).replace(ESCAPE, (whole, octal, byte, short, long, other) => {
+    if (kept?.test(whole)) return whole;
     if (other !== undefined && !"xuU".includes(other)) return SHORT_ESCAPES.get(other) ?? whole;
     const code = octal ? Number.parseInt(octal, 8) : Number.parseInt(byte ?? short ?? long, 16);
     if (code <= 0x10ffff) return String.fromCodePoint(code);

@@ -1,7 +1,7 @@
 import { charge, fail } from "../rendering.js";
 import type { ArithmeticOperator } from "../syntax/ast.js";
 import { MAX_INTEGER_DIGITS } from "../syntax/literals.js";
-import { asNumber, isTuple } from "./comparison.js";
+import { asNumber, isTuple, timeHint } from "./comparison.js";
 import {
   asInteger,
   asNumeric,
@@ -24,6 +24,7 @@ import {
   listItems,
   Missing,
   Sequence,
+  TemplateObject,
   type Text,
   type Value,
 } from "./value.js";
@@ -40,6 +41,10 @@ export function calculate(operator: ArithmeticOperator, left: Value, right: Valu
     if ((isText(left) || isList(left)) && isNumeric(right)) return multiply(left, asInteger(right));
     if ((isText(right) || isList(right)) && isNumeric(left)) return multiply(right, asInteger(left));
   }
+  if ((operator === "+" || operator === "-") && left instanceof TemplateObject) {
+    const result = left.add?.(right, operator === "+" ? 1n : -1n);
+    if (result !== undefined) return result;
+  }
   if (left instanceof Missing) left.raise();
   if (right instanceof Missing) right.raise();
   const convert = isText(left) || isText(right) ? ' Convert a string with "| int" or "| float".' : "";
@@ -47,7 +52,7 @@ export function calculate(operator: ArithmeticOperator, left: Value, right: Valu
   const minus = operator === "-" && isText(right) ? " A name with a dash goes in brackets: a['b-c']." : "";
   return fail(
     "runtime",
-    `Cannot use "${operator}" on ${describeType(left)} and ${describeType(right)}.${hint}${minus}`,
+    `Cannot use "${operator}" on ${describeType(left)} and ${describeType(right)}.${timeHint(left, right) || hint + minus}`,
   );
 }
 

@@ -20,6 +20,7 @@ import {
   plainText,
   readOwn,
   Sequence,
+  TemplateObject,
   type Value,
   wrongType,
 } from "./value.js";
@@ -43,6 +44,7 @@ export function equals(left: Value, right: Value, depth = 0): boolean {
   }
   if (isNumeric(left)) return orderAsNumbers(left, right) === 0;
   if (left === right) return true;
+  if (left instanceof TemplateObject) return left.orderWith?.(right) === 0;
   if (left instanceof Missing) return right instanceof Missing;
   if (isList(left)) {
     if (!isList(right) || isTuple(left) !== isTuple(right) || listLength(left) !== listLength(right)) return false;
@@ -60,8 +62,8 @@ export function equals(left: Value, right: Value, depth = 0): boolean {
 
 /** Negative, zero or positive; NaN when a number is. Values of different types have no order. */
 export function order(left: Value, right: Value, depth = 0): number {
-  const numeric = orderAsNumbers(left, right);
-  if (numeric !== undefined) return numeric;
+  const known = left instanceof TemplateObject ? left.orderWith?.(right) : orderAsNumbers(left, right);
+  if (known !== undefined) return known;
   if (isText(left) && isText(right)) return orderStrings(plainText(left), plainText(right));
   if (isList(left) && isList(right) && isTuple(left) === isTuple(right)) {
     const others = listItems(right);
@@ -75,8 +77,16 @@ export function order(left: Value, right: Value, depth = 0): number {
   if (left instanceof Missing) left.raise();
   if (right instanceof Missing) right.raise();
   const needsNumber = (isText(left) && isNumeric(right)) || (isNumeric(left) && isText(right));
-  const hint = needsNumber ? ' Convert the string with "| float" or "| int".' : "";
+  const hint = needsNumber ? ' Convert the string with "| float" or "| int".' : timeHint(left, right);
   return fail("runtime", `Cannot compare ${describeType(left)} with ${describeType(right)}.${hint}`);
+}
+
+/** Advice for a time or a duration that meets a string or a number. Empty for any other pair. */
+export function timeHint(left: Value, right: Value): string {
+  const [time, other] = left instanceof TemplateObject ? [left, right] : [right, left];
+  if (!(time instanceof TemplateObject && time.orderWith)) return "";
+  if (isText(other)) return ' Read the string with "| to_datetime".';
+  return isNumeric(other) ? " Make the number a duration, as in timedelta(minutes=5)." : "";
 }
 
 export function contains(container: Value, item: Value): boolean {

@@ -2,7 +2,17 @@ import { charge, chargeText, deeper, fail } from "../rendering.js";
 import { order } from "./comparison.js";
 import { isNumeric, numberText } from "./numbers.js";
 import { hex, joinBounded, replaceEach } from "./printing.js";
-import { isList, isMapping, isText, listItems, mappingEntries, plainText, type Value, wrongType } from "./value.js";
+import {
+  isList,
+  isMapping,
+  isText,
+  listItems,
+  mappingEntries,
+  plainText,
+  TemplateObject,
+  type Value,
+  wrongType,
+} from "./value.js";
 
 export interface JsonStyle {
   /** Jinja2's `tojson`: sorted keys, and only ASCII that is also safe in HTML. */
@@ -17,6 +27,7 @@ export function toJson(value: Value, style: JsonStyle, depth = 0): string {
   if (value === null || typeof value === "boolean") return String(value);
   if (isText(value)) return quote(plainText(value), style);
   if (isNumeric(value)) return NOT_FINITE.get(numberText(value)) ?? numberText(value);
+  if (value instanceof TemplateObject && value.text) return quote(value.text(), style);
   const inner = deeper(depth);
   if (isList(value)) return `[${layOut(listItems(value), style, depth, (item) => toJson(item, style, inner))}]`;
   if (!isMapping(value)) return wrongType("data that JSON can hold", value);

@@ -34,7 +34,8 @@ export function toPlainData(root: Value): unknown {
     if (typeof value === "bigint") return fromBigInt(value);
     if (isNumeric(value)) return toNumber(value);
     if (value instanceof Missing) return depth === 0 ? undefined : null;
-    if (value instanceof TemplateObject) return fail("runtime", `A ${value.typeName} is not data.`);
+    if (value instanceof TemplateObject)
+      return copyText(value.text?.() ?? fail("runtime", `A ${value.typeName} is not data.`));
     const inner = deeper(depth);
     if (isList(value)) return listItems(value).map((item) => copy(item, inner));
     // fromEntries defines properties, so a key called __proto__ stays data.

@@ -28,7 +28,7 @@ export function repr(value: Value, depth = 0): string {
   if (isText(value)) return quoteString(plainText(value));
   if (isNumeric(value)) return numberText(value);
   if (value instanceof Missing) return "Undefined";
-  if (value instanceof TemplateObject) return `<${value.typeName}>`;
+  if (value instanceof TemplateObject) return value.text?.() ?? `<${value.typeName}>`;
   const inner = deeper(depth);
   if (!isList(value)) {
     return `{${joinBounded(mappingEntries(value), ", ", ([key, item]) => `${repr(key, inner)}: ${repr(item, inner)}`)}}`;

@@ -1,6 +1,7 @@
 // Operations on text that keep track of which parts are data.
 import { charge, chargeScan, chargeText, checkSize, current } from "../rendering.js";
 import { gapOf } from "./gaps.js";
+import { isNumeric } from "./numbers.js";
 import { toText } from "./printing.js";
 import {
   BoxedNumber,
@@ -36,6 +37,18 @@ export function asString(value: Value): string {
   const text = plainText(asText(value));
   chargeScan(text.length);
   return text;
+}
+
+/** A string, or a number as text. Anything else is an error, and is never read as "" or "None". */
+export function scalarText(value: Value): string {
+  return isNumeric(value) ? toText(value) : asString(value);
+}
+
+/** `scalarText` for a result that cannot remember a gap, so that the `strict` option must refuse one now. */
+export function wholeText(value: Value): string {
+  const text = scalarText(value);
+  const gap = current.isDeciding ? undefined : gapOf(value);
+  return gap ? wrongType("a string", gap === "none" ? null : gap) : text;
 }
 
 export function piecesOf(text: Text): readonly Piece[] {

@@ -95,11 +95,18 @@ export class Dict {
   readonly entries: Map<string, readonly [Value, Value]> = new Map();
 }
 
-/** A macro, `loop`, a namespace and their like. These are the only things that a template can call. */
+/** A macro, `loop`, a namespace, a time and their like. These are the only things that a template can call. */
 export abstract class TemplateObject {
   abstract readonly typeName: string;
   field?(name: string): Value | undefined;
   call?(args: readonly Value[], named: NamedArguments): Value;
+  /** How it is printed, and what stands for it in data. */
+  text?(): string;
+  isTrue?(): boolean;
+  /** Negative, zero or positive. Undefined if the two have no order. */
+  orderWith?(other: Value): number | undefined;
+  /** `+` with a sign of 1, and `-` with -1. Undefined if the two cannot be combined. */
+  add?(other: Value, sign: bigint): Value | undefined;
 }
 
 export function tuple(...items: Value[]): Sequence {
@@ -186,7 +193,7 @@ export function isTruthy(value: Value): boolean {
   if (value instanceof Missing) return false;
   if (value instanceof MarkedText) return value.text !== "";
   if (value instanceof BoxedNumber) return value.value !== 0;
-  if (value instanceof TemplateObject) return true;
+  if (value instanceof TemplateObject) return value.isTrue?.() ?? true;
   if (isList(value)) return listLength(value) > 0;
   return value instanceof Dict ? value.entries.size > 0 : mappingEntries(value).length > 0;
 }

@@ -937,6 +937,9 @@ importers:
       '@stepgate/core':
         specifier: workspace:*
         version: link:../core
+      '@stepgate/json-fields':
+        specifier: workspace:*
+        version: link:../json-fields
       '@stepgate/test-support':
         specifier: workspace:*
         version: link:../test-support

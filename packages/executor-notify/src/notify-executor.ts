@@ -7,22 +7,31 @@ import {
   type StepDescription,
 } from "@stepgate/core";
 import {
+  checkForm,
   describeWithPayload,
+  encodeParameters,
+  exposeResponseSchema,
   HttpClient,
+  nativeTypesSchema,
   payloadBody,
   payloadSchema,
   replyToOutput,
   requestOf,
   requestSchema,
+  responseOf,
 } from "@stepgate/http-request";
 import type { z } from "zod";
 import { createWebhookChannel } from "./webhook-channel.js";
 
-const configSchema = requestSchema.extend({
-  payload: payloadSchema
-    .default({})
-    .describe("Sent as JSON. Each string in it is a template, in which ${NAME} expands."),
-});
+const configSchema = requestSchema
+  .extend({
+    payload: payloadSchema
+      .default({})
+      .describe("Sent as JSON. Each string in it is a template, in which ${NAME} expands."),
+    native_types: nativeTypesSchema,
+    expose_response: exposeResponseSchema,
+  })
+  .superRefine(checkForm);
 
 export type NotifyConfig = z.output<typeof configSchema>;
 
@@ -45,9 +54,9 @@ export class NotifyExecutor extends BaseExecutor<NotifyConfig> {
   async execute(step: StepConfig<NotifyConfig>, context: ExecutionContext): Promise<LLMOutput> {
     const { executor_config: config } = step;
     if (context.stage === "testing") return mute(config, context);
-    return replyToOutput(
-      await this.#client.send(requestOf(step), payloadBody(config.payload, context, { mask: true }), context),
-    );
+    const reply = await this.#client.send(requestOf(step), payloadBody(config, context, { mask: true }), context);
+    const output = replyToOutput(reply);
+    return config.expose_response ? { ...output, fields: { response: responseOf(reply) } } : output;
   }
 
   override close(): Promise<void> {
@@ -57,8 +66,13 @@ export class NotifyExecutor extends BaseExecutor<NotifyConfig> {
 
 /** `${NAME}` stays as it is written, so that trying a pipeline needs none of production's secrets. */
 function mute(config: NotifyConfig, context: ExecutionContext): LLMOutput {
-  const payload = context.renderValue(config.payload, { mask: true });
+  const { payload, form, query, native_types } = config;
+  // The query is part of the address, which is never shown. A mistake in it still fails the step.
+  if (query) encodeParameters("query", query, context, {});
+  const body = form
+    ? { form: encodeParameters("form", form, context, { mask: true }) }
+    : { payload: context.renderValue(payload, { mask: true, native: native_types }) };
   const summary = "Not sent, because the run is in the testing stage.";
-  context.logger.info(summary, { payload });
-  return { confidence: 1, summary, raw_response: { suppressed_testing: true, payload } };
+  context.logger.info(summary, body);
+  return { confidence: 1, summary, raw_response: { suppressed_testing: true, ...body } };
 }

@@ -2,8 +2,10 @@ import { isStepgateError, type NotificationChannel, type RunContext, StepgateErr
 import {
   type BodyMaker,
   bodyEscape,
+  checkForm,
   describeWithPayload,
   type HttpClient,
+  nativeTypesSchema,
   payloadBody,
   payloadSchema,
   renderBody,
@@ -11,12 +13,17 @@ import {
 } from "@stepgate/http-request";
 import type { z } from "zod";
 
-const configSchema = requestSchema.extend({
-  content_type: requestSchema.shape.content_type.describe(
-    "The Content-Type of the body, unless headers has one. Default: JSON for a payload or a JSON template, else plain text.",
-  ),
-  payload: payloadSchema.optional().describe("Sent as JSON in place of the template. Each string in it is a template."),
-});
+const configSchema = requestSchema
+  .extend({
+    content_type: requestSchema.shape.content_type.describe(
+      "The Content-Type of the body, unless headers has one. Default: JSON for a payload or a JSON template, else plain text.",
+    ),
+    payload: payloadSchema
+      .optional()
+      .describe("Sent as JSON in place of the template. Each string in it is a template."),
+    native_types: nativeTypesSchema,
+  })
+  .superRefine(checkForm);
 
 const UNNAMED_PAUSE_SECONDS = 2;
 const TAG_OR_COMMENT = /\{%.*?%\}|\{#.*?#\}/gs;
@@ -30,13 +37,9 @@ export function createWebhookChannel(client: HttpClient): NotificationChannel<z.
     describe: ({ config }) => ({ ...describeWithPayload(config), promptEscape: bodyEscape(config) }),
     async send({ template, config }, context): Promise<void> {
       const text = template.trim();
-      const hasOnlyText = config.payload === undefined && text !== "";
+      const hasOnlyText = config.payload === undefined && config.form === undefined && text !== "";
       await client
-        .send(
-          config,
-          hasOnlyText ? textBody(text, context) : payloadBody(config.payload ?? {}, context, { mask: true }),
-          context,
-        )
+        .send(config, hasOnlyText ? textBody(text, context) : payloadBody(config, context, { mask: true }), context)
         .catch((error: unknown) => {
           throw withPause(error);
         });

@@ -104,3 +104,45 @@ describe("in the testing stage", () => {
     );
   });
 });
+
+describe("native_types", () => {
+  const payload = { n: "{{ n | int }}", text: "{{ n }}", list: ["{{ n == '4' }}", "{{ none }}", "#{{ 1 }}"] };
+  const options = { variables: { n: "3" } };
+
+  test("keeps numbers, booleans and None, which are text without it", async () => {
+    const bodyOf = async (config) => JSON.parse((await notify({ payload, ...config }, options)).request.body);
+    expect(await bodyOf({ native_types: true })).toEqual({ n: 3, text: "3", list: [false, null, "#1"] });
+    expect(await bodyOf({})).toEqual({ n: "3", text: "3", list: ["False", "None", "#1"] });
+  });
+
+  test.each([
+    ["{{ absent }}", '"absent" is undefined'],
+    ["{{ 'nan' | float }}", "JSON cannot hold"],
+  ])("does not send %s as null", async (value, message) => {
+    await expect(notify({ payload: [value], native_types: true })).rejects.toThrow(message);
+  });
+
+  test("is suggested where a number or a boolean is plain, unless it is set either way", () => {
+    const problems = (config) =>
+      executor.describe({ prompt_template: "", executor_config: { url: "${URL}", payload, ...config } }).problems;
+    expect(problems({})).toMatchObject([
+      { severity: "warning", path: ["payload", "n"], message: expect.stringContaining("native_types: true") },
+      { severity: "warning", path: ["payload", "list", 0] },
+    ]);
+    expect([problems({ native_types: true }), problems({ native_types: false })]).toEqual([[], []]);
+  });
+});
+
+test("sends a form and a query, and judges and exposes the reply", async () => {
+  const config = { form: { a: "b c" }, query: { d: "e" }, expect: "response.text == 'ok'", expose_response: true };
+  const { request, output } = await notify(config);
+  expect([request.url, request.body, output.fields.response.status_code]).toEqual(["/?d=e", "a=b+c", 200]);
+  await expect(notify({ expect: "response.text == 'sent'" })).rejects.toMatchObject({ kind: "retryable" });
+  await expect(notify({ form: { a: "b" }, payload: { a: "b" } })).rejects.toThrow("A request has one body");
+});
+
+test("in testing, a form is rendered and there is no reply to judge", async () => {
+  const config = { form: { a: "{{ 1 }}" }, query: { key: "${UNSET}" }, expect: "false", expose_response: true };
+  const { requests, output } = await notify(config, { stage: "testing" });
+  expect([requests, output.fields, output.raw_response.form]).toEqual([[], {}, "a=1"]);
+});

@@ -71,3 +71,12 @@ test("it tells the loader its templates, and a url that cannot work", () => {
     problems: [{ severity: "error", path: ["url"] }],
   });
 });
+
+test("takes a form, a query, native types, accepted statuses and a condition on the reply", async () => {
+  const request = await deliver("unused", { form: { text: "{{ text }}" }, query: { key: "${KEY}" } });
+  expect([request.url, request.body]).toEqual(["/?key=abc", "text=a+%22b%22"]);
+  const conflict = (_, response) => response.writeHead(409).end('{"ok": false}');
+  const config = { payload: ["{{ 1 }}"], native_types: true, accept_status: [409] };
+  expect((await deliver("", config, conflict)).body).toBe("[1]");
+  await expect(deliver("", { ...config, expect: "response.json.ok" }, conflict)).rejects.toThrow("is false");
+});

@@ -52,6 +52,7 @@ test("needs only a url", () => {
     method: "POST",
     headers: {},
     parse_json: false,
+    expose_response: false,
   });
 });
 

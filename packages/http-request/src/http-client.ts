@@ -2,6 +2,7 @@ import { isStepgateError, type RunContext, StepgateError } from "@stepgate/core"
 import { type Connections, openConnections } from "./connections.js";
 import { decodeReply } from "./decode-reply.js";
 import { exchange, type RawReply } from "./exchange.js";
+import { requireExpected } from "./expectation.js";
 import { networkError } from "./network-error.js";
 import type { HttpReply } from "./reply.js";
 import type { RequestBody } from "./request-body.js";
@@ -13,22 +14,23 @@ import { statusError } from "./status-error.js";
 /** Gets the content type that the author chose, in `headers` or `content_type`. It is not called for GET and HEAD. */
 export type BodyMaker = (contentType: string | undefined) => RequestBody | undefined;
 
-type Statuses = "2xx" | "any";
+/** The statuses that are accepted besides 2xx. */
+type Statuses = readonly number[] | "any";
 
 /** Sends the requests that steps describe, over pooled connections. */
 export class HttpClient {
   #connections: Promise<Connections> | undefined;
 
-  /** Renders and sends a request. Anything but a whole reply with a status in `accept` is thrown as a `StepgateError`. */
+  /** Renders and sends a request. Anything but a whole reply with an accepted status that meets `expect` is thrown as a `StepgateError`. */
   async send(
     config: RequestConfig,
     makeBody: BodyMaker,
     context: RunContext,
-    accept: Statuses = "2xx",
+    accept: Statuses = config.accept_status ?? [],
   ): Promise<HttpReply> {
     const { method, timeout_seconds: timeoutSeconds = DEFAULT_TIMEOUT_SECONDS } = config;
     const { signal, maxOutputBytes: maxBytes } = context;
-    const url = renderUrl(config.url, context);
+    const url = renderUrl(config, context);
     const headers = new RequestHeaders(config.headers, url, context);
     const hasBody = method !== "GET" && method !== "HEAD";
     const body = hasBody ? makeBody(headers.get("Content-Type") ?? config.content_type) : undefined;
@@ -58,7 +60,9 @@ export class HttpClient {
     } catch (thrown) {
       throw signal.aborted || isStepgateError(thrown) ? thrown : networkError(target, thrown, hasProxy);
     }
-    return readReply(raw, target, url, maxBytes, accept);
+    const reply = await readReply(raw, target, url, maxBytes, accept);
+    if (config.expect !== undefined) requireExpected(config.expect, reply, context);
+    return reply;
   }
 
   /** Ends every connection, and any request on it. A later request opens new ones. */
@@ -84,10 +88,10 @@ async function readReply(
   maxBytes: number,
   accept: Statuses,
 ): Promise<HttpReply> {
-  const { status } = raw;
+  const { status, headers } = raw;
   const decoded = await decodeReply(raw, maxBytes);
-  const reply = { target, status, text: "text" in decoded ? decoded.text : "" };
-  if (status >= 300 && accept === "2xx") throw statusError(reply, raw, url);
+  const reply = { target, status, headers, text: "text" in decoded ? decoded.text : "" };
+  if (status >= 300 && accept !== "any" && !accept.includes(status)) throw statusError(reply, raw, url);
 
   // Neither is retried, because the server has already acted on the request.
   const fault = raw.isCut ? "too_large" : "fault" in decoded ? decoded.fault : undefined;

@@ -1,5 +1,7 @@
 export { type BodyMaker, HttpClient } from "./http-client.js";
-export { describeWithPayload, payloadBody, payloadSchema } from "./payload.js";
+export { encodeParameters } from "./parameters.js";
+export { describeWithPayload, nativeTypesSchema, payloadBody, payloadSchema } from "./payload.js";
 export { replyToOutput } from "./reply.js";
-export { bodyEscape, renderBody } from "./request-body.js";
-export { describeRequest, requestOf, requestSchema } from "./request-config.js";
+export { bodyEscape, formBody, renderBody } from "./request-body.js";
+export { checkForm, describeRequest, exposeResponseSchema, requestOf, requestSchema } from "./request-config.js";
+export { responseOf, responseToJudge } from "./response.js";

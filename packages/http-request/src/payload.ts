@@ -1,20 +1,56 @@
-import type { RunContext, StepDescription } from "@stepgate/core";
+import type { Path, RunContext, StepDescription, StepProblem } from "@stepgate/core";
+import { compile } from "@stepgate/core/template";
 import { z } from "zod";
 import type { BodyMaker } from "./http-client.js";
-import type { Audience } from "./request-body.js";
+import { type Audience, formBody } from "./request-body.js";
 import { describeRequest, type RequestConfig } from "./request-config.js";
 
 export const payloadSchema = z.union([z.record(z.string(), z.unknown()), z.array(z.unknown())]);
 
-export function describeWithPayload(config: RequestConfig): StepDescription {
-  const { templates, problems } = describeRequest(config);
-  return { problems, templates: [...templates, { path: ["payload"], env: true }] };
+export const nativeTypesSchema = z
+  .boolean()
+  .optional()
+  .describe("Sends a payload's string that is one {{ }} as a number, a boolean or null, if its value is one.");
+
+export interface PayloadConfig extends RequestConfig {
+  readonly payload?: z.output<typeof payloadSchema>;
+  readonly native_types?: boolean;
 }
 
-/** The strings are rendered first and the whole is encoded after, so no value can change its shape. */
-export function payloadBody(payload: unknown, context: RunContext, { mask }: Audience): BodyMaker {
+export function describeWithPayload(config: PayloadConfig): StepDescription {
+  const { templates, problems } = describeRequest(config);
+  const quoted = config.native_types === undefined ? sentAsText(config.payload, ["payload"]) : [];
+  return { problems: [...problems, ...quoted], templates: [...templates, { path: ["payload"], env: true }] };
+}
+
+/** The `form`, or else the `payload`. The strings are rendered first and the whole is encoded after, so no value can change its shape. */
+export function payloadBody(
+  { payload = {}, form, native_types }: PayloadConfig,
+  context: RunContext,
+  { mask }: Audience,
+): BodyMaker {
+  if (form) return formBody(form, context, { mask });
   return (contentType = "application/json") => ({
-    text: JSON.stringify(context.renderValue(payload, { env: true, mask })),
+    text: JSON.stringify(context.renderValue(payload, { env: true, mask, native: native_types })),
     contentType,
   });
+}
+
+function sentAsText(value: unknown, path: Path): StepProblem[] {
+  if (Array.isArray(value)) return value.flatMap((item, index) => sentAsText(item, [...path, index]));
+  if (typeof value === "object" && value !== null)
+    return Object.entries(value).flatMap(([key, item]) => sentAsText(item, [...path, key]));
+  const type = typeof value === "string" ? resultType(value) : undefined;
+  if (!type) return [];
+  const message = `This ${type} is sent as text, such as "${type === "number" ? 3 : "False"}". To send it as a ${type}, set native_types: true beside payload. If text is meant, add | string.`;
+  return [{ severity: "warning", path, message }];
+}
+
+function resultType(source: string): string | undefined {
+  try {
+    return compile(source).resultType;
+  } catch {
+    // The loader reports a template that does not compile.
+    return undefined;
+  }
 }

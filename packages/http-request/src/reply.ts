@@ -1,13 +1,15 @@
 import type { LLMOutput } from "@stepgate/core";
+import type { RawReply } from "./exchange.js";
 
 const CONTEXT_CHARACTERS = 200;
 const RECORD_CHARACTERS = 500;
-const PREVIEW_NOTE = `It has only the first ${CONTEXT_CHARACTERS} characters of the reply. Set parse_json on a webhook step and read a field, or use a webhook check, whose expect sees all of response.text.`;
+const PREVIEW_NOTE = `It has only the first ${CONTEXT_CHARACTERS} characters of the reply. Set parse_json on a webhook step and read a field, or set expose_response and read response.text.`;
 
 export interface HttpReply {
   /** The method and the origin, which are all of a request that is safe to show. */
   readonly target: string;
   readonly status: number;
+  readonly headers: RawReply["headers"];
   readonly text: string;
 }
 

@@ -1,5 +1,9 @@
 import { type RenderRequest, type RunContext, StepgateError } from "@stepgate/core";
+import type { BodyMaker } from "./http-client.js";
+import { encodeParameters, type Parameters } from "./parameters.js";
 import type { RequestConfig } from "./request-config.js";
+
+export const FORM_TYPE = "application/x-www-form-urlencoded";
 
 /** A message to people is masked. A request that a system acts on is not. */
 export interface Audience {
@@ -30,6 +34,13 @@ export function renderBody(
   }
 }
 
+export function formBody(form: Parameters, context: RunContext, { mask }: Audience): BodyMaker {
+  return (contentType = FORM_TYPE) => ({
+    text: encodeParameters("form", form, context, { env: true, mask }),
+    contentType,
+  });
+}
+
 /** How the values in a body will be escaped, if the config names its content type. */
 export function bodyEscape({ headers, content_type }: RequestConfig): RenderRequest["escape"] {
   const type = Object.entries(headers).findLast(([name]) => /^content-type$/i.test(name))?.[1] ?? content_type;
@@ -40,6 +51,6 @@ function escapeModeFor(contentType: string): RenderRequest["escape"] {
   const type = contentType.replace(/;.*/, "").trim().toLowerCase();
   if (/[/+]json$/.test(type) || type.startsWith("application/x-amz-json-")) return "json";
   if (/[/+-](ndjson|jsonl|jsonlines)$/.test(type)) return "ndjson";
-  if (type === "application/x-www-form-urlencoded") return "form";
+  if (type === FORM_TYPE) return "form";
   return /[/+]xml$|^text\/html$/.test(type) ? "html" : "none";
 }

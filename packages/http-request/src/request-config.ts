@@ -1,5 +1,8 @@
 import type { StepConfig, StepDescription, StepProblem } from "@stepgate/core";
 import { z } from "zod";
+import { EXPECT_TEMPLATE, expectSchema } from "./expectation.js";
+import { parametersSchema } from "./parameters.js";
+import { bodyEscape, FORM_TYPE } from "./request-body.js";
 import { parseHttpUrl, URL_RULE } from "./request-url.js";
 
 export const DEFAULT_TIMEOUT_SECONDS = 30;
@@ -22,6 +25,12 @@ export const requestSchema = z.object({
     .toUpperCase()
     .default("POST")
     .describe("The HTTP method. GET and HEAD send no body."),
+  query: parametersSchema
+    .optional()
+    .describe("Parameters to encode and add to the url. Each value is a template, in which ${NAME} expands."),
+  form: parametersSchema
+    .optional()
+    .describe("Fields to encode and send as the body. Each value is a template, in which ${NAME} expands."),
   headers: z
     .record(z.string(), z.string())
     .superRefine((headers, check) => {
@@ -44,7 +53,16 @@ export const requestSchema = z.object({
     .describe(
       `The time allowed for the request and its whole reply. Default: the step's timeout_seconds, or else ${DEFAULT_TIMEOUT_SECONDS}.`,
     ),
+  accept_status: z.array(z.int().min(200).max(599)).optional().describe("Statuses that count as success, besides 2xx."),
+  expect: expectSchema
+    .optional()
+    .describe("A condition on `response`. If it is false the request fails, and may be retried."),
 });
+
+export const exposeResponseSchema = z
+  .boolean()
+  .default(false)
+  .describe("Offers the reply's status_code, headers, text and json to later steps, as the field `response`.");
 
 export type RequestConfig = z.output<typeof requestSchema>;
 
@@ -56,7 +74,12 @@ export function requestOf({ executor_config: config, timeout_seconds }: StepConf
 }
 
 /** The templates of a request, and what can be seen to be wrong with it before it is rendered. */
-export function describeRequest({ url }: RequestConfig): Required<Pick<StepDescription, "templates" | "problems">> {
+export function describeRequest({
+  url,
+  query,
+  form,
+  expect,
+}: RequestConfig): Required<Pick<StepDescription, "templates" | "problems">> {
   const isConstant = !/\{[{%#]|\$\{/.test(url);
   const problems: StepProblem[] =
     isConstant && !parseHttpUrl(url) ? [{ severity: "error", path: ["url"], message: URL_RULE }] : [];
@@ -65,8 +88,22 @@ export function describeRequest({ url }: RequestConfig): Required<Pick<StepDescr
     templates: [
       { path: ["url"], env: true, escape: "url" },
       { path: ["headers"], env: true },
+      ...(query ? [{ path: ["query"], env: true, strict: true }] : []),
+      ...(form ? [{ path: ["form"], env: true, strict: true }] : []),
+      ...(expect === undefined ? [] : [EXPECT_TEMPLATE]),
     ],
   };
+}
+
+/** For the `superRefine` of a whole config. A form must be the one body, and be sent as a form. */
+export function checkForm(config: RequestConfig & { payload?: object }, check: z.RefinementCtx): void {
+  const { form, method, payload = {} } = config;
+  if (!form) return;
+  const refuse = (message: string): void => check.addIssue({ code: "custom", path: ["form"], message });
+  if (method === "GET" || method === "HEAD") refuse(`${method} sends no body. Write "query" in place of "form".`);
+  if (Object.keys(payload).length > 0) refuse('A request has one body. Remove "form" or "payload".');
+  if ((bodyEscape(config) ?? "form") !== "form")
+    refuse(`A form is sent as ${FORM_TYPE}. Remove the other content type.`);
 }
 
 function headerNameProblem(name: string): string | undefined {

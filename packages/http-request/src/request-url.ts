@@ -1,4 +1,6 @@
 import { type RunContext, StepgateError } from "@stepgate/core";
+import { encodeParameters } from "./parameters.js";
+import type { RequestConfig } from "./request-config.js";
 
 export const URL_RULE = "The url must start with http:// or https:// and a host.";
 
@@ -8,9 +10,11 @@ export function parseHttpUrl(text: string): URL | undefined {
   return URL.parse(text) ?? undefined;
 }
 
-export function renderUrl(template: string, context: RunContext): URL {
+export function renderUrl({ url: template, query }: RequestConfig, context: RunContext): URL {
   const url = parseHttpUrl(context.render(template, { escape: "url", env: true }));
-  if (url) return url;
   // The text is not shown: many services put their secret in the path.
-  throw new StepgateError(`${URL_RULE} Check it, and the variables in it.`, { code: "bad_url" });
+  if (!url) throw new StepgateError(`${URL_RULE} Check it, and the variables in it.`, { code: "bad_url" });
+  const added = query && encodeParameters("query", query, context, { env: true });
+  if (added) url.search = url.search === "" ? added : `${url.search}&${added}`;
+  return url;
 }

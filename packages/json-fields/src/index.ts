@@ -5,16 +5,20 @@ export { fromBigInt, isLongInteger, parseLossless, stringifyLossless } from "./l
 /** Outside data may not pose as the step's verdict or as its record. */
 const OWN_FIELDS: readonly string[] = ["confidence", "summary", "next_step_context", "raw_response"];
 
-/** The top-level fields of a JSON object. Any other text has none. `source` names the text, as in "the reply". */
+/**
+ * The top-level fields of a JSON object. Any other text has none. `source` names the text, as in "the reply", and
+ * `advice` says how else to read it.
+ */
 export function readJsonFields(
   text: string,
   source: string,
   logger: { warn(message: string): void },
+  advice = "Read next_step_context instead.",
 ): Record<string, unknown> {
   const data = parseJson(text);
   if (typeof data !== "object" || data === null || Array.isArray(data)) {
     const found = data === undefined ? "not JSON" : Array.isArray(data) ? "a JSON array" : "a single JSON value";
-    logger.warn(`parse_json needs a JSON object, but ${source} is ${found}. Read next_step_context instead.`);
+    logger.warn(`parse_json needs a JSON object, but ${source} is ${found}. ${advice}`);
     return {};
   }
   const dropped = OWN_FIELDS.filter((name) => Object.hasOwn(data, name));

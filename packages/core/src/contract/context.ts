@@ -22,6 +22,12 @@ export interface RenderRequest {
    * `url` and `shell` escapes, and a URL's query is exempt.
    */
   readonly strict?: boolean;
+  /** Variables of the executor's own, which hide the run's of the same name. */
+  readonly variables?: Variables;
+  /** For `renderValue`: a string that is only `{{ x }}` also keeps a number, a boolean or None, and must have a value. */
+  readonly native?: boolean;
+  /** For `renderValue`: each string is a condition, and gives true or false. Reading what is missing is an error. */
+  readonly condition?: boolean;
 }
 
 /** What steps and notification channels both get. */

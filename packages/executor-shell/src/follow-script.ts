@@ -11,7 +11,8 @@ const STDERR_CHARACTERS = 2000;
 const SUMMARY_STDERR_CHARACTERS = 300;
 const MAX_CHARACTER_BYTES = 4;
 const PREVIEW_NOTE =
-  "It has only the first 4,000 characters of stdout. Print a JSON object, set parse_json and read a field, or use a shell check, whose expect sees all of result.";
+  "It has only the first 4,000 characters of stdout. Print a JSON object, set parse_json and read a field, or set expose_stdout and read stdout.";
+const ALL_OF_STDOUT = "Set expose_stdout, and read stdout or stdout | from_json.";
 
 /** Follows a started script to its end, and makes the step's output of it. */
 export async function followScript(
@@ -21,7 +22,8 @@ export async function followScript(
   context: ExecutionContext,
 ): Promise<LLMOutput> {
   const startedAt = performance.now();
-  const stdoutBytes = config.parse_json ? context.maxOutputBytes : STDOUT_CHARACTERS * MAX_CHARACTER_BYTES;
+  const needsAll = config.parse_json ? "parse_json" : config.expose_stdout ? "expose_stdout" : undefined;
+  const stdoutBytes = needsAll ? context.maxOutputBytes : STDOUT_CHARACTERS * MAX_CHARACTER_BYTES;
   const stdout = new Capture(running.stdout, stdoutBytes);
   const stderr = new Capture(running.stderr, STDERR_CHARACTERS * MAX_CHARACTER_BYTES);
 
@@ -51,8 +53,8 @@ export async function followScript(
     const message = `${subject} timed out after ${config.timeout_seconds} s, and was killed with its children. If it needs longer, raise timeout_seconds in executor_config.`;
     throw new StepgateError(message, { code: "timeout", kind: "retryable", rawResponse: raw_response });
   }
-  if (config.parse_json && stdout.overflowed) {
-    const message = `${subject} printed more than ${stdoutBytes} bytes, which is too much for parse_json. Print less, or raise limits.output_bytes.`;
+  if (needsAll && stdout.overflowed) {
+    const message = `${subject} printed more than ${stdoutBytes} bytes, which is too much for ${needsAll}. Print less, or raise limits.output_bytes.`;
     throw new StepgateError(message, { code: "output_too_large", rawResponse: raw_response });
   }
 
@@ -64,12 +66,14 @@ export async function followScript(
     const said = firstCharacters(raw_response.stderr.trim(), SUMMARY_STDERR_CHARACTERS);
     if (said) sentences.push(`stderr: ${said}`);
   }
-  const isCut = stdout.overflowed || raw_response.stdout !== stdout.head;
+  const text = stdout.head;
+  const isCut = stdout.overflowed || raw_response.stdout !== text;
+  const fields = config.parse_json ? readJsonFields(text, "the script's stdout", context.logger, ALL_OF_STDOUT) : {};
   return {
     confidence: exitCode === 0 ? 1 : 0,
     summary: sentences.filter(Boolean).join(" "),
     next_step_context: raw_response.stdout,
     raw_response: isCut ? { ...raw_response, preview_note: PREVIEW_NOTE } : raw_response,
-    fields: config.parse_json ? readJsonFields(stdout.head, "the script's stdout", context.logger) : {},
+    fields: config.expose_stdout ? { ...fields, stdout: text } : fields,
   };
 }

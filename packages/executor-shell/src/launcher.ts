@@ -4,6 +4,8 @@ import type { ResourceLimits } from "./step-config.js";
 interface LauncherOptions {
   /** Commands to run first. */
   readonly prepare?: string;
+  /** A file to give as stdin, and to remove. The shell reads ahead on its own input, so that cannot carry the script's. */
+  readonly inputFile?: string;
   readonly prlimit?: string;
 }
 
@@ -14,15 +16,17 @@ interface LauncherOptions {
 export function launcher(
   env: Readonly<Record<string, string>>,
   limits: ResourceLimits,
-  { prepare = "", prlimit = "/usr/bin/prlimit" }: LauncherOptions = {},
+  { prepare = "", inputFile, prlimit = "/usr/bin/prlimit" }: LauncherOptions = {},
 ): string {
   const cpu = Math.ceil(limits.cpu_seconds);
   const exports = Object.entries(env).map(([name, value]) => `export ${shellQuote(`${name}=${value}`)}`);
+  const input = inputFile && shellQuote(inputFile);
   // The hard CPU limit is a second later, so that the script gets SIGXCPU, which tells why it died.
   // prlimit is exact to the byte. ulimit counts in blocks, and macOS refuses or ignores its -v.
   // The braces make the shell read all of this before it runs any.
   return `{
 ${prepare}
+${input ? `exec 9<${input} && command -p rm -f ${input} || exit 126` : ""}
 if [ -x ${prlimit} ]; then
   set -- ${prlimit} --cpu=${cpu}:${cpu + 1} --as=${limits.mem_bytes} --fsize=${limits.file_bytes} --core=0 -- "$@"
 else
@@ -31,7 +35,7 @@ else
 fi
 unset PWD OLDPWD SHLVL _
 ${exports.join("\n")}
-exec "$@" </dev/null
+exec "$@" ${input ? "<&9 9<&-" : "</dev/null"}
 }
 `;
 }

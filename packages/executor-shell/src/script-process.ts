@@ -8,6 +8,7 @@ export interface Invocation {
   readonly interpreter: readonly string[];
   readonly args: readonly string[];
   readonly env: Readonly<Record<string, string>>;
+  readonly stdin: string | undefined;
   readonly limits: ResourceLimits;
 }
 

@@ -8,6 +8,7 @@ export interface AllowedScript {
   readonly sha256: string;
   readonly env?: Readonly<Record<string, string>>;
   readonly environments?: readonly string[];
+  readonly guards?: readonly string[];
 }
 
 /** `security.shell_steps` in config.yaml. */
@@ -37,6 +38,10 @@ const entrySchema = z.object({
     .optional()
     .describe("Variables for every execution. They may include PATH and its like, and a step cannot replace them."),
   environments: z.array(z.string().min(1)).optional().describe("The environments on which a step may run the script."),
+  guards: z
+    .array(z.string().min(1))
+    .optional()
+    .describe("Names from `guards`, which apply to every step that runs the script."),
 });
 
 export const settingsSchema: z.ZodType<ShellSettings> = z.object({

@@ -6,8 +6,10 @@ import {
   type ExecutorClass,
   type ExecutorSetup,
   type HealthFinding,
+  type JsonObject,
   type LLMOutput,
   type Problem,
+  type RunContext,
   type StepConfig,
   type StepDescription,
   StepgateError,
@@ -19,6 +21,7 @@ import { CHECK_SECTIONS, type CheckSections, readCheckSettings, type ShellCheckS
 import { followScript } from "./follow-script.js";
 import { interpreterOf } from "./interpreter.js";
 import { RemoteEnvironments } from "./remote-environments.js";
+import { renderArgs, renderEnv, renderEnvironment, renderStdin } from "./render-inputs.js";
 import type { Invocation } from "./script-process.js";
 import {
   type AllowedScript,
@@ -92,8 +95,15 @@ export class ShellExecutor extends BaseExecutor<ShellConfig> {
   override describe({ executor_config: config }: StepConfig<ShellConfig>): StepDescription {
     const entry = findAllowed(this.#settings, config.script, this.#readsConfig);
     const environment = config.environment === undefined ? [] : [{ path: ["environment"], strict: true }];
+    const stdin = config.stdin === undefined ? [] : [{ path: ["stdin"], env: true, strict: true }];
     return {
-      templates: [{ path: ["args"], strict: true }, { path: ["env"], env: true, strict: true }, ...environment],
+      templates: [
+        { path: ["args"], strict: true },
+        { path: ["env"], env: true, strict: true },
+        ...environment,
+        ...stdin,
+      ],
+      ...(typeof entry !== "string" && entry.guards && { guards: entry.guards }),
       problems:
         typeof entry === "string"
           ? [{ severity: "error", path: ["script"], message: entry }]
@@ -101,25 +111,28 @@ export class ShellExecutor extends BaseExecutor<ShellConfig> {
     };
   }
 
+  override describeCall({ executor_config: config }: StepConfig<ShellConfig>, context: RunContext): JsonObject {
+    // Naming no environment and naming the local one are the same call, and must share a rate limit.
+    const environment = renderEnvironment(config, context) ?? LOCAL;
+    return { script: config.script, args: renderArgs(config, context), environment };
+  }
+
   async execute(step: StepConfig<ShellConfig>, context: ExecutionContext): Promise<LLMOutput> {
     const timeout_seconds = step.executor_config.timeout_seconds ?? step.timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS;
     const config = { ...step.executor_config, timeout_seconds };
     const entry = findAllowed(this.#settings, config.script, this.#readsConfig);
     if (typeof entry === "string") throw new StepgateError(entry, { code: "script_not_allowed", kind: "fatal" });
-    const id = config.environment === undefined ? undefined : context.render(config.environment, { strict: true });
+    const id = renderEnvironment(config, context);
     const refusal = id === undefined ? undefined : environmentRefusal(entry, id);
     if (refusal) throw new StepgateError(refusal, { code: "environment_not_allowed", kind: "fatal" });
 
     const script = await this.#read(entry);
-    const stepEnv = Object.entries(config.env).map(([name, value]) => [
-      name,
-      withoutNul(context.render(value, { env: true, strict: true }), `env.${name}`),
-    ]);
     const invocation: Invocation = {
       script,
       interpreter: interpreterOf(script),
-      args: config.args.map((arg, index) => withoutNul(context.render(arg, { strict: true }), `args[${index}]`)),
-      env: { ...Object.fromEntries(stepEnv), ...entry.env },
+      args: renderArgs(config, context),
+      env: { ...renderEnv(config, context), ...entry.env },
+      stdin: renderStdin(config, context),
       limits: config,
     };
     context.signal.throwIfAborted();
@@ -193,10 +206,4 @@ function unexpanded({ args }: ShellConfig): StepProblem[] {
     const message = `${variable}} does not expand in args, and reaches the script as written. Pass it in env.`;
     return variable ? [{ severity: "warning", path: ["args", index], message }] : [];
   });
-}
-
-function withoutNul(text: string, place: string): string {
-  if (!text.includes("\0")) return text;
-  const message = `${place} holds a NUL character, which cannot be passed to a program. Encode the value, for example with the tojson filter.`;
-  throw new StepgateError(message, { code: "bad_argument" });
 }

@@ -8,7 +8,7 @@ const CLEAN_UP_MS = 5000;
 
 /** Sends the verified bytes to a private folder there, and runs them through the same launcher as on this machine. */
 export async function startOnEnvironment(
-  { script, interpreter, args, env, limits }: Invocation,
+  { script, interpreter, args, env, stdin, limits }: Invocation,
   environment: Environment,
   cwd: string,
   signal: AbortSignal,
@@ -22,9 +22,11 @@ export async function startOnEnvironment(
     cwd,
     signal,
   });
-  const prepare = `printf %s '${script.bytes.toString("base64")}' | base64 -d > ${shellQuote(copy)} && chmod 500 ${shellQuote(copy)} || exit 126
+  const inputFile = stdin === undefined ? undefined : `${copy}.in`;
+  const prepare = `${writeCommand(copy, script.bytes)} && chmod 500 ${shellQuote(copy)} || exit 126
+${inputFile ? `${writeCommand(inputFile, Buffer.from(stdin ?? ""))} || exit 126` : ""}
 set -- ${[...interpreter, copy, ...args].map(shellQuote).join(" ")}`;
-  running.stdin.end(launcher(env, limits, { prepare }));
+  running.stdin.end(launcher(env, limits, { prepare, inputFile }));
 
   let killed = false;
   const cleanUp = async (): Promise<void> => {
@@ -45,4 +47,9 @@ set -- ${[...interpreter, copy, ...args].map(shellQuote).join(" ")}`;
       running.kill();
     },
   };
+}
+
+/** `printf` is built into the shell, so the bytes are in no process's arguments and may be of any length. */
+function writeCommand(path: string, bytes: Buffer): string {
+  return `printf %s '${bytes.toString("base64")}' | base64 -d > ${shellQuote(path)}`;
 }

@@ -12,8 +12,10 @@ export interface ShellConfig extends ResourceLimits {
   readonly script: string;
   readonly args: readonly string[];
   readonly env: Readonly<Record<string, string>>;
+  readonly stdin?: string;
   readonly timeout_seconds?: number;
   readonly parse_json: boolean;
+  readonly expose_stdout?: boolean;
   readonly environment?: string;
 }
 
@@ -51,6 +53,7 @@ export const configSchema: z.ZodType<ShellConfig> = z.object({
     })
     .default({})
     .describe("The script's variables; it inherits none. Values are templates, in which ${NAME} expands."),
+  stdin: z.string().optional().describe("The script's input. A template, in which ${NAME} expands."),
   timeout_seconds: z
     .number()
     .positive()
@@ -75,6 +78,7 @@ export const configSchema: z.ZodType<ShellConfig> = z.object({
     .default(10 * MB)
     .describe("The largest file that the script may write (RLIMIT_FSIZE)."),
   parse_json: z.boolean().default(false).describe("Read stdout as a JSON object, and offer its fields to later steps."),
+  expose_stdout: z.boolean().default(false).describe("Offer all of stdout to later steps, as the field `stdout`."),
   environment: z
     .string()
     .min(1)

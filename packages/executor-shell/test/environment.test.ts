@@ -64,6 +64,14 @@ describe.skipIf(!sshd)("over SSH", () => {
     },
   );
 
+  test("a large stdin arrives whole, and need not be read", async () => {
+    const { run } = remote('[ "$1" = skip ] && ls "$(dirname "$0")" || cat');
+    const options = { variables: { text: `'"$(touch marker)\0é\n`.repeat(30_000) } };
+    const config = { stdin: "{{ text }}", expose_stdout: true };
+    expect((await run(config, options)).fields.stdout === options.variables.text).toBe(true);
+    expect((await run({ ...config, args: ["skip"] }, options)).fields.stdout).toBe("job\n");
+  });
+
   test("a timeout kills its children and removes the copy", async () => {
     const { run, there } = remote(SLEEPER);
     await expect(run({ args: ["pid"], timeout_seconds: 5 })).rejects.toMatchObject({ code: "timeout" });

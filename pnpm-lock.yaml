@@ -167,6 +167,9 @@ importers:
       '@stepgate/executor-pipeline':
         specifier: workspace:^
         version: link:../../packages/executor-pipeline
+      '@stepgate/executor-wait':
+        specifier: workspace:^
+        version: link:../../packages/executor-wait
       '@stepgate/executor-webhook':
         specifier: workspace:^
         version: link:../../packages/executor-webhook
@@ -225,6 +228,9 @@ importers:
       '@stepgate/executor-shell':
         specifier: workspace:^
         version: link:../../packages/executor-shell
+      '@stepgate/executor-wait':
+        specifier: workspace:^
+        version: link:../../packages/executor-wait
       '@stepgate/executor-webhook':
         specifier: workspace:^
         version: link:../../packages/executor-webhook
@@ -391,6 +397,9 @@ importers:
       '@stepgate/executor-shell':
         specifier: workspace:*
         version: link:../../packages/executor-shell
+      '@stepgate/executor-wait':
+        specifier: workspace:*
+        version: link:../../packages/executor-wait
       '@stepgate/executor-webhook':
         specifier: workspace:*
         version: link:../../packages/executor-webhook
@@ -463,6 +472,9 @@ importers:
       '@stepgate/executor-shell':
         specifier: workspace:*
         version: link:../../packages/executor-shell
+      '@stepgate/executor-wait':
+        specifier: workspace:*
+        version: link:../../packages/executor-wait
       '@stepgate/executor-webhook':
         specifier: workspace:*
         version: link:../../packages/executor-webhook
@@ -903,6 +915,19 @@ importers:
         specifier: workspace:*
         version: link:../test-support
 
+  packages/executor-wait:
+    dependencies:
+      zod:
+        specifier: ^4.6.7
+        version: 4.6.7
+    devDependencies:
+      '@stepgate/core':
+        specifier: workspace:*
+        version: link:../core
+      '@stepgate/test-support':
+        specifier: workspace:*
+        version: link:../test-support
+
   packages/executor-webhook:
     dependencies:
       undici:
@@ -976,6 +1001,9 @@ importers:
       '@stepgate/executor-shell':
         specifier: workspace:*
         version: link:../executor-shell
+      '@stepgate/executor-wait':
+        specifier: workspace:*
+        version: link:../executor-wait
       '@stepgate/executor-webhook':
         specifier: workspace:*
         version: link:../executor-webhook

@@ -10,6 +10,7 @@ import { toWait } from "./journal/masked-wait.js";
 import { editorSchema } from "./loading/editor-schema/editor-schema.js";
 import { getCalibration, giveFeedback } from "./operations/feedback.js";
 import { cancelRun, resumeRun, waitForRun } from "./operations/operations.js";
+import { pause, toPause, unpause } from "./operations/pause.js";
 import { receive } from "./operations/receive.js";
 import { rerun } from "./operations/rerun.js";
 import { startByName } from "./operations/starting.js";
@@ -42,6 +43,8 @@ export async function engineOver(
     const backend = options.backend ?? (await openBackend(request, settings.config_directory, packages));
     try {
       if (backend.files) await files.share(backend.files, request.sharesWork);
+      if (options.paused)
+        await backend.journal.replacePause(null, toPause(options.paused, loaded, Date.now()), Date.now());
     } catch (error) {
       if (!options.backend) await Promise.allSettled([backend.dispatcher.close(), backend.journal.close()]);
       throw error;
@@ -119,13 +122,15 @@ export async function engineOver(
     submit: (payload, submitOptions = {}) => using((runtime) => submit(runtime, payload, submitOptions)),
     receive: (request, submitOptions) => using((runtime) => receive(runtime, request, submitOptions)),
     waitForRun: (id, { until } = {}) => using((runtime) => waitForRun(runtime, id, until === "waiting")),
-    cancel: (id, reason = "The run was cancelled.") =>
-      using((runtime) =>
-        cancelRun(runtime, id, variables.secrets.maskText(reason)).then(() => runtime.requireRecord(id)),
-      ),
+    cancel: (id, reason = "The run was cancelled.", { force } = {}) =>
+      using((runtime) => cancelRun(runtime, id, { reason, force }).then(() => runtime.requireRecord(id))),
     resume: (id) => using((runtime) => resumeRun(runtime, id).then(() => runtime.requireRecord(id))),
     rerun: (id, fromStep, { onceKey } = {}) =>
       using(async (runtime) => runtime.requireOriginal(await rerun(runtime, id, fromStep, onceKey))),
+
+    pause: (request) => using((runtime) => pause(runtime, request)),
+    unpause: (pipeline) => using((runtime) => unpause(runtime, pipeline)),
+    listPauses: () => using(({ journal, services }) => journal.listPauses(services.clock.now())),
 
     getRun: (id) => using((runtime) => runtime.getRecord(id)),
     watchRun(id) {

@@ -4,6 +4,7 @@ export type {
   ExecutorInfo,
   FeedbackInput,
   FileInfo,
+  PauseRequest,
   PipelineInfo,
   Schedules,
   SourceInfo,
@@ -27,6 +28,7 @@ export type { RunFilter, WaitFilter, Workload } from "./api/queries.js";
 export type {
   Feedback,
   NotificationRecord,
+  Pause,
   RunLogEntry,
   RunRecord,
   RunSummary,

@@ -6,7 +6,7 @@ import { migrate } from "./schema.js";
 import { toJsonb } from "./translate.js";
 
 /** The tables whose `sequence` is SQLite's rowid. */
-const NUMBERED = ["pipeline_runs", "artifacts", "run_log", "waits", "feedback", "labels"];
+const NUMBERED = ["pipeline_runs", "artifacts", "run_log", "waits", "feedback", "labels", "inbox"];
 const TABLES = [
   ...NUMBERED,
   "definitions",
@@ -16,6 +16,9 @@ const TABLES = [
   "seen_events",
   "event_parts",
   "run_parts",
+  "pauses",
+  "held_runs",
+  "guard_uses",
 ];
 const WHOLE_NUMBERS = ["duration_ms", "input_tokens", "output_tokens", "total_tokens", "wake_at"];
 
@@ -67,6 +70,11 @@ function convert(table: string, row: Columns, lastAlive: ReadonlyMap<unknown, un
   for (const name of WHOLE_NUMBERS) if (typeof row[name] === "number") columns[name] = Math.round(row[name]);
   if (table !== "pipeline_runs") return columns;
   // Nobody has the source open, so any owner is dead, and its step was cut off.
-  const freed = row.owner !== null && { owner: null, wake_at: 0, cut_off_at: lastAlive.get(row.owner) ?? Date.now() };
+  const freed = row.owner !== null && {
+    owner: null,
+    stopping: null,
+    wake_at: 0,
+    cut_off_at: lastAlive.get(row.owner) ?? Date.now(),
+  };
   return { ...columns, ...freed, attendant: null };
 }

@@ -49,7 +49,15 @@ export type {
   SourceRequest,
   SourceType,
 } from "./contract/source.js";
-export type { AnswerResult, Wait, WaitAnswer, WaitDecision, WaitOutcome, WaitRequest } from "./contract/wait.js";
+export type {
+  AnswerResult,
+  EventMatcher,
+  Wait,
+  WaitAnswer,
+  WaitDecision,
+  WaitOutcome,
+  WaitRequest,
+} from "./contract/wait.js";
 export type { CheckedOutput } from "./running/check-output.js";
 export { runStep, type StepInput } from "./running/run-step.js";
 export type { RunStepOptions } from "./running/standalone-context.js";

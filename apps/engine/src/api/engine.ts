@@ -13,7 +13,7 @@ import type {
   ValidateOptions,
 } from "./options.js";
 import type { RunFilter, WaitFilter, Workload } from "./queries.js";
-import type { Feedback, RunLogEntry, RunRecord, RunSummary } from "./records.js";
+import type { Feedback, Pause, RunLogEntry, RunRecord, RunSummary } from "./records.js";
 
 /**
  * Methods reject with a `StepgateError`. Its `code` is `not_found`, `bad_pipeline`, `bad_event`, `no_pipeline`,
@@ -47,14 +47,24 @@ export interface Engine {
    * may also reject with `unverified`, `bad_body` or `timeout`.
    */
   receive(request: RawRequest, options: Omit<SubmitOptions, "headers">): Promise<Submission[]>;
-  /** With `until: "waiting"` it also resolves once nothing can move without an outside answer. */
+  /** With `until: "waiting"` it also resolves once nothing can move without an outside answer, or a pause holds it. */
   waitForRun(id: string, options?: { readonly until?: "ended" | "waiting" }): Promise<RunRecord>;
-  /** Ends the run and its children at once. A run that has already ended is left as it is. */
-  cancel(id: string, reason?: string): Promise<RunRecord>;
+  /**
+   * Stops the run and its children at once. With a `finally` the run ends only after that, unless `force` skips it. A run
+   * that has already ended is left as it is.
+   */
+  cancel(id: string, reason?: string, options?: { readonly force?: boolean }): Promise<RunRecord>;
   /** Takes up the run's tree where no live process owns it, and lets steps that were cut off run again. */
   resume(id: string): Promise<RunRecord>;
   /** Starts a new run with the same event, and the earlier steps' results. Each of those must have let the run go on. */
   rerun(id: string, fromStep: string, options?: Pick<StartOptions, "onceKey">): Promise<RunRecord>;
+
+  /** From when it resolves, no process begins a new step. It replaces an earlier pause of the same pipeline, or of all. */
+  pause(request: PauseRequest): Promise<Pause>;
+  /** Lifts that pipeline's pause, or with no name the pause of all. Gives it, or undefined if there was none. */
+  unpause(pipeline?: string): Promise<Pause | undefined>;
+  /** Those in force, the oldest first. */
+  listPauses(): Promise<Pause[]>;
 
   getRun(id: string): Promise<RunRecord | undefined>;
   /** Gives a function that reads the run. Its `steps` leave out those that cannot have changed since the call before. */
@@ -121,13 +131,23 @@ export interface StartedRun extends RunRecord {
   readonly queued_behind: string | null;
 }
 
+export interface PauseRequest {
+  /** Default: all. */
+  readonly pipeline?: string;
+  readonly reason: string;
+  /** Default: until it is lifted. */
+  readonly seconds?: number;
+  readonly by?: string;
+}
+
 export interface Schedules {
   list(): { pipeline: string; cron: string; timezone: string; next_run_at: string | null }[];
   close(): Promise<void>;
 }
 
 export interface Submission {
-  readonly status: "accepted" | "deduplicated" | "skipped_testing" | "ignored" | "cancelled" | "refused";
+  /** `delivered` is for an event that a run was waiting for. */
+  readonly status: "accepted" | "delivered" | "deduplicated" | "skipped_testing" | "ignored" | "cancelled" | "refused";
   readonly run_id: string | null;
   readonly pipeline: string | null;
   readonly source: string;

@@ -39,6 +39,8 @@ export type EngineEvent =
     }
   /** A sender said that it left this many events out of a request. */
   | { readonly type: "omitted"; readonly run_id?: undefined; readonly source: string; readonly count: number }
+  /** A pause was set or lifted. */
+  | { readonly type: "pause"; readonly run_id?: undefined }
   | { readonly type: "reload"; readonly run_id?: undefined };
 
 /** The first key of a trigger's `match` that an event did not meet. */

@@ -21,6 +21,20 @@ export interface RunSummary {
   readonly total_tokens: number;
   readonly total_cost_usd: number | null;
   readonly normalised_context: PipelineEvent;
+  /** Set once its `finally`, or a child's, has begun or was skipped. */
+  readonly cleanup?: "running" | "completed" | "failed" | "skipped";
+  /** While the cleanup runs: the status and the reason that the run will end with. */
+  readonly verdict?: { readonly status: RunStatus; readonly reason: string };
+}
+
+export interface Pause {
+  /** Null for all pipelines. */
+  readonly pipeline: string | null;
+  readonly reason: string;
+  readonly paused_by: string | null;
+  readonly paused_at: string;
+  /** Null if it lasts until it is lifted. */
+  readonly until: string | null;
 }
 
 export interface RunRecord extends RunSummary {
@@ -72,6 +86,7 @@ export interface StepRecord {
   readonly output_tokens: number | null;
   readonly cost_usd: number | null;
   readonly attempts: number;
+  /** Of `loop_until`, or the tries of `poll`. */
   readonly rounds: number | null;
   /** Whether a rerun took it over from an earlier run. */
   readonly copied: boolean;

@@ -18,7 +18,7 @@ export async function compileSearch(pattern: string): Promise<Search> {
 
 /** Undefined if the trigger matches the event. */
 export async function findMismatch(
-  { match }: Trigger,
+  { match }: Pick<Trigger, "match">,
   event: PipelineEvent,
 ): Promise<Pick<TriggerMiss, "key" | "expected" | "actual"> | undefined> {
   for (const [key, matcher] of Object.entries(match)) {

@@ -1,4 +1,5 @@
 import { merge } from "../merge.js";
+import type { NewRun } from "./commands.js";
 import type { Columns, Dialect, Value } from "./dialect.js";
 import { type PlacedPart, readEvent } from "./event-parts.js";
 import type { ChildRow, RunRow, StepRow, WaitRow } from "./rows.js";
@@ -14,15 +15,16 @@ export function treeOf(root: string, only = "true"): string {
 }
 
 export const RUN_COLUMNS = `id, pipeline_name, source, status, reason, team, stage, parent_run_id, origin, ancestors, rerun_of,
-  definition_hash, turn, triggered_at, completed_at, final_step, total_tokens, total_cost_usd, normalised_context`;
+  definition_hash, turn, triggered_at, completed_at, final_step, total_tokens, total_cost_usd, cleanup, verdict, normalised_context`;
 
 export async function readRun(dialect: Dialect, columns: Columns): Promise<RunRow> {
-  const { origin, ancestors, normalised_context } = columns;
+  const { origin, ancestors, verdict, normalised_context } = columns;
   const { masks, ...event } = await readEvent(dialect, String(normalised_context));
   return {
     ...columns,
     origin: parse(origin),
     ancestors: parse(ancestors),
+    verdict: parse(verdict),
     normalised_context: event,
     ...(masks ? { masks } : undefined),
   } as unknown as RunRow;
@@ -40,15 +42,18 @@ export const RUN_STATE_COLUMNS = [
   "reason",
   "final_step",
   "completed_at",
+  "stopping",
+  "cleanup",
+  "verdict",
 ] as const;
 
 export const RUN_FIXED_COLUMNS: readonly string[] =
   `id pipeline_name identity_key identity_mark source team stage parent_run_id
-  parent_step origin ancestors rerun_of definition_hash triggered_at normalised_context`.split(/\s+/);
+  parent_step origin ancestors rerun_of definition_hash triggered_at awaits_events normalised_context`.split(/\s+/);
 
 /** In the order of `RUN_FIXED_COLUMNS`. */
 export function fixedRunValues(
-  run: RunRow,
+  { run, awaitsEvents }: NewRun,
   parts: readonly PlacedPart[],
   identityKey: string | null,
   identityMark: string | null,
@@ -71,6 +76,7 @@ export function fixedRunValues(
     run.rerun_of,
     run.definition_hash,
     run.triggered_at,
+    awaitsEvents ? 1 : null,
     JSON.stringify(
       merge(normalised_context, { masks, shared_parts }),
       shared_parts && ((_, value) => (values.has(value) ? null : value)),
@@ -141,7 +147,7 @@ export function readStep(columns: Columns): StepRow {
   return step as unknown as StepRow;
 }
 
-const WAIT_FIXED_COLUMNS = ["token", "run_id", "step", "executor", "kind", "stage", "expires_at", "detail"];
+const WAIT_FIXED_COLUMNS = ["token", "run_id", "step", "executor", "kind", "topic", "stage", "expires_at", "detail"];
 const WAIT_CHANGING_COLUMNS = ["status", "closed_at", "announced", "data", "receipt", "value"];
 export const WAIT_COLUMNS: readonly string[] = [...WAIT_FIXED_COLUMNS, ...WAIT_CHANGING_COLUMNS];
 export const WAIT_STATE_COLUMNS: readonly string[] = [...WAIT_CHANGING_COLUMNS, "notice_at"];
@@ -151,11 +157,17 @@ export function waitColumns(wait: WaitRow): Columns {
   const detail = Object.fromEntries(Object.entries(rest).filter(([key]) => !WAIT_COLUMNS.includes(key)));
   const json = Object.entries({ data, receipt, value, detail }).map(([key, part]) => [key, JSON.stringify(part)]);
   const own = Object.entries(rest).filter(([key]) => WAIT_COLUMNS.includes(key));
-  return { kind: null, ...Object.fromEntries([...own, ...json]), announced: Number(announced), notice_at: null };
+  return {
+    kind: null,
+    topic: null,
+    ...Object.fromEntries([...own, ...json]),
+    announced: Number(announced),
+    notice_at: null,
+  };
 }
 
 export function readWait(columns: Columns): WaitRow {
-  const { announced, data, receipt, value, detail, kind, notice_at: _notice, ...rest } = columns;
+  const { announced, data, receipt, value, detail, kind, topic: _topic, notice_at: _notice, ...rest } = columns;
   const fixed: object = parse(detail);
   return {
     ...rest,

@@ -1,5 +1,6 @@
 import type { JsonValue, RunStatus } from "@stepgate/core";
 import type { RunFilter } from "../api/queries.js";
+import type { Pause } from "../api/records.js";
 import type {
   ArtifactRow,
   ChildRow,
@@ -74,10 +75,45 @@ export type Write =
     }
   /** Closes a step's open waits and cancels its unfinished children. */
   | { readonly kind: "withdraw"; readonly step: string; readonly as: "expired" | "cancelled"; readonly reason: string }
-  /** Stores the verdict and wakes the parent. Unless it is `interrupted`, all that is still open under the run is cancelled. */
+  /**
+   * Stores the verdict and wakes the parent, or begins the cleanup. Unless it is `interrupted`, all that is still open under
+   * the run is cancelled. During the cleanup it says how that has ended.
+   */
   | { readonly kind: "end"; readonly status: RunStatus; readonly reason: string; readonly finalStep: string | null }
   /** Gives the run up. A wake-up that came meanwhile is kept. `cutOff` says that a step was stopped half-way. */
   | { readonly kind: "release"; readonly wakeAt: number | null; readonly cutOff?: boolean };
+
+/** What must hold, in the commit that stores it, for a call or a group to begin. */
+export interface Conditions {
+  /** The pipelines whose pause holds it back. Unset if no pause does. */
+  readonly pipelines?: readonly string[];
+  readonly limits?: readonly RateLimit[];
+  /** Set if a guard has refused already. Then the journal only says what else stands in the way. */
+  readonly isRefused?: boolean;
+}
+
+export interface RateLimit {
+  /** Of the guard and its key. */
+  readonly name: string;
+  /** A call counts once, however often it is attempted. */
+  readonly callId: string;
+  readonly max: number;
+  readonly windowMs: number;
+}
+
+export type Clearance =
+  | { readonly outcome: "begun" }
+  | { readonly outcome: "paused"; readonly pause: Pause }
+  /** For each of the limits that is used up, when it next has room. */
+  | { readonly outcome: "refused"; readonly freeAt: readonly (number | undefined)[] };
+
+export interface CancelRequest {
+  readonly reason: string;
+  /** Skips `finally`, or gives it up. */
+  readonly force?: boolean;
+  /** Does nothing to a run that has reached this step. */
+  readonly before?: string;
+}
 
 /** What a change did to runs, for the engine to act on at once. One that is missed is found by `due`. */
 export interface Effects {
@@ -173,6 +209,8 @@ export interface RunActivity {
   readonly epoch: number | null;
   /** Whether its owner has news to read. */
   readonly signalled: boolean;
+  /** Whether its owner must stop, as it was cancelled. */
+  readonly isStopping: boolean;
 }
 
 export function noEffects(): Effects {

@@ -1,15 +1,16 @@
 import { StepgateError } from "@stepgate/core";
 import { type Lease, noEffects, type Write } from "./commands.js";
-import { type Dialect, Outage, unstorable } from "./dialect.js";
-import { Draft } from "./draft.js";
+import { type Dialect, Outage, query, unstorable } from "./dialect.js";
+import { Draft, type PauseRow } from "./draft.js";
 import { load, type Needs } from "./needs.js";
+import { PAUSES } from "./rules/pauses.js";
 import { holdsLease } from "./rules/runs.js";
 
 const MAX_COMMANDS = 1_000;
 const MAX_CHARACTERS = 8_000_000;
 /** Epochs only rise, so their sum is the same only if each is. */
 const HELD_LEASES = `SELECT count(*) AS count, sum(epoch) AS epochs FROM pipeline_runs
-  WHERE id IN ? AND owner || '' IS NOT NULL AND status || '' <> 'cancelled'`;
+  WHERE id IN ? AND owner || '' IS NOT NULL AND stopping IS NULL`;
 
 /** One atomic change to the journal. */
 export interface Command<Result> {
@@ -47,6 +48,8 @@ export class Committer {
   /** Writes that were reported as failed, and had been stored after all. */
   readonly #storedWrites = new WeakSet<Write>();
   #inDoubt: { readonly writes: readonly Write[]; readonly wasStored: () => Promise<boolean> } | undefined;
+  /** As they were last read. A batch that rests on them has a guard, so a step need not read them before it begins. */
+  #pauses: readonly PauseRow[] = [];
   #isBusy = false;
 
   constructor(private readonly dialect: Dialect) {}
@@ -87,6 +90,8 @@ export class Committer {
       if (command.lease && mustRead) needs.push({ runs: [command.lease.runId] });
     }
     const draft = new Draft(this.#storedDefinitions);
+    if (mustRead) this.#pauses = (await this.dialect.load([query(PAUSES)]))[0] as PauseRow[];
+    draft.pauses = this.#pauses;
     const latest = batch.reduce((time, { command }) => Math.max(time, command.now), 0);
     const guards = needs.length > 0 ? await load(this.dialect, draft, needs, latest) : [];
 
@@ -120,10 +125,11 @@ export class Committer {
     const [changes, leases] = [draft.toChanges(), [...trusted]];
     const [ids, epochs] = [leases.map(({ runId }) => runId), leases.reduce((sum, { epoch }) => sum + epoch, 0)];
     if (ids.length > 0) guards.push({ sql: HELD_LEASES, values: [ids], rows: [{ count: ids.length, epochs }] });
+    if (draft.hasUsedPauses) guards.push({ sql: PAUSES, values: [], rows: this.#pauses });
     const runIds = [...ids, ...draft.runs.keys(), ...draft.otherRunIds];
     try {
       if (
-        changes.length + ids.length > 0 &&
+        (changes.length + ids.length > 0 || draft.hasUsedPauses) &&
         !(await this.dialect.apply({ guards, changes, runIds, names: [...draft.names] }))
       )
         return batch.map((pending) => Object.assign(pending, { mustRead: true }, mustRead && half(batch)));

@@ -2,6 +2,7 @@ import type { RunStatus, Wait } from "@stepgate/core";
 import { RUN_STATE_COLUMNS, WAIT_COLUMNS, WAIT_STATE_COLUMNS } from "./columns.js";
 import { type Effects, noEffects } from "./commands.js";
 import type { Change, Value } from "./dialect.js";
+import type { Cleanup } from "./rows.js";
 import { DELETE_WITH_RUN, STATEMENTS } from "./statements.js";
 
 /** The columns of a run that the rules read and change. */
@@ -29,6 +30,11 @@ export type RunState = {
   reason: string | null;
   final_step: string | null;
   completed_at: string | null;
+  /** 1 from a cancel until the owner lets go. Meanwhile its writes are refused. */
+  stopping: 1 | null;
+  cleanup: Cleanup | null;
+  /** A `RunVerdict`, as JSON. */
+  verdict: string | null;
 };
 
 /** A whole row of `waits`. */
@@ -42,6 +48,9 @@ export type WaitState = Record<string, Value> & {
 
 export type SeenEvent = { identity_key: string; identity_mark: string | null; run_id: string; triggered_at: string };
 
+/** A null `pipeline` stands for all. Lifting a pause sets `ends_at` to 0, and the row goes once its runs are woken. */
+export type PauseRow = { id: string; pipeline: string | null; ends_at: number | null; body: string };
+
 const ORDER: readonly string[] = [...Object.values(STATEMENTS), ...DELETE_WITH_RUN];
 
 /** The rows that a batch of commands has read, and what the rules have made of them. It does no I/O. */
@@ -53,6 +62,13 @@ export class Draft {
   readonly parts = new Set<string>();
   /** When each owner last wrote. */
   readonly heartbeats = new Map<string, number>();
+  /** By a rate limit's name, when each call was counted. */
+  readonly uses = new Map<string, Map<string, number>>();
+  /** Of the steps that were asked about, those that have a row, as `runId name`. */
+  readonly begunSteps = new Set<string>();
+  pauses: readonly PauseRow[] = [];
+  /** Whether a decision rests on `pauses`. */
+  hasUsedPauses = false;
   queuedCount = 0;
   /** The time and the effects of the command in hand. */
   now = 0;

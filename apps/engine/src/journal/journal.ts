@@ -1,10 +1,13 @@
 import { randomUUID } from "node:crypto";
 import type { JsonValue } from "@stepgate/core";
-import type { Feedback } from "../api/records.js";
+import type { Feedback, Pause } from "../api/records.js";
 import { isoTime } from "./clock.js";
 import { readWait, UNFINISHED } from "./columns.js";
 import type {
+  CancelRequest,
   Claimant,
+  Clearance,
+  Conditions,
   CreateRequest,
   CreateResult,
   Due,
@@ -17,16 +20,19 @@ import type {
   Write,
 } from "./commands.js";
 import { Committer } from "./committer.js";
-import type { Dialect } from "./dialect.js";
-import type { Draft, RunState, WaitState } from "./draft.js";
+import { type Dialect, query } from "./dialect.js";
+import type { Draft, PauseRow, RunState, WaitState } from "./draft.js";
 import { dueQueries, readDue } from "./due.js";
 import { PARTS_LOCK } from "./event-parts.js";
 import type { Needs } from "./needs.js";
 import { Owners } from "./owners.js";
 import { Reader } from "./reader.js";
-import type { LabelRow, WaitRow } from "./rows.js";
+import type { LabelRow, StepRow, WaitRow } from "./rows.js";
 import { admit, deleteTree, keepEvent, needsToAdmit } from "./rules/admit.js";
-import { cancel, claim, resume, wake } from "./rules/runs.js";
+import { begin } from "./rules/begin.js";
+import { cancel } from "./rules/endings.js";
+import { freeRuns, isInForce, PAUSES, replacePause } from "./rules/pauses.js";
+import { claim, resume, wake } from "./rules/runs.js";
 import { announce, answer, expireWaits, takeNotice } from "./rules/waits.js";
 import { applyWrite, isAllowedAfterCancel, needsToWrite, saveLabel } from "./rules/writes.js";
 import { STATEMENTS } from "./statements.js";
@@ -84,6 +90,13 @@ export class Journal extends Reader {
     });
   }
 
+  /** As `record`, for a step's row that may be stored only under these conditions. */
+  begin(lease: Lease, step: StepRow, conditions: Conditions, now: number): Promise<Clearance> {
+    const limits = conditions.limits?.map(({ name }) => name);
+    const needs = limits?.length ? [{ runs: [lease.runId], limits }] : [];
+    return this.#committer.send({ now, lease, needs, decide: (draft) => begin(draft, lease, step, conditions) });
+  }
+
   /** Clears an owned run's wake-up and expires its overdue waits. Then gives what has changed after the cursor. */
   async refresh(lease: Lease, cursor: number, now: number): Promise<WithEffects<HistoryRows>> {
     const decide = (draft: Draft): Effects => {
@@ -100,15 +113,22 @@ export class Journal extends Reader {
   /** Frees the runs of owners that are gone, and lists some of the work that is ready. */
   async due(filter: DueFilter, now: number): Promise<Due> {
     const [asked, own] = [this.#owners.queries(), dueQueries(this.#owners.id, filter, now)];
-    const results = await this.dialect.load([...own, ...asked]);
+    const [pauses, ...results] = await this.dialect.load([query(PAUSES), ...own, ...asked]);
     const hasFreed = await this.#owners.removeDead(results.slice(own.length));
-    return readDue(hasFreed ? await this.dialect.load(own) : results);
+    const woken = await this.freeHeldRuns(now, pauses as PauseRow[]);
+    return readDue(hasFreed || woken.length > 0 ? await this.dialect.load(own) : results);
   }
 
-  /** Ends an unfinished run and all below it, whoever owns them. */
-  async cancel(runId: string, reason: string, now: number): Promise<Effects> {
-    const effects = await this.#send(now, { cancelling: [runId] }, (draft) => {
-      cancel(draft, draft.runs.get(runId), reason);
+  /** Ends an unfinished run and all below it, whoever owns them, or begins their cleanups. */
+  async cancel(
+    runId: string,
+    reason: string,
+    now: number,
+    manner: Omit<CancelRequest, "reason"> = {},
+  ): Promise<Effects> {
+    const reaching = manner.before === undefined ? undefined : { reaching: [runId], steps: [manner.before] };
+    const effects = await this.#send(now, { cancelling: [runId], ...reaching }, (draft) => {
+      cancel(draft, draft.runs.get(runId), { ...manner, reason });
       return draft.effects;
     });
     // A dead owner would keep the run's concurrency key. The next sweep tries again.
@@ -125,6 +145,45 @@ export class Journal extends Reader {
       if (root) resume(draft, root, attend ? this.#owners.id : null);
       return draft.effects;
     });
+  }
+
+  /** Ends the pause of a pipeline, or of all, and stores the next if there is one. Gives the one that was in force. */
+  replacePause(pipeline: string | null, next: Pause | undefined, now: number): Promise<Pause | undefined> {
+    const ends_at = next?.until ? Date.parse(next.until) : null;
+    const row = next && { id: randomUUID(), pipeline, ends_at, body: JSON.stringify(next) };
+    return this.#send(now, undefined, (draft) => replacePause(draft, pipeline, row));
+  }
+
+  /** Wakes the runs of the pauses that have ended, some at a time. What a crash leaves is found by the next sweep. */
+  async freeHeldRuns(now: number, known?: readonly PauseRow[]): Promise<Effects[]> {
+    const all: Effects[] = [];
+    for (const pause of known ?? (await this.all<PauseRow>(PAUSES))) {
+      for (let isLeft = !isInForce(pause, now); isLeft; ) {
+        const held = await this.all("SELECT run_id FROM held_runs WHERE pause = ? LIMIT 500", pause.id);
+        const runs = held.map(({ run_id }) => String(run_id));
+        const decide = (draft: Draft): Effects => {
+          freeRuns(draft, pause.id, runs);
+          return draft.effects;
+        };
+        all.push(await this.#send(now, { runs }, decide));
+        isLeft = runs.length > 0;
+      }
+    }
+    return all;
+  }
+
+  /** Keeps events for the runs that may come to wait for them, and drops those from before the oldest such run. */
+  addToInbox(bodies: readonly string[], oldest: string, now: number): Promise<void> {
+    return this.#send(now, undefined, (draft) => {
+      for (const body of bodies) draft.put(STATEMENTS.appendInbox, undefined, [isoTime(now), body]);
+      draft.put(STATEMENTS.trimInbox, "", [oldest]);
+      draft.names.add("inbox");
+    });
+  }
+
+  /** Deletes the uses that no rate limit's window can reach. */
+  forgetUses(before: number): Promise<void> {
+    return this.#send(0, undefined, (draft) => draft.put(STATEMENTS.forgetUses, "", [before]));
   }
 
   /** Calls `decide` only if the wait is open and not overdue, and again if it changes meanwhile. Settling it wakes its run. */

@@ -4,7 +4,13 @@ import { unpack } from "../masking/masks.js";
 import type { WaitRow } from "./rows.js";
 
 /** A wait as people and the API see it. */
-export function toWait({ origin: _origin, announced: _announced, ...wait }: WaitRow): Wait {
+export function toWait({
+  origin: _origin,
+  announced: _announced,
+  wants: _wants,
+  topic: _topic,
+  ...wait
+}: WaitRow): Wait {
   const [data, receipt, value] = [unpack(wait.data).value, unpack(wait.receipt).value, unpack(wait.value).value];
   return structuredClone({ ...wait, data, receipt, value });
 }

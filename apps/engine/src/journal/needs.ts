@@ -34,6 +34,10 @@ export interface Needs {
   readonly parts?: readonly string[];
   /** Owners that may be removed, with their runs. */
   readonly owners?: readonly string[];
+  /** The names of rate limits. */
+  readonly limits?: readonly string[];
+  /** Runs of which it matters whether they have reached these `steps`. */
+  readonly reaching?: readonly string[];
 }
 
 type ListName = Exclude<keyof Needs, "answering" | "queuedCount">;
@@ -62,6 +66,8 @@ const SQL = {
   overdueWaits: waits(`${IS_OPEN} AND expires_at <= ?`),
   seenEvents: "SELECT * FROM seen_events WHERE identity_key IN ? ORDER BY identity_key",
   parts: "SELECT hash FROM event_parts WHERE hash IN ? ORDER BY hash",
+  uses: "SELECT name, call_id, used_at FROM guard_uses WHERE name IN ? ORDER BY name, call_id",
+  begunSteps: "SELECT run_id, name FROM pipeline_steps WHERE run_id IN ? AND name IN ? ORDER BY run_id, name",
   owners: "SELECT id, heartbeat_at FROM owners WHERE id IN ? ORDER BY id",
 };
 
@@ -92,6 +98,10 @@ export async function load(dialect: Dialect, draft: Draft, all: readonly Needs[]
   const run = (row: Columns): void => draft.addRun(row as RunState);
   const runOf = (group: string[]) => (row: Columns) => group.push(String(row.id)) && run(row);
   const wait = (row: Columns): void => draft.addWait(row as WaitState);
+  const limits = list("limits");
+  for (const name of limits) draft.uses.set(name, new Map());
+  const use = (row: Columns): unknown =>
+    draft.uses.get(String(row.name))?.set(String(row.call_id), Number(row.used_at));
   const [events, owners, withdrawing, steps] = [list("events"), list("owners"), list("withdrawing"), list("steps")];
   await read([
     of(SQL.runs, run, list("runs", "ending", "releasing")),
@@ -103,6 +113,8 @@ export async function load(dialect: Dialect, draft: Draft, all: readonly Needs[]
     of(SQL.events, run, events, list("since").sort()[0] ?? "", list("marks")),
     of(SQL.seenEvents, (row) => draft.seenEvents.set(String(row.identity_key), row as SeenEvent), events),
     of(SQL.parts, (row) => draft.parts.add(String(row.hash)), list("parts")),
+    of(SQL.uses, use, limits),
+    of(SQL.begunSteps, (row) => draft.begunSteps.add(`${row.run_id} ${row.name}`), list("reaching"), steps),
     of(SQL.tokens, wait, list("tokens")),
     of(SQL.waitsOfSteps, wait, withdrawing, steps),
     of(SQL.overdueWaits, wait, list("expiring"), isoTime(now)),
@@ -125,7 +137,7 @@ export async function load(dialect: Dialect, draft: Draft, all: readonly Needs[]
     of(SQL.openWaits, wait, cancellable),
     [keys, query(SQL.firstInLine, keyed, keys), run],
   ]);
-  for (const name of [...keys, ...events, ...owners]) draft.names.add(name);
+  for (const name of [...keys, ...events, ...owners, ...limits]) draft.names.add(name);
 
   // It has no guard, so processes that accept events at the same moment can pass the limit by what they have in flight.
   if (all.some(({ queuedCount }) => queuedCount)) {

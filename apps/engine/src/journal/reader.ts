@@ -1,6 +1,6 @@
 import { type Stage, StepgateError } from "@stepgate/core";
 import type { WaitFilter, Workload } from "../api/queries.js";
-import type { Feedback, RunLogEntry } from "../api/records.js";
+import type { Feedback, Pause, RunLogEntry } from "../api/records.js";
 import { isoTime } from "./clock.js";
 import {
   CHILD_COLUMNS,
@@ -16,10 +16,11 @@ import {
 } from "./columns.js";
 import type { Claim, HistoryRows, KeyedRun, Lease, RunActivity, StoredRunFilter } from "./commands.js";
 import { type Columns, type Dialect, type Query, query, type Value } from "./dialect.js";
-import type { SeenEvent } from "./draft.js";
+import type { PauseRow, SeenEvent } from "./draft.js";
 import type { ArtifactRow, LabelRow, NotificationRow, RunRow, StepRow, WaitRow } from "./rows.js";
+import { isInForce, PAUSES, toPause } from "./rules/pauses.js";
 
-const ACTIVITY = "SELECT id, status, epoch, owner, wake_at FROM pipeline_runs";
+const ACTIVITY = "SELECT id, status, epoch, owner, wake_at, stopping FROM pipeline_runs";
 const STEPS = `SELECT ${STEP_COLUMNS} FROM pipeline_steps WHERE run_id = ?`;
 const WAITS = `SELECT ${WAIT_COLUMNS} FROM waits`;
 const CHILDREN = `SELECT ${CHILD_COLUMNS} FROM pipeline_runs`;
@@ -83,9 +84,10 @@ export class Reader {
 
   /** What can change in a run's row, which leaves out its event. */
   async getRunChange(runId: string): Promise<RunChange | undefined> {
-    const sql = `SELECT owner, epoch, status, reason, turn, completed_at, total_tokens, total_cost_usd
+    const sql = `SELECT owner, epoch, status, reason, turn, completed_at, total_tokens, total_cost_usd, cleanup, verdict
       FROM pipeline_runs WHERE id = ?`;
-    return (await this.all<RunChange>(sql, runId))[0];
+    const [row] = await this.all<RunChange>(sql, runId);
+    return row && { ...row, verdict: JSON.parse(String(row.verdict)) };
   }
 
   /** The holder of this run's concurrency key, and then the runs below the holder that have a key. */
@@ -192,6 +194,52 @@ export class Reader {
     return (await this.all(sql, ...root, isoTime(now), executor ?? null, atMost(limit))).map(readWait);
   }
 
+  /** Whether a run of the tree waits for a pause to be lifted, or for an answer. A timer needs neither. */
+  async awaitsOutside(rootRunId: string, now: number): Promise<boolean> {
+    const results = await this.dialect.load([
+      query(
+        `SELECT token FROM waits WHERE run_id IN (${TREE}) AND ${IS_OPEN} AND coalesce(kind, '') <> 'timer' LIMIT 1`,
+        rootRunId,
+        isoTime(now),
+      ),
+      query(
+        `SELECT run_id FROM pauses JOIN held_runs ON pause = pauses.id
+         WHERE coalesce(ends_at > ?, true) AND run_id IN (${treeOf("id = ?", `status || '' IN ${UNFINISHED}`)}) LIMIT 1`,
+        now,
+        rootRunId,
+      ),
+    ]);
+    return results.some((rows) => rows.length > 0);
+  }
+
+  async listPauses(now: number): Promise<Pause[]> {
+    const pauses = (await this.all<PauseRow>(PAUSES)).filter((row) => isInForce(row, now)).map(toPause);
+    return pauses.sort((a, b) => a.paused_at.localeCompare(b.paused_at));
+  }
+
+  /** When the oldest unfinished run that may wait for an event began. */
+  async getInboxStart(): Promise<string | undefined> {
+    const sql = "SELECT min(triggered_at) AS at FROM pipeline_runs WHERE awaits_events = 1 AND completed_at IS NULL";
+    return (await this.all<{ at: string | null }>(sql))[0]?.at ?? undefined;
+  }
+
+  /** The events that were kept from that time on, the oldest first. */
+  async *readInbox(since: string): AsyncGenerator<string> {
+    const sql = `SELECT sequence, received_at, body FROM inbox WHERE (received_at, sequence) > (?, ?)
+      ORDER BY received_at, sequence LIMIT 100`;
+    type Row = { sequence: number; received_at: string; body: string };
+    for (let last: Omit<Row, "body"> | undefined = { received_at: since, sequence: 0 }; last; ) {
+      const page: Row[] = await this.all<Row>(sql, last.received_at, last.sequence);
+      for (const { body } of page) yield body;
+      last = page.at(-1);
+    }
+  }
+
+  async listEventWaits(topics: readonly string[]): Promise<WaitRow[]> {
+    const sql = `${WAITS} WHERE topic IN ? AND topic IS NOT NULL AND status = 'open' ORDER BY rowid + 0`;
+    return (await this.all(sql, topics)).map(readWait);
+  }
+
   async getFeedback(runId: string): Promise<Feedback[]> {
     return (await this.all("SELECT body FROM feedback WHERE run_id = ? ORDER BY rowid", runId)).map(readBody<Feedback>);
   }
@@ -250,7 +298,14 @@ function readBody<Row>({ body }: Columns): Row {
   return JSON.parse(String(body));
 }
 
-function readActivity({ id, status, epoch, owner, wake_at }: Columns): RunActivity {
+function readActivity({ id, status, epoch, owner, wake_at, stopping }: Columns): RunActivity {
   const busy = owner !== null || wake_at === 0 || (status === "queued" && wake_at !== null);
-  return { id, status, busy, epoch: owner === null ? null : epoch, signalled: wake_at !== null } as RunActivity;
+  return {
+    id,
+    status,
+    busy,
+    epoch: owner === null ? null : epoch,
+    signalled: wake_at !== null,
+    isStopping: stopping === 1,
+  } as RunActivity;
 }

@@ -1,4 +1,4 @@
-import type { CheckedOutput, JsonObject, PipelineEvent, RunStatus, Stage, Wait } from "@stepgate/core";
+import type { CheckedOutput, JsonObject, JsonValue, PipelineEvent, RunStatus, Stage, Wait } from "@stepgate/core";
 import type { TrustReport } from "@stepgate/trust";
 import type { NotificationRecord, RunLogEntry, StepStatus } from "../api/records.js";
 import type { Budget } from "../definition/definition.js";
@@ -87,6 +87,17 @@ export interface CallState {
   readonly answersRead?: number;
 }
 
+/** A step that is repeated until a condition holds. The row's `rounds` counts the tries. */
+export interface PollState {
+  readonly for_seconds: number;
+  /** When the latest try began, if it is not the first. */
+  readonly triedAt?: number;
+  /** Set between tries. */
+  readonly nextAt?: number;
+  /** What the last try gave, in a few words. */
+  readonly last?: string;
+}
+
 export interface StepRow {
   readonly name: string;
   readonly position: number;
@@ -116,6 +127,7 @@ export interface StepRow {
   readonly raw_response?: unknown;
   readonly attempts?: number;
   readonly rounds?: number;
+  readonly poll?: PollState;
   readonly prompt?: string;
   readonly prompt_hash?: string;
   readonly provider?: string;
@@ -133,6 +145,10 @@ export interface StepRow {
 export interface WaitRow extends Wait {
   readonly origin: Origin;
   readonly announced: boolean;
+  /** For a wait on an incoming event: its `match`, packed, and the ids of the events that its run has had already. */
+  readonly wants?: { readonly match: JsonValue; readonly except: readonly string[] };
+  /** What such a wait is found by. It is only written. */
+  readonly topic?: string;
 }
 
 export interface ChildRow extends Pick<RunRow, "id" | "status" | "reason" | "completed_at" | "final_step"> {
@@ -148,6 +164,8 @@ export interface NotificationRow extends NotificationRecord {
   readonly masks?: Masks;
   /** Set once its channel has asked for a pause: when it first did, and when the next try is due. */
   readonly putOff?: { readonly since: number; readonly until: number };
+  /** Set if it was queued after the run's verdict. A cancelled run sends only these. */
+  readonly isAfterVerdict?: true;
 }
 
 export interface ArtifactRow {

@@ -7,7 +7,8 @@ import {
   WAIT_STATE_COLUMNS,
 } from "./columns.js";
 
-const NUMBERS = /^(position|branch|epoch|resumed|announced|\w+_(ms|confidence|tokens|usd)|(wake|cut_off|notice)_at)$/;
+const NUMBERS =
+  /^(position|branch|epoch|resumed|stopping|awaits_events|announced|\w+_(ms|confidence|tokens|usd)|(wake|cut_off|notice)_at)$/;
 const slot = (column: string): string => (NUMBERS.test(column) ? "#" : "?");
 const insert = (table: string, columns: readonly string[]): string =>
   `INSERT INTO ${table} (${columns}) VALUES (${columns.map(slot)})`;
@@ -47,6 +48,16 @@ export const STATEMENTS = {
   insertFeedback: "INSERT INTO feedback VALUES (?, ?, ?)",
   saveLabel: `INSERT INTO labels VALUES (?, ?, ?, ?, ?, #, #, #) ${replace("run_id, step", ["label", "rank"])}
     WHERE excluded.rank >= labels.rank`,
+
+  savePause: `INSERT INTO pauses VALUES (?, ?, #, ?) ${replace("id", ["ends_at"])}`,
+  deletePause: "DELETE FROM pauses USING rows WHERE id = ?",
+  holdRun: "INSERT INTO held_runs VALUES (?, ?) ON CONFLICT DO NOTHING",
+  freeRun: "DELETE FROM held_runs USING rows WHERE pause = ? AND run_id = ?",
+  deleteUse: "DELETE FROM guard_uses USING rows WHERE name = ? AND call_id = ?",
+  forgetUses: "DELETE FROM guard_uses USING rows WHERE used_at < #",
+  insertUse: "INSERT INTO guard_uses VALUES (?, ?, #)",
+  trimInbox: "DELETE FROM inbox USING rows WHERE received_at < ?",
+  appendInbox: "INSERT INTO inbox (received_at, body) VALUES (?, ?)",
 
   keepEvent: `INSERT INTO seen_events VALUES (?, ?, ?, ?) ${replace("identity_key", ["identity_mark", "run_id", "triggered_at"])}
     WHERE excluded.triggered_at >= seen_events.triggered_at`,

@@ -2,7 +2,7 @@ import { StepgateError } from "@stepgate/core";
 import { binExecutions, OUTCOME_LABELS } from "@stepgate/trust";
 import type { FeedbackInput, StepCalibration } from "../api/engine.js";
 import type { Feedback } from "../api/records.js";
-import { stepAt } from "../definition/definition.js";
+import { nodeAt, stepAt } from "../definition/definition.js";
 import { LABEL_RANKS, labelFor } from "../interpreter/trust/calibration.js";
 import { isoTime } from "../journal/clock.js";
 import { isFinal } from "../journal/rows.js";
@@ -28,7 +28,7 @@ export async function giveFeedback(
   const { definition } = await definitions.get(run.definition_hash);
   const rank = step === undefined ? LABEL_RANKS.run : LABEL_RANKS.step;
   const labels = rows.flatMap((row) => {
-    const isGroup = row.branch === null && definition.steps[row.position]?.kind !== "step";
+    const isGroup = row.branch === null && nodeAt(definition, row.position)?.kind !== "step";
     const written = isGroup ? undefined : stepAt(definition, row.position, row.branch);
     return (written && labelFor(run, written, row, OUTCOME_LABELS[outcome], rank)) ?? [];
   });

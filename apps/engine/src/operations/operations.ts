@@ -1,16 +1,28 @@
 import { StepgateError } from "@stepgate/core";
 import type { RunRecord } from "../api/records.js";
 import { owedBy } from "../interpreter/notifications/queue.js";
-import type { RunActivity } from "../journal/commands.js";
+import type { CancelRequest, RunActivity } from "../journal/commands.js";
 import { hasEnded, isFinal, type RunRow } from "../journal/rows.js";
 import { describeMissingPart } from "../worker/missing-part.js";
 import { noSuchRun, type Runtime } from "../worker/runtime.js";
 
 const DAY_MS = 86_400_000;
 
-export async function cancelRun(runtime: Runtime, runId: string, reason: string): Promise<void> {
+/** Gives whether that changed anything. */
+export async function cancelRun(
+  runtime: Runtime,
+  runId: string,
+  { reason, ...manner }: CancelRequest,
+): Promise<boolean> {
   const { journal, services } = runtime;
-  services.act(await journal.cancel(runId, reason, services.clock.now()));
+  const effects = await journal.cancel(
+    runId,
+    services.variables.secrets.maskText(reason),
+    services.clock.now(),
+    manner,
+  );
+  services.act(effects);
+  return effects.cancelled.includes(runId);
 }
 
 export async function resumeRun(runtime: Runtime, runId: string): Promise<void> {
@@ -49,8 +61,8 @@ export async function waitForRun(
 
 /** An engine that advances only its own runs would wait for ever for what someone else's ended run still owes. */
 async function isOutOfReach({ journal, ownRunsOnly, services }: Runtime, state: RunActivity): Promise<boolean> {
-  if (!ownRunsOnly || !hasEnded(state.status) || state.busy) return false;
-  if (owedBy(state, await journal.getNotifications(state.id)).length === 0) return false;
+  if (!ownRunsOnly || !hasEnded(state.status) || state.epoch !== null) return false;
+  if (!state.busy && owedBy(state, await journal.getNotifications(state.id)).length === 0) return false;
   const { runs, owned } = await journal.due({ attendedOnly: true, skipDefinitions: [] }, services.clock.now() + DAY_MS);
   return !runs.some(({ id }) => id === state.id) && !owned.includes(state.id);
 }

@@ -1,4 +1,4 @@
-import { isStepgateError, type PipelineEvent, StepgateError } from "@stepgate/core";
+import { isStepgateError, type PipelineEvent, StepgateError, type Wait } from "@stepgate/core";
 import type { Submission } from "../api/engine.js";
 import type { TriggerMiss } from "../api/events.js";
 import type { SubmitOptions } from "../api/options.js";
@@ -7,6 +7,7 @@ import { readPayload } from "../intake/read-events.js";
 import type { Runtime } from "../worker/runtime.js";
 import { type Delivery, openDelivery, toEvent } from "./delivery.js";
 import { deliveryIdentity, identitiesOf } from "./identity.js";
+import { offerEvents } from "./offer-events.js";
 import { cancelRun } from "./operations.js";
 import { isOpenTo, routeEvent } from "./route-event.js";
 import { admitEvent } from "./starting.js";
@@ -58,19 +59,33 @@ export async function dispatch(runtime: Runtime, delivery: Delivery, options: Su
     outcomes.push(outcome);
   }
 
-  const reported = events.some(({ fallback }) => fallback) ? forGroup(outcomes) : outcomes;
+  const started = outcomes.flatMap(({ status, run_id }) => (status === "accepted" && run_id) || []);
+  const settled = await offerEvents(runtime, events, team, started);
+  const all = settled ? withDeliveries(outcomes, settled) : outcomes;
+  const reported = events.some(({ fallback }) => fallback) ? forGroup(all) : all;
   for (const { incoming, reason = "", misses } of reported)
     if (misses) reportUnmatched(runtime, incoming.event, team, reason, misses);
-  if (outcomes.every(({ status }) => status === "ignored" || status === "refused")) {
-    // Some senders switch off after a few refusals, so a verified event that matches nothing is no error.
-    const unmatched = source.reader.verify ? undefined : outcomes.find(({ error }) => error);
+  if (all.every(({ status }) => status === "ignored" || status === "refused")) {
+    // Some senders switch off after a few refusals, so a verified event that matches nothing is no error. Nor is a kept one.
+    const unmatched = source.reader.verify || settled ? undefined : outcomes.find(({ error }) => error);
     const { error } = outcomes.find(({ status }) => status === "refused") ?? unmatched ?? {};
     if (error) throw error;
   }
   return reported.map(toSubmission);
 }
 
-/** One outcome stands for a group that gets one run. A cancel or a refusal is always reported. */
+/** An event that a run was waiting for is not ignored. Only the first such run is named. */
+function withDeliveries(outcomes: readonly Outcome[], settled: ReadonlyMap<Incoming, readonly Wait[]>): Outcome[] {
+  const delivered = [...settled].flatMap(([incoming, [wait]]): Outcome[] =>
+    wait ? [{ incoming, status: "delivered", run_id: wait.run_id, pipeline: wait.pipeline_name }] : [],
+  );
+  return [
+    ...outcomes.filter(({ status, incoming }) => status !== "ignored" || !settled.get(incoming)?.length),
+    ...delivered,
+  ];
+}
+
+/** One outcome stands for a group that gets one run. A cancel, a delivery or a refusal is always reported. */
 function forGroup(outcomes: readonly Outcome[]): Outcome[] {
   const chosen = PREFERRED.map((wanted) => outcomes.find(({ status }) => status === wanted)).find(Boolean);
   const others = outcomes.filter(({ status }) => !PREFERRED.includes(status));
@@ -156,10 +171,14 @@ async function cancel(runtime: Runtime, incoming: Incoming, team: string | null)
     const [identity] = identitiesOf(runtime.loaded, definition, { ...incoming, resolved: false }, team);
     for (const run_id of identity ? await runtime.journal.findUnfinished(identity.key) : []) {
       // A notification that comes late may resolve an earlier episode than the one that the run is for.
-      const began = (await runtime.journal.getRun(run_id))?.normalised_context.metadata.starts_at;
-      if (Date.parse(String(began)) > Date.parse(incoming.startsAt ?? "")) continue;
-      await cancelRun(runtime, run_id, "The alert was resolved.");
-      cancelled.push({ incoming, status: "cancelled", run_id, pipeline: definition.name });
+      const run = await runtime.journal.getRun(run_id);
+      const began = run?.normalised_context.metadata.starts_at;
+      if (!run || run.verdict || Date.parse(String(began)) > Date.parse(incoming.startsAt ?? "")) continue;
+      // The run's own version has the steps that it is taking.
+      const own = (await runtime.definitions.get(run.definition_hash)).definition.trigger;
+      const before = own?.cancel_before ?? definition.trigger.cancel_before;
+      if (await cancelRun(runtime, run_id, { reason: "The alert was resolved.", before }))
+        cancelled.push({ incoming, status: "cancelled", run_id, pipeline: definition.name });
     }
   }
   return cancelled;

@@ -6,6 +6,8 @@ import type { Runtime } from "./runtime.js";
 /** Longer than most windows, so that one which is raised, or whose file is broken just now, still finds its events. */
 const LEAST_MEMORY_SECONDS = 90 * 24 * 3600;
 const HOUR_MS = 3_600_000;
+/** Of a rate limit. */
+const LONGEST_WINDOW_SECONDS = 366 * 24 * 3600;
 
 /** Deletes the runs that ended more than `database.retention_days` ago, now and then hourly. Gives the way to stop. */
 export function startRetention(engine: Engine, logger: Logger): () => void {
@@ -34,5 +36,8 @@ export async function prune(
     Math.max(LEAST_MEMORY_SECONDS, loaded.settings.dedup.window_seconds),
   );
   await journal.forgetEvents(isoTime(Math.max(0, services.clock.now() - longest * 1000)));
+  const now = services.clock.now();
+  await journal.forgetUses(now - LONGEST_WINDOW_SECONDS * 1000);
+  await journal.addToInbox([], (await journal.getInboxStart()) ?? isoTime(now - HOUR_MS), now);
   return total;
 }

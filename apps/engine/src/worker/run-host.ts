@@ -4,7 +4,7 @@ import { toStepgateError } from "@stepgate/core/host";
 import { LRUCache } from "lru-cache/raw";
 import type { Registry } from "../executors/registry.js";
 import { owedBy } from "../interpreter/notifications/queue.js";
-import type { Advanced } from "../interpreter/run/advance.js";
+import { type Advanced, beginsCleanup } from "../interpreter/run/advance.js";
 import { findChildRefusal } from "../interpreter/run/child-refusal.js";
 import type { Services } from "../interpreter/session/services.js";
 import { type Progress, Session, type SessionClaim } from "../interpreter/session/session.js";
@@ -53,7 +53,7 @@ export class RunHost {
       journal.readChanges(progress.lease, progress.history.cursor),
     ]);
     // An ending changes steps without listing them.
-    if (change?.status !== "running") return journal.readHistory(runId);
+    if (change?.status !== "running" || change.cleanup !== progress.run.cleanup) return journal.readHistory(runId);
     return { ...rows, run: { ...progress.run, ...change }, progress };
   }
 
@@ -85,11 +85,14 @@ export class RunHost {
   async conclude(session: Session, { ending }: Advanced): Promise<void> {
     const { run, lease, history, scope, definition } = session;
     const { journal, emit } = this.services;
-    if (!ending) {
+    if (!ending || beginsCleanup(session, ending)) {
       // A draining session leaves steps behind that are on no agenda.
-      if (!session.lifecycle.draining && history.bytes >= KEEP_FROM_BYTES && lease.epoch >= FIRST_KEPT_EPOCH)
+      const canGoOn = !ending && !session.lifecycle.draining && !session.tasks.hasHeld;
+      if (canGoOn && history.bytes >= KEEP_FROM_BYTES && lease.epoch >= FIRST_KEPT_EPOCH)
         this.#kept.set(run.id, { run, lease, history, scope }, { size: history.bytes + scope.eventBytes });
-      emit(() => ({ type: "run", run_id: run.id, run: toRunSummary({ ...run, status: "waiting", reason: null }) }));
+      const cleanup = ending && ({ cleanup: "running", verdict: { ...ending, final_step: null } } as const);
+      const left: RunRow = { ...run, status: "waiting", reason: null, ...cleanup };
+      emit(() => ({ type: "run", run_id: run.id, run: toRunSummary(left) }));
       return;
     }
     const completed_at = isFinal(ending.status) ? isoTime(session.endedAt) : null;
@@ -97,6 +100,7 @@ export class RunHost {
     // Totals, and steps that the ending cancelled, are known only to the journal.
     const steps = [...history.steps.values()];
     const isWhole =
+      !run.verdict &&
       history.children.byId.size === 0 &&
       steps.every((step) => step.input_tokens === undefined && isFinal(step.status));
     const stored = (isWhole ? undefined : await journal.getRun(run.id)) ?? row;
@@ -104,7 +108,7 @@ export class RunHost {
     // An interrupted run may have been resumed while its notifications were sent.
     if (!hasEnded(stored.status) || !this.waiters.has(run.id)) return;
     const notifications = [...history.notifications.values()];
-    if (owedBy(row, notifications).length > 0 || this.waiters.followsBelow(run.id)) return;
+    if (owedBy(stored, notifications).length > 0 || this.waiters.followsBelow(run.id)) return;
     if (definition.steps.some(({ kind }) => kind !== "step"))
       steps.sort((a, b) => a.position - b.position || (a.branch ?? -1) - (b.branch ?? -1));
     this.waiters.resolve(run.id, isWhole ? toRunRecord(row, steps, notifications) : undefined);

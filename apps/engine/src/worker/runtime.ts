@@ -78,6 +78,7 @@ export class Runtime {
       tracer: options.tracer,
       limits: settings.limits,
       server: settings.server,
+      guards: settings.guards,
       calibration: settings.calibration,
       prices: settings.pricing.models,
       act: (effects) => {

@@ -86,8 +86,7 @@ export class Sweeper {
     for (const session of sessions) {
       const state = byId.get(session.run.id);
       if (!session.lifecycle.canWrite) continue;
-      if (state?.epoch !== session.lease.epoch || (state.status === "cancelled" && session.run.status !== "cancelled"))
-        session.lifecycle.stop({ kind: "lost" });
+      if (state?.epoch !== session.lease.epoch || state.isStopping) session.lifecycle.stop({ kind: "lost" });
       else if (state.signalled) void session.tasks.refresh();
     }
   }

@@ -113,7 +113,7 @@ export class Waiters {
   }
 
   async #awaitsAnswer(runId: string): Promise<boolean> {
-    if ((await this.journal.listOpenWaits({ run_id: runId, limit: 1 }, this.clock.now())).length === 0) return false;
+    if (!(await this.journal.awaitsOutside(runId, this.clock.now()))) return false;
     return (await this.journal.treeStates(runId)).every(({ busy }) => !busy);
   }
 

@@ -1,10 +1,25 @@
 import type { Stage } from "./event.js";
 import type { JsonValue } from "./json.js";
 
+/** A value to equal, or operators that must all hold, as in a trigger's `match`. */
+export type EventMatcher =
+  | string
+  | {
+      readonly eq?: string;
+      readonly ne?: string;
+      readonly in?: readonly string[];
+      readonly not_in?: readonly string[];
+      readonly regex?: string;
+      readonly gt?: number;
+      readonly gte?: number;
+      readonly lt?: number;
+      readonly lte?: number;
+    };
+
 export interface WaitRequest {
   /**
    * What is waited for, in a word of your own, such as `job`. People can answer only an `approval`, and a wait that has
-   * no kind.
+   * no kind. A `timer` is only there to expire.
    */
   readonly kind?: string;
   /**
@@ -21,6 +36,13 @@ export interface WaitRequest {
    * deadline fails the step instead.
    */
   readonly timeoutSeconds?: number;
+  /** In place of `timeoutSeconds`: the time, in ISO 8601, at which the outcome is `expired`. */
+  readonly expiresAt?: string;
+  /**
+   * The first incoming event since the run began that matches settles the wait, and is its value. Put the key that tells
+   * runs apart first, as waits are looked up by it. The kind is then `event`. `describe` must give `awaitsEvents`.
+   */
+  readonly event?: { readonly match: Readonly<Record<string, EventMatcher>> };
   /** Tells the outside world, once the wait can be answered. Runs once; its result is kept as the wait's `receipt`. */
   // biome-ignore lint/suspicious/noConfusingVoidType: an async function with no `return` gives void.
   readonly announce?: (wait: Wait) => Promise<JsonValue | undefined | void> | JsonValue | undefined | void;

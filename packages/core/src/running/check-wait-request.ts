@@ -6,13 +6,19 @@ export function checkWaitRequest({
   kind: given,
   callback,
   timeoutSeconds,
+  expiresAt,
+  event,
 }: WaitRequest): Pick<Wait, "kind" | "callback"> {
   const refuse = (message: string): never => {
     throw new StepgateError(message, { code: "bad_executor" });
   };
   if (timeoutSeconds !== undefined && !(timeoutSeconds >= 0))
     refuse(`A wait's timeoutSeconds must be a number from 0 up, but it is ${timeoutSeconds}.`);
-  const kind = given ?? (callback ? "callback" : undefined);
+  if (expiresAt !== undefined && (Number.isNaN(Date.parse(expiresAt)) || timeoutSeconds !== undefined))
+    refuse("A wait's expiresAt must be a time in ISO 8601, and cannot be given with timeoutSeconds.");
+  if (event && (callback || (given ?? "event") !== "event"))
+    refuse("A wait for an event cannot have a callback, or a kind of its own.");
+  const kind = given ?? (callback ? "callback" : event && "event");
   if (kind === undefined) return {};
   if (typeof kind !== "string" || !/^[\w-]{1,50}$/.test(kind)) refuse(`A wait's kind must be a word, such as "job".`);
   if (callback && kind === "approval")

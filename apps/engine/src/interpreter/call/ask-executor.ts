@@ -10,6 +10,7 @@ import { type ActiveStep, HALTED } from "../session/active-step.js";
 import { inStep } from "../session/message-rules.js";
 import { makeCall } from "./attempts.js";
 import { abandonCall } from "./close-call.js";
+import { guardsOf } from "./guards.js";
 
 const OUTPUT_DATA = ["summary", "next_step_context", "proceed_reason", "reasoning", "artifacts", "fields"] as const;
 
@@ -29,6 +30,8 @@ export interface Question {
   readonly promptTemplate: string;
   readonly locals: Variables | undefined;
   readonly retry?: Retry;
+  /** Those that the pipeline lists. */
+  readonly guards?: readonly string[];
   /** Set for the step's own executor, whose prompt and model go in the step's row. */
   readonly primary?: { readonly transcriptChars: number };
 }
@@ -36,7 +39,7 @@ export interface Question {
 /** Gives the executor's checked and masked answer, or throws a StepgateError that is not masked yet. */
 export async function ask(
   step: ActiveStep,
-  { id, use, promptTemplate, locals, retry, primary }: Question,
+  { id, use, promptTemplate, locals, retry, guards, primary }: Question,
 ): Promise<Answer> {
   const { parts, limits, variables } = step.session.services;
   const { part: executor, config } = await prepared(step, use.timeout_seconds, (seconds) =>
@@ -49,6 +52,7 @@ export async function ask(
     prompt_template: promptTemplate,
     timeout_seconds: use.timeout_seconds,
   };
+  const names = guardsOf(use, guards, () => executor.describe?.(written));
   let transcript: TranscriptEntry[] = [];
   let attempt = 0;
   let reported: StepReport = {};
@@ -61,6 +65,7 @@ export async function ask(
       reentrant: executor.reentrant === true,
       timeoutSeconds: use.timeout_seconds,
       locals,
+      guards: names && { names, values: (context) => executor.describeCall?.(written, context) },
       async invoke(context) {
         // What an attempt that failed had seen is no evidence for the next one's answer.
         if (context.attempt !== attempt) transcript = [];

@@ -1,12 +1,11 @@
 import { StepgateError } from "@stepgate/core";
 import type { Retry } from "../../definition/definition.js";
 import { afterSeconds, earliest } from "../../journal/clock.js";
-import type { CallState, StepRow } from "../../journal/rows.js";
-import { merge } from "../../merge.js";
+import type { CallState } from "../../journal/rows.js";
 import { type ActiveStep, HALTED, haltedError } from "../session/active-step.js";
 import { findOverspend, hasBudget } from "../session/budget.js";
 import { stepLogger } from "../session/run-context.js";
-import { never } from "../session/tasks.js";
+import { beginCall } from "./begin-call.js";
 import { refusedError, vetoForChildren, vetoForUnreadAnswer, withdraw } from "./close-call.js";
 import { type Call, groupTimeoutError, Invocation } from "./invocation.js";
 
@@ -24,26 +23,22 @@ export async function makeCall<Value>(step: ActiveStep, call: Call<Value>, retry
   let state = resumeState(step, call);
   for (;;) {
     if (state.retryAt !== undefined || state.blockedOn) await sleep(step, state);
+    // A child that was given up may still be cleaning up, and must not meet its successor.
+    if (state.retryAt !== undefined || step.row.call?.id !== call.id) {
+      if (session.history.hasOpen(step.name)) await waitForChildren(step);
+    }
     if (state.retryAt !== undefined)
       state = { id: call.id, attempt: state.attempt + 1, reentrant: call.reentrant, answersRead: state.answersRead };
 
     const refusal =
       refuse(step, state) ?? (hasBudget(session) && !state.blockedOn ? await refuseSpending(step) : undefined);
-    if (refusal) {
-      await withdraw(step, "cancelled", refusal.message);
-      if (refusal.code !== HALTED) vetoForUnreadAnswer(step);
-      return { error: refusal };
-    }
+    if (refusal) return giveUp(step, refusal);
     if (session.lifecycle.draining) return session.tasks.abandon();
 
-    const own = call.timeoutSeconds === undefined ? undefined : afterSeconds(session.now(), call.timeoutSeconds);
-    const deadline = state.deadline ?? earliest([own, step.group?.deadline]);
-    const epoch = call.reentrant ? undefined : session.lease.epoch;
-    state = merge(state, { deadline, epoch, blockedOn: undefined, veto: step.vetoOf(call.id) });
-    step.save({ status: "running", call: state, attempts: Math.max(state.attempt, step.row.attempts ?? 0) });
-    await session.flushed();
-    if (session.lifecycle.failure) return takeBackStart(step, state);
-    if (step.group?.halted) continue;
+    const begun = await beginCall(step, call, state);
+    if (begun instanceof StepgateError) return giveUp(step, begun);
+    if (!begun) continue;
+    state = begun;
 
     const answersBefore = call.reentrant ? countAnswers(step) : Number.POSITIVE_INFINITY;
     const invocation = new Invocation(step, call, state);
@@ -77,7 +72,7 @@ export async function makeCall<Value>(step: ActiveStep, call: Call<Value>, retry
     const { error } = result;
     const delay = retryDelaySeconds(retry, state.attempt, error);
     const retryAt = delay === undefined ? undefined : afterSeconds(session.now(), delay);
-    if (retryAt === undefined || retryAt >= (step.group?.deadline ?? Number.POSITIVE_INFINITY)) {
+    if (retryAt === undefined || retryAt >= (step.deadline ?? Number.POSITIVE_INFINITY)) {
       vetoForUnreadAnswer(step);
       return { error };
     }
@@ -89,12 +84,16 @@ export async function makeCall<Value>(step: ActiveStep, call: Call<Value>, retry
   }
 }
 
-/** A shutdown came while the start was being stored. The call never began, so it must not count as cut off. */
-function takeBackStart({ session, row }: ActiveStep, state: CallState): Promise<never> {
-  const step: StepRow = { ...row, status: "waiting", call: { ...state, deadline: undefined } };
-  if (session.lifecycle.failure?.kind === "shutdown" && !state.reentrant)
-    session.unsaved.push([{ kind: "step", step }]);
-  return never();
+async function giveUp(step: ActiveStep, error: StepgateError): Promise<CallResult<never>> {
+  await withdraw(step, "cancelled", error.message);
+  if (error.code !== HALTED) vetoForUnreadAnswer(step);
+  return { error };
+}
+
+async function waitForChildren(step: ActiveStep): Promise<void> {
+  const { history, tasks } = step.session;
+  const isReady = (): boolean => isHalted(step) || !history.hasOpen(step.name);
+  if (!isReady()) await tasks.park(step.name, isReady, undefined);
 }
 
 /** Lets the executor read the answers that its call was given, as it may after a deadline. It can begin nothing. */

@@ -25,6 +25,7 @@ import type { Session } from "../session/session.js";
 import { never } from "../session/tasks.js";
 import { callbackUrl } from "./callback-url.js";
 import { breakDeadlocks, DEADLOCK } from "./deadlock.js";
+import { describeWanted, offerKeptEvents } from "./event-waits.js";
 
 /** How the durable calls steer the invocation of `execute` that they serve. */
 export interface InvocationControl {
@@ -49,6 +50,8 @@ export interface CallSetting {
 export class DurableCalls {
   readonly #session: Session;
   readonly heard: Heard = { answers: new Set(), verdicts: new Set() };
+  /** What each action of a `once` gave: its result, or the promise of it. */
+  readonly actions: unknown[] = [];
 
   constructor(
     private readonly setting: CallSetting,
@@ -63,7 +66,12 @@ export class DurableCalls {
     const { history } = this.#session;
     if (!history.memos.has(memoKey)) {
       if (this.invocation.isOver || this.#isLate()) return this.invocation.timeOut();
-      await this.pending.once(key, action, (result) => {
+      const act = (): Result | Promise<Result> => {
+        const work = action();
+        this.actions.push(work);
+        return work;
+      };
+      await this.pending.once(key, act, (result) => {
         // A list tells a remembered undefined from null. It is kept even if the attempt has timed out meanwhile.
         const { value: masked, masks } = this.#masked(result, `The result of once("${key}")`);
         const value = (result === undefined ? [] : masks ? [masked, masks] : [masked]) as JsonValue;
@@ -158,14 +166,11 @@ export class DurableCalls {
   #openWait(origin: Origin, request: WaitRequest, executor: string): WaitRow {
     const { run, services } = this.#session;
     const now = this.#session.now();
-    const { message, data, timeoutSeconds, announce } = request;
+    const { message, data, announce, event } = request;
     const kindAndCallback = checkWaitRequest(request);
     // Before the wait opens, so that no job is started that could not report back.
     if (request.callback) callbackUrl(services.server, "");
-    const expiresAt = earliest([
-      timeoutSeconds === undefined ? undefined : afterSeconds(now, timeoutSeconds),
-      this.setting.state.deadline,
-    ]);
+    const expiresAt = earliest([ownExpiry(request, now), this.setting.state.deadline]);
     const wait: WaitRow = {
       // Hex, so that a token never starts with "-" and is taken for a flag.
       token: randomBytes(16).toString("hex"),
@@ -186,7 +191,8 @@ export class DurableCalls {
       expires_at: expiresAt === undefined ? null : isoTime(expiresAt),
       closed_at: null,
       origin,
-      announced: announce === undefined,
+      announced: (announce ?? event) === undefined,
+      ...(event && describeWanted(this.setting.step, event)),
     };
     this.#session.write({ kind: "wait", wait });
     void this.#session.saved().then(() => services.emit(() => ({ type: "wait", run_id: run.id, wait: toWait(wait) })));
@@ -198,6 +204,7 @@ export class DurableCalls {
     await session.saved();
     if (wait.announced) return;
     session.services.listenFor(wait.executor);
+    if (wait.wants) await session.consult(offerKeptEvents(session, wait));
     let receipt: JsonValue;
     try {
       const { variables, server } = session.services;
@@ -232,9 +239,11 @@ export class DurableCalls {
   }
 
   /** Whether it was the executor's own time limit that closed the wait, and not the step's or the group's. */
-  #expiresByItself(wait: WaitRow, { timeoutSeconds }: WaitRequest): boolean {
+  #expiresByItself(wait: WaitRow, { timeoutSeconds, expiresAt }: WaitRequest): boolean {
     const { step, timeoutSeconds: stepSeconds = Number.POSITIVE_INFINITY } = this.setting;
-    const beforeGroup = Date.parse(wait.expires_at ?? "") < (step.group?.deadline ?? Number.POSITIVE_INFINITY);
+    const time = Date.parse(wait.expires_at ?? "");
+    if (expiresAt !== undefined) return wait.status === "expired" && time >= Date.parse(expiresAt);
+    const beforeGroup = time < (step.deadline ?? Number.POSITIVE_INFINITY);
     return wait.status === "expired" && timeoutSeconds !== undefined && timeoutSeconds <= stepSeconds && beforeGroup;
   }
 
@@ -264,4 +273,9 @@ export class DurableCalls {
     const { variables, limits } = this.#session.services;
     return variables.masker.mask(toPlainData(value, what, limits));
   }
+}
+
+function ownExpiry({ timeoutSeconds, expiresAt }: WaitRequest, now: number): number | undefined {
+  if (expiresAt !== undefined) return Date.parse(expiresAt);
+  return timeoutSeconds === undefined ? undefined : afterSeconds(now, timeoutSeconds);
 }

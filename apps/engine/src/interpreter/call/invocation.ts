@@ -1,6 +1,7 @@
 import {
   type ExecutionContext,
   type RenderRequest,
+  type RunContext,
   StepgateError,
   type StepReport,
   type TraceEvent,
@@ -24,6 +25,8 @@ export interface Call<Value> {
   readonly reentrant: boolean;
   readonly timeoutSeconds: number | undefined;
   readonly locals: Variables | undefined;
+  /** The operator's guards that apply, and the values that their keys can read. */
+  readonly guards?: { readonly names: readonly string[]; values?(context: RunContext): unknown };
   invoke(context: ExecutionContext): Promise<Value>;
   /** Default: only markup is. */
   readonly isMessage?: MessageRule;
@@ -52,6 +55,7 @@ export class Invocation<Value> implements InvocationControl {
   #wasCutShort = false;
   #reported: StepReport = {};
   #span: Span | undefined;
+  #work: Promise<void> | undefined;
   #pending: PendingCalls | undefined;
   #calls: DurableCalls | undefined;
   #settle: (result: InvocationResult<Value>) => void = () => {};
@@ -77,7 +81,7 @@ export class Invocation<Value> implements InvocationControl {
         this.#cleanUps.push(session.clock.at(state.deadline, () => void this.timeOut()));
 
       const invoke = async (): Promise<Value> => call.invoke(this.#context());
-      (this.#span ? this.#span.activate(invoke) : invoke()).then(
+      this.#work = (this.#span ? this.#span.activate(invoke) : invoke()).then(
         (value) => this.#finish({ kind: "value", value }),
         (thrown: unknown) => this.#finish({ kind: "error", error: toStepgateError(thrown) }),
       );
@@ -133,7 +137,13 @@ export class Invocation<Value> implements InvocationControl {
 
   #close(abortReason: StepgateError | undefined): void {
     // Abort first: what the executor reports as it stops still counts.
-    if (abortReason) this.#controller.abort(abortReason);
+    if (abortReason) {
+      this.#controller.abort(abortReason);
+      // An executor that waits on a durable call never settles, so of such a one only the actions count.
+      const mayWait = this.call.reentrant || this.#overdue;
+      for (const work of mayWait && this.#calls ? this.#calls.actions : [this.#work])
+        this.step.session.stopping.add(work);
+    }
     this.isOver = true;
     for (const cleanUp of this.#cleanUps) cleanUp();
   }
@@ -148,6 +158,7 @@ export class Invocation<Value> implements InvocationControl {
       locals: call.locals,
       controller: this.#controller,
       isMessage,
+      now: step.now,
     });
     const durable = (): DurableCalls => {
       const setting = { step, state, executor: call.executor, timeoutSeconds: call.timeoutSeconds };

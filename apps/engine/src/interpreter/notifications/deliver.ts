@@ -13,7 +13,7 @@ import { loadArtifacts } from "../session/load-artifacts.js";
 import { createRunContext, stepLogger } from "../session/run-context.js";
 import type { Session } from "../session/session.js";
 import { nextSendAt } from "./pacing.js";
-import { isMuted, reportUndelivered } from "./queue.js";
+import { isMuted, isOwed, reportUndelivered } from "./queue.js";
 
 const TRIES = 3;
 const PAUSE_MS = 2_000;
@@ -30,7 +30,7 @@ const PATIENCE_MS = 5_000;
 export async function deliverPending(session: Session, ofStep?: string, patienceMs = PATIENCE_MS): Promise<void> {
   const putOffByPlace = new Map<string, NotificationRow["putOff"]>();
   for (const row of session.history.notifications.values()) {
-    if (row.status !== "pending" || (ofStep !== undefined && row.step !== ofStep)) continue;
+    if (!isOwed(session.run, row) || (ofStep !== undefined && row.step !== ofStep)) continue;
     const place = placeOf(session, row);
     const ahead = putOffByPlace.get(place);
     if (ahead) {
@@ -52,7 +52,7 @@ export function deliverBeforeRelease(session: Session): Promise<void> {
 export function nextDeliveryAt(session: Session): number | undefined {
   const firstByPlace = new Map<string, number>();
   for (const row of session.history.notifications.values()) {
-    if (row.status !== "pending") continue;
+    if (!isOwed(session.run, row)) continue;
     const place = placeOf(session, row);
     if (!firstByPlace.has(place)) firstByPlace.set(place, row.putOff?.until ?? session.now());
   }

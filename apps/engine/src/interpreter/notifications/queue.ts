@@ -4,6 +4,7 @@ import {
   DEFAULT_ABORT_KEY,
   type ENDING_VARIABLES,
   failureNotifications,
+  nodesOf,
   type PipelineDefinition,
   type StepDefinition,
   stepsOf,
@@ -26,17 +27,34 @@ export interface Ending {
   readonly on_abort?: string;
 }
 
-/** The notifications that an ending fires, to be stored with it. */
+/** The notifications that an ending fires, to be stored with it. After the verdict, it is the cleanup's ending. */
 export function queueNotifications(session: Session, ending: Ending): Write[] {
+  const { verdict } = session.run;
+  if (!verdict || ending.status === "interrupted") return queue(session, keysFor(ending), ending);
+  if (ending.status === "completed") return [];
+  const reason = `${verdict.reason} Then its cleanup failed. ${ending.reason}`;
+  return queue(session, ["cleanup_failed", "escalate"], { ...ending, status: verdict.status, reason });
+}
+
+/** A cancel is stored by whoever asks for it, so the run's next owner queues its notifications. */
+export function queueCancelNotifications(session: Session): Write[] {
+  const { run, history } = session;
+  const { status, reason } = run.verdict ?? run;
+  if (status !== "cancelled" || !run.cleanup) return [];
+  if ([...history.notifications.values()].some(({ key }) => key === status)) return [];
+  return queue(session, [status], { status, reason: reason ?? "", row: undefined });
+}
+
+function queue(session: Session, keys: readonly string[], ending: Ending): Write[] {
   const { notifications } = session.definition;
-  const key = keysFor(ending).find((candidate) => Object.hasOwn(notifications, candidate));
+  const key = keys.find((candidate) => Object.hasOwn(notifications, candidate));
   if (key === undefined) return [];
   const { masker } = session.services.variables;
   const { row } = ending;
   const output = row?.output && masker.restore(row.output, row.masks);
   const { value: variables, masks } = masker.mask(endingVariables({ ...ending, row: row && { ...row, output } }));
   return (notifications[key] ?? []).map(({ channel }, entry) =>
-    pending({
+    pending(session.run, {
       sequence: session.history.notifications.size + entry,
       key,
       entry,
@@ -61,7 +79,7 @@ export function queueFailureNotifications(
   const { value: variables, masks } = masker.mask({ ...item, step_failure: { step: row.name, summary, status } });
   const sequence = session.history.notifications.size;
   return entries.map(({ channel }, index) =>
-    pending({
+    pending(session.run, {
       sequence: sequence + index,
       key: FAILURE_KEY,
       entry: row.position,
@@ -78,7 +96,7 @@ export function queueFailureNotifications(
 export function channelsOf(definition: PipelineDefinition): readonly string[] {
   const known = channelsByDefinition.get(definition);
   if (known) return known;
-  const onFailure = definition.steps.flatMap((node) => stepsOf(node).flatMap(failureNotifications));
+  const onFailure = nodesOf(definition).flatMap((node) => stepsOf(node).flatMap(failureNotifications));
   const channels = [...Object.values(definition.notifications).flat(), ...onFailure].map(({ channel }) => channel);
   channelsByDefinition.set(definition, channels);
   return channels;
@@ -88,9 +106,16 @@ export function isMuted({ stage }: RunRow, channel: string): boolean {
   return stage === "testing" && channel !== LOG_CHANNEL;
 }
 
-/** The notifications that are still to be sent. A cancelled run sends none. */
-export function owedBy({ status }: Pick<RunRow, "status">, rows: readonly NotificationRow[]): NotificationRow[] {
-  return status === "cancelled" ? [] : rows.filter((row) => row.status === "pending");
+/** The notifications that are still to be sent. A cancel drops those from before it. */
+export function owedBy(
+  run: Pick<RunRow, "status"> & Partial<RunRow>,
+  rows: readonly NotificationRow[],
+): NotificationRow[] {
+  return rows.filter((row) => isOwed(run, row));
+}
+
+export function isOwed(run: Pick<RunRow, "status"> & Partial<RunRow>, row: NotificationRow): boolean {
+  return row.status === "pending" && (row.isAfterVerdict === true || (run.verdict ?? run).status !== "cancelled");
 }
 
 export function reportUndelivered({ run, services }: Session, kind: "notification" | "wait"): void {
@@ -98,8 +123,9 @@ export function reportUndelivered({ run, services }: Session, kind: "notificatio
   services.emit(() => ({ type: "undelivered", run_id, pipeline_name, stage, kind }));
 }
 
-function pending(row: Omit<NotificationRow, "status" | "attempts" | "error">): Write {
-  return { kind: "notification", notification: { ...row, status: "pending", attempts: 0, error: null } };
+function pending({ verdict, status }: RunRow, row: Omit<NotificationRow, "status" | "attempts" | "error">): Write {
+  const late = verdict || status === "cancelled" ? ({ isAfterVerdict: true } as const) : undefined;
+  return { kind: "notification", notification: { ...row, ...late, status: "pending", attempts: 0, error: null } };
 }
 
 function keysFor({ status, on_abort = DEFAULT_ABORT_KEY }: Ending): string[] {

@@ -4,14 +4,13 @@ import { earliest } from "../../journal/clock.js";
 import type { Write } from "../../journal/commands.js";
 import { hasEnded, isFinal, type StepRow } from "../../journal/rows.js";
 import { deliverBeforeRelease, deliverPending, nextDeliveryAt } from "../notifications/deliver.js";
-import { type Ending, queueNotifications } from "../notifications/queue.js";
-import { ActiveStep } from "../session/active-step.js";
+import { type Ending, queueCancelNotifications, queueNotifications } from "../notifications/queue.js";
 import { findOverspend, hasBudget } from "../session/budget.js";
 import type { Session } from "../session/session.js";
-import { runGroup } from "../step/run-group.js";
-import { runStep } from "../step/run-step.js";
 import { letsRunGoOn } from "../trust/gate.js";
+import { letCallsStop, readForCleanup, runCleanup } from "./cleanup.js";
 import { followInterruptedChild, recoverCutOffSteps } from "./recovery.js";
+import { runNode, waitForChildren } from "./run-node.js";
 
 export interface Advanced {
   /** The verdict, if this session gave the run one. */
@@ -27,10 +26,15 @@ export interface Advanced {
 export async function advance(session: Session, hasSlot: () => boolean): Promise<Advanced> {
   const { run, history, lifecycle } = session;
   let ending: Ending | undefined;
-  readFinishedSteps(session);
+  if (run.verdict) readForCleanup(session, run.verdict);
+  else readFinishedSteps(session);
+  const cancelled = queueCancelNotifications(session);
+  if (cancelled.length > 0) session.write(...cancelled);
   if (!hasEnded(run.status)) {
     const span = session.spans.start({ kind: "run", name: run.pipeline_name }, undefined);
-    const running = runSteps(session, span, hasSlot).catch((error: unknown) => void lifecycle.fail(error));
+    const running = (run.verdict ? runCleanup : runSteps)(session, span, hasSlot).catch(
+      (error: unknown) => void lifecycle.fail(error),
+    );
     ending = await Promise.race([running, lifecycle.closed]);
     if (!ending && !lifecycle.failure) ending = await followInterruptedChild(session);
   }
@@ -43,7 +47,10 @@ export async function advance(session: Session, hasSlot: () => boolean): Promise
     status: ending?.status ?? (lifecycle.failure ? "cancelled" : "waiting"),
     error: ending?.status === "failed" ? ending.reason : undefined,
   });
-  if (!lifecycle.failure && nextDeliveryAt(session) !== undefined) await deliverUnlessStopped(session);
+  if (session.stopping.size > 0) await letCallsStop(session);
+  // A chat that is down must not hold up a roll-back, so the cleanup's session sends them.
+  const mayDeliver = !lifecycle.failure && !(ending && beginsCleanup(session, ending));
+  if (mayDeliver && nextDeliveryAt(session) !== undefined) await deliverUnlessStopped(session);
   const isOver = ending !== undefined || hasEnded(run.status);
   // A draining run no longer follows its waits, so its next owner must look at once.
   const stepAt = isOver ? undefined : lifecycle.draining ? session.now() : history.agenda.wakeAt;
@@ -53,6 +60,10 @@ export async function advance(session: Session, hasSlot: () => boolean): Promise
   lifecycle.leave();
   await session.flushed();
   return { ending, wakeAt };
+}
+
+export function beginsCleanup({ run }: Session, { status }: Ending): boolean {
+  return run.cleanup === "pending" && status !== "interrupted";
 }
 
 async function runSteps(session: Session, span: Span | undefined, hasSlot: () => boolean): Promise<Ending> {
@@ -79,6 +90,7 @@ async function runSteps(session: Session, span: Span | undefined, hasSlot: () =>
     }
     const node = definition.steps[position];
     if (previousRow?.error !== undefined) await deliverPending(session);
+    if (history.children.byId.size > 0) await waitForChildren(session);
     // A step that has begun looks at the budget itself, before each of its calls.
     const overspend =
       previous && hasBudget(session) && !(node && history.steps.has(node.name))
@@ -87,13 +99,7 @@ async function runSteps(session: Session, span: Span | undefined, hasSlot: () =>
     if (overspend) return { status: "aborted", reason: overspend, row: lastRun(session, position) };
     if (!node) return { status: "completed", reason: "The run reached its end.", row: lastRun(session, position) };
 
-    const step = new ActiveStep(
-      session,
-      { name: node.name, position, branch: null, executor: node.kind === "step" ? node.executor : node.kind },
-      span,
-    );
-    const row = await (node.kind === "step" ? runStep(step, node) : runGroup(step, node));
-    scope.add(node, row, history.branches.of(row));
+    await runNode(session, node, span);
     // It queues for a slot again before its next call.
     if (!hasSlot()) session.lifecycle.draining = true;
   }

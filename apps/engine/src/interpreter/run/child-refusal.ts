@@ -1,6 +1,6 @@
 import { SILENT_LOGGER } from "@stepgate/core/host";
 import { decideVerdict } from "@stepgate/trust";
-import type { GroupDefinition, StepDefinition } from "../../definition/definition.js";
+import { type GroupDefinition, interruptionPolicy, type StepDefinition } from "../../definition/definition.js";
 import type { StepRow } from "../../journal/rows.js";
 import { ActiveStep } from "../session/active-step.js";
 import { loadArtifacts } from "../session/load-artifacts.js";
@@ -18,8 +18,10 @@ import { applyGate, isRefusal, letsRunGoOn } from "../trust/gate.js";
 export async function findChildRefusal(parent: Session, childId: string): Promise<string | undefined> {
   const { journal, definitionOf } = parent.services;
   const stored = await parent.consult(journal.readHistory(childId));
-  if (!stored || stored.run.status === "completed") return undefined;
-  const { status, reason, pipeline_name, definition_hash } = stored.run;
+  if (!stored) return undefined;
+  const { pipeline_name, definition_hash } = stored.run;
+  const { status, reason } = stored.run.verdict ?? stored.run;
+  if (status === "completed") return undefined;
   let refusal = reason ?? status;
   if (!isRefusal(status)) {
     const quiet = { ...parent.services, logger: SILENT_LOGGER, tracer: undefined };
@@ -40,7 +42,7 @@ async function findInSteps(replay: Session): Promise<string | undefined> {
   for (const node of replay.definition.steps) {
     const stored = replay.history.steps.get(node.name);
     if (!stored) return undefined;
-    if (node.kind !== "step" && stored.status === "cancelled") return findInGroup(replay, node);
+    if (node.kind !== "step" && stored.status === "cancelled") return findInGroup(replay, node, stored);
     const row = node.kind === "step" ? await conclude(replay, stored, { definition: node }) : stored;
     if (isRefusal(row.status)) return row.reason;
     if (!letsRunGoOn(node, row)) return undefined;
@@ -49,11 +51,11 @@ async function findInSteps(replay: Session): Promise<string | undefined> {
   return undefined;
 }
 
-async function findInGroup(replay: Session, group: GroupDefinition): Promise<string | undefined> {
+async function findInGroup(replay: Session, group: GroupDefinition, own: StepRow): Promise<string | undefined> {
   const locals = group.reads_artifacts && (await loadArtifacts(replay, group.reads_artifacts));
   let branches: Branch[];
   try {
-    branches = listBranches(replay, group, locals);
+    branches = listBranches(new ActiveStep(replay, own, undefined), group, locals);
   } catch (error) {
     return `The branches of "${group.name}" cannot be read, and one may have said no. ${(error as Error).message}`;
   }
@@ -101,8 +103,9 @@ async function conclude(
 /** Whether a crash or a shutdown, and not the cancel, stopped a call that needs a person's leave to run again. */
 function wasCutOff({ claim, definition }: Session, { call, started_at }: StepRow, step: StepDefinition): boolean {
   if (!call || call.reentrant || call.retryAt !== undefined || call.blockedOn) return false;
-  if ((step.on_interrupted ?? definition.on_interrupted) === "rerun") return false;
-  return claim.lease.epoch > (call.epoch ?? claim.lease.epoch) || (claim.cutOffAt ?? -1) >= Date.parse(started_at);
+  if (interruptionPolicy(definition, step) === "rerun") return false;
+  const { epoch, cutOffAt } = claim.run.verdict?.before ?? { epoch: claim.lease.epoch, cutOffAt: claim.cutOffAt };
+  return epoch > (call.epoch ?? epoch) || (cutOffAt ?? -1) >= Date.parse(started_at);
 }
 
 function judge(row: StepRow, { gate }: StepDefinition, { trust, veto }: NonNullable<StepRow["ceiling"]>): StepRow {

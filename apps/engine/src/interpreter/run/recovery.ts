@@ -1,4 +1,4 @@
-import { stepAt } from "../../definition/definition.js";
+import { interruptionPolicy, stepAt } from "../../definition/definition.js";
 import type { StepRow } from "../../journal/rows.js";
 import type { Ending } from "../notifications/queue.js";
 import { stepLogger } from "../session/run-context.js";
@@ -11,10 +11,10 @@ export function recoverCutOffSteps(session: Session): Ending | undefined {
   const cutOff = claim.steps.filter(isCutOff);
   const [first] = cutOff;
   // Once a branch has tripped its gate nothing runs again, and the group only needs to record that.
-  if (!first || [...session.history.steps.values()].some(endsGroup)) return undefined;
+  if (!first || session.history.branches.of(first).some(endsGroup)) return undefined;
 
   const policyOf = ({ position, branch }: StepRow): string | undefined =>
-    stepAt(definition, position, branch)?.on_interrupted ?? definition.on_interrupted;
+    interruptionPolicy(definition, stepAt(definition, position, branch));
   const ageSeconds = (session.now() - Math.max(claim.cutOffAt ?? 0, Date.parse(first.started_at))) / 1000;
   const interrupt = (row: StepRow, why: string): Ending => {
     for (const step of cutOff) session.write({ kind: "step", step: { ...step, status: "interrupted" } });

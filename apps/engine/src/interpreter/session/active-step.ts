@@ -1,8 +1,8 @@
 import { StepgateError, type StepReport } from "@stepgate/core";
 import { costOf } from "@stepgate/trust";
 import type { Span } from "../../api/tracer.js";
-import { isoTime } from "../../journal/clock.js";
-import type { Write } from "../../journal/commands.js";
+import { afterSeconds, earliest, isoTime } from "../../journal/clock.js";
+import type { Clearance, Conditions, Write } from "../../journal/commands.js";
 import type { StepRow } from "../../journal/rows.js";
 import type { Session } from "./session.js";
 
@@ -23,13 +23,16 @@ export function haltedError(): StepgateError {
   return new StepgateError("Another branch ended the run.", { code: HALTED });
 }
 
+/** The least time that a poll's last try gets. */
+const LAST_TRY_MS = 2_000;
+
 export type StepPlace = Pick<StepRow, "name" | "position" | "branch" | "executor">;
 
 /** One step's, branch's or group's row while it changes. */
 export class ActiveStep {
   row: StepRow;
   readonly span: Span | undefined;
-  readonly #startedAt: number;
+  #startedAt: number;
   #isStored: boolean;
 
   constructor(
@@ -48,6 +51,43 @@ export class ActiveStep {
 
   get name(): string {
     return this.row.name;
+  }
+
+  /** What `now()` gives in its templates: when it, or its latest try, began. That is stored, so a restart changes nothing. */
+  readonly now = (): number => this.row.poll?.triedAt ?? this.#startedAt;
+
+  /** When its `poll` runs out. */
+  get pollEndsAt(): number | undefined {
+    return this.row.poll && afterSeconds(this.#startedAt, this.row.poll.for_seconds);
+  }
+
+  /** When its group or its `poll` cuts any call short. */
+  get deadline(): number | undefined {
+    const { pollEndsAt, group } = this;
+    if (pollEndsAt === undefined) return group?.deadline;
+    return earliest([group?.deadline, Math.max(pollEndsAt, this.now() + LAST_TRY_MS)]);
+  }
+
+  /** For a step that was held back before it began. */
+  restartClock(): void {
+    this.#startedAt = this.session.now();
+    this.note({ started_at: isoTime(this.#startedAt) });
+  }
+
+  /** As `save`, if the journal finds that the conditions hold. Gives undefined if the run may not go on. */
+  async begin(change: Partial<StepRow>, conditions: Conditions): Promise<Clearance | undefined> {
+    const before = this.row;
+    const row = Object.assign({}, before, change);
+    this.#isStored = true;
+    const clearance = await this.session.begin(row, conditions);
+    if (clearance?.outcome !== "begun") return clearance;
+    if (this.row === before) this.row = row;
+    else {
+      // An earlier attempt reported its usage meanwhile, and stored the row as it was.
+      this.save(change);
+      await this.session.flushed();
+    }
+    return clearance;
   }
 
   /** The veto that any attempt of this call has reported, for as long as the call is the step's latest. */

@@ -1,18 +1,22 @@
 import type { Budget } from "../../definition/definition.js";
-import type { RunRow } from "../../journal/rows.js";
+import type { Ancestor, RunRow } from "../../journal/rows.js";
 import type { Session } from "./session.js";
 
 export function hasBudget({ definition, run }: Session): boolean {
   return definition.budget !== undefined || run.ancestors.some(({ budget }) => budget !== undefined);
 }
 
+/** A run that has overspent must still clean up, so no budget reaches into a `finally`. */
+function budgetsOver({ definition, run }: Session): Pick<Ancestor, "runId" | "budget">[] {
+  if (run.verdict) return [];
+  const cleaning = run.ancestors.findIndex(({ isCleaningUp }) => isCleaningUp);
+  return [{ runId: run.id, budget: definition.budget }, ...run.ancestors.slice(0, cleaning < 0 ? undefined : cleaning)];
+}
+
 /** Why the run may spend no more, if its own budget or that of a run above it is exceeded. */
 export async function findOverspend(session: Session): Promise<string | undefined> {
   await session.saved();
-  for (const { runId, budget } of [
-    { runId: session.run.id, budget: session.definition.budget },
-    ...session.run.ancestors,
-  ]) {
+  for (const { runId, budget } of budgetsOver(session)) {
     const spender = budget && (await session.consult(session.services.journal.getRun(runId)));
     const excess = budget && spender && describeExcess(budget, spender);
     if (excess) return `The budget of "${spender.pipeline_name}" is exceeded: ${excess}.`;

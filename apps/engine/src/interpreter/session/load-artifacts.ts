@@ -1,5 +1,5 @@
 import type { Variables } from "@stepgate/core/template";
-import { type ArtifactRead, variableName } from "../../definition/definition.js";
+import { type ArtifactRead, nodeAt, variableName } from "../../definition/definition.js";
 import { masksAt } from "../../masking/masks.js";
 import { defineNames } from "./scope.js";
 import type { Session } from "./session.js";
@@ -9,7 +9,7 @@ export async function loadArtifacts(session: Session, reads: readonly ArtifactRe
   await session.saved();
   const artifacts: Record<string, unknown> = {};
   for (const row of new Set(session.scope.owners.values())) {
-    const own = row.branch !== null && session.definition.steps[row.position]?.kind === "parallel";
+    const own = row.branch !== null && nodeAt(session.definition, row.position)?.kind === "parallel";
     const names = own ? [row.name.slice(row.name.indexOf("/") + 1), row.name] : [row.name];
     const wanted = reads.filter(
       ([step]) => step === undefined || names.some((name) => variableName(name) === variableName(step)),

@@ -12,8 +12,8 @@ export function templateLimits({ limits }: Pick<Services, "limits">): RenderOpti
 }
 
 /** What every template that reads a run's data is given. */
-export function templateOptions(services: Pick<Services, "limits">): RenderOptions {
-  return { limits: templateLimits(services), readInstance };
+export function templateOptions(services: Pick<Services, "limits" | "clock">, now?: () => number): RenderOptions {
+  return { limits: templateLimits(services), readInstance, now: now ?? (() => services.clock.now()) };
 }
 
 /** Text for people shows a withheld value as it is stored. Anything else has to stop. */
@@ -33,6 +33,8 @@ export interface ContextRequest {
   readonly controller: AbortController;
   /** Whether a text that is rendered with no `mask` is for people or a model. Default: as for a notification. */
   readonly isMessage?: MessageRule;
+  /** What `now()` gives. Default: the time. */
+  readonly now?: () => number;
   /** Added to each line that it logs. */
   readonly logFields?: Readonly<Record<string, unknown>>;
 }
@@ -50,7 +52,7 @@ const SIGNAL: PropertyDescriptor = {
 
 export function createRunContext(
   session: Session,
-  { step, keyParts, attempt, locals, controller, logFields, isMessage = inNotification }: ContextRequest,
+  { step, keyParts, attempt, locals, controller, logFields, now, isMessage = inNotification }: ContextRequest,
 ): RunContext {
   const { run, scope, services } = session;
   const { masker } = services.variables;
@@ -63,6 +65,7 @@ export function createRunContext(
     mask: (data) => masker.mask(data).value,
     limits: templateLimits(services),
     readInstance,
+    now: now ?? (() => session.now()),
   });
   const context: Omit<RunContext, "signal"> & Controlled = {
     runId: run.id,

@@ -1,8 +1,8 @@
 import type { PipelineDefinition } from "../../definition/definition.js";
 import { type Clock, isoTime, steadyClock } from "../../journal/clock.js";
-import type { Claim, Lease, Write } from "../../journal/commands.js";
+import type { Claim, Clearance, Conditions, Lease, Write } from "../../journal/commands.js";
 import { withAssumedMasks } from "../../journal/old-masks.js";
-import type { NewLogEntry, RunRow } from "../../journal/rows.js";
+import type { NewLogEntry, RunRow, StepRow } from "../../journal/rows.js";
 import { History } from "./history.js";
 import { Lifecycle } from "./lifecycle.js";
 import { Scope } from "./scope.js";
@@ -42,6 +42,8 @@ export class Session implements Progress {
   readonly lifecycle: Lifecycle = new Lifecycle(() => this.tasks.arm());
   /** The changes that the journal failed to take, in order. */
   readonly unsaved: (readonly Write[])[] = [];
+  /** Executors that were told to stop, and have not yet. */
+  readonly stopping = new Set<unknown>();
   /** The time that the journal stored with the run's verdict. */
   endedAt = 0;
   /** Whether the run's own row is on disk. */
@@ -95,6 +97,23 @@ export class Session implements Progress {
         this.lifecycle.fail(error);
       },
     );
+  }
+
+  /** Stores a step's row if the conditions hold. Gives undefined if the run may not go on. */
+  begin(step: StepRow, conditions: Conditions): Promise<Clearance | undefined> {
+    if (!this.lifecycle.canWrite) return Promise.resolve(undefined);
+    const asked = this.services.journal.begin(this.lease, step, conditions, this.now()).then(
+      (clearance) => {
+        if (clearance.outcome !== "begun") return clearance;
+        const write: Write = { kind: "step", step };
+        this.history.apply(write);
+        this.publish([write]);
+        return clearance;
+      },
+      (error: unknown) => void this.lifecycle.fail(error),
+    );
+    this.#lastWrite = asked as Promise<void>;
+    return asked;
   }
 
   log(type: NewLogEntry["type"], step: string | null, data: NewLogEntry["data"]): void {

@@ -8,6 +8,9 @@ interface Parked {
 
 /** The steps that a session has in hand. It parks and wakes them, and closes the session once all of them wait. */
 export class Tasks {
+  /** Whether a pause has held a step back. Such a step has no row, so no later session can go on from this one's progress. */
+  hasHeld = false;
+  readonly #held = new Set<string>();
   readonly #parked = new Map<string, Parked>();
   #busy = 1;
   #resumeGroup: (() => void) | undefined;
@@ -36,6 +39,13 @@ export class Tasks {
       this.#leave();
       this.arm();
     });
+  }
+
+  /** Parks a step that a pause holds back, until there is any news. */
+  hold(step: string, wakeAt: number | undefined): Promise<void> {
+    this.hasHeld = true;
+    this.#held.add(step);
+    return this.park(step, () => true, wakeAt);
   }
 
   /** Resolves when a branch has ended, or one with no task is due. */
@@ -75,6 +85,8 @@ export class Tasks {
     const now = session.now();
     const news = await session.consult(services.journal.refresh(lease, history.cursor, now));
     history.update(news);
+    for (const step of this.#held) history.agenda.markDue(step);
+    this.#held.clear();
     services.act(news.effects);
     if (lifecycle.followsWaits) this.poke(now);
   }

@@ -25,7 +25,14 @@ export function toRunSummary(run: RunRow): RunSummary {
     total_tokens: run.total_tokens,
     total_cost_usd: run.total_cost_usd,
     normalised_context: withOwnParts(run.normalised_context),
+    ...describeCleanup(run),
   };
+}
+
+function describeCleanup({ cleanup, verdict }: RunRow): Pick<RunSummary, "cleanup" | "verdict"> | undefined {
+  if (!cleanup || cleanup === "pending" || cleanup === "notify") return undefined;
+  if (cleanup !== "running" || !verdict) return { cleanup };
+  return { cleanup, verdict: { status: verdict.status, reason: verdict.reason } };
 }
 
 export function toRunRecord(
@@ -65,7 +72,7 @@ export function toStepRecord(step: StepRow, branches: BranchRows): StepRecord {
     group: step.branch === null ? null : step.name.slice(0, step.name.indexOf("/")),
     executor: step.executor,
     status: step.status,
-    reason: step.reason ?? null,
+    reason: step.reason ?? (step.poll?.last === undefined ? null : `Not yet: ${step.poll.last}`),
     primary_confidence: report?.confidence ?? null,
     effective_confidence: report?.effective ?? null,
     verifier_confidence: report?.verifier?.confidence ?? null,

@@ -1,7 +1,7 @@
 import type { JsonObject } from "@stepgate/core";
 import type { Variables } from "@stepgate/core/template";
 import type { GroupDefinition, StepDefinition } from "../../definition/definition.js";
-import type { Session } from "../session/session.js";
+import type { ActiveStep } from "../session/active-step.js";
 import { readItems } from "./fan-out-items.js";
 import { JoinOutlook } from "./join-outlook.js";
 
@@ -12,11 +12,15 @@ export interface Branch {
   readonly item?: JsonObject;
 }
 
-export function listBranches(session: Session, group: GroupDefinition, locals: Variables | undefined): Branch[] {
+export function listBranches(
+  { session, now }: ActiveStep,
+  group: GroupDefinition,
+  locals: Variables | undefined,
+): Branch[] {
   const { name } = group;
   if (group.kind === "parallel")
     return group.branches.map((branch) => ({ name: `${name}/${branch.name}`, definition: branch }));
-  const items = readItems(group, session.scope.variablesFor(name, locals), session.services);
+  const items = readItems(group, session.scope.variablesFor(name, locals), session.services, now);
   return items.map((item, index) => ({
     name: `${name}/${index}`,
     definition: group.branch,

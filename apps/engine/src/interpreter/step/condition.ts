@@ -19,7 +19,7 @@ export function evaluateWhen(source: string, step: ActiveStep, variables: Variab
   const { scope, services } = step.session;
   try {
     const condition = compileCondition(source);
-    const options = templateOptions(services);
+    const options = templateOptions(services, step.now);
     const onMissing = (missing: MissingValue): void => judgeMissing(missing, scope, condition.references);
     const isUnknown = (thrown: unknown): boolean => thrown instanceof Unanswerable;
     const onRead = warnOfCutPreviews(step, "when", variables);

@@ -10,8 +10,9 @@ export function readItems(
   { over, max_items, on_empty }: FanOutDefinition,
   variables: Variables,
   services: Services,
+  now: () => number,
 ): JsonValue[] {
-  const options = templateOptions(services);
+  const options = templateOptions(services, now);
   const value =
     typeof over === "string"
       ? compile(over).evaluate(variables, options)

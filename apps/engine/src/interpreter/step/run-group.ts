@@ -7,6 +7,8 @@ import { maskOutput } from "../call/ask-executor.js";
 import type { ActiveStep } from "../session/active-step.js";
 import type { History } from "../session/history.js";
 import { loadArtifacts } from "../session/load-artifacts.js";
+import { pausedBy, waitOutPause } from "../session/pause.js";
+import { never } from "../session/tasks.js";
 import { applyGate, endsGroup, joinTrust } from "../trust/gate.js";
 import { BranchQueue } from "./branch-queue.js";
 import { type Branch, listBranches } from "./branches.js";
@@ -27,7 +29,7 @@ export async function runGroup(group: ActiveStep, definition: GroupDefinition): 
   try {
     const skipped = skipUnlessWanted(group, definition, locals);
     if (skipped) return skipped;
-    branches = listBranches(session, definition, locals);
+    branches = listBranches(group, definition, locals);
   } catch (thrown) {
     // Once branches have begun, one of them may have said no, so on_failure must not carry the run on.
     const error = toStepgateError(thrown);
@@ -38,7 +40,12 @@ export async function runGroup(group: ActiveStep, definition: GroupDefinition): 
   if (branches.length === 0 && definition.kind === "fan_out" && definition.on_empty === "skip") {
     return group.finish({ status: "skipped", reason: '"over" gave an empty list.' });
   }
-  if (!session.history.steps.has(group.name)) group.save({ status: "running" });
+  if (!session.history.steps.has(group.name)) {
+    const clearance = await group.begin({ status: "running" }, { pipelines: pausedBy(session.run) });
+    if (!clearance || session.lifecycle.failure) return never();
+    if (clearance.outcome === "paused")
+      return waitOutPause(group, clearance.pause).then(() => runGroup(group, definition));
+  }
   return runBranches(group, definition, new BranchQueue(group, definition, branches));
 }
 

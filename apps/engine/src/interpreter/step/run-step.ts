@@ -8,6 +8,7 @@ import type { StepRow } from "../../journal/rows.js";
 import { MASKED_VALUE } from "../../masking/withheld.js";
 import { OVER_BUDGET } from "../call/attempts.js";
 import { REFUSED } from "../call/close-call.js";
+import { GUARDED } from "../call/guards.js";
 import { queueFailureNotifications } from "../notifications/queue.js";
 import { type ActiveStep, HALTED } from "../session/active-step.js";
 import { loadArtifacts } from "../session/load-artifacts.js";
@@ -122,12 +123,13 @@ function judgeFailure(
   }
   // Failing must be no way round a branch's own gate, which holds whatever the join, nor round a veto.
   const couldGetRound = definition?.on_failure.policy === "continue" ? veto !== undefined : row.branch !== null;
-  if (gate && (couldGetRound || error.code === REFUSED)) {
+  const isGuarded = error.code === GUARDED;
+  if (gate && (couldGetRound || isGuarded || error.code === REFUSED)) {
     const verdict = applyGate(
       name,
       gate,
       decideVerdict({ confidence: 0, veto }, gate.confidence_threshold),
-      ` It failed: ${error.message}`,
+      isGuarded ? "" : ` It failed: ${error.message}`,
     );
     if (verdict.status !== "completed") return verdict;
   }

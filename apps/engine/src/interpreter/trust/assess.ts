@@ -2,6 +2,7 @@ import type { Variables } from "@stepgate/core/template";
 import { type CheckSignal, decideVerdict, effectiveConfidence, type TrustSignals } from "@stepgate/trust";
 import type { StepDefinition } from "../../definition/definition.js";
 import { type Answer, ask, remember, restoreOutput } from "../call/ask-executor.js";
+import { poll } from "../call/poll.js";
 import type { ActiveStep } from "../session/active-step.js";
 import { flatten } from "../session/scope.js";
 import { calibrate } from "./calibration.js";
@@ -120,7 +121,8 @@ function askPrimary(
   id: string,
   locals: Variables | undefined,
 ): Promise<Answer> {
-  const { prompt_template: promptTemplate, retry, verifier, grounding } = definition;
+  const { prompt_template: promptTemplate, retry, guards, verifier, grounding } = definition;
   const transcriptChars = Math.max(verifier?.max_trace_chars ?? 0, grounding?.max_trace_chars ?? 0);
-  return ask(step, { id, use: definition, promptTemplate, locals, retry, primary: { transcriptChars } });
+  const question = { id, use: definition, promptTemplate, locals, retry, guards, primary: { transcriptChars } };
+  return definition.poll ? poll(step, definition, definition.poll, question) : ask(step, question);
 }

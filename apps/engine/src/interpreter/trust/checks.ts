@@ -4,6 +4,7 @@ import type { CheckSignal } from "@stepgate/trust";
 import type { CheckDefinition } from "../../definition/definition.js";
 import { describeBreak, prepared } from "../call/ask-executor.js";
 import { makeCall } from "../call/attempts.js";
+import { guardsOf } from "../call/guards.js";
 import type { ActiveStep } from "../session/active-step.js";
 import { templateOptions } from "../session/run-context.js";
 import { warnOfCutPreviews } from "./cut-previews.js";
@@ -20,12 +21,14 @@ export async function runCheck(
   let outcome: Pick<CheckSignal, "passed" | "detail"> & { veto?: string };
   try {
     const { part, config, executor } = await prepared(step, timeout_seconds, (seconds) => parts.check(check, seconds));
+    const names = guardsOf(check, undefined, () => part.describe?.({ name, config, timeout_seconds }));
     const result = await makeCall<CheckResult>(step, {
       id,
       executor: executor.name,
       reentrant: part.reentrant === true,
       timeoutSeconds: timeout_seconds,
       locals,
+      guards: names && { names },
       invoke: (context) => part.run({ name, config, timeout_seconds }, context),
     });
     if (result.error) throw result.error;
@@ -52,7 +55,7 @@ function applyExpect(
   if (expect === undefined || conclusive) return { passed: passed === true, detail };
   const { scope, services } = step.session;
   const holds = compileCondition(expect).test(scope.variablesFor(step.name, { ...locals, ...observed }), {
-    ...templateOptions(services),
+    ...templateOptions(services, step.now),
     onMissing: refuseMissing,
     onRead: warnOfCutPreviews(step, "expect", locals),
   });

@@ -6,7 +6,7 @@ import { PARTS_LOCK, partsOf } from "../event-parts.js";
 import type { Needs } from "../needs.js";
 import { isFinal } from "../rows.js";
 import { DELETE_WITH_RUN, STATEMENTS } from "../statements.js";
-import { keyHolder } from "./runs.js";
+import { keyHolder, verdictOf } from "./runs.js";
 
 // How runs enter the journal and leave it, and what makes an event a duplicate.
 
@@ -68,11 +68,12 @@ export function admitChild(draft: Draft, { attendant, is_attended }: RunState, c
 
 function insertRun(
   draft: Draft,
-  { run, definition }: NewRun,
+  created: NewRun,
   { owner, attendant, is_attended }: Pick<RunState, "owner" | "attendant" | "is_attended">,
   wake_at: number | null,
   identity?: EventIdentity,
 ): void {
+  const { run, definition } = created;
   const state: RunState = {
     id: run.id,
     // The database gives the real one, which is also above all that are stored.
@@ -94,9 +95,12 @@ function insertRun(
     reason: null,
     final_step: null,
     completed_at: null,
+    stopping: null,
+    cleanup: run.cleanup ?? null,
+    verdict: null,
   };
   const parts = partsOf(run);
-  draft.addRun(state, fixedRunValues(run, parts, state.identity_key, state.identity_mark));
+  draft.addRun(state, fixedRunValues(created, parts, state.identity_key, state.identity_mark));
   draft.addDefinition(run.definition_hash, definition);
   for (const { hash, json } of parts) {
     if (!draft.parts.has(hash)) draft.put(STATEMENTS.insertPart, hash, [hash, json]);
@@ -112,9 +116,13 @@ function findOriginal(draft: Draft, { key, mark, windowMs, outlivesCancel }: Eve
     triggered_at > windowStart(windowMs, draft.now) || (mark !== null && identity_mark === plainText(mark));
   const stored = draft
     .runsWith("identity_key", key)
-    .findLast((run) => (outlivesCancel || run.status !== "cancelled") && (!isFinal(run.status) || isRecent(run)));
+    .findLast((run) => (outlivesCancel || !isCancelled(run)) && (!isFinal(run.status) || isRecent(run)));
   const seen = draft.seenEvents.get(key);
   return stored?.id ?? (seen && isRecent(seen) ? seen.run_id : undefined);
+}
+
+function isCancelled(run: RunState): boolean {
+  return (verdictOf(run) ?? run).status === "cancelled";
 }
 
 /** Remembers an identity that no stored run has. */

@@ -6,7 +6,8 @@ import type { Needs } from "../needs.js";
 import type { LabelRow } from "../rows.js";
 import { STATEMENTS } from "../statements.js";
 import { admitChild } from "./admit.js";
-import { end, endsWhatIsOpen, release, withdraw } from "./runs.js";
+import { end, endsWhatIsOpen, withdraw } from "./endings.js";
+import { release } from "./runs.js";
 
 // What the owner of a run can write.
 
@@ -80,7 +81,7 @@ export function applyWrite(draft: Draft, { runId, epoch }: Lease, write: Write):
       withdraw(draft, runId, write.step, write.as, write.reason);
       break;
     case "end":
-      end(draft, run, write.status, write.reason, write.finalStep);
+      end(draft, run, { status: write.status, reason: write.reason, final_step: write.finalStep });
       break;
     case "release":
       release(draft, run, write.wakeAt, write.cutOff ?? false);

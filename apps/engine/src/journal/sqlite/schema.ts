@@ -131,6 +131,20 @@ const MIGRATIONS: readonly string[] = [
   DROP INDEX runs_to_wake;
   CREATE INDEX runs_to_wake ON pipeline_runs (CASE WHEN status = 'queued' AND parent_run_id IS NULL THEN 1 ELSE 0 END, wake_at)
     WHERE wake_at IS NOT NULL;
+
+  ALTER TABLE pipeline_runs ADD COLUMN stopping INTEGER;
+  ALTER TABLE pipeline_runs ADD COLUMN cleanup TEXT;
+  ALTER TABLE pipeline_runs ADD COLUMN verdict TEXT;
+  CREATE TABLE pauses (id TEXT PRIMARY KEY, pipeline TEXT, ends_at INTEGER, body TEXT NOT NULL);
+  CREATE TABLE held_runs (pause TEXT NOT NULL, run_id TEXT NOT NULL, UNIQUE (pause, run_id));
+  CREATE TABLE guard_uses (name TEXT NOT NULL, call_id TEXT NOT NULL, used_at INTEGER NOT NULL, UNIQUE (name, call_id));
+
+  ALTER TABLE pipeline_runs ADD COLUMN awaits_events INTEGER;
+  CREATE INDEX runs_awaiting_events ON pipeline_runs (triggered_at) WHERE awaits_events = 1 AND completed_at IS NULL;
+  CREATE TABLE inbox (sequence INTEGER PRIMARY KEY, received_at TEXT NOT NULL, body TEXT NOT NULL);
+  CREATE INDEX inbox_by_time ON inbox (received_at);
+  ALTER TABLE waits ADD COLUMN topic TEXT;
+  CREATE INDEX waits_by_topic ON waits (topic) WHERE topic IS NOT NULL AND status = 'open';
   `,
 ];
 

@@ -1,0 +1,70 @@
+import { StepgateError } from "@stepgate/core";
+import { takesDecision } from "@stepgate/core/host";
+import { afterSeconds, earliest } from "../../journal/clock.js";
+import type { CallState, StepRow } from "../../journal/rows.js";
+import { merge } from "../../merge.js";
+import type { ActiveStep } from "../session/active-step.js";
+import { pausedBy, waitOutPause } from "../session/pause.js";
+import { never } from "../session/tasks.js";
+import { GUARDED, GuardCheck } from "./guards.js";
+import type { Call } from "./invocation.js";
+
+/**
+ * Stores that a call begins, if no pause and no guard stands in its way. Gives its new state, a guard's refusal, or
+ * undefined if the caller must look again whether the call is still wanted.
+ */
+export async function beginCall(
+  step: ActiveStep,
+  call: Call<unknown>,
+  before: CallState,
+): Promise<CallState | StepgateError | undefined> {
+  const { session } = step;
+  const { attempts } = step.row;
+  const guards = call.guards && mayAct(step, before) ? await GuardCheck.of(step, call, before) : undefined;
+  const own = call.timeoutSeconds === undefined ? undefined : afterSeconds(session.now(), call.timeoutSeconds);
+  const deadline = before.deadline ?? earliest([own, step.deadline]);
+  const epoch = call.reentrant ? undefined : session.lease.epoch;
+  const state: CallState = merge(before, { deadline, epoch, blockedOn: undefined, veto: step.vetoOf(call.id) });
+  const notBegun = (): Partial<StepRow> => ({ status: "waiting", call: { ...state, deadline: undefined }, attempts });
+  const isRerun = wasCutOff(step, before);
+
+  const clearance = await step.begin(
+    { status: "running", call: state, attempts: Math.max(state.attempt, attempts ?? 0) },
+    {
+      pipelines: !attempts || isRerun ? pausedBy(session.run) : undefined,
+      limits: guards?.limits,
+      isRefused: guards?.refuses(),
+    },
+  );
+  if (!clearance || session.lifecycle.failure) {
+    // A shutdown came while the start was being stored. The call never began, so it must not count as cut off.
+    if (session.lifecycle.failure?.kind === "shutdown" && clearance?.outcome === "begun" && !state.reentrant)
+      session.unsaved.push([{ kind: "step", step: { ...step.row, ...notBegun() } }]);
+    return never();
+  }
+  if (clearance.outcome === "paused") {
+    // It has leave to run again, and the wait must not use that up.
+    if (isRerun && step.row.status !== "waiting") step.save({ status: "waiting", call: before });
+    await waitOutPause(step, clearance.pause);
+    return undefined;
+  }
+  // A freeze can have begun while the start was being stored.
+  if (guards && (clearance.outcome === "refused" || guards.refuses())) {
+    const veto = guards.explain(clearance.outcome === "refused" ? clearance.freeAt : []);
+    step.note({ call: { ...state, veto: state.veto ?? veto }, attempts });
+    return new StepgateError(veto, { code: GUARDED });
+  }
+  if (!step.group?.halted) return state;
+  step.note({ attempts });
+  return undefined;
+}
+
+/** An executor that comes back for a child's or a job's result has acted already. After an approval it has yet to. */
+function mayAct({ session }: ActiveStep, { blockedOn }: CallState): boolean {
+  const waits = blockedOn?.flatMap((id) => session.history.waits.byId.get(id) ?? []);
+  return waits?.some(takesDecision) ?? true;
+}
+
+function wasCutOff({ row: { call } }: ActiveStep, { id, attempt }: CallState): boolean {
+  return call?.id === id && call.attempt === attempt && !call.reentrant && !call.blockedOn;
+}

@@ -1,0 +1,106 @@
+import { createHash } from "node:crypto";
+import { type JsonValue, type PipelineEvent, StepgateError, type WaitRequest } from "@stepgate/core";
+import { valueAt } from "@stepgate/core/host";
+import type { Matcher } from "../../definition/definition.js";
+import { findMismatch } from "../../intake/match.js";
+import { isoTime } from "../../journal/clock.js";
+import { toWait } from "../../journal/masked-wait.js";
+import type { WaitRow } from "../../journal/rows.js";
+import { pack, unpack } from "../../masking/masks.js";
+import type { ActiveStep } from "../session/active-step.js";
+import type { Services } from "../session/services.js";
+import type { Session } from "../session/session.js";
+
+// An event is stored before the open waits are read, and a wait is stored before the kept events are read. So whichever
+// comes first, one of the two finds the other.
+
+/** What a wait for an event is settled with. */
+export interface AwaitedEvent extends Omit<PipelineEvent, "raw" | "inputs"> {
+  readonly id: string;
+  readonly resolved: boolean;
+}
+
+/** An entry of the inbox. */
+export interface KeptEvent {
+  readonly event: AwaitedEvent;
+  /** The runs that its request started. It came before them. */
+  readonly started: readonly string[];
+}
+
+type Match = Readonly<Record<string, Matcher>>;
+
+/** The topic of a wait whose `match` has no plain value. */
+const ANY = "";
+
+/** The part of a new wait's row that says which event it wants. */
+export function describeWanted(
+  { session, row }: ActiveStep,
+  { match }: NonNullable<WaitRequest["event"]>,
+): Pick<WaitRow, "wants" | "topic"> {
+  const { definition, history, services } = session;
+  if (!definition.awaits_events)
+    throw new StepgateError("An executor that waits for an event must give awaitsEvents in describe.", {
+      code: "bad_executor",
+    });
+  // The branches of one group may all wait for the same event.
+  const earlier = [...history.waits.byId.values()].filter(
+    ({ wants, step }) => wants && (step === row.name || history.steps.get(step)?.position !== row.position),
+  );
+  const except = earlier.flatMap((wait) => (valueAt(toWait(wait).value, ["id"]) as string | undefined) ?? []);
+  const plain = Object.values(match).find((matcher) => typeof matcher === "string");
+  return {
+    wants: { match: pack(services.variables.masker.mask(match as JsonValue)), except },
+    topic: plain === undefined ? ANY : topicOf(plain),
+  };
+}
+
+/** The topics of all the waits that the event might match. */
+export function topicsOf(event: AwaitedEvent): string[] {
+  const leaves = (value: unknown): string[] =>
+    typeof value === "object" ? Object.values(value ?? {}).flatMap(leaves) : [String(value)];
+  return [ANY, ...[...new Set(leaves(event))].map(topicOf)];
+}
+
+function topicOf(value: string): string {
+  return createHash("sha256").update(value).digest("base64url").slice(0, 12);
+}
+
+/** Gives a new wait the first of the events that came between the start of its run and now. */
+export async function offerKeptEvents(session: Session, wait: WaitRow): Promise<void> {
+  const { journal, variables } = session.services;
+  for await (const body of journal.readInbox(session.run.triggered_at)) {
+    const { value, masks } = unpack(JSON.parse(body));
+    const kept = variables.masker.restore(value, masks) as unknown as KeptEvent;
+    if (!(await isWanted(session.services, wait, kept))) continue;
+    await settleWith(session.services, wait, kept.event);
+    return;
+  }
+}
+
+export async function isWanted(
+  { variables }: Services,
+  wait: WaitRow,
+  { event, started }: KeptEvent,
+): Promise<boolean> {
+  if (!wait.wants || wait.wants.except.includes(event.id) || started.includes(wait.run_id)) return false;
+  const { value, masks } = unpack(wait.wants.match);
+  const { resolved, ...match } = variables.masker.restore(value, masks) as Match;
+  // One team's event must not set another's run going, unless the author asks for that team.
+  if (event.team !== null && event.team !== wait.team && match.team === undefined) return false;
+  if (resolved !== undefined && resolved !== String(event.resolved)) return false;
+  return (await findMismatch({ match }, { ...event, raw: null })) === undefined;
+}
+
+/** Gives whether the wait was still open. */
+export async function settleWith(services: Services, { token, step }: WaitRow, event: AwaitedEvent): Promise<boolean> {
+  const { journal, clock, variables } = services;
+  const now = clock.now();
+  const value = pack(variables.masker.mask(event as unknown as JsonValue));
+  const data = { level: "info", message: variables.secrets.maskText(`An event from ${event.source} has matched.`) };
+  const log = { type: "log", step, at: isoTime(now), data } as const;
+  const result = await journal.settle(token, () => ({ settleWith: value, log }), now);
+  if (!result) return false;
+  services.emit(() => ({ type: "wait", run_id: result.wait.run_id, wait: toWait(result.wait) }));
+  services.act(result.effects);
+  return result.decided;
+}

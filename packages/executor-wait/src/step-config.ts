@@ -1,0 +1,46 @@
+import { z } from "zod";
+
+const text = z.string();
+const bound = z.union([z.number(), text]).optional();
+
+const matcher = z.union([
+  text,
+  z
+    .object({
+      eq: text.optional(),
+      ne: text.optional(),
+      in: z.array(text).optional(),
+      not_in: z.array(text).optional(),
+      regex: text.optional().describe("RE2. It is not a template"),
+      gt: bound,
+      gte: bound,
+      lt: bound,
+      lte: bound,
+    })
+    .refine((operators) => Object.keys(operators).length > 0, "Give a value, or an operator such as in or regex."),
+]);
+
+export const configSchema = z
+  .object({
+    seconds: z
+      .union([z.number().min(0), text])
+      .optional()
+      .describe("How long to wait. A number, or a template"),
+    until: text.optional().describe("A time in ISO 8601, with its zone. A template"),
+    event: z
+      .object({
+        match: z
+          .record(text, matcher)
+          .refine((match) => Object.keys(match).length > 0, "An empty match would take any event. Add a key to it.")
+          .describe("As a trigger's match. Its values are templates"),
+      })
+      .optional()
+      .describe("Waits for the next incoming event that matches"),
+  })
+  .refine(
+    (config) => Object.values(config).filter((value) => value !== undefined).length === 1,
+    'Give exactly one of "seconds", "until" and "event". To limit a wait for an event, set the step\'s timeout_seconds.',
+  );
+
+export type WaitConfig = z.output<typeof configSchema>;
+export type Match = NonNullable<WaitConfig["event"]>["match"];

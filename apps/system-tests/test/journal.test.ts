@@ -227,7 +227,7 @@ describe.each(BACKENDS)("the journal on $name", ({ createDatabase }) => {
     });
     expect([(await a.due(ANY, NOW)).owned, await a.runStates([run.id])]).toEqual([
       [run.id],
-      [{ id: run.id, status: "cancelled", busy: true, epoch: 1, signalled: false }],
+      [{ id: run.id, status: "cancelled", busy: true, epoch: 1, signalled: false, isStopping: true }],
     ]);
     const results = await Promise.allSettled([run.write(end()), run.write(release())]);
     expect(results.map(({ reason }) => reason?.code)).toEqual(["lease_lost", "lease_lost"]);
@@ -478,7 +478,7 @@ describe.each(BACKENDS)("the journal on $name", ({ createDatabase }) => {
     await run.write(wait(run.id), end("interrupted"), release());
     expect([await b.create(request({ turn: "db" }), NOW), await b.runStates([run.id])]).toEqual([
       { outcome: "blocked", by: run.id },
-      [{ id: run.id, status: "interrupted", busy: false, epoch: null, signalled: false }],
+      [{ id: run.id, status: "interrupted", busy: false, epoch: null, signalled: false, isStopping: false }],
     ]);
     expect((await b.resume(run.id, true)).woken).toEqual([run.id]);
     expect((await b.claim(run.id, OWN, NOW)).resumed).toBe(true);

@@ -12,8 +12,33 @@ const human = (name: string, config: object = {}) => ({
   on_low_confidence: "abort",
 });
 const nested = { ...pipeline("p", [child("sub", "inner"), probe("restart")]), ...pipeline("inner", [human("ask")]) };
+const CHOICES = {
+  options: ["restart", "scale up"],
+  fields: { replicas: { type: "integer", minimum: 1, default: 2 }, ticket: { type: "string" } },
+  escalate: [{ after_seconds: 200, approvers: ["ben"] }],
+};
 
 describe("approvals", () => {
+  it("shows the choices and not the timers, and takes --option and --set", async () => {
+    const { run, json } = project(pipeline("p", [human("ask", CHOICES)]));
+    const { stderr } = await run("run p --no-wait");
+    const [{ token, run_id }] = await json("approvals list");
+    const shown = (await run(`runs show ${run_id}`)).stdout;
+    for (const text of [stderr, shown]) {
+      expect(text).toContain(`approvals approve ${token} --option 'scale up' --set replicas=2`);
+      expect(text).not.toMatch(/timer|outside answer/);
+    }
+    const approve = (...words: string[]) => run(["approvals", "approve", token, ...words]);
+    const refused = await approve("--set", "replicas=0");
+    expect([refused.code, refused.stderr]).toEqual([
+      1,
+      expect.stringMatching(/option is required.*"replicas".*"ticket"/s),
+    ]);
+    await approve("--option", "scale up", "--set", "replicas=3", "--set", "ticket=a=b");
+    const { option, values } = (await json(`runs resume ${run_id}`)).steps[0].parsed_output;
+    expect([option, values]).toEqual(["scale up", { replicas: 3, ticket: "a=b" }]);
+  });
+
   it("lists one in a child, takes one answer, and says how to resume the top run", async () => {
     const { run, json, calls } = project({ ...nested, "my config.yaml": "" });
     const started = await run("run p --no-wait --json");
@@ -108,6 +133,23 @@ describe.skipIf(!SCRIPT)("on a terminal", () => {
     const { code, stdout } = await session.done;
     expect([code, calls()]).toEqual([0, ["slow", "restart"]]);
     expect(stdout).toContain("\x1b[32m✓");
+  });
+
+  it("asks for the option and each field after a yes, until each is valid", async () => {
+    const { terminal } = project(pipeline("p", [human("ask", CHOICES)]));
+    const session = terminal("stepgate run p", { NO_COLOR: "1" });
+    for (const [question, reply] of [
+      [/\[yes\/no\]/, "yes"],
+      [/option \(restart, scale up\)/, "scale"],
+      [/must be one of.*option \(/s, "scale up"],
+      [/replicas \(integer\) \[2\]/, ""],
+      [/ticket \(string\)/, "T-1"],
+    ] as const) {
+      await expect.poll(() => session.seen.stdout, PATIENCE).toMatch(question);
+      session.type(`${reply}\r`);
+    }
+    const { code, stdout } = await session.done;
+    expect([code, stdout]).toEqual([0, expect.stringContaining("(scale up, replicas=2, ticket=T-1)")]);
   });
 
   it("asks one at a time, and withdraws one that is decided elsewhere", async () => {

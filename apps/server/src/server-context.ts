@@ -1,4 +1,4 @@
-import type { AnswerResult } from "@stepgate/core";
+import type { AnswerResult, JsonObject } from "@stepgate/core";
 import type { Engine, RunLogEntry, RunSummary, Schedules, StepRecord } from "@stepgate/engine";
 import type { Caller } from "./access/roles.js";
 import type { UnmatchedEvent } from "./intake/unmatched-events.js";
@@ -6,6 +6,8 @@ import type { UnmatchedEvent } from "./intake/unmatched-events.js";
 export interface Decision {
   readonly decision: "approve" | "reject";
   readonly comment?: string;
+  readonly option?: string;
+  readonly values?: JsonObject;
 }
 
 export type RunUpdate =

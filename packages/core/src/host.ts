@@ -10,7 +10,21 @@ export { type JsonSchema, jsonSchemaOf } from "./config/json-schema.js";
 export { fieldsSchema } from "./fields/fields-schema.js";
 export { constantDefaults, type FieldError, type FieldsReading, readFields } from "./fields/read-fields.js";
 export { setLongTimeout, untilAborted } from "./running/abort.js";
-export { approvalTerms, takesDecision } from "./running/approvals.js";
+export {
+  type ChoiceReading,
+  countApprovals,
+  describeChoice,
+  proposedChoice,
+  readChoice,
+  votesFor,
+} from "./running/approval-choice.js";
+export {
+  type ApprovalRules,
+  approvalRulesSchema,
+  openingTerms,
+  readApprovalRequest,
+} from "./running/approval-request.js";
+export { APPROVAL_TIMER, approvalTerms, takesDecision } from "./running/approvals.js";
 export { checkOutput } from "./running/check-output.js";
 export { checkReading } from "./running/check-reading.js";
 export { checkWaitRequest } from "./running/check-wait-request.js";

@@ -1,4 +1,10 @@
-export type { ApprovalRequest, ApprovalTerms, ApprovalVerdict, ApprovalVote } from "./contract/approval.js";
+export type {
+  ApprovalChoice,
+  ApprovalRequest,
+  ApprovalTerms,
+  ApprovalVerdict,
+  ApprovalVote,
+} from "./contract/approval.js";
 export type {
   ApprovalCard,
   ApprovalChannel,

@@ -420,6 +420,19 @@ describe("approvals", () => {
     expect(visible.filter(Boolean)).toEqual([]);
   });
 
+  test("take the first option and the defaults, or the sample's choice", async () => {
+    const request = { message: "How?", options: ["a", "b"], fields: { n: { type: "integer" } }, remindSeconds: 60 };
+    const chosen = new Set();
+    const execute = async (_, context) => {
+      const { option, values } = await context.askApproval("how", request);
+      chosen.add(`${option} ${values.n}`);
+      return DONE;
+    };
+    expect(await complaint({ execute })).toContain('"n" is required');
+    expect(await complaint({ execute }, { choice: { values: { n: 3 } } })).toBe("");
+    expect([...chosen]).toEqual(["a 3"]);
+  });
+
   test.each([
     ["a random key", asking(randomUUID), "replay", "called askApproval with the keys"],
     ["a misspelt rule", asking(() => "a", { message: "Go?", aprovers: ["ana"] }), "samples", "aprovers"],

@@ -13,16 +13,19 @@ import {
   type Problem,
   type StepConfig,
   type StepDescription,
+  StepgateError,
   type StepProblem,
   type Wait,
   type WaitAnswer,
   type WaitDecision,
 } from "@stepgate/core";
+import { APPROVAL_TIMER, describeProblems, readApprovalRequest } from "@stepgate/core/host";
 import { describeVerdict } from "./approval/approval-data.js";
 import { type Ask, createAsk, DEFAULT_TIMEOUT_SECONDS, renderQuestion } from "./approval/ask.js";
 import { countVote } from "./approval/count-vote.js";
+import { defaultTemplates, renderDefaults } from "./approval/defaults.js";
+import { FollowUps } from "./approval/follow-ups.js";
 import { createHumanCheck } from "./approval/human-check.js";
-import { toQuestion } from "./approval/request.js";
 import { checkRules, type Rules, rulesSchema } from "./approval/rules.js";
 import { approvalChannels } from "./chat/approval-channels.js";
 import { type Network, networkOf } from "./chat/network.js";
@@ -58,6 +61,7 @@ export class HumanExecutor extends BaseExecutor<Rules> {
   #closing = new AbortController();
   readonly #messenger: Messenger;
   readonly #settings: HumanSettings;
+  readonly #followUps: FollowUps;
   readonly #ask: Ask;
   #routesLoaded: Promise<void> | undefined;
   #host: ExecutorHost | undefined;
@@ -76,13 +80,19 @@ export class HumanExecutor extends BaseExecutor<Rules> {
       () => this.#host,
       () => this.#closing.signal,
     );
-    this.#ask = createAsk(settings, this.#messenger);
+    this.#followUps = new FollowUps(this.#messenger, () => this.#host);
+    this.#ask = createAsk(settings, this.#messenger, this.#followUps);
     this.channels = createChannels(settings, this.#network);
-    this.checks = { human: createHumanCheck(this.#ask, (rules) => this.#findProblems(rules)) };
+    this.checks = { human: createHumanCheck(this.#ask, (rules, seconds) => this.#findProblems(rules, seconds)) };
   }
 
   override describe(step: StepConfig<Rules>): StepDescription {
-    return { problems: this.#findProblems(step.executor_config) };
+    const { executor_config: rules, timeout_seconds = DEFAULT_TIMEOUT_SECONDS } = step;
+    return {
+      problems: this.#findProblems(rules, timeout_seconds),
+      templates: defaultTemplates(rules),
+      asksApproval: true,
+    };
   }
 
   override async loadFiles(): Promise<readonly Problem[]> {
@@ -97,7 +107,8 @@ export class HumanExecutor extends BaseExecutor<Rules> {
   }
 
   async execute(step: StepConfig<Rules>, context: ExecutionContext): Promise<LLMOutput> {
-    const { name, prompt_template: template, executor_config: rules } = step;
+    const { name, prompt_template: template } = step;
+    const rules = renderDefaults(step.executor_config, context);
     const timeoutSeconds = step.timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS;
     const verdict = await this.#ask({ spans: renderQuestion(name, template, context), rules, timeoutSeconds }, context);
     const { votes, ...fields } = verdict;
@@ -107,18 +118,26 @@ export class HumanExecutor extends BaseExecutor<Rules> {
   }
 
   override async provideApproval(request: ApprovalRequest, context: ExecutionContext): Promise<ApprovalVerdict> {
-    const question = toQuestion(request);
-    // A step's own approvers are checked when its pipeline loads. These are known only now.
-    for (const { message } of this.#findProblems(question.rules)) context.logger.warn(message);
-    return this.#ask(question, context);
+    const { message, rules, timeoutSeconds } = readApprovalRequest(request);
+    // A step's own rules are checked when its pipeline loads. These are known only now.
+    const problems = this.#findProblems(rules, timeoutSeconds);
+    const errors = describeProblems(problems);
+    if (errors) throw new StepgateError(`askApproval was given a bad request. ${errors}`, { code: "bad_executor" });
+    for (const problem of problems) context.logger.warn(problem.message);
+    // Another executor's message is never read as markup.
+    return this.#ask({ spans: [{ text: message }], rules, timeoutSeconds }, context);
   }
 
   override answerWait(wait: Wait, answer: WaitAnswer): WaitDecision {
-    return countVote(wait, answer, this.#settings.auth?.users ?? this.#host?.users ?? []);
+    if (wait.kind === APPROVAL_TIMER) return { action: "refuse", message: "This is a timer, which takes no answer." };
+    return (
+      this.#followUps.takeNote(wait, answer) ??
+      countVote(wait, answer, this.#settings.auth?.users ?? this.#host?.users ?? [])
+    );
   }
 
-  override onWaitClosed(wait: Wait): Promise<void> {
-    return this.#messenger.showOutcome(wait);
+  override async onWaitClosed(wait: Wait): Promise<void> {
+    if (wait.kind !== APPROVAL_TIMER) await this.#messenger.showOutcome(wait);
   }
 
   override services(): readonly BackgroundService[] {
@@ -136,7 +155,8 @@ export class HumanExecutor extends BaseExecutor<Rules> {
     await Promise.all([this.#network.close(), this.#messenger.routes.close()]);
   }
 
-  #findProblems(rules: Rules): StepProblem[] {
-    return checkRules(rules, this.#settings.auth?.users);
+  #findProblems(rules: Rules, timeoutSeconds: number): StepProblem[] {
+    const { auth, human_approval } = this.#settings;
+    return checkRules(rules, { timeoutSeconds, users: auth?.users, teams: Object.keys(human_approval?.teams ?? {}) });
   }
 }

@@ -108,3 +108,62 @@ export async function leaveUnanswered(open, name = "main") {
   await first.close();
   return (await open({ clock: clockAhead(700) })).waitForRun(id);
 }
+
+/** An engine clock that stands still until it is moved. */
+export function manualClock() {
+  let time = Date.now();
+  const timers = new Set<{ at: number; wake: () => void }>();
+  const fire = () => {
+    for (const timer of [...timers]) if (timer.at <= time && timers.delete(timer)) timer.wake();
+  };
+  return {
+    now: () => time,
+    at(at, wake) {
+      const timer = { at, wake };
+      timers.add(timer);
+      setImmediate(fire);
+      return () => void timers.delete(timer);
+    },
+    advance(seconds) {
+      time += seconds * 1000;
+      fire();
+    },
+  };
+}
+
+/** A channel with any number of rooms, one listener and no rate limit. */
+export function rooms() {
+  const cards = [];
+  const hooks = { beforePost: async (_card) => {} };
+  let listener: { onClick(click: object): Promise<{ reply: string }> } | undefined;
+  const type = {
+    configSchema: z.object({ room: z.string() }),
+    create: ({ room }) => ({
+      address: room,
+      listenerName: "rooms",
+      exclusive: false,
+      async post(card) {
+        await hooks.beforePost(card);
+        return { messageId: String(cards.push({ ...card, room }) - 1) };
+      },
+      update: async ({ messageId }, card) => void Object.assign(cards[messageId], card),
+      async listen(given) {
+        listener = given;
+        await new Promise((resolve) => given.signal.addEventListener("abort", resolve));
+      },
+    }),
+  };
+  const route = (room) => ({ channel: "rooms", rooms: { room } });
+  const settings = {
+    approvalChannels: { rooms: type },
+    human_approval: { default: route("ops"), testing: route("lab"), teams: { platform: route("platform") } },
+    auth: { users: USERS },
+  };
+  const click = async (card, label, senderId, room = card.room) => {
+    await eventually(() => listener ?? Promise.reject(new Error("Nobody listens.")));
+    const button = card.buttons.find((button) => button.label === label).id;
+    return (await listener.onClick({ token: card.token, button, senderId, addresses: [room] })).reply;
+  };
+  const users = USERS.map(({ name, role }) => ({ name, role, ids: { rooms: name } }));
+  return { cards, hooks, click, users, executor: () => new HumanExecutor(settings) };
+}

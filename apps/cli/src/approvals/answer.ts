@@ -1,6 +1,6 @@
 import { createHash, timingSafeEqual } from "node:crypto";
 import { userInfo } from "node:os";
-import type { AnswerResult, WaitAnswer } from "@stepgate/core";
+import type { AnswerResult, ApprovalChoice, WaitAnswer } from "@stepgate/core";
 import { takesDecision } from "@stepgate/core/host";
 import type { Engine, Settings } from "@stepgate/engine";
 import { CommandError, messageOf } from "../errors.js";
@@ -9,11 +9,14 @@ import { awaitedThing } from "../following/describe-wait.js";
 
 export type Decision = "approve" | "reject";
 
+/** What goes with a decision. */
+export type Details = ApprovalChoice & { readonly comment?: string };
+
 export async function answer(
   engine: Engine,
   token: string,
   decision: Decision,
-  comment?: string,
+  { comment, option, values }: Details = {},
 ): Promise<AnswerResult> {
   const wait = await engine.getWait(token);
   // Its executor would take any answer for the one that it waits for, a rejection too.
@@ -21,7 +24,12 @@ export async function answer(
     const message = `That is no approval: the step "${wait.step}" waits for ${awaitedThing(wait)}. To stop it, cancel run ${wait.run_id}.`;
     return { outcome: "refused", message, wait };
   }
-  const value = { decision, ...(comment === undefined ? {} : { comment }) };
+  const value = {
+    decision,
+    ...(comment !== undefined && { comment }),
+    ...(option !== undefined && { option }),
+    ...(values && { values }),
+  };
   return engine.signal(token, { value, ...identify(engine.settings), via: "cli" });
 }
 

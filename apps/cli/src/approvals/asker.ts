@@ -1,11 +1,13 @@
-import type { Wait } from "@stepgate/core";
+import type { ApprovalChoice, Wait } from "@stepgate/core";
+import { approvalTerms } from "@stepgate/core/host";
 import type { Engine } from "@stepgate/engine";
 import type { Command } from "commander";
 import { messageOf } from "../errors.js";
 import { type Line, paint } from "../output/line.js";
 import { stderr } from "../output/streams.js";
 import { answer, type Decision, identify } from "./answer.js";
-import { answerCommands, approvalLines } from "./describe.js";
+import { askChoice } from "./ask-choice.js";
+import { answerCommands, approvalLines, toApproval } from "./describe.js";
 import { hasKeyboard, readLine } from "./keyboard.js";
 
 const DECISIONS = new Map<string, Decision>([
@@ -46,7 +48,7 @@ export class Asker {
       this.#seen.add(wait.token);
       stderr.lines(approvalLines(wait));
       if (this.mayPrompt && hasKeyboard()) return void this.#ask(wait);
-      stderr.lines(answerCommands(this.command, wait));
+      stderr.lines(answerCommands(this.command, toApproval(wait)));
     }
   }
 
@@ -63,11 +65,12 @@ export class Asker {
     try {
       identify(this.engine.settings);
       const decision = await this.#readDecision(wait, signal);
-      if (decision) {
-        const { outcome, message } = await answer(this.engine, wait.token, decision);
+      const choice = decision === "approve" ? await this.#readChoice(wait, signal) : {};
+      if (decision && choice) {
+        const { outcome, message } = await answer(this.engine, wait.token, decision, choice);
         // Any other outcome is in the run's log, which the progress shows.
         if (outcome === "closed" || outcome === "unknown") stderr.line("  ", message);
-        if (outcome === "kept" || outcome === "refused") stderr.lines(answerCommands(this.command, wait));
+        if (outcome === "kept" || outcome === "refused") stderr.lines(answerCommands(this.command, toApproval(wait)));
       } else if (signal.reason === "closed")
         stderr.line(paint("dim", "  No longer open, so the question is withdrawn."));
       else if (!signal.aborted) this.#stopPrompting(wait);
@@ -93,8 +96,21 @@ export class Asker {
     }
   }
 
+  async #readChoice(wait: Wait, signal: AbortSignal): Promise<ApprovalChoice | undefined> {
+    // Others may have voted while the question was up.
+    const terms = approvalTerms(this.#open.find(({ token }) => token === wait.token) ?? wait);
+    // A "yes" that is typed twice must not become a value.
+    let quietMs = NEXT_QUESTION_MS;
+    const prompt = (question: Line): Promise<string | undefined> =>
+      readLine((typed) => this.showPrompt([...question, typed]), signal, quietMs).finally(() => {
+        quietMs = TYPE_AHEAD_MS;
+        this.showPrompt([]);
+      });
+    return terms ? askChoice(terms, prompt) : {};
+  }
+
   #stopPrompting(wait: Wait): void {
     this.mayPrompt = false;
-    stderr.lines(answerCommands(this.command, wait));
+    stderr.lines(answerCommands(this.command, toApproval(wait)));
   }
 }

@@ -1,5 +1,5 @@
-import type { Wait } from "@stepgate/core";
-import { approvalTerms } from "@stepgate/core/host";
+import type { ApprovalChoice, ApprovalTerms, Wait } from "@stepgate/core";
+import { approvalTerms, countApprovals, describeChoice, proposedChoice } from "@stepgate/core/host";
 import type { Command } from "commander";
 import { commandLine } from "../global-options.js";
 import { duration } from "../output/format.js";
@@ -7,15 +7,25 @@ import { type Line, paint } from "../output/line.js";
 
 const PREVIEW_CHARACTERS = 200;
 
-export type Approval = Pick<Wait, "token" | "run_id" | "step" | "message" | "expires_at">;
+export type Approval = Pick<Wait, "token" | "run_id" | "step" | "message" | "expires_at"> &
+  Pick<ApprovalTerms, "options" | "fields"> & { readonly proposed?: ApprovalChoice };
 
-export function toApproval({ token, run_id, step, message, expires_at }: Wait): Approval {
-  return { token, run_id, step, message, expires_at };
+export function toApproval(wait: Wait): Approval {
+  const { token, run_id, step, message, expires_at } = wait;
+  const terms = approvalTerms(wait);
+  const choices = terms &&
+    (terms.options ?? terms.fields) && {
+      options: terms.options,
+      fields: terms.fields,
+      proposed: proposedChoice(terms),
+    };
+  return { token, run_id, step, message, expires_at, ...choices };
 }
 
 /** The whole message, behind a margin that it cannot leave. */
 export function approvalLines(wait: Wait): Line[] {
   const { pipeline_name, step, stage, message, expires_at } = wait;
+  const terms = approvalTerms(wait);
   const notes = [
     ...(stage === "testing" ? ["testing"] : []),
     ...(expires_at ? [`expires in ${duration(Date.parse(expires_at) - Date.now())}`] : []),
@@ -24,33 +34,55 @@ export function approvalLines(wait: Wait): Line[] {
   return [
     [paint("yellow", "? "), title, paint("dim", notes.length > 0 ? ` (${notes.join(", ")})` : "")],
     ...(message?.trim().split(/\r?\n/) ?? []).map((line) => [paint("yellow", "  │ "), line]),
-    ...deciderLines(wait),
+    ...(terms ? [...deciderLines(wait, terms), ...choiceLines(terms)] : []),
   ];
 }
 
-function deciderLines(wait: Wait): Line[] {
-  const terms = approvalTerms(wait);
-  if (!terms) return [];
-  const { approvers, required_approvals: required, votes } = terms;
+function deciderLines({ created_at }: Wait, terms: ApprovalTerms): Line[] {
+  const { approvers, required_approvals: required, votes, escalate = [] } = terms;
   const voters = votes.map(({ by }) => by);
   const facts = [
     approvers && approvers.length > 0 && `Only ${approvers.join(", ")} may decide.`,
     required > 1 &&
-      `It has ${voters.length} of ${required} approvals${voters.length > 0 ? ` (${voters.join(", ")})` : ""}.`,
+      `It has ${countApprovals(terms)} of ${required} approvals${voters.length > 0 ? ` (${voters.join(", ")})` : ""}.`,
+    ...escalate.map(({ after_seconds, approvers: added }) => {
+      const left = Date.parse(created_at) + after_seconds * 1000 - Date.now();
+      return `It escalates to ${added.join(", ")} ${left > 0 ? `in ${duration(left)}` : "when the run next wakes"}.`;
+    }),
   ].filter(Boolean);
   return facts.length > 0 ? [[paint("dim", `  ${facts.join(" ")}`)]] : [];
 }
 
-export function answerCommands(command: Command, { token }: Pick<Wait, "token">): Line[] {
-  return ["approve", "reject"].map((decision) => ["  ", commandLine(command, "approvals", decision, token)]);
+function choiceLines({ options, fields = {}, votes }: ApprovalTerms): Line[] {
+  const described = Object.entries(fields).map(([name, field]) => {
+    const fallback = field.default === undefined ? "required" : `default ${JSON.stringify(field.default)}`;
+    const description = field.description ? ` ${field.description}` : "";
+    return `Field ${name}: ${field.enum?.join(" or ") ?? field.type}, ${fallback}.${description}`;
+  });
+  const chosen = votes.flatMap((vote) => (describeChoice(vote) ? [`${vote.by} chose ${describeChoice(vote)}.`] : []));
+  return [...(options ? [`Options: ${options.join(", ")}.`] : []), ...described, ...chosen].map((text) => ["  ", text]);
+}
+
+/** Each spells its choice out, so that it approves what was shown even if someone votes before it is run. */
+export function answerCommands(command: Command, { token, options, proposed }: Approval): Line[] {
+  // A required field is left out, and the command's refusal then names it.
+  const values = Object.entries(proposed?.values ?? {}).flatMap(([name, value]) => ["--set", `${name}=${value}`]);
+  const choices = options?.map((option) => ["--option", option, ...values]) ?? [values];
+  return [...choices.map((words) => ["approve", token, ...words]), ["reject", token]].map((words) => [
+    "  ",
+    commandLine(command, "approvals", ...words),
+  ]);
 }
 
 /** An entry of the type `answer` in a run's log. */
 export function describeAnswer(data: unknown): string {
   const { outcome, message, value, user, guest, via } = Object(data);
-  const { decision = preview(value), comment } = Object(value);
+  // A reminder or an escalation, which nobody answered.
+  if (via === "timer" && outcome === "kept") return String(message);
+  const { decision = preview(value), comment, option, values } = Object(value);
   const who = user ?? (guest ? `${guest} (guest)` : "someone");
-  return `${who} answered ${decision} via ${via}${comment ? `: "${comment}"` : ""}${
+  const choice = decision === "approve" && outcome === "settled" && describeChoice({ option, values: Object(values) });
+  return `${who} answered ${decision}${choice ? ` (${choice})` : ""} via ${via}${comment ? `: "${comment}"` : ""}${
     outcome === "settled" ? "" : `. ${outcome === "refused" ? "Refused: " : ""}${message}`
   }`;
 }

@@ -1,8 +1,8 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Wait } from "@stepgate/core";
 import type { Engine } from "@stepgate/engine";
-import type { Command } from "commander";
-import { answer, type Decision } from "../approvals/answer.js";
+import { type Command, InvalidArgumentError } from "commander";
+import { answer, type Decision, type Details } from "../approvals/answer.js";
 import { answerCommands, approvalLines, toApproval } from "../approvals/describe.js";
 import { CommandError } from "../errors.js";
 import { EXIT } from "../exit-codes.js";
@@ -19,16 +19,28 @@ export function addApprovalsCommand(program: Command): void {
     .command("list")
     .description("list the open approvals, the oldest first")
     .action((_options: object, command: Command) => withEngine(command, (engine) => list(engine, command)));
-  for (const decision of ["approve", "reject"] as const) {
-    approvals
-      .command(decision)
-      .description(`${decision} as the user whose token is in STEPGATE_TOKEN, or else as a guest`)
-      .argument("<token>", "from: stepgate approvals list")
-      .option("--comment <text>", "a note for the record")
-      .action((token: string, { comment }: { comment?: string }, command: Command) =>
-        withEngine(command, (engine) => decide(engine, command, token.trim(), decision, comment)),
-      );
-  }
+  addDecision(approvals, "approve")
+    .option("--option <name>", "which of the approval's options to approve")
+    .option("--set <name=value>", "a value for one of its fields; repeat it for more", addValue);
+  addDecision(approvals, "reject");
+}
+
+function addDecision(approvals: Command, decision: Decision): Command {
+  return approvals
+    .command(decision)
+    .description(`${decision} as the user whose token is in STEPGATE_TOKEN, or else as a guest`)
+    .argument("<token>", "from: stepgate approvals list")
+    .option("--comment <text>", "a note for the record")
+    .action((token: string, { set, ...details }: Details & { set?: Details["values"] }, command: Command) =>
+      withEngine(command, (engine) => decide(engine, command, token.trim(), decision, { ...details, values: set })),
+    );
+}
+
+function addValue(text: string, earlier: Readonly<Record<string, string>> = {}): Record<string, string> {
+  const [, name, value = ""] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (name === undefined) throw new InvalidArgumentError("Give a name, = and a value, as in replicas=3.");
+  if (Object.hasOwn(earlier, name)) throw new InvalidArgumentError(`"${name}" is set twice. Give it once.`);
+  return { ...earlier, [name]: value };
 }
 
 async function list(engine: Engine, command: Command): Promise<void> {
@@ -38,7 +50,7 @@ async function list(engine: Engine, command: Command): Promise<void> {
   const blocks = waits.map((wait) => [
     ...approvalLines(wait),
     [paint("dim", `  run ${wait.run_id}`)],
-    ...answerCommands(command, wait),
+    ...answerCommands(command, toApproval(wait)),
     [],
   ]);
   stdout.lines(blocks.flat().slice(0, -1));
@@ -49,9 +61,9 @@ async function decide(
   command: Command,
   token: string,
   decision: Decision,
-  comment: string | undefined,
+  details: Details,
 ): Promise<void> {
-  const result = await answer(engine, token, decision, comment);
+  const result = await answer(engine, token, decision, details);
   if (result.outcome === "unknown") {
     const mixUp = `That is a run's id, not an approval's token. Find the token with: ${commandLine(command, "approvals", "list")}`;
     throw new CommandError((await engine.getRun(token)) ? mixUp : result.message, EXIT.failed);

@@ -1,10 +1,16 @@
 import type { Wait } from "@stepgate/core";
+import { APPROVAL_TIMER, takesDecision } from "@stepgate/core/host";
 import type { Settings } from "@stepgate/engine";
 import { duration } from "../output/format.js";
 import { type Line, paint } from "../output/line.js";
 
 /** A wait that people cannot answer. It has no token, since whoever holds that could answer in the program's place. */
 export type OtherWait = Pick<Wait, "step" | "kind" | "message" | "expires_at"> & { readonly callback: boolean };
+
+/** An approval's own timers are not shown: the run waits for the approval. */
+export function isOtherWait(wait: Wait): boolean {
+  return !takesDecision(wait) && wait.kind !== APPROVAL_TIMER;
+}
 
 export function toOtherWait({ step, kind, callback, message, expires_at }: Wait): OtherWait {
   return { step, kind, callback: callback === true, message, expires_at };

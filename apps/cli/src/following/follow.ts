@@ -11,7 +11,7 @@ import { createLogger } from "../output/logger.js";
 import { stderr } from "../output/streams.js";
 import { printResult } from "../runs/print-result.js";
 import { withEngine } from "../with-engine.js";
-import { otherWaitLines } from "./describe-wait.js";
+import { isOtherWait, otherWaitLines } from "./describe-wait.js";
 import { Progress } from "./progress.js";
 import { handleSignals } from "./signals.js";
 
@@ -71,7 +71,7 @@ async function follow(
   const showWaits = async (): Promise<void> => {
     const waits = await engine.listWaits({ run_id: run.id });
     for (const other of waits) {
-      if (takesDecision(other) || shown.has(other.token)) continue;
+      if (!isOtherWait(other) || shown.has(other.token)) continue;
       shown.add(other.token);
       stderr.lines(otherWaitLines(other, engine.settings.server));
     }

@@ -2,7 +2,7 @@ import { takesDecision } from "@stepgate/core/host";
 import type { Engine, Feedback, RunLogEntry, RunRecord } from "@stepgate/engine";
 import { type Approval, toApproval } from "../approvals/describe.js";
 import { CommandError } from "../errors.js";
-import { type OtherWait, toOtherWait } from "../following/describe-wait.js";
+import { isOtherWait, type OtherWait, toOtherWait } from "../following/describe-wait.js";
 
 const NO_LIMIT = 1_000_000;
 
@@ -32,7 +32,7 @@ export async function readTree(engine: Engine, id: string, wholeLog: boolean): P
   return {
     ...run,
     approvals: waits.filter(takesDecision).map(toApproval),
-    waits: waits.filter((wait) => !takesDecision(wait)).map(toOtherWait),
+    waits: waits.filter(isOtherWait).map(toOtherWait),
     log: await readLog(engine, id, wholeLog),
     feedback: await engine.getFeedback(id),
     children,

@@ -1,5 +1,5 @@
 import type { AnswerResult } from "@stepgate/core";
-import { takesDecision } from "@stepgate/core/host";
+import { approvalTerms, type FieldError, readChoice, takesDecision } from "@stepgate/core/host";
 import type { Engine } from "@stepgate/engine";
 import { type Caller, hasRole } from "../access/roles.js";
 import type { Decision } from "../server-context.js";
@@ -8,7 +8,7 @@ import type { Decision } from "../server-context.js";
 export async function decide(
   engine: Engine,
   token: string,
-  { decision, comment }: Decision,
+  { decision, comment, option, values }: Decision,
   caller: Caller | undefined,
   via: "api" | "web",
 ): Promise<AnswerResult> {
@@ -18,5 +18,23 @@ export async function decide(
   if (caller && !hasRole(caller, "approver"))
     return { outcome: "refused", message: "A viewer cannot decide. Ask an approver.", wait };
   const note = comment?.trim();
-  return engine.signal(token, { value: note ? { decision, comment: note } : { decision }, user: caller?.name, via });
+  const value = {
+    decision,
+    ...(note && { comment: note }),
+    ...(option !== undefined && { option }),
+    ...(values && { values }),
+  };
+  return engine.signal(token, { value, user: caller?.name, via });
+}
+
+/** The fields' errors, if an answer was refused for its option or values, and not for who gave it. */
+export function choiceErrors(
+  engine: Engine,
+  result: AnswerResult,
+  answer: Decision,
+): readonly FieldError[] | undefined {
+  const terms = result.outcome === "refused" && answer.decision === "approve" && approvalTerms(result.wait);
+  const reading = terms && readChoice(terms, answer);
+  if (!reading || reading.valid || engine.mask(reading.message) !== result.message) return undefined;
+  return reading.errors.map(({ name, message }) => ({ name, message: engine.mask(message) }));
 }

@@ -20,9 +20,13 @@ export interface ApprovalCard {
   readonly text: string;
   /** The question. */
   readonly body: readonly TextSpan[];
-  /** The votes or the outcome, and the run. It is short: do not cut it to make room for the body. */
+  /** The values that a click approves, the votes or the outcome, and the run. It is short: do not cut it to make room for the body. */
   readonly footer: readonly TextSpan[];
-  /** Show each one, and give its `id` back when it is clicked. A closed approval has none. */
+  /**
+   * Show each one, and give its `id` back when it is clicked. An `id` has up to 31 letters, digits and hyphens, and a
+   * `label` up to 75 characters. An open approval has 2 to 21, and they can change with an update. A closed approval has
+   * none, and neither has a reminder that a later one replaces.
+   */
   readonly buttons: readonly { readonly id: string; readonly label: string }[];
 }
 

@@ -1,3 +1,5 @@
+import type { FieldSchema, FieldValue } from "./field.js";
+
 export interface ApprovalRequest {
   /** What is being asked. It is shown as it is, and never read as a template or as markup. */
   readonly message: string;
@@ -5,11 +7,31 @@ export interface ApprovalRequest {
   readonly approvers?: readonly string[];
   /** How many different users must approve. Default 1. One rejection decides. */
   readonly requiredApprovals?: number;
+  /** An approver picks one of these. Up to 20, of up to 60 characters each. */
+  readonly options?: readonly string[];
+  /** Values that an approver can edit. A `default` is taken as it is, and never read as a template. */
+  readonly fields?: Readonly<Record<string, FieldSchema>>;
+  /** How often the chat is reminded. */
+  readonly remindSeconds?: number;
+  /** Approvers to add if nobody has decided by then. They are told in the chat of `team`, or else in the approval's. */
+  readonly escalate?: readonly {
+    readonly afterSeconds: number;
+    readonly approvers: readonly string[];
+    readonly team?: string;
+  }[];
   /** Default 300. After this long the call rejects with the code `timeout`. */
   readonly timeoutSeconds?: number;
 }
 
-export type ApprovalVote = {
+/** What was approved. A rejection has neither key. */
+export type ApprovalChoice = {
+  /** Set if the approval has `options`. */
+  option?: string;
+  /** A value for every field, if the approval has `fields`. */
+  values?: Record<string, FieldValue>;
+};
+
+export type ApprovalVote = ApprovalChoice & {
   by: string;
   decision: "approve" | "reject";
   comment: string;
@@ -20,7 +42,7 @@ export type ApprovalVote = {
 };
 
 /** A rejection is already a veto on the step. */
-export type ApprovalVerdict = {
+export type ApprovalVerdict = ApprovalChoice & {
   decision: "approved" | "rejected";
   decided_by: string;
   comment: string;
@@ -34,4 +56,9 @@ export type ApprovalTerms = {
   /** Whether only someone from `auth.users` may decide. */
   needs_user: boolean;
   votes: ApprovalVote[];
+  options?: string[];
+  /** Each `default` is a value, and no template. */
+  fields?: Record<string, FieldSchema>;
+  /** The escalations still to come, the earliest first. `after_seconds` counts from the wait's `created_at`. */
+  escalate?: { after_seconds: number; approvers: string[]; team?: string }[];
 };

@@ -1,4 +1,5 @@
 import type { ApprovalTerms, ApprovalVerdict, ApprovalVote, Wait } from "@stepgate/core";
+import { describeChoice } from "@stepgate/core/host";
 import type { Span } from "../markup/span.js";
 
 export type Vote = ApprovalVote;
@@ -6,11 +7,27 @@ export type Vote = ApprovalVote;
 /** Which part of the config gave the channel. `team` goes with the wait's own team, which masking cannot alter. */
 export type RouteName = "team" | "default" | "testing" | "notifications";
 
+/** A message that followed the approval's first. It has no `message_id` if it was not sent, or cannot be updated. */
+export type LaterCard = {
+  purpose: "escalation" | "reminder";
+  /** The team whose chat has it. Unset for the approval's own chat. */
+  team?: string;
+  /** By the engine's clock. */
+  at: string;
+  message_id?: string;
+  chat?: string;
+};
+
 /** A wait's `data`. */
 export type ApprovalData = ApprovalTerms & {
   route?: RouteName;
   /** The message with its markup, if it has any and goes to a chat. */
   spans?: Span[];
+  remind_seconds?: number;
+  /** The escalations that have happened. */
+  escalated?: { approvers: string[]; team?: string; told?: true }[];
+  /** Each escalation's message, and each chat's latest reminder. */
+  cards?: LaterCard[];
 };
 
 /** A settled wait's `value`. */
@@ -20,6 +37,9 @@ export function dataOf(wait: Wait): ApprovalData {
   return wait.data as ApprovalData;
 }
 
-export function describeVerdict({ decision, decided_by, comment }: Verdict): string {
-  return `${decision === "approved" ? "Approved" : "Rejected"} by ${decided_by}${comment === "" ? "." : `: ${comment}`}`;
+export function describeVerdict(verdict: Verdict): string {
+  const { decision, decided_by, comment } = verdict;
+  const choice = describeChoice(verdict);
+  const outcome = `${decision === "approved" ? "Approved" : "Rejected"} by ${decided_by}${choice && ` (${choice})`}`;
+  return `${outcome}${comment === "" ? "." : `: ${comment}`}`;
 }

@@ -1,10 +1,13 @@
-import { type ExecutionContext, StepgateError } from "@stepgate/core";
+import { type ExecutionContext, StepgateError, type WaitRequest } from "@stepgate/core";
+import { openingTerms, readChoice } from "@stepgate/core/host";
 import { renderMessage } from "../markup/render-message.js";
 import { cut, hasMarkup, type Span, toPlainText } from "../markup/span.js";
 import type { Messenger } from "../routing/messenger.js";
 import type { HumanSettings } from "../settings.js";
 import { type ApprovalData, describeVerdict, type Verdict } from "./approval-data.js";
+import type { FollowUps } from "./follow-ups.js";
 import type { Rules } from "./rules.js";
+import { withTimers } from "./timers.js";
 
 export const DEFAULT_TIMEOUT_SECONDS = 300;
 /** More characters than any chat shows. */
@@ -12,6 +15,7 @@ const MAX_STORED_MARKUP = 20_000;
 
 export interface Question {
   readonly spans: readonly Span[];
+  /** With the fields' defaults rendered. */
   readonly rules: Rules;
   readonly timeoutSeconds: number;
 }
@@ -25,26 +29,29 @@ export function renderQuestion(name: string, template: string, context: Executio
 }
 
 /** Opens an approval and waits for its verdict. A rejection is reported as a veto, and a timeout is thrown. */
-export function createAsk(settings: HumanSettings, messenger: Messenger): Ask {
+export function createAsk(settings: HumanSettings, messenger: Messenger, followUps: FollowUps): Ask {
   return async ({ spans, rules, timeoutSeconds }, context) => {
     const route = messenger.routes.choose(context.stage, context.team);
-    const { approvers, required_approvals } = rules;
+    const escalate = rules.escalate?.map(({ team, ...level }) => ({
+      ...level,
+      ...(team !== undefined && messenger.routes.isOtherChat(team, context.stage, context.team) && { team }),
+    }));
+    const hasChat = route !== undefined || escalate?.some(({ team }) => team !== undefined);
     const data: ApprovalData = {
-      ...(approvers && { approvers: [...new Set(approvers)] }),
-      required_approvals: required_approvals ?? 1,
-      needs_user: approvers !== undefined || required_approvals !== undefined,
-      votes: [],
+      ...openingTerms({ ...rules, escalate }),
+      ...(hasChat && rules.remind_seconds !== undefined && { remind_seconds: rules.remind_seconds }),
       ...(route && { route }),
-      ...(route && hasMarkup(spans) && { spans: cut(spans, MAX_STORED_MARKUP) }),
+      ...(hasChat && hasMarkup(spans) && { spans: cut(spans, MAX_STORED_MARKUP) }),
     };
-    const outcome = await context.waitFor("approval", {
+    const request: WaitRequest = {
       kind: "approval",
       message: toPlainText(spans).trim(),
       data,
       timeoutSeconds,
       announce: route && ((wait) => messenger.announce(wait, context)),
-    });
-    if (outcome.status === "expired") return afterTimeout(settings, timeoutSeconds, context);
+    };
+    const outcome = await withTimers(context.waitFor("approval", request), data, followUps, context);
+    if (outcome.status === "expired") return afterTimeout(settings, data, timeoutSeconds, context);
     const verdict = outcome.value as Verdict;
     if (verdict.decision !== "approved") context.report({ veto: describeVerdict(verdict) });
     return verdict;
@@ -52,15 +59,23 @@ export function createAsk(settings: HumanSettings, messenger: Messenger): Ask {
 }
 
 /** A rejection closes the wait at once, so one that has expired had none. */
-function afterTimeout(settings: HumanSettings, seconds: number, context: ExecutionContext): Verdict {
+function afterTimeout(
+  settings: HumanSettings,
+  data: ApprovalData,
+  seconds: number,
+  context: ExecutionContext,
+): Verdict {
+  const timedOut = (advice: string): StepgateError =>
+    new StepgateError(`The approval timed out after ${seconds} s with no decision. ${advice}`, {
+      code: "timeout",
+      kind: "retryable",
+    });
   const onlyTesting = [context, ...context.ancestors].every(({ stage }) => stage === "testing");
-  if (!onlyTesting || settings.human_approval?.testing_timeout !== "approve") {
-    throw new StepgateError(
-      `The approval timed out after ${seconds} s with no decision. If people need longer, raise timeout_seconds.`,
-      { code: "timeout", kind: "retryable" },
-    );
-  }
+  if (!onlyTesting || settings.human_approval?.testing_timeout !== "approve")
+    throw timedOut("If people need longer, raise timeout_seconds.");
+  const reading = readChoice(data, {});
+  if (!reading.valid) throw timedOut(`human_approval.testing_timeout cannot choose for people. ${reading.message}`);
   const comment = `Nobody decided in ${seconds} s, and human_approval.testing_timeout is "approve".`;
   context.logger.warn(`Taken as approved. ${comment}`);
-  return { decision: "approved", decided_by: "testing_timeout", comment, votes: [] };
+  return { decision: "approved", decided_by: "testing_timeout", comment, votes: [], ...reading.choice };
 }

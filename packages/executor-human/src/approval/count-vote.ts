@@ -1,17 +1,26 @@
-import type { Wait, WaitAnswer, WaitDecision } from "@stepgate/core";
+import type { ApprovalChoice, Wait, WaitAnswer, WaitDecision } from "@stepgate/core";
+import { describeChoice, readChoice, votesFor } from "@stepgate/core/host";
 import { z } from "zod";
 import type { Member } from "../settings.js";
 import { type ApprovalData, dataOf, describeVerdict, type Verdict, type Vote } from "./approval-data.js";
 
 const MAX_COMMENT_LENGTH = 4000;
 
-const answerSchema = z.strictObject({ decision: z.enum(["approve", "reject"]), comment: z.string().nullish() });
+const answerSchema = z.strictObject({
+  decision: z.enum(["approve", "reject"]),
+  comment: z.string().nullish(),
+  // Read only for an approval, so that a bad choice never stands in the way of a "no".
+  option: z.unknown().optional(),
+  values: z.unknown().optional(),
+});
 
 /** What an answer does to an open approval, whichever route it came by. */
 export function countVote(wait: Wait, answer: WaitAnswer, users: readonly Member[]): WaitDecision {
   const read = answerSchema.safeParse(answer.value);
   if (!read.success)
-    return refuse('An answer must be {"decision": "approve" or "reject"}, with an optional "comment".');
+    return refuse(
+      'An answer must be {"decision": "approve" or "reject"}, with an optional "comment", "option" and "values".',
+    );
   const { decision } = read.data;
   const comment = read.data.comment?.trim() ?? "";
   if (comment.length > MAX_COMMENT_LENGTH)
@@ -20,17 +29,27 @@ export function countVote(wait: Wait, answer: WaitAnswer, users: readonly Member
   const refusal = whyNotAllowed(before, answer, users);
   if (refusal) return refuse(refusal);
 
+  const reading = decision === "approve" ? readChoice(before, read.data) : undefined;
+  if (reading && !reading.valid) return refuse(reading.message);
+  const choice = reading?.choice ?? {};
+
   const by = answer.user || answer.guest || "anonymous";
-  const others = before.votes.filter((vote) => vote.by !== by);
-  // Someone who has approved may still say no.
-  if (decision === "approve" && others.length < before.votes.length)
-    return refuse(`${by} has already approved. ${progress(before)}`);
+  // Someone who has approved may still say no, or move their vote to another choice.
+  if (decision === "approve" && votesFor(before.votes, choice).some((vote) => vote.by === by))
+    return refuse(`${by} has already approved. ${progress(before, choice)}`);
   const at = new Date().toISOString();
-  const vote: Vote = { by, decision, comment, via: answer.via, at, ...(!answer.user && { guest: true }) };
-  const data = { ...before, votes: [...others, vote] };
-  if (decision === "approve" && data.votes.length < data.required_approvals)
-    return { action: "keep", data, message: `Your approval is recorded. ${progress(data)}` };
-  const value = toVerdict(data.votes, vote);
+  const vote: Vote = { by, decision, comment, via: answer.via, at, ...(!answer.user && { guest: true }), ...choice };
+  const data = { ...before, votes: [...before.votes.filter((other) => other.by !== by), vote] };
+  const deciding = decision === "approve" ? votesFor(data.votes, choice) : [vote];
+  if (decision === "approve" && deciding.length < data.required_approvals)
+    return { action: "keep", data, message: `Your approval is recorded. ${progress(data, choice)}` };
+  const value: Verdict = {
+    decision: decision === "approve" ? "approved" : "rejected",
+    decided_by: deciding.map(({ by }) => by).join(", "),
+    comment: deciding.flatMap(({ comment }) => comment || []).join("\n"),
+    votes: data.votes,
+    ...choice,
+  };
   return { action: "settle", value, data, message: describeVerdict(value) };
 }
 
@@ -42,9 +61,10 @@ function whyNotAllowed(
   if (!user) return data.needs_user ? `Only a known user can decide this. ${howToBeKnown(via, guest)}` : undefined;
   if (users.some(({ name, role }) => name === user && role === "viewer"))
     return `${user} is a viewer, and cannot decide. That takes the role approver or admin in auth.users.`;
-  if (data.approvers && !data.approvers.includes(user))
-    return `${user} is not one of the approvers: ${data.approvers.join(", ")}.`;
-  return undefined;
+  if (!data.approvers || data.approvers.includes(user)) return undefined;
+  const later = data.escalate?.find(({ approvers }) => approvers.includes(user));
+  const when = later ? ` ${user} is added ${later.after_seconds} s after it opened.` : "";
+  return `${user} is not one of the approvers: ${data.approvers.join(", ")}.${when}`;
 }
 
 function howToBeKnown(via: string, guest: string | undefined): string {
@@ -54,18 +74,10 @@ function howToBeKnown(via: string, guest: string | undefined): string {
   return `Ask an operator to add your ${via} id to your ids in auth.users.`;
 }
 
-function toVerdict(votes: Vote[], last: Vote): Verdict {
-  const deciding = last.decision === "reject" ? [last] : votes;
-  return {
-    decision: last.decision === "reject" ? "rejected" : "approved",
-    decided_by: deciding.map(({ by }) => by).join(", "),
-    comment: deciding.flatMap(({ comment }) => comment || []).join("\n"),
-    votes,
-  };
-}
-
-function progress({ votes, required_approvals }: ApprovalData): string {
-  return `It has ${votes.length} of ${required_approvals} approvals.`;
+function progress({ votes, required_approvals }: ApprovalData, choice: ApprovalChoice): string {
+  const [agreeing, chosen] = [votesFor(votes, choice).length, describeChoice(choice)];
+  const dissent = agreeing < votes.length ? " Others chose differently, and only votes that agree count together." : "";
+  return `It has ${agreeing} of ${required_approvals} approvals${chosen && ` for ${chosen}`}.${dissent}`;
 }
 
 function refuse(message: string): WaitDecision {

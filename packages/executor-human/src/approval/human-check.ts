@@ -4,18 +4,24 @@ import { describeVerdict } from "./approval-data.js";
 import { type Ask, DEFAULT_TIMEOUT_SECONDS, renderQuestion } from "./ask.js";
 import { type Rules, rulesSchema } from "./rules.js";
 
-const configSchema = rulesSchema.extend({ message: z.string().default("").describe("What to ask. A template.") });
+const configSchema = rulesSchema
+  .omit({ options: true, fields: true })
+  .extend({ message: z.string().default("").describe("What to ask. A template.") });
 
 export function createHumanCheck(
   ask: Ask,
-  findProblems: (rules: Rules) => StepProblem[],
+  findProblems: (rules: Rules, timeoutSeconds: number) => StepProblem[],
 ): CheckType<z.output<typeof configSchema>> {
   return {
     configSchema,
     defaultTimeoutSeconds: DEFAULT_TIMEOUT_SECONDS,
     reentrant: true,
     observes: ["decision", "decided_by", "comment"],
-    describe: ({ config }) => ({ templates: [{ path: ["message"] }], problems: findProblems(config) }),
+    describe: ({ config, timeout_seconds }) => ({
+      templates: [{ path: ["message"] }],
+      problems: findProblems(config, timeout_seconds),
+      asksApproval: true,
+    }),
     async run({ name, config, timeout_seconds }, context): Promise<CheckResult> {
       const question = {
         spans: renderQuestion(name, config.message, context),

@@ -1,39 +1,60 @@
 import type { ApprovalCard, Wait } from "@stepgate/core";
+import { countApprovals } from "@stepgate/core/host";
 import { dataOf, describeVerdict, type Verdict } from "../approval/approval-data.js";
 import { cutText, type Span, toPlainText } from "../markup/span.js";
+import { buttonsOf, describeValues } from "./buttons.js";
 
-export const BUTTONS: ApprovalCard["buttons"] = [
-  { id: "approve", label: "Approve" },
-  { id: "reject", label: "Reject" },
-];
+export interface CardVariant {
+  /** Goes above the question, to say why it is asked again. */
+  readonly heading?: readonly Span[];
+  /** Set for a reminder that a later one replaces. */
+  readonly isReplaced?: boolean;
+}
 
-/** The chat message for an approval as it now stands. It is made from the stored wait, in which secrets are masked. */
-export function approvalCard(wait: Wait, uiBaseUrl: string | undefined): ApprovalCard {
+/** The chat message for an approval as it now stands. */
+export function approvalCard(
+  wait: Wait,
+  link: string | undefined,
+  { heading, isReplaced }: CardVariant = {},
+): ApprovalCard {
+  const { token, status } = wait;
+  const data = dataOf(wait);
+  const isLive = status === "open" && !isReplaced;
   const origin = `${wait.stage === "testing" ? "Testing · " : ""}${wait.pipeline_name} · ${wait.step} · `;
-  // The run's page and not the approval's, whose address would let a viewer decide.
-  const link = uiBaseUrl && `${uiBaseUrl}/ui/runs/${wait.run_id}`;
+  const values = isLive && describeValues(data);
   const footer: Span[] = [
-    { text: cutText(describeState(wait), 500), styles: ["bold"] },
+    ...(values ? [{ text: `${values}\n` }] : []),
+    { text: isReplaced ? "A later reminder replaces this one." : cutText(describeState(wait), 500), styles: ["bold"] },
     { text: `\n${cutText(origin, 200)}` },
     { text: `run ${wait.run_id}`, ...(link && { link }) },
   ];
-  const body = dataOf(wait).spans ?? [{ text: wait.message ?? "" }];
-  const { token, status } = wait;
+  const body = [...(heading ? [...heading, { text: "\n" }] : []), ...(data.spans ?? [{ text: wait.message ?? "" }])];
   const text = `${toPlainText(body)}\n\n${toPlainText(footer)}`;
-  return { token, status, text, body, footer, buttons: status === "open" ? BUTTONS : [] };
+  return { token, status, text, body, footer, buttons: isLive ? buttonsOf(data) : [] };
 }
 
 function describeState(wait: Wait): string {
   if (wait.status === "settled") return describeVerdict(wait.value as Verdict);
   if (wait.status === "expired") return "Expired with no decision.";
   if (wait.status === "cancelled") return "Withdrawn: no decision is needed any more.";
-  const { approvers, required_approvals: required, votes } = dataOf(wait);
-  const voters = votes.length > 0 ? ` (${votes.map(({ by }) => by).join(", ")})` : "";
+  const data = dataOf(wait);
+  const { approvers, required_approvals: required, votes, escalate = [] } = data;
+  const voters = votes.map(({ by, option }) => (option === undefined ? by : `${by}: ${option}`)).join(", ");
+  const agreeing = countApprovals(data);
   return [
-    wait.expires_at && `Open until ${wait.expires_at.slice(0, 19).replace("T", " ")} UTC.`,
-    required > 1 && `${votes.length} of ${required} approvals${voters}.`,
+    wait.expires_at && `Open until ${utc(Date.parse(wait.expires_at))}.`,
+    required > 1 && `${agreeing} of ${required} approvals${voters && ` (${voters})`}.`,
+    agreeing < votes.length && "The votes differ.",
     approvers && `Approvers: ${approvers.join(", ")}.`,
+    ...(approvers ? escalate : []).map(
+      (level) =>
+        `From ${utc(Date.parse(wait.created_at) + level.after_seconds * 1000)}, also ${level.approvers.join(", ")}.`,
+    ),
   ]
     .filter(Boolean)
     .join(" ");
+}
+
+function utc(time: number): string {
+  return `${new Date(time).toISOString().slice(0, 19).replace("T", " ")} UTC`;
 }

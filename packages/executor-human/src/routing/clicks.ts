@@ -1,9 +1,10 @@
+import { isDeepStrictEqual } from "node:util";
 import type { ApprovalChannel, ApprovalClick, BackgroundService, ExecutorHost, Wait, WaitAnswer } from "@stepgate/core";
-import { valueAt } from "@stepgate/core/host";
+import { takesDecision, valueAt } from "@stepgate/core/host";
 import { dataOf } from "../approval/approval-data.js";
 import { messageOf } from "../chat/chat-error.js";
-import { BUTTONS } from "./approval-card.js";
-import type { Messenger, Receipt } from "./messenger.js";
+import { isButtonId, readButton } from "./buttons.js";
+import type { Messenger, Place } from "./messenger.js";
 import type { Route } from "./routes.js";
 
 /** One service for each listener, however many routes it serves. */
@@ -52,17 +53,17 @@ class Clicks {
   async #take(click: ApprovalClick): Promise<string> {
     const { host } = this;
     const { via } = this.route;
-    const { token, button: decision, comment, senderId } = click;
-    if (typeof token !== "string" || !BUTTONS.some(({ id }) => id === decision))
-      return "This button is not a Stepgate approval.";
+    const { token, button, comment, senderId } = click;
+    if (typeof token !== "string" || !isButtonId(button)) return "This button is not a Stepgate approval.";
     if (typeof senderId !== "string" || senderId === "") {
       host.logger.error(`Refused a ${via} click, because the channel gave no senderId as text.`);
       return "Stepgate cannot tell who you are. Ask an operator to look at its log.";
     }
     const wait = await host.getWait(token);
-    if (!wait) return "This approval is not known here. It may belong to another Stepgate that uses the same bot.";
-    const channel = this.#channelOf(wait, click);
-    if (!channel) {
+    if (!wait || !takesDecision(wait))
+      return "This approval is not known here. It may belong to another Stepgate that uses the same bot.";
+    const places = this.messenger.placesOf(wait).filter((place) => this.#cameFrom(place, click));
+    if (!places[0]) {
       host.logger.warn(`Refused a ${via} click by ${senderId}, from another chat than the approval's.`, {
         run_id: wait.run_id,
       });
@@ -77,38 +78,49 @@ class Clicks {
       host.logger.error(`Refused a ${via} click, because auth.users cannot be read. ${messageOf(error)}`);
       return "Stepgate cannot read its list of users. Ask an operator to look at its log.";
     }
-    const result = await host.answer(token, { value: { decision, ...(comment && { comment }) }, via, ...sender });
+    const [channel, posted] = [places[0].route.open(), places.flatMap((place) => place.posted)];
+    const messageId = click.messageId ?? posted[0]?.messageId;
+    const show = (current: Wait): void => {
+      if (messageId !== undefined) this.#show(current, channel, messageId, click.addresses?.[0] ?? posted[0]?.address);
+    };
+    const meaning = readButton(wait, button);
+    if (wait.status === "open" && meaning.kind === "stale") {
+      show(wait);
+      return "Your click was not counted, because the values have changed. Read the message again, and then click.";
+    }
+    if (wait.status === "open" && meaning.kind === "needs-page") {
+      const url = this.messenger.runUrl(wait);
+      return `Approve this on its page${url ? `: ${url}` : ", or with the stepgate command."}\n${meaning.reason}`;
+    }
+    // An approval that has closed takes no answer, and says how it closed.
+    const value = meaning.kind === "answer" ? { ...meaning.answer, ...(comment && { comment }) } : null;
+    const result = await host.answer(token, { value, via, ...sender });
     if (result.outcome === "unknown" || result.outcome === "refused") return result.message;
-    // `onWaitClosed` updates the recorded message. A crash or a lost reply can have left a second one.
-    const receipt = result.wait.receipt as Receipt | null;
-    const messageId = click.messageId ?? receipt?.message_id;
-    if (messageId === undefined || (result.outcome === "settled" && messageId === receipt?.message_id))
-      return result.message;
-    const refreshing: Promise<void> = this.#refresh(
-      result.wait,
-      channel,
-      messageId,
-      click.addresses?.[0] ?? receipt?.chat,
-    )
-      .catch((error: unknown) => host.logger.warn(`A ${via} click was not shown on its message. ${messageOf(error)}`))
-      .then(() => void this.#refreshes.delete(refreshing));
-    this.#refreshes.add(refreshing);
+    // `onWaitClosed` updates the recorded messages. A crash or a lost reply can have left another.
+    if (result.outcome !== "settled" || !posted.some((message) => message.messageId === messageId)) show(result.wait);
     return result.message;
   }
 
-  /** The approval's channel, if the click came from it. A client can send any button data from any chat that the bot is in. */
-  #channelOf(wait: Wait, { addresses = [] }: ApprovalClick): ApprovalChannel | undefined {
+  /** A client can send any button data from any chat that the bot is in. */
+  #cameFrom({ route, posted }: Place, { addresses = [] }: ApprovalClick): boolean {
     try {
-      const route = this.messenger.routeOf(wait);
-      if (route?.via !== this.route.via || listenerOf(route) !== listenerOf(this.route)) return undefined;
-      const channel = route.open();
-      const expected = [channel.address, (wait.receipt as Receipt | null)?.chat].map((name) => name?.toLowerCase());
-      const isThere = channel.address === undefined || addresses.some((name) => expected.includes(name.toLowerCase()));
-      return isThere ? channel : undefined;
+      if (route.via !== this.route.via || listenerOf(route) !== listenerOf(this.route)) return false;
+      const { address } = route.open();
+      const expected = [address, ...posted.map((message) => message.address)].map((name) => name?.toLowerCase());
+      return address === undefined || addresses.some((name) => expected.includes(name.toLowerCase()));
     } catch {
       // A route that cannot be read is not the one that is being listened to.
-      return undefined;
+      return false;
     }
+  }
+
+  #show(wait: Wait, channel: ApprovalChannel, messageId: string, address: string | undefined): void {
+    const warn = (error: unknown): void =>
+      this.host.logger.warn(`A ${this.route.via} click was not shown on its message. ${messageOf(error)}`);
+    const refreshing: Promise<void> = this.#refresh(wait, channel, messageId, address)
+      .catch(warn)
+      .then(() => void this.#refreshes.delete(refreshing));
+    this.#refreshes.add(refreshing);
   }
 
   #identify({ senderId, senderName = "someone" }: ApprovalClick): Pick<WaitAnswer, "user" | "guest"> {
@@ -126,7 +138,7 @@ class Clicks {
       await channel.update?.({ messageId, address }, this.messenger.cardOf(shown), this.messenger.updateDelivery());
       if (shown.status !== "open") return;
       wait = await this.host.getWait(shown.token);
-      if (wait?.status === "open" && dataOf(wait).votes.length === dataOf(shown).votes.length) return;
+      if (wait?.status === "open" && isDeepStrictEqual(dataOf(wait).votes, dataOf(shown).votes)) return;
     }
   }
 }

@@ -4,6 +4,7 @@ import {
   type CardDelivery,
   type ExecutorHost,
   isStepgateError,
+  type PostedCard,
   type RunContext,
   type Wait,
 } from "@stepgate/core";
@@ -12,13 +13,13 @@ import { dataOf } from "../approval/approval-data.js";
 import { chatError, messageOf } from "../chat/chat-error.js";
 import { requireUrl } from "../chat/require-setting.js";
 import type { HumanSettings } from "../settings.js";
-import { approvalCard } from "./approval-card.js";
+import { approvalCard, type CardVariant } from "./approval-card.js";
 import { withRetries } from "./retry.js";
 import type { Route, Routes } from "./routes.js";
 
 const LOOK_EVERY_MS = 1000;
 /** From the opening of an approval, for how long its message may wait for its turn. */
-const GIVE_UP_AFTER_MS = 3_600_000;
+export const GIVE_UP_AFTER_MS = 3_600_000;
 /** How long a request that is under way may still take once its message is no longer needed. */
 const LAST_REPLY_MS = 30_000;
 /** The engine offers a closed wait again after 30 s, so an update must not wait that long. */
@@ -36,7 +37,16 @@ export type Receipt = {
   error?: string;
 };
 
-/** Posts each approval to its chat, and keeps that message true. */
+/** One chat of an approval. */
+export interface Place {
+  /** Unset for the approval's own chat. */
+  readonly team?: string;
+  readonly route: Route;
+  /** The approval's messages there that can be updated. */
+  readonly posted: readonly PostedCard[];
+}
+
+/** Posts each approval to its chat, and keeps its messages true. */
 export class Messenger {
   #nextLook: Promise<ReadonlySet<string>> | undefined;
 
@@ -47,26 +57,39 @@ export class Messenger {
     private readonly closing: () => AbortSignal,
   ) {}
 
-  routeOf(wait: Wait): Route | undefined {
-    return this.routes.find(dataOf(wait).route, wait.team);
+  /** The approval's own chat, and those that it has been escalated to. */
+  placesOf(wait: Wait): Place[] {
+    const { route: own, escalated = [], cards = [] } = dataOf(wait);
+    const messages = [{ ...(wait.receipt as Receipt | null), team: undefined }, ...cards];
+    return [...new Set([undefined, ...escalated.map(({ team }) => team)])].flatMap((team) => {
+      const route = team === undefined ? this.routes.find(own, wait.team) : this.routes.find("team", team);
+      const posted = messages
+        .filter((message) => message.team === team && message.message_id)
+        .map(({ message_id, chat }) => ({ messageId: message_id, address: chat }));
+      return route ? [{ team, route, posted }] : [];
+    });
+  }
+
+  async announce(wait: Wait, context: RunContext): Promise<Receipt | undefined> {
+    const route = this.routes.find(dataOf(wait).route, wait.team);
+    const until = Date.parse(wait.created_at) + GIVE_UP_AFTER_MS;
+    return route && this.post(this.cardOf(wait), route, until, context);
   }
 
   /** A chat that fails never fails the step: the approval can still be decided elsewhere. */
-  async announce(wait: Wait, { logger, signal }: RunContext): Promise<Receipt | undefined> {
-    const route = this.routeOf(wait);
-    if (!route) return undefined;
+  async post(card: ApprovalCard, route: Route, until: number, { logger, signal }: RunContext): Promise<Receipt> {
+    const { token } = card;
     const closing = this.closing();
     const leaving = new AbortController();
     const leave = (): void => leaving.abort(chatError("It expired while it waited for its turn in the chat.", false));
     signal.addEventListener("abort", leave);
     // Its run goes on only once the announcing is over.
-    void this.#untilClosed(wait.token, leaving.signal).then(leave, () => {});
+    void this.#untilClosed(token, leaving.signal).then(leave, () => {});
     try {
       signal.throwIfAborted();
-      const until = Date.parse(wait.created_at) + GIVE_UP_AFTER_MS;
       // A cancel does not cut off a request under way. Its message would stay in the chat, with no id to withdraw it by.
       const posting = withRetries(
-        async () => route.open().post(this.cardOf(wait), { until, signal: leaving.signal }),
+        async () => route.open().post(card, { until, signal: leaving.signal }),
         until,
         (delay) => sleep(delay, true, { signal: leaving.signal }).catch(() => false),
       );
@@ -77,9 +100,9 @@ export class Messenger {
       const timedOut = isStepgateError(signal.reason) && signal.reason.code === "timeout";
       // With nothing recorded, the next engine sends it.
       if ((signal.aborted && !timedOut) || closing.aborted) throw thrown;
-      const status = leaving.signal.aborted && !timedOut ? (await this.host()?.getWait(wait.token))?.status : undefined;
+      const status = leaving.signal.aborted && !timedOut ? (await this.host()?.getWait(token))?.status : undefined;
       if (status === "settled" || status === "cancelled") return { route: route.path, status: "skipped" };
-      const error = messageOf(thrown).replaceAll(wait.token, "***");
+      const error = messageOf(thrown).replaceAll(token, "***");
       logger.error(
         `The approval was not sent to ${route.path}. ${error} It can be decided on its page, or with: stepgate approvals list`,
       );
@@ -92,13 +115,19 @@ export class Messenger {
 
   /** Throws what may pass, so that the engine calls again later. */
   async showOutcome(wait: Wait): Promise<void> {
-    const receipt = wait.receipt as Receipt | null;
-    const route = this.routeOf(wait);
-    if (!route || !receipt?.message_id) return;
-    const [posted, delivery] = [{ messageId: receipt.message_id, address: receipt.chat }, this.updateDelivery()];
+    const card = this.cardOf(wait);
+    const updates = this.placesOf(wait).flatMap(({ route, posted }) =>
+      posted.map((message) => this.update(wait, route, message, card)),
+    );
+    for (const result of await Promise.allSettled(updates)) if (result.status === "rejected") throw result.reason;
+  }
+
+  /** Throws what may pass. */
+  async update(wait: Wait, route: Route, posted: PostedCard, card: ApprovalCard): Promise<void> {
+    const delivery = this.updateDelivery();
     try {
       await withRetries(
-        async () => route.open().update?.(posted, this.cardOf(wait), delivery),
+        async () => route.open().update?.(posted, card, delivery),
         delivery.until,
         (delay) => sleep(delay, true, { signal: delivery.signal }).catch(() => false),
       );
@@ -114,12 +143,17 @@ export class Messenger {
     return { signal: this.closing(), until: Date.now() + UPDATE_WITHIN_MS };
   }
 
-  cardOf(wait: Wait): ApprovalCard {
+  cardOf(wait: Wait, variant?: CardVariant): ApprovalCard {
+    return approvalCard(wait, this.runUrl(wait), variant);
+  }
+
+  /** The run's page and not the approval's, whose address would let a viewer decide. */
+  runUrl({ run_id }: Wait): string | undefined {
     try {
-      return approvalCard(wait, requireUrl(this.settings.human_approval?.ui_base_url, "ui_base_url"));
+      return `${requireUrl(this.settings.human_approval?.ui_base_url, "ui_base_url")}/ui/runs/${run_id}`;
     } catch {
       // The buttons work with no link.
-      return approvalCard(wait, undefined);
+      return undefined;
     }
   }
 

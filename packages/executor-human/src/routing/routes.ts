@@ -64,6 +64,11 @@ export class Routes {
     return this.#routes.get(JSON.stringify(name === "team" ? ["teams", team] : [name]));
   }
 
+  /** Whether a run's approval may go to this team's chat besides its own. A run in testing disturbs no team. */
+  isOtherChat(team: string, stage: Stage, ownTeam: string | null): boolean {
+    return stage !== "testing" && team !== ownTeam && this.find("team", team) !== undefined;
+  }
+
   /** Every route that a new approval can take. */
   all(): Route[] {
     const usesFallback = this.#fallback && !this.find("default", null);

@@ -84,10 +84,12 @@ export function telegramChat(settings: TelegramSettings, path: string, network: 
 
 function writerOf(card: Card): <Result>(request: (text: string, extras: Extras) => Promise<Result>) => Promise<Result> {
   const buttons = (card.buttons ?? []).map(({ id, label }) => ({ text: label, callback_data: `${id}:${card.token}` }));
+  // Options get a row each, because a phone cuts labels that share one.
+  const rows = buttons.length > 2 ? buttons.map((button) => [button]) : [buttons];
   // An edit that names no keyboard removes it.
   const extras: Extras = {
     link_preview_options: { is_disabled: true },
-    ...(buttons.length > 0 && { reply_markup: { inline_keyboard: [buttons] } }),
+    ...(buttons.length > 0 && { reply_markup: { inline_keyboard: rows } }),
   };
   const write = withPlainFallback((error) => isRefusal(error, /\(400: .*(entit|too long)/i));
   return (request) =>

@@ -6,12 +6,12 @@ import { notFound, type Visit } from "../visit.js";
 import { type Approval, asApproval } from "./approval.js";
 import { levelsOf } from "./background.js";
 import { approvalCard, isOpen, stateOf } from "./card.js";
+import type { FormOptions } from "./decision-form.js";
 
 /** Why an answer was not counted, and what was typed with it. */
-export interface Refusal {
-  readonly status: 200 | 403 | 409;
+export interface Refusal extends FormOptions {
+  readonly status: 200 | 403 | 409 | 422;
   readonly message: string;
-  readonly comment: string;
 }
 
 export async function findApproval({ engine }: Visit, token: string): Promise<Approval> {
@@ -32,7 +32,7 @@ export async function approvalPage(visit: Visit, wait: Approval, refusal?: Refus
       caller && html`<a class="button" href="${links.run(wait.run_id)}">Open the run</a>`,
     ),
     refusal && notice(refusal.status === 200 ? "wait" : "bad", refusal.message),
-    approvalCard(visit, wait, levels, { comment: refusal?.comment }),
+    approvalCard(visit, wait, levels, refusal ?? {}),
   ];
   // A refusal is the reply to a POST, whose address cannot be fetched again.
   const live = isOpen(wait) && !refusal ? "poll" : undefined;

@@ -1,18 +1,12 @@
 import { createHash } from "node:crypto";
 import type { ApprovalTerms, Wait } from "@stepgate/core";
+import { countApprovals, describeChoice } from "@stepgate/core/host";
 import { html } from "hono/html";
-import { hasRole } from "../../access/roles.js";
-import { type Content, type Html, link, notice, type Tone, tag, time } from "../parts/elements.js";
+import { type Content, type Html, type Tone, tag, time } from "../parts/elements.js";
 import type { Visit } from "../visit.js";
 import type { Approval } from "./approval.js";
 import { ifRejected, type Level, whatLedHere, whatRunsNext } from "./background.js";
-
-export interface CardOptions {
-  /** The run whose page the card is on, which is where a decision leads back to. */
-  readonly onRun?: string;
-  /** What was typed in a form that was refused. */
-  readonly comment?: string;
-}
+import { decisionForm, type FormOptions } from "./decision-form.js";
 
 export function stateOf(wait: Approval): { readonly title: string; readonly tone: Tone } {
   if (isOpen(wait)) return { title: "Approval needed", tone: "wait" };
@@ -23,7 +17,7 @@ export function stateOf(wait: Approval): { readonly title: string; readonly tone
   return isApproved ? { title: "Approved", tone: "good" } : { title: "Rejected", tone: "bad" };
 }
 
-export function approvalCard(visit: Visit, wait: Approval, levels: readonly Level[], options: CardOptions): Html {
+export function approvalCard(visit: Visit, wait: Approval, levels: readonly Level[], options: FormOptions): Html {
   const { title, tone } = stateOf(wait);
   const open = isOpen(wait);
   const when = open
@@ -36,7 +30,7 @@ export function approvalCard(visit: Visit, wait: Approval, levels: readonly Leve
     <div class="stack">
       <div class="spread"><h2>${title} <span class="quiet small">${place}</span></h2><span class="quiet small">${when}</span></div>
       <p class="text question">${wait.message}</p>
-      ${votes(wait.terms, open)}
+      ${!open && approvedChoice(wait)}${votes(wait.terms, open)}${open && escalations(wait)}
       ${open && [decisionForm(visit, wait, `${id}.form`, options), html`<p class="quiet small">${ifRejected(levels)}</p>`]}
     </div>
     <div class="stack">${whatLedHere(levels)}${open && whatRunsNext(levels)}</div>
@@ -48,53 +42,33 @@ export function isOpen({ status, expires_at }: Wait): boolean {
   return status === "open" && (expires_at === null || Date.parse(expires_at) > Date.now());
 }
 
-function votes({ votes: given, required_approvals: required, approvers }: ApprovalTerms, open: boolean): Content {
-  const items = given.map(
-    ({
-      by,
-      decision,
-      comment,
-      via,
-      at,
-    }) => html`<li>${decision === "approve" ? tag("approved", "good") : tag("rejected", "bad")}
-      <b>${by}</b> <span class="quiet small">via ${via}, ${time(at)}</span>${comment && html`<p class="text">${comment}</p>`}</li>`,
-  );
-  const quorum = required > 1 && `It has ${given.length} of the ${required} approvals that it needs. `;
+function approvedChoice({ status, terms }: Approval): Content {
+  // The vote that settles an approval is its last.
+  const choice = status === "settled" && describeChoice(terms.votes.at(-1) ?? {});
+  return choice && terms.votes.length > 1 && html`<p>Agreed: <b>${choice}</b></p>`;
+}
+
+function votes(terms: ApprovalTerms, open: boolean): Content {
+  const { votes: given, required_approvals: required, approvers } = terms;
+  const items = given.map((vote) => {
+    const { by, decision, comment, via, at } = vote;
+    const choice = describeChoice(vote);
+    return html`<li>${decision === "approve" ? tag("approved", "good") : tag("rejected", "bad")}
+      <b>${by}</b> <span class="quiet small">via ${via}, ${time(at)}</span>${choice && html`<p><code>${choice}</code></p>`}${comment && html`<p class="text">${comment}</p>`}</li>`;
+  });
+  const agreeing = countApprovals(terms);
+  const quorum = required > 1 && `It has ${agreeing} of the ${required} approvals that it needs. `;
+  const rule = required > 1 && (terms.options ?? terms.fields) && "They must agree on the same choice. ";
   const who = approvers && `Approvers: ${approvers.join(", ")}.`;
   return [
-    open && (quorum || who) && html`<p>${quorum}${who}</p>`,
+    open && (quorum || who) && html`<p>${quorum}${rule}${who}</p>`,
     items.length > 0 && html`<ul class="list">${items}</ul>`,
   ];
 }
 
-function decisionForm(visit: Visit, wait: Approval, id: string, { onRun, comment }: CardOptions): Html {
-  const { caller, links } = visit;
-  if (caller && !hasRole(caller, "approver")) return notice("idle", "A viewer cannot decide. Ask an approver.");
-  const [name, { terms }] = [caller?.name, wait];
-  const address = links.approval(wait.token);
-  const signInAddress = links.to(["sign-in"], { next: address });
-  if (name === undefined && terms.needs_user) {
-    const signIn = link(signInAddress, "Sign in to decide");
-    return notice(
-      "idle",
-      html`Only a known user can decide this. ${caller ? "Add auth.users to the config." : signIn}`,
-    );
-  }
-  if (name !== undefined && terms.approvers?.includes(name) === false)
-    return notice("idle", "You are not one of the approvers.");
-  const hasVoted = terms.votes.some(({ by }) => by === name);
-  // Approve keeps its place after a vote, so that Reject never comes to lie where it was.
-  const approve = hasVoted
-    ? html`<button disabled>You approved</button>`
-    : html`<button class="approve" formaction="${address}/approve">Approve</button>`;
-  return html`<form class="stack tight" id="${id}" method="post" action="${address}/reject">
-    <input type="hidden" name="back" value="${onRun && links.run(onRun)}">
-    <input type="hidden" name="user" value="${name}">
-    <label>Comment <textarea name="comment" rows="2" placeholder="Optional">${comment}</textarea></label>
-    <div class="row decide">
-      ${approve}
-      <button class="danger">Reject</button>
-    </div>
-    ${!caller && html`<p class="quiet small">Your answer is recorded as anonymous, unless you ${link(signInAddress, "sign in")}.</p>`}
-  </form>`;
+function escalations({ terms, created_at }: Approval): Content {
+  return terms.escalate?.map(({ after_seconds, approvers }) => {
+    const at = new Date(Date.parse(created_at) + after_seconds * 1000).toJSON();
+    return at && html`<p class="quiet small">Escalates to ${approvers.join(", ")} ${time(at)}.</p>`;
+  });
 }

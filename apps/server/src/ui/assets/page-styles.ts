@@ -65,6 +65,9 @@ h2 > .small { margin-left: 0.35rem }
 .approval > :last-child { gap: 1.125rem }
 .question { font-size: 1.125rem; line-height: 1.45 }
 .decide { margin-top: 0.35rem; gap: 0.75rem }
+.decide.options { flex-direction: column; align-items: stretch }
+.decide.options button { flex: none; white-space: normal }
+.approval .field { margin-bottom: 0.35rem }
 .decide button { flex: 1; min-height: 2.75rem; font-size: 1rem }
 
 .timeline { display: grid; gap: 0.4rem; font-size: 0.8125rem }

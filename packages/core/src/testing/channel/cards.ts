@@ -8,8 +8,12 @@ export interface Sample {
   readonly state: string;
 }
 
+/** As an option's button is named. */
+export const OPTION_BUTTON = "approve-2-5f3a9c1e";
+
 const BUTTONS: ApprovalCard["buttons"] = [
   { id: "approve", label: "Approve" },
+  { id: OPTION_BUTTON, label: "Approve: restart_and_scale" },
   { id: "reject", label: "Reject" },
 ];
 

@@ -3,7 +3,7 @@ import { showValue } from "../../running/plain-data.js";
 import { BrokenRule, messageOf } from "../findings.js";
 import { pollUntil } from "../patience.js";
 import type { ChannelBench } from "./bench.js";
-import { newSample } from "./cards.js";
+import { newSample, OPTION_BUTTON } from "./cards.js";
 import { Listening } from "./listening.js";
 
 /** A click that a person has made in the fake service. */
@@ -40,6 +40,7 @@ export async function checkClicks(
   await findings.under("click", async () => {
     await click("reject");
     await click("approve");
+    await click(OPTION_BUTTON);
     const { complaints } = listening;
     listening.failsNext = true;
     const unstored = await click("reject");

@@ -76,12 +76,12 @@ export class Bench {
   }
 
   newRun(executor: BaseExecutor, step: StepConfig, kind: World["kind"] = "answering"): StepRun {
-    const { answers = [], childRun = COMPLETED_CHILD } = this.subject;
+    const { answers = [], choice, childRun = COMPLETED_CHILD } = this.subject;
     return new StepRun(
       this,
       executor,
       step,
-      kind === "answering" ? { kind, answers: [...answers], childRun } : { kind },
+      kind === "answering" ? { kind, answers: [...answers], choice, childRun } : { kind },
     );
   }
 

@@ -33,6 +33,10 @@ export function readDescription(executor: BaseExecutor, step: StepConfig, findin
       templates: z.array(z.object({ path, env: z.boolean().optional() })),
       promptEscape: z.string().transform((mode) => mode as StepDescription["promptEscape"]),
       pipelines: z.array(z.object({ path, name: z.string().min(1) })),
+      guards: z.array(z.string().min(1)),
+      asksApproval: z.boolean(),
+      awaitsEvents: z.boolean(),
+      onlyWaits: z.boolean(),
     })
     .partial()
     .safeParse(description);

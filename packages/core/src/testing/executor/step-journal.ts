@@ -1,5 +1,5 @@
 import { PendingCalls } from "@stepgate/durable-calls";
-import type { ApprovalRequest, ApprovalVerdict } from "../../contract/approval.js";
+import type { ApprovalChoice, ApprovalRequest, ApprovalVerdict } from "../../contract/approval.js";
 import type { BaseExecutor } from "../../contract/base-executor.js";
 import type { ChildRunRequest, ChildRunResult, ExecutionContext } from "../../contract/context.js";
 import { StepgateError } from "../../contract/errors.js";
@@ -16,7 +16,12 @@ export type DurableCall = (typeof DURABLE_CALLS)[number];
 
 /** How the world outside treats a step's waits and children. */
 export type World =
-  | { readonly kind: "answering"; readonly answers: WaitAnswer[]; readonly childRun: ChildRunResult }
+  | {
+      readonly kind: "answering";
+      readonly answers: WaitAnswer[];
+      readonly choice?: ApprovalChoice;
+      readonly childRun: ChildRunResult;
+    }
   | { readonly kind: "silent" | "failing" };
 
 /** Where an entry into `execute` is cut off: nowhere, when it only waits, or also after each `once` that finishes. */
@@ -156,7 +161,10 @@ export class StepJournal {
     const { desk, world } = this;
     if (world.kind === "silent") return never();
     if (desk.get(token).status === "open") {
-      const { wait, verdict } = decideApproval(desk.get(token), world.kind === "answering" ? "approve" : "reject");
+      const { wait, verdict } =
+        world.kind === "answering"
+          ? decideApproval(desk.get(token), "approve", world.choice)
+          : decideApproval(desk.get(token), "reject");
       desk.save(wait);
       await desk.close(executor, token, "settled", verdict);
     }

@@ -1,4 +1,5 @@
 import type { Variables } from "@stepgate/template";
+import type { ApprovalChoice } from "../../contract/approval.js";
 import type { BaseExecutor } from "../../contract/base-executor.js";
 import type { ChildRunResult } from "../../contract/context.js";
 import type { User } from "../../contract/host.js";
@@ -26,6 +27,8 @@ export interface ConformanceSubject {
    * open after the last one expires.
    */
   readonly answers?: readonly WaitAnswer[];
+  /** What the approvers of `step` choose. Default: the first option, and each field's default. */
+  readonly choice?: ApprovalChoice;
   /** How each child pipeline of `step` ends. Default: completed, with confidence 1. */
   readonly childRun?: ChildRunResult;
   /** Counts the jobs that are running in the test's fake service. With it, the kit checks that a cancel stops the job of `slowStep`. */

@@ -1,0 +1,59 @@
+import { createHash } from "node:crypto";
+import type { ApprovalCard, ApprovalChoice, Wait } from "@stepgate/core";
+import { describeChoice, proposedChoice } from "@stepgate/core/host";
+import { type ApprovalData, dataOf } from "../approval/approval-data.js";
+
+/** A card's footer has room for this much of the values. */
+const MAX_SHOWN_VALUES = 400;
+
+export type ButtonMeaning =
+  | { readonly kind: "answer"; readonly answer: ApprovalChoice & { readonly decision: "approve" | "reject" } }
+  /** The button is from a card that showed other values. */
+  | { readonly kind: "stale" }
+  | { readonly kind: "needs-page"; readonly reason: string };
+
+/**
+ * An id names its option by position, so that it fits in Telegram's 64 bytes beside the token. It also has a hash of the
+ * values on the card, so that nobody approves values that they were not shown.
+ */
+export function buttonsOf(data: ApprovalData): ApprovalCard["buttons"] {
+  const { values } = proposedChoice(data);
+  const hash = values ? `-${createHash("sha256").update(JSON.stringify(values)).digest("hex").slice(0, 16)}` : "";
+  const approvals = data.options?.map((option, index) => ({
+    id: `approve-${index + 1}${hash}`,
+    label: `Approve: ${option}`,
+  }));
+  return [...(approvals ?? [{ id: `approve${hash}`, label: "Approve" }]), { id: "reject", label: "Reject" }];
+}
+
+export function isButtonId(id: unknown): boolean {
+  return typeof id === "string" && /^(reject|approve(-[0-9a-f]+){0,2})$/.test(id);
+}
+
+export function readButton(wait: Wait, id: string): ButtonMeaning {
+  if (id === "reject") return { kind: "answer", answer: { decision: "reject" } };
+  const data = dataOf(wait);
+  const index = buttonsOf(data).findIndex((button) => button.id === id);
+  if (index === -1) return { kind: "stale" };
+  const reason = whyNotByClick(data);
+  if (reason) return { kind: "needs-page", reason };
+  const [option, { values }] = [data.options?.[index], proposedChoice(data)];
+  return { kind: "answer", answer: { decision: "approve", ...(option && { option }), ...(values && { values }) } };
+}
+
+/** What a card says of the fields. Undefined if there are none. */
+export function describeValues(data: ApprovalData): string | undefined {
+  const { values } = proposedChoice(data);
+  if (!values) return undefined;
+  const reason = whyNotByClick(data);
+  return reason
+    ? `${reason} Approve this on its page.`
+    : `A click approves ${describeChoice({ values })}. To change that, use the page.`;
+}
+
+function whyNotByClick(data: ApprovalData): string | undefined {
+  const { values = {} } = proposedChoice(data);
+  const missing = Object.keys(data.fields ?? {}).find((name) => !Object.hasOwn(values, name));
+  if (missing) return `"${missing}" has no default.`;
+  return describeChoice({ values }).length > MAX_SHOWN_VALUES ? "The values are too long to show here." : undefined;
+}

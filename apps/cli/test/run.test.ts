@@ -18,6 +18,24 @@ describe("run", () => {
     expect([JSON.parse(result.stdout).status, result.code]).toEqual([status, code]);
   });
 
+  it("takes inputs from --set, and names one that is missing, bad or set twice", async () => {
+    const inputs = { query: { type: "string" }, count: { type: "integer", default: 1 } };
+    const { run } = project({ "pipelines/p.yaml": JSON.stringify({ name: "p", inputs, steps: [probe("a")] }) });
+    const { id } = JSON.parse((await run("--json run p --set query=a=b --set count=3")).stdout);
+    const [shown, ...refused] = await Promise.all(
+      [`runs show ${id}`, "run p", "run p --set query=a --set count=x", "run p --set query=a --set query=b"].map(
+        (line) => run(line),
+      ),
+    );
+    expect(shown.stdout).toMatch(/Inputs +query=a=b count=3/);
+    expect(refused.map(({ code, stderr }) => [code, stderr])).toEqual(
+      [/"query" is required.*--set/s, /"count" must be a whole number/, /"query" is set twice/].map((message) => [
+        2,
+        expect.stringMatching(message),
+      ]),
+    );
+  });
+
   it("shows children and traces as plain lines on stderr, and the result on stdout", async () => {
     const { run } = project({
       "flows/top.yml": JSON.stringify({ name: "top", steps: [child("sub", "inner")], colour: "red" }),

@@ -57,6 +57,18 @@ it.each([
   ["groups", "pipeline", steps({ parallel: { name: "g", steps: [ticket] } }, { fan_out: { use: "x", over: "a" } })],
   ["a check", "pipeline", withCheck({ type: "shell", name: "c", run: "true" })],
   ["a channel", "pipeline", notifying({ channel: "log", config: { level: "info" } })],
+  [
+    "inputs, a poll, guards and finally",
+    "pipeline",
+    {
+      ...steps({ ...ticket, poll: { until: "x", for_seconds: 5 }, guards: ["g"] }),
+      trigger: { on_resolved: "cancel", cancel_before: "a" },
+      inputs: { n: { type: "integer", minimum: 1, default: "{{ labels.n }}" } },
+      may_start: ["ana"],
+      finally: [{ parallel: { name: "g", steps: [{ ...ticket, guards: ["g"] }] } }],
+    },
+  ],
+  ["a guard", "config", { guards: { g: { rate_limit: { max: 3, window_seconds: 60 } } } }],
   ["a part of a step", "step", withConfig({})],
   ["variables", "config", { server: { port: "${PORT}" }, logging: { level: "${LEVEL:-info}" } }],
   ["a third party's section", "config", { executors: { ticket: { folder: "t" } } }],
@@ -64,6 +76,9 @@ it.each([
 
 it.each([
   ["a misspelt key", "pipeline", steps({ ...ticket, confidence_treshold: 1 }), "confidence_treshold"],
+  ["a bad step in finally", "pipeline", { ...steps(ticket), finally: [{ name: "b" }] }, "/finally/0"],
+  ["a poll with no end", "step", { ...ticket, poll: { until: "x" } }, "for_seconds"],
+  ["an input of no known type", "pipeline", { ...steps(ticket), inputs: { n: { type: "int" } } }, "/inputs/n/type"],
   ["an unknown executor", "pipeline", steps({ name: "a", executor: "tikcet" }), "/steps/0/executor"],
   ["a step with no executor", "pipeline", steps({ name: "a" }), "required property 'executor'"],
   ["a missing config key", "pipeline", steps(withConfig({})), "required property 'title'"],

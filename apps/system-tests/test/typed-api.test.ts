@@ -45,6 +45,15 @@ const RIGHT = {
     const got = (await engine.run(p)).outputs;
     const [big, other, group] = [got.a?.big, got.ask?.decision, got.both?.summary];
     same<typeof big, boolean | undefined>(true); same<typeof other, unknown>(true); same<typeof group, string | undefined>(true);`,
+  "inputs, poll, guards and finally": `
+    const p = definePipeline({
+      name: "p", trigger: { on_resolved: "cancel", cancel_before: "a" }, may_start: ["ana"],
+      inputs: { service: { type: "string", enum: ["a", "b"], default: "a" }, n: { type: "integer", minimum: 1 } },
+      steps: [{ ...step, guards: ["g"], poll: { until: "steps.a.big", for_seconds: 60 } }],
+      finally: [risk.step("tidy", { limit: 1 }), { parallel: { name: "g", steps: [{ ...step, guards: ["g"] }] } }],
+    });
+    const big = (await engine.run(p, { inputs: { n: 1 } }, { inputs: { service: "b" } })).outputs.tidy?.big;
+    same<typeof big, boolean | undefined>(true);`,
   "a field that only some results have is optional": `
     const either = defineExecutor({ name: "e", async run({ context }) {
       if (context.attempt > 1) return { confidence: 0, summary: "no" };
@@ -84,6 +93,9 @@ const WRONG = [
   [pipelineWith('stage: "prod"'), '"prod"'],
   [pipelineWith("trigger: { match: {}, on_resolve: 'cancel' }"), "on_resolve"],
   [pipelineWith("trigger: { match: { a: { eq: '1', regx: 'b' } } }"), "regx"],
+  [pipelineWith("finally: [{ ...step, wehn: 'false' }]"), "wehn"],
+  [pipelineWith("inputs: { n: { type: 'integer', minimun: 1 } }"), "minimun"],
+  [stepWith("{ ...step, poll: { until: 'x' } }"), "for_seconds"],
   [stepWith('{ ...step, wehn: "false" }'), "wehn"],
   [stepWith('{ ...step, confidence_threshold: "high" }'), "string"],
   [stepWith("{ ...step, retry: { attempts: 2, delay: 1 } }"), "delay"],

@@ -16,6 +16,8 @@ const genericSchema = z.looseObject({
   labels: z.record(z.string(), z.string().nullable()).nullish(),
   idempotency_key: z.string().max(1000).nullish(),
   data: z.record(z.string(), z.unknown()).nullish(),
+  // Of any shape, since only a pipeline that declares inputs reads it.
+  inputs: z.unknown().optional(),
 });
 
 const GENERIC_KEYS: readonly string[] = Object.keys(genericSchema.shape);
@@ -33,6 +35,7 @@ async function read({ body: raw, logger }: SourceRequest): Promise<SourceReading
     summary: payload.summary,
     labels: { ...withoutNulls(payload.labels), ...(payload.event == null ? undefined : { event: payload.event }) },
     metadata: payload.data ?? {},
+    inputs: payload.inputs,
     idempotencyKey: payload.idempotency_key,
   };
   const note = Array.isArray(payload.alerts) ? "If Alertmanager sent this, use ?source=alertmanager." : undefined;

@@ -2,6 +2,7 @@ import {
   BaseExecutor,
   type ChildRunResult,
   type ExecutionContext,
+  type FieldValue,
   type LLMOutput,
   type StepConfig,
   type StepDescription,
@@ -21,6 +22,10 @@ const configSchema = z.object({
   context: overridesSchema
     .default({})
     .describe("Changes to the event that the child inherits. Each string is a template."),
+  inputs: z
+    .record(z.string(), z.union([z.string(), z.number(), z.boolean()]))
+    .optional()
+    .describe("Values for the child's inputs. Each string is a template."),
 });
 
 export type PipelineConfig = z.output<typeof configSchema>;
@@ -32,7 +37,11 @@ export class PipelineExecutor extends BaseExecutor<PipelineConfig> {
   override readonly reentrant: boolean = true;
 
   override describe({ executor_config: config }: StepConfig<PipelineConfig>): StepDescription {
-    return { templates: [{ path: ["context"] }], pipelines: [{ path: ["pipeline"], name: config.pipeline }] };
+    const inputs = { path: ["inputs"], values: config.inputs ?? {} };
+    return {
+      templates: [{ path: ["context"] }, { path: ["inputs"], strict: true }],
+      pipelines: [{ path: ["pipeline"], name: config.pipeline, inputs }],
+    };
   }
 
   async execute(
@@ -40,7 +49,8 @@ export class PipelineExecutor extends BaseExecutor<PipelineConfig> {
     context: ExecutionContext,
   ): Promise<LLMOutput> {
     const { pipeline } = config;
-    const child = await context.runPipeline("child", { pipeline, event: childEvent(config.context, context) });
+    const inputs = config.inputs && renderInputs(config.inputs, context);
+    const child = await context.runPipeline("child", { pipeline, event: childEvent(config.context, context), inputs });
     const { runId, status } = child;
     // The last step of a child that escalated may itself be very confident.
     if (status !== "completed" && status !== "stopped") context.report({ veto: describeEnd(pipeline, child) });
@@ -50,6 +60,16 @@ export class PipelineExecutor extends BaseExecutor<PipelineConfig> {
     };
     return { ...output, fields: { ...output.fields, sub_run_id: runId, sub_pipeline_status: status } };
   }
+}
+
+/** A value that the parent lacks fails the step. To leave it out would let the child act on a default that nobody chose. */
+function renderInputs(inputs: Record<string, FieldValue>, context: ExecutionContext): Record<string, FieldValue> {
+  return Object.fromEntries(
+    Object.entries(inputs).map(([name, value]) => [
+      name,
+      typeof value === "string" ? context.render(value, { strict: true }) : value,
+    ]),
+  );
 }
 
 function describeEnd(pipeline: string, { status, reason }: ChildRunResult): string {

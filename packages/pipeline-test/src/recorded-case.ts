@@ -24,6 +24,7 @@ export async function recordedCase(engine: Engine, run: RunRecord): Promise<Data
   return {
     name: `replays run ${run.id}`,
     ...eventOf(run, engine),
+    inputs: run.normalised_context.inputs,
     team: run.team ?? undefined,
     ...Object.fromEntries(Object.entries(sections).filter(([, section]) => Object.keys(section).length > 0)),
     expect: {

@@ -36,15 +36,15 @@ export async function runCase(
   };
   const engine: Engine = await createEngine(options);
   try {
-    const { source, headers, strategy, team } = testCase;
+    const { source, headers, strategy, team, inputs } = testCase;
     const event = await readEvent(testCase.event, testFile);
-    const run = await clock.drive(engine.run(project.pipeline, event, { source, headers, strategy, team }));
+    const run = await clock.drive(engine.run(project.pipeline, event, { source, headers, strategy, team, inputs }));
     const ending = `The run ended as ${run.status}. ${run.reason ?? ""}`.trim();
     if (script.gaps.length > 0) return { mismatches: script.gaps.map((gap) => ({ ...gap, difference: [] })), ending };
     return { mismatches: compare(testCase.expect, await readOutcome(run, engine, script, recorder)), ending };
   } catch (error) {
     if (!isStepgateError(error)) throw error;
-    const path = error.code === "bad_event" ? ["event"] : [];
+    const path = error.code === "bad_event" ? ["inputs" in error ? "inputs" : "event"] : [];
     return { mismatches: [{ path, message: error.message, difference: [] }], ending: "The run did not reach an end." };
   } finally {
     await engine.close({ graceSeconds: 0 });

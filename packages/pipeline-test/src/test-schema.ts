@@ -71,6 +71,7 @@ const expectSchema = z.object({
 const caseSchema = z.object({
   name: z.string().min(1),
   event: z.union([z.string().min(1), z.record(z.string(), z.unknown()), z.array(z.unknown())]).default({}),
+  inputs: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])).optional(),
   source: z.string().min(1).optional(),
   headers: z.record(z.string(), z.string()).optional(),
   strategy: z.enum(["most_severe", "common_labels"]).optional(),

@@ -145,3 +145,9 @@ test("refuses a run that has not ended, or does not exist", async () => {
   await expect(write(run.id)).rejects.toThrow("is waiting");
   await expect(write("nope")).rejects.toThrow("There is no run");
 });
+
+test("a case has the run's inputs", async () => {
+  const pipeline = { inputs: { n: { type: "integer" } }, steps: [says("a", OK, { when: "inputs.n == 3" })] };
+  const { testCase } = await replay(pipeline, {}, { inputs: { n: "3" } });
+  expect(testCase).toMatchObject({ inputs: { n: 3 }, expect: { ran: ["a"] } });
+});

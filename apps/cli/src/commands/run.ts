@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { Engine, EventOptions, StartedRun } from "@stepgate/engine";
-import { type Command, Option } from "commander";
+import { type Command, InvalidArgumentError, Option } from "commander";
 import { CommandError } from "../errors.js";
 import { problemLines } from "../output/format.js";
 import { stderr } from "../output/streams.js";
@@ -9,6 +9,7 @@ import { addHeader } from "../parse-options.js";
 interface RunOptions extends Omit<EventOptions, "headers"> {
   readonly header?: EventOptions["headers"];
   readonly input?: string;
+  readonly set?: Readonly<Record<string, string>>;
   readonly wait: boolean;
 }
 
@@ -20,6 +21,7 @@ export function addRunCommand(program: Command): void {
     .description("run a pipeline and show each step live")
     .argument("<pipeline>", "a YAML file, or the name of a pipeline in pipeline_config_dir")
     .option("--input <file>", "the event, as JSON; - reads stdin")
+    .option("--set <name=value>", "one of the pipeline's inputs; may be repeated", addInput)
     .option("--source <name>", "the source that reads the input, with no signature")
     .option("--header <header>", "'Name: value', for the source to read; may be repeated", addHeader)
     .addOption(
@@ -48,7 +50,7 @@ async function prepare(
   file: string | undefined,
   options: RunOptions,
 ): Promise<() => Promise<StartedRun>> {
-  const { input, source, header: headers, strategy, team } = options;
+  const { input, source, header: headers, strategy, team, set: inputs } = options;
   const takesLists = checkSource(engine, options);
   const candidates = engine.listPipelines().filter((info) => (file ? info.file === file : info.name === target));
   const pipeline = candidates.find(({ definition }) => definition) ?? candidates[0];
@@ -61,7 +63,19 @@ async function prepare(
   if (!definition) throw new CommandError(`${target} cannot run until this is mended.`);
   const { readInput } = await import("../read-input.js");
   const event = input === undefined ? {} : await readInput(input, engine.settings.limits.body_bytes, takesLists);
-  return () => engine.start(definition.name, event, { source, headers, strategy, team });
+  return () =>
+    engine.start(definition.name, event, { source, headers, strategy, team, inputs }).catch((error: Error) => {
+      if (!("inputs" in error) || !definition.inputs || inputs) throw error;
+      throw new CommandError(`${error.message} Give an input with --set NAME=VALUE.`);
+    });
+}
+
+function addInput(text: string, earlier: RunOptions["set"] = {}): RunOptions["set"] {
+  const [, name, value] = /^([^=]+)=(.*)$/s.exec(text) ?? [];
+  if (name === undefined || value === undefined)
+    throw new InvalidArgumentError("Give a name, an equals sign and a value, as in service=checkout.");
+  if (Object.hasOwn(earlier, name)) throw new InvalidArgumentError(`"${name}" is set twice. Give it once.`);
+  return { ...earlier, [name]: value };
 }
 
 /** Gives whether the input is a sender's own body. Otherwise it is a plain event, for the engine's first source. */

@@ -13,6 +13,9 @@ export function describeTree(command: Command, run: RunTree): Line[] {
   const { normalised_context: event } = run;
   const facts = {
     Event: [event.severity && `[${event.severity}]`, event.summary].filter(Boolean).join(" "),
+    Inputs: Object.entries(event.inputs ?? {})
+      .map(([name, value]) => `${name}=${value}`)
+      .join(" "),
     Started: `${time(run.triggered_at)} from ${run.source}`,
     Stage: run.stage,
     Team: run.team,

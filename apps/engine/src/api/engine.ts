@@ -182,6 +182,8 @@ export interface FileInfo {
 export interface PipelineInfo extends FileInfo {
   /** The version in force: the last good one, if the file now has errors. */
   readonly definition: PipelineDefinition | undefined;
+  /** The labels and data that its templates read, as paths that start with `labels` or `metadata`. */
+  readonly eventReads: readonly (readonly string[])[];
 }
 
 export interface SourceInfo {

@@ -1,4 +1,4 @@
-import type { BaseExecutor, JsonObject, Logger, SourceType } from "@stepgate/core";
+import type { BaseExecutor, FieldValue, JsonObject, Logger, SourceType } from "@stepgate/core";
 import type { Tracer } from "./tracer.js";
 
 export interface EngineOptions {
@@ -44,6 +44,8 @@ export interface GenericEvent {
   readonly idempotency_key?: string;
   /** Becomes `metadata`. */
   readonly data?: Readonly<Record<string, unknown>>;
+  /** For a pipeline that declares `inputs`. Any other pipeline ignores them. */
+  readonly inputs?: Readonly<Record<string, FieldValue>>;
 }
 
 export interface EventOptions {
@@ -60,11 +62,15 @@ export interface EventOptions {
 export interface StartOptions extends EventOptions {
   /** Starts the pipeline at most once for this key, however long ago that was: a schedule's slot, for one. */
   readonly onceKey?: string;
+  /** They win over the event's own. A pipeline that does not declare one of them refuses to start. */
+  readonly inputs?: Readonly<Record<string, FieldValue>>;
 }
 
 export interface SubmitOptions extends EventOptions {
   /** Lets the event start a pipeline that is in testing. */
   readonly allowTesting?: boolean;
+  /** Lets the event name a pipeline whose `may_start` does not list its team. */
+  readonly asAdmin?: boolean;
 }
 
 /** Its `data` may be of an interface type too. */

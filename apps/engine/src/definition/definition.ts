@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { Stage } from "@stepgate/core";
+import type { FieldSchema, FieldValue, Stage } from "@stepgate/core";
 
 // A checked pipeline as plain data, with library steps and defaults filled in. It is stored with its runs, so a later
 // release must still read it: add optional fields only.
@@ -166,6 +166,7 @@ export interface Schedule {
   readonly severity?: string;
   readonly labels: Readonly<Record<string, string>>;
   readonly team?: string;
+  readonly inputs?: Readonly<Record<string, FieldValue>>;
 }
 
 export interface Budget {
@@ -181,6 +182,10 @@ export interface PipelineDefinition {
   readonly stage: Stage;
   readonly trigger?: Trigger;
   readonly schedule?: Schedule;
+  /** Never empty. */
+  readonly inputs?: Readonly<Record<string, FieldSchema>>;
+  /** The users, and the teams as `team:NAME`, who may start it by name besides admins. */
+  readonly may_start?: readonly string[];
   readonly vars: Config;
   readonly include: readonly string[];
   readonly notifications: Readonly<Record<string, readonly NotificationDefinition[]>>;

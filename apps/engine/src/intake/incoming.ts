@@ -12,8 +12,8 @@ import { share, weigh } from "../shared-parts.js";
 import type { Source } from "./sources.js";
 
 /** One event in a payload. */
-export interface Incoming extends Pick<SourceEvent, "fallback"> {
-  readonly event: Omit<PipelineEvent, "team" | "received_at">;
+export interface Incoming extends Pick<SourceEvent, "fallback" | "inputs"> {
+  readonly event: Omit<PipelineEvent, "team" | "received_at" | "inputs">;
   /** The source's name, unless it is a default. It keeps one source's events from touching another's runs. */
   readonly scope: string | undefined;
   /** What it has in common with its repeats and its resolution. */
@@ -100,6 +100,7 @@ export function toIncoming(
       startsAt,
       resolved: given.resolved === true,
       fallback,
+      inputs: given.inputs,
     };
   });
 }

@@ -53,6 +53,7 @@ export class Catalog {
       text: place.source.text,
       problems: tidy(place.problems),
       definition: inForce?.pipeline?.definition,
+      eventReads: inForce?.eventReads ?? [],
     }));
   }
 

@@ -1,12 +1,14 @@
 import { didYouMean } from "../did-you-mean.js";
+import { checkGivenInputs } from "./check-inputs.js";
 import type { PipelineFile } from "./read-pipeline.js";
 
 /** Checks each call of a child pipeline against the pipelines that are in force. */
 export function checkCalls(files: readonly PipelineFile[]): void {
   const inForce = new Map(files.map((file) => [file.inForce?.name, file.inForce]));
   for (const file of files) {
-    for (const { name, place } of file.children) {
+    for (const { name, place, inputs } of file.children) {
       const child = inForce.get(name);
+      if (inputs && child?.pipeline) checkGivenInputs(name, child.pipeline.definition.inputs, inputs);
       const cycle = file.name === undefined ? undefined : findPath(name, file.name, inForce, new Set());
       if (cycle)
         place.error(

@@ -1,3 +1,4 @@
+import { fieldsSchema } from "@stepgate/core/host";
 import { z } from "zod";
 import { ADVISORY_KEYS, LABEL_KEYS, mapping, onInterrupted, seconds } from "./step-schema.js";
 
@@ -51,6 +52,13 @@ export const pipelineSchema = z.object({
     })
     .optional()
     .describe("Without it, the pipeline runs only by name"),
+  inputs: fieldsSchema
+    .optional()
+    .describe("Values that are checked before a run starts. Templates read them as inputs.NAME"),
+  may_start: z
+    .array(z.string().min(1))
+    .optional()
+    .describe("The users, and teams as team:NAME, who may start it by name besides admins"),
   vars: mapping.default({}),
   context_template: z.object({ include: z.array(z.string().min(1)).default([]) }).default({ include: [] }),
   notifications: z.record(z.string(), z.union([notification, z.array(notification)])).default({}),
@@ -62,6 +70,7 @@ export const pipelineSchema = z.object({
       severity: z.string().optional(),
       labels: z.record(z.string(), z.string()).default({}),
       team: z.string().optional(),
+      inputs: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])).optional(),
     })
     .optional(),
   budget: z

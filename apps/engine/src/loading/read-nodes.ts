@@ -162,7 +162,8 @@ async function readFanOut(outline: Outline, scope: Scope): Promise<FanOutDefinit
   const most = scope.reading.settings.limits.max_items;
   if (max_items > most)
     place.at("max_items").error(`max_items may be at most ${most}. Lower it, or raise limits.max_items.`);
-  if (["steps", "artifacts", "fan_out_index", "fan_out_total"].includes(as))
+  const hidesInputs = as === "inputs" && scope.reading.inputs.size > 0;
+  if (hidesInputs || ["steps", "artifacts", "fan_out_index", "fan_out_total"].includes(as))
     place.at("as").error(`"${as}" is a built-in variable. Choose another name.`);
 
   const itemNames = [as, "fan_out_index", "fan_out_total"];

@@ -13,6 +13,7 @@ import {
   toPipeline,
 } from "../definition/definition.js";
 import { didYouMean } from "../did-you-mean.js";
+import { checkMayStart, declareInputs } from "./check-inputs.js";
 import { checkNotification } from "./check-parts.js";
 import { checkCancelBefore, checkSchedule, checkSourceName, checkTrigger, refuseStrayMatchers } from "./check-start.js";
 import { refuseUnlistedVariables } from "./draft-rules.js";
@@ -29,6 +30,7 @@ export interface PipelineFile {
   readonly place: Place;
   readonly children: Reading["children"];
   readonly unapproved: Reading["unapproved"];
+  readonly eventReads?: Reading["eventReads"]["paths"];
   /** Only of use if no problem is an error. */
   readonly pipeline?: Pipeline;
   /** This version, or an earlier one if this has errors. It is settled once all files are read. */
@@ -63,6 +65,8 @@ export async function readPipeline(source: YamlSource, reading: Reading): Promis
   if (!written) return { name, place, children, unapproved };
 
   const scope = new Scope(reading, written);
+  declareInputs(written, value, place, scope);
+  checkMayStart(written, value, place.at("may_start"), reading);
   scope.templates(written.concurrency_key, place.at("concurrency_key"));
   const { steps, finally: cleanup } = await readSteps(written, place, scope);
   const ending = scope.next(ENDING_VARIABLES);
@@ -83,6 +87,8 @@ export async function readPipeline(source: YamlSource, reading: Reading): Promis
     stage,
     trigger,
     schedule,
+    inputs: reading.inputs.size > 0 ? written.inputs : undefined,
+    may_start: written.may_start,
     vars,
     include: written.context_template.include,
     notifications,
@@ -98,7 +104,9 @@ export async function readPipeline(source: YamlSource, reading: Reading): Promis
     env_names: [...reading.envNames],
   };
   checkCancelBefore(definition, place.at("trigger", "cancel_before"), reading);
-  return { name, place, children, unapproved, pipeline: toPipeline(JSON.stringify(definition)) };
+  for (const path of definition.include) reading.eventReads.add(path.split("."));
+  const eventReads = reading.eventReads.paths;
+  return { name, place, children, unapproved, eventReads, pipeline: toPipeline(JSON.stringify(definition)) };
 }
 
 async function readNotifications(
@@ -129,7 +137,7 @@ async function readNotifications(
   return Object.fromEntries(read);
 }
 
-function checkSettings(written: WrittenPipeline, place: Place, { settings }: Reading): void {
+function checkSettings(written: WrittenPipeline, place: Place, { settings, inputs }: Reading): void {
   const { budget, vars, context_template } = written;
   warnOfAdvisoryKeys(written, place);
   warnOfAdvisoryKeys(budget, place.at("budget"));
@@ -141,7 +149,8 @@ function checkSettings(written: WrittenPipeline, place: Place, { settings }: Rea
   for (const name of ["steps", "artifacts", "pipeline_run_id", "pipeline_name", "current_step", "step_name"])
     if (name in vars) place.at("vars", name).warn(`The built-in variable "${name}" hides this one. Rename it.`);
   for (const [index, path] of context_template.include.entries()) {
-    if (EVENT_KEYS.some((key) => key === path.split(".")[0])) continue;
+    const [root, name = ""] = path.split(".");
+    if (EVENT_KEYS.some((key) => key === root) || (root === "inputs" && inputs.has(name))) continue;
     place
       .at("context_template", "include", index)
       .warn(`An event has no "${path}". Start the path with one of: ${EVENT_KEYS.join(", ")}.`);

@@ -4,6 +4,8 @@ import type { Variables } from "../config/variables.js";
 import type { Registry } from "../executors/registry.js";
 import type { Sources } from "../intake/sources.js";
 import type { GuardUse } from "./check-guards.js";
+import type { GivenInputs } from "./check-inputs.js";
+import { EventReads } from "./event-reads.js";
 import type { Place } from "./place.js";
 
 /** What every file is read with. */
@@ -12,6 +14,14 @@ export interface Loader {
   readonly variables: Variables;
   readonly settings: Settings;
   readonly sources: Sources;
+}
+
+interface ChildCall {
+  readonly name: string;
+  readonly place: Place;
+  readonly followsApproval: boolean;
+  /** Undefined if the executor does not say which it gives. */
+  readonly inputs: GivenInputs | undefined;
 }
 
 /** The reading of one file: what it is read with, and what has been learnt of it so far. */
@@ -28,7 +38,10 @@ export interface Reading extends Loader {
   readonly envNames: Set<string>;
   readonly executors: Set<string>;
   /** The pipelines that its steps call. */
-  readonly children: { readonly name: string; readonly place: Place; readonly followsApproval: boolean }[];
+  readonly children: ChildCall[];
+  /** The names of its inputs. */
+  readonly inputs: Set<string>;
+  readonly eventReads: EventReads;
   /** The steps whose executor asks for an approval, by name. */
   readonly approvals: Map<string, Place>;
   /** The guards that require an approval, on steps that no approval in this file comes before. */
@@ -46,5 +59,6 @@ export function startReading(loader: Loader, library: Reading["library"], isDraf
   const steps = { allSteps: new Set<string>(), earlierSteps: new Set<string>(), mayHaveFailed: new Set<string>() };
   const progress = { asksApproval: false, hasAskedApproval: false, awaitsEvents: false };
   const uses = { envNames: new Set<string>(), executors: new Set<string>(), children: [] };
-  return { ...loader, library, isDraft, ...steps, ...uses, approvals: new Map(), unapproved: [], progress };
+  const data = { inputs: new Set<string>(), eventReads: new EventReads() };
+  return { ...loader, library, isDraft, ...steps, ...uses, ...data, approvals: new Map(), unapproved: [], progress };
 }

@@ -25,6 +25,12 @@ const BUILT_IN = [
   "artifacts",
 ];
 
+const HINTS: ReadonlyMap<string, string> = new Map([
+  // What an event sends as `data` is `metadata` here.
+  ["data", 'Did you mean "metadata"?'],
+  ["inputs", 'Declare "inputs" in the pipeline, or write metadata.inputs for the event\'s data.'],
+]);
+
 /** What a step that failed still has. */
 const ALWAYS_THERE = ["confidence", "summary", "next_step_context", "proceed", "failed"];
 
@@ -68,6 +74,14 @@ export class Scope {
     }
   }
 
+  /** A default is rendered before there are inputs, and `inputs` there must not be taken for the event's data. */
+  inputDefault(source: unknown, place: Place): void {
+    if (typeof source !== "string") return;
+    const template = this.with(["inputs"]).#parse(compile, source, place, "Template");
+    const read = template?.references.find(({ path }) => path[0] === "inputs");
+    if (read) place.error("A default cannot read other inputs. Read the event, as in labels.service.", read);
+  }
+
   /** Gives whether there is one, and it parses. */
   condition(source: string | undefined, place: Place): boolean {
     const condition = source === undefined ? undefined : this.#parse(compileCondition, source, place, "Condition");
@@ -92,8 +106,10 @@ export class Scope {
       scope.templates(valueAt(config, path), place.at(...path), env);
       scope.encoding(valueAt(config, path), mode, place.at(...path));
     }
-    for (const { name, path } of pipelines)
-      children.push({ name, place: place.at(...path), followsApproval: progress.hasAskedApproval });
+    for (const { name, path, inputs: given } of pipelines) {
+      const inputs = given && { values: given.values, place: place.at(...given.path), areTemplates: true };
+      children.push({ name, place: place.at(...path), followsApproval: progress.hasAskedApproval, inputs });
+    }
     progress.asksApproval ||= description.asksApproval === true;
     progress.awaitsEvents ||= description.awaitsEvents === true;
   }
@@ -103,16 +119,20 @@ export class Scope {
   }
 
   /** Why no run can have a value at this path here, as a clause. */
-  explainAbsence([root, name]: readonly string[]): string | undefined {
+  explainAbsence([root = "", name]: readonly string[]): string | undefined {
     if (root === "steps" && name !== undefined && !this.#canHaveRun(name))
       return `no step "${name}" comes before this one`;
-    if (root === "inputs" && !this.defines(root)) return "this pipeline has no inputs";
-    return undefined;
+    const { inputs } = this.reading;
+    if (inputs.has(root) && !this.defines(root)) return `the checked value is inputs.${root}`;
+    if (root !== "inputs") return undefined;
+    if (!this.defines(root)) return "this pipeline has no inputs";
+    return inputs.size > 0 && name !== undefined && !inputs.has(name) ? "this pipeline has no such input" : undefined;
   }
 
   get #variables(): string[] {
     const included = this.pipeline?.context_template.include.map((path) => path.split(".").at(-1) ?? "") ?? [];
-    return [...BUILT_IN, ...Object.keys(this.pipeline?.vars ?? {}), ...included, ...this.locals];
+    const inputs = this.reading.inputs.size > 0 ? ["inputs"] : [];
+    return [...BUILT_IN, ...inputs, ...Object.keys(this.pipeline?.vars ?? {}), ...included, ...this.locals];
   }
 
   #canHaveRun(written: string): boolean {
@@ -173,10 +193,21 @@ export class Scope {
         place.warn("No template can read raw_response. Use next_step_context or a field.", reference);
       return;
     }
+    const { inputs, eventReads } = this.reading;
+    if (root === "inputs" && inputs.size > 0 && step !== undefined && !inputs.has(step)) {
+      const fix = didYouMean(step, inputs) ?? `Add it under "inputs", which has: ${[...inputs].join(", ")}.`;
+      place.error(`There is no input "${step}". ${fix}`, reference);
+    }
     const known = this.#variables;
-    if (known.includes(root) || reference.guarded) return;
-    // What an event sends as `data` is `metadata` here.
-    const suggestion = root === "data" ? 'Did you mean "metadata"?' : didYouMean(root, known);
+    eventReads.add(known.includes(root) ? reference.path : ["metadata", ...reference.path]);
+    if (known.includes(root)) return;
+    if (inputs.has(root)) {
+      const message = `"${root}" reads the event's data, which nothing checks. Write inputs.${root} for the input, or metadata.${root}.`;
+      place.error(message, reference);
+      return;
+    }
+    if (reference.guarded) return;
+    const suggestion = HINTS.get(root) ?? didYouMean(root, known);
     const asText = isCondition && step === undefined ? `If it is text, put it in quotes: '${root}'. ` : "";
     const fix =
       suggestion ?? `${asText}If it comes from the event's data, write metadata.${root}; otherwise add it to vars.`;

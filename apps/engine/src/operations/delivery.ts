@@ -1,8 +1,11 @@
 import { type Logger, type LogLevel, type PipelineEvent, StepgateError } from "@stepgate/core";
-import type { EventOptions } from "../api/options.js";
+import { isRecord } from "@stepgate/core/host";
+import type { StartOptions, SubmitOptions } from "../api/options.js";
+import type { PipelineDefinition } from "../definition/definition.js";
 import type { Incoming } from "../intake/incoming.js";
 import type { Intake, Reading } from "../intake/read-events.js";
 import type { Source } from "../intake/sources.js";
+import type { UncheckedEvent } from "../interpreter/run/inputs.js";
 import { isoTime } from "../journal/clock.js";
 import { merge } from "../merge.js";
 import type { Runtime } from "../worker/runtime.js";
@@ -12,11 +15,13 @@ export interface Delivery {
   readonly source: Source;
   readonly reading: Reading;
   readonly team: string | null;
+  /** Whose token it came with. A source's own `team` does not say that. */
+  readonly sender: Pick<SubmitOptions, "team" | "asAdmin">;
 }
 
 export async function openDelivery(
   { loaded }: Runtime,
-  options: EventOptions,
+  options: SubmitOptions,
   read: (intake: Intake) => Promise<Reading>,
 ): Promise<Delivery> {
   const source = loaded.sources.get(options.source);
@@ -34,11 +39,27 @@ export async function openDelivery(
   const { omitted = 0 } = reading;
   if (Number.isSafeInteger(omitted) && omitted > 0)
     loaded.emit(() => ({ type: "omitted", source: source.name, count: omitted }));
-  return { source, reading, team: team ?? null };
+  return { source, reading, team: team ?? null, sender: options };
 }
 
 export function toEvent({ services }: Runtime, { event }: Incoming, team: string | null): PipelineEvent {
   return merge(event, { team, received_at: isoTime(services.clock.now()) });
+}
+
+/** A sender from before there were inputs may use the key for something else, so a pipeline with none ignores the event's. */
+export function withInputs(
+  { loaded }: Runtime,
+  event: PipelineEvent,
+  { name, inputs: declared }: PipelineDefinition,
+  { inputs: sent }: Incoming,
+  given?: StartOptions["inputs"],
+): UncheckedEvent {
+  if (sent != null && !declared)
+    loaded.logger.warn(`The event's key "inputs" has no effect, because the pipeline "${name}" has no inputs.`);
+  const own = (declared && sent) ?? undefined;
+  if (own === undefined && given === undefined) return event;
+  // What is not a mapping is kept as it is, to be refused.
+  return { ...event, inputs: own === undefined || isRecord(own) ? { ...own, ...given } : own };
 }
 
 function withTeam(logger: Logger, team: string | undefined): Logger {

@@ -27,6 +27,13 @@ export function changedVariables(run: RunRow, before: PipelineDefinition, now: P
   return Object.keys({ ...was, ...is }).filter((name) => !isDeepStrictEqual(was[name], is[name]));
 }
 
+/** The inputs whose kept value would now be read as another, as "2" would be as 2. */
+export function retypedInputs(before: PipelineDefinition, now: PipelineDefinition): string[] {
+  return Object.entries(before.inputs ?? {}).flatMap(([name, { type }]) =>
+    type === "string" && now.inputs?.[name]?.type !== type ? name : [],
+  );
+}
+
 /** Goes by words, since only an executor knows which of its texts are templates. That errs towards refusing. */
 export function mentions(value: unknown, name: string): boolean {
   if (typeof value === "string") return value.split(/[^\p{L}\p{N}_]+/u).includes(name);
@@ -78,10 +85,16 @@ async function findBelow(
     if (position === undefined || (first && first.position <= position)) continue;
     const cause =
       (await describeChange(runtime, root, child)) ??
-      (await findBelow(runtime, root, child, await runtime.journal.getSteps(child.id)))?.cause;
+      (await findBelow(runtime, root, child, await mainRowsOf(runtime, child)))?.cause;
     if (cause !== undefined) first = { position, cause };
   }
   return first;
+}
+
+/** A child's result does not rest on its `finally`. */
+async function mainRowsOf({ journal, definitions }: Runtime, child: RunRow): Promise<StepRow[]> {
+  const { steps } = (await definitions.get(child.definition_hash)).definition;
+  return (await journal.getSteps(child.id)).filter(({ position }) => position < steps.length);
 }
 
 /** Without those that a retry replaced. */
@@ -124,6 +137,12 @@ async function describeChange(runtime: Runtime, root: RunRow, child: RunRow): Pr
   const longer = now.steps.length < before.steps.length ? before.steps : now.steps;
   const edited = longer.find((_, position) => !isSameStep(now.steps[position], before.steps[position]));
   if (edited) return `${subject}, which has changed since, at its step "${edited.name}"`;
+  if (!isDeepStrictEqual(meaningOfInputs(before), meaningOfInputs(now)))
+    return `${subject}, whose inputs have changed since`;
   const stale = changedVariables(child, before, now).find((name) => mentions(now.steps, name));
   return stale === undefined ? undefined : `${subject}, whose variable "${stale}" has changed since`;
+}
+
+function meaningOfInputs({ inputs = {} }: PipelineDefinition): object {
+  return Object.fromEntries(Object.entries(inputs).map(([name, { description: _, ...field }]) => [name, field]));
 }

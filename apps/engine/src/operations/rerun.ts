@@ -1,4 +1,4 @@
-import { StepgateError } from "@stepgate/core";
+import { isStepgateError, StepgateError } from "@stepgate/core";
 import { didYouMean } from "../did-you-mean.js";
 import { newRun } from "../interpreter/run/new-run.js";
 import { letsRunGoOn } from "../interpreter/trust/gate.js";
@@ -7,7 +7,7 @@ import { isFinal, type StepRow } from "../journal/rows.js";
 import { noSuchRun, type Runtime } from "../worker/runtime.js";
 import { onceIdentity } from "./identity.js";
 import { findLaterRefusal } from "./later-refusal.js";
-import { changedVariables, findStaleChild, isSameStep, mentions } from "./rerun-changes.js";
+import { changedVariables, findStaleChild, isSameStep, mentions, retypedInputs } from "./rerun-changes.js";
 import { admit } from "./starting.js";
 
 /** Starts a new run from a step, on the pipeline as it is now, so that a mended step takes effect. Gives its id. */
@@ -34,7 +34,16 @@ export async function rerun(runtime: Runtime, runId: string, fromStep: string, o
   }
 
   const rows = await journal.getSteps(runId);
-  const changed = changedVariables(old, before.definition, pipeline.definition);
+  // The rows of `finally` come after those of `steps`, so none of them is kept.
+  const kept = rows.filter(({ position }) => position < start);
+  const { masker } = services.variables;
+  const source = withAssumedMasks({ run: old, steps: kept }, masker);
+  const event = masker.restore(old.normalised_context, source.run.masks);
+  const next = asConflict(runId, () => newRun(definitions.remember(pipeline), event, services, { rerunOf: old }));
+  const changed = [
+    ...changedVariables(old, before.definition, pipeline.definition),
+    ...retypedInputs(before.definition, pipeline.definition),
+  ];
   for (const [position, node] of nodes.slice(0, start).entries()) {
     const row = rows.find(({ name }) => name === node.name);
     const then = before.definition.steps[position];
@@ -53,7 +62,6 @@ export async function rerun(runtime: Runtime, runId: string, fromStep: string, o
       );
     }
   }
-  const kept = rows.filter(({ position }) => position < start);
   const staleChild = await findStaleChild(runtime, old, kept);
   if (staleChild) {
     const name = nodes[staleChild.position]?.name;
@@ -66,15 +74,24 @@ export async function rerun(runtime: Runtime, runId: string, fromStep: string, o
       `The step "${name}" has since ended as ${status} in the rerun ${refusal.runId}. Rerun from "${name}".`,
     );
   }
-  const { masker } = services.variables;
-  const source = withAssumedMasks({ run: old, steps: kept }, masker);
-  const event = masker.restore(old.normalised_context, source.run.masks);
   const { run, result } = await admit(runtime, {
-    ...newRun(definitions.remember(pipeline), event, services, { rerunOf: old }),
+    ...next,
     steps: source.steps.map(asCopy),
     identity: onceKey === undefined ? undefined : onceIdentity(`${runId}/${fromStep}`, onceKey),
   });
   return result.outcome === "duplicate" ? result.by : run.id;
+}
+
+/** Whoever asks for a rerun gives no inputs, and so cannot mend them. */
+function asConflict<Result>(runId: string, check: () => Result): Result {
+  try {
+    return check();
+  } catch (error) {
+    if (!isStepgateError(error) || !("inputs" in error)) throw error;
+    throw conflict(
+      `A rerun keeps the inputs of run ${runId}, and those no longer hold. Start a new run. ${error.message}`,
+    );
+  }
 }
 
 /** Its usage was the earlier run's. */

@@ -3,6 +3,7 @@ import type { TriggerMiss } from "../api/events.js";
 import type { Pipeline } from "../definition/definition.js";
 import { compileMatcher, findMismatch } from "../intake/match.js";
 import type { Catalog } from "../loading/catalog.js";
+import type { Delivery } from "./delivery.js";
 
 /** `misses` says where each trigger that was tried did not match. */
 export type Route = { readonly pipeline: Pipeline } | { readonly error: StepgateError; readonly misses: TriggerMiss[] };
@@ -47,8 +48,23 @@ function hasErrors(name: string): StepgateError {
   return new StepgateError(message, { code: "bad_pipeline" });
 }
 
-/** Naming a pipeline skips its trigger, except for the part that says whose it is. */
-export async function isOpenTo(team: string | null, { definition }: Pipeline): Promise<boolean> {
-  const matcher = definition.trigger?.match.team;
-  return team === null || matcher === undefined || (await compileMatcher(matcher))(team);
+/** Why this sender may not start the pipeline. Naming one skips its trigger, except for the part that says whose it is. */
+export async function findDenial(
+  { definition: { name, trigger, may_start } }: Pipeline,
+  { pipeline: named, team }: PipelineEvent,
+  sender: Delivery["sender"],
+): Promise<StepgateError | undefined> {
+  const forbidden = (message: string): StepgateError => new StepgateError(message, { code: "forbidden" });
+  if (named !== null && may_start) {
+    if (sender.asAdmin || (sender.team !== undefined && may_start.includes(`team:${sender.team}`))) return undefined;
+    const who = sender.team === undefined ? "this sender" : `the team "${sender.team}"`;
+    return forbidden(
+      `The may_start of "${name}" does not list ${who}. Use the token of a team that it lists, or leave the choice to a trigger.`,
+    );
+  }
+  const matcher = trigger?.match.team;
+  if (team === null || matcher === undefined || (await compileMatcher(matcher))(team)) return undefined;
+  return forbidden(
+    `The trigger of "${name}" is not for the team "${team}". Use its own team's token, or add this team to its match.`,
+  );
 }

@@ -1,15 +1,16 @@
-import { type PipelineEvent, StepgateError } from "@stepgate/core";
+import { StepgateError } from "@stepgate/core";
 import type { StartOptions } from "../api/options.js";
 import type { Pipeline } from "../definition/definition.js";
 import { badEvent } from "../intake/incoming.js";
 import { readPayload } from "../intake/read-events.js";
+import type { UncheckedEvent } from "../interpreter/run/inputs.js";
 import { newRun } from "../interpreter/run/new-run.js";
 import { toRunSummary } from "../interpreter/session/to-records.js";
 import type { CreateRequest, CreateResult } from "../journal/commands.js";
 import type { RunRow } from "../journal/rows.js";
 import { merge } from "../merge.js";
 import type { Runtime } from "../worker/runtime.js";
-import { openDelivery, toEvent } from "./delivery.js";
+import { openDelivery, toEvent, withInputs } from "./delivery.js";
 import { identitiesOf, onceIdentity } from "./identity.js";
 
 export interface Admission {
@@ -40,13 +41,19 @@ export async function startByName(
     options.onceKey === undefined
       ? { identity: own && incoming.incident !== null ? { ...own, windowMs: null } : own, otherIdentities }
       : { identity: onceIdentity(name, options.onceKey) };
-  return admitEvent(runtime, pipeline, merge(toEvent(runtime, incoming, team), { pipeline: name }), identities);
+  const event = merge(toEvent(runtime, incoming, team), { pipeline: name });
+  return admitEvent(
+    runtime,
+    pipeline,
+    withInputs(runtime, event, pipeline.definition, incoming, options.inputs),
+    identities,
+  );
 }
 
 export function admitEvent(
   runtime: Runtime,
   pipeline: Pipeline,
-  event: PipelineEvent,
+  event: UncheckedEvent,
   identities: Pick<CreateRequest, "identity" | "otherIdentities">,
 ): Promise<Admission> {
   return admit(runtime, merge(newRun(runtime.definitions.remember(pipeline), event, runtime.services), identities));

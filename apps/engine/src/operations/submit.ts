@@ -5,11 +5,11 @@ import type { SubmitOptions } from "../api/options.js";
 import type { Incoming } from "../intake/incoming.js";
 import { readPayload } from "../intake/read-events.js";
 import type { Runtime } from "../worker/runtime.js";
-import { type Delivery, openDelivery, toEvent } from "./delivery.js";
+import { type Delivery, openDelivery, toEvent, withInputs } from "./delivery.js";
 import { deliveryIdentity, identitiesOf } from "./identity.js";
 import { offerEvents } from "./offer-events.js";
 import { cancelRun } from "./operations.js";
-import { isOpenTo, routeEvent } from "./route-event.js";
+import { findDenial, routeEvent } from "./route-event.js";
 import { admitEvent } from "./starting.js";
 
 /** What became of one event. `error` is the sender's answer if nothing comes of the whole payload. */
@@ -115,7 +115,7 @@ function reportUnmatched(
 async function take(
   runtime: Runtime,
   incoming: Incoming,
-  { source, reading, team }: Delivery,
+  { source, reading, team, sender }: Delivery,
   allowTesting: boolean,
   place: number,
 ): Promise<Outcome> {
@@ -139,10 +139,8 @@ async function take(
     const reason = runtime.services.variables.secrets.maskText(error.message);
     return { ...about, status: "refused", reason, error };
   };
-  if (!(await isOpenTo(team, pipeline))) {
-    const message = `The trigger of "${name}" is not for the team "${team}". Use its own team's token, or add this team to its match.`;
-    return refuse(new StepgateError(message, { code: "forbidden" }));
-  }
+  const denial = await findDenial(pipeline, event, sender);
+  if (denial) return refuse(denial);
   if (incoming.resolved && trigger?.on_resolved !== "run")
     return { ...about, status: "ignored", reason: "The alert is resolved." };
   if (stage === "testing" && !allowTesting) {
@@ -154,7 +152,8 @@ async function take(
     const [identity, ...otherIdentities] = identitiesOf(runtime.loaded, pipeline.definition, incoming, team);
     if (reading.deliveryId !== undefined)
       otherIdentities.push(deliveryIdentity(source.name, reading.deliveryId, place));
-    const { run, result } = await admitEvent(runtime, pipeline, event, { identity, otherIdentities });
+    const given = withInputs(runtime, event, pipeline.definition, incoming);
+    const { run, result } = await admitEvent(runtime, pipeline, given, { identity, otherIdentities });
     if (result.outcome !== "duplicate") return { ...about, status: "accepted", run_id: run.id };
     return { ...about, status: "deduplicated", run_id: result.by, reason: "This event has already started a run." };
   } catch (error) {

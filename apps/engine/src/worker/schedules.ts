@@ -57,10 +57,10 @@ export async function startSchedules(engine: Engine, logger: Logger): Promise<Sc
 
   async function fire(job: Job, at: string, nextSlot: Date | null): Promise<void> {
     if (job.next !== nextSlot) return;
-    const { summary = `Scheduled run of ${job.pipeline}`, severity, labels, team } = job.schedule;
+    const { summary = `Scheduled run of ${job.pipeline}`, severity, labels, team, inputs } = job.schedule;
     try {
       const event = { source: "schedule", summary, severity, labels, data: { scheduled_at: at } };
-      await engine.start(job.pipeline, event, { team, onceKey: `schedule ${at}` });
+      await engine.start(job.pipeline, event, { team, inputs, onceKey: `schedule ${at}` });
     } catch (error) {
       const passes = isStepgateError(error) && PASSING.includes(error.code);
       const then = passes ? " It is tried again until the next slot." : "";

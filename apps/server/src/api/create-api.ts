@@ -49,7 +49,8 @@ async function answer(entry: Route, c: Context, context: ApiContext, tokens: Tok
   let denial: HttpError | undefined;
   try {
     try {
-      identity = authorise(tokens, c.req.raw, entry.access);
+      const param = (name: string): string => c.req.param(name) ?? "";
+      identity = authorise(tokens, c.req.raw, entry.access, (holder) => entry.admits?.(holder, param) === true);
     } catch (error) {
       if (!(entry.takesSignatures && error instanceof HttpError)) throw error;
       denial = error;

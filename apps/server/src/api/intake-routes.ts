@@ -1,6 +1,9 @@
 import { isStepgateError } from "@stepgate/core";
+import { valueAt } from "@stepgate/core/host";
 import type { Engine, Payload, Submission } from "@stepgate/engine";
 import { z } from "zod";
+import { mayStart } from "../access/may-start.js";
+import { hasRole } from "../access/roles.js";
 import { RefusalLog } from "../intake/refusal-log.js";
 import { sourceNameOf, sourceOf } from "../intake/sources.js";
 import { HttpError, statusOf } from "./http-error.js";
@@ -16,7 +19,7 @@ const event = z.unknown().describe("An event, in its source's format");
 const REFUSALS = {
   413: "The body is too large",
   415: "The body is compressed",
-  422: "The event is not valid, or no pipeline takes it",
+  422: "The event or its inputs are not valid, or no pipeline takes it",
 };
 /** Of an event that has several results, the one that its sender cares about most comes first. */
 const RANKS: readonly Submission["status"][] = [
@@ -52,7 +55,7 @@ function eventRoute({ engine, metrics, logger }: ApiContext): Route {
       202: "{status, run_id, pipeline, source, severity, summary, reason, results}",
       400: "The body cannot be parsed, or the source is missing or unknown",
       401: "No token, an unknown one, or a wrong signature",
-      403: "The token may not do this, or the event names a pipeline whose trigger is for another team",
+      403: "The token may not do this, or the event names a pipeline that this sender may not start",
       ...REFUSALS,
       503: "The queue is full, the event's pipeline has errors, or the source did not answer in time; see Retry-After",
     },
@@ -64,7 +67,7 @@ function eventRoute({ engine, metrics, logger }: ApiContext): Route {
       if (sender && !source?.verifies) log.write(message, { team: sender.team });
       else log.writeSparingly(message, source?.name, statusOf(error) ?? 500);
     },
-    async handle({ request, query, team, denial, readBody }) {
+    async handle({ request, query, caller, team, denial, readBody }) {
       const source = sourceOf(engine, request);
       // Before the name is refused, so that a refusal of the body does not tell which names exist.
       const bytes = await readBody(source?.verifies === true);
@@ -72,7 +75,8 @@ function eventRoute({ engine, metrics, logger }: ApiContext): Route {
       if (!source) throw unknownSource(engine, sourceNameOf(request));
 
       const headers = Object.fromEntries(request.headers);
-      const granted = source.verifies ? undefined : { team, allowTesting: query.allow_testing };
+      const asAdmin = hasRole(caller, "admin");
+      const granted = source.verifies ? undefined : { team, asAdmin, allowTesting: query.allow_testing };
       const results = await engine
         .receive({ bytes, headers }, { source: source.name, strategy: query.strategy, ...granted })
         .catch((error: Error) => {
@@ -96,7 +100,8 @@ function runRoute({ engine }: ApiContext): Route {
     method: "POST",
     path: "/pipelines/{name}/run",
     access: "admin",
-    summary: "Start a pipeline by name, in any stage",
+    admits: (identity, param) => mayStart(engine, param("name"), identity),
+    summary: "Start a pipeline by name, in any stage. Also for the users and teams in its may_start",
     query: z.object({ source: z.enum(engine.listSources().map(({ name }) => name)).optional(), strategy }),
     body: event.optional(),
     replies: {
@@ -106,15 +111,24 @@ function runRoute({ engine }: ApiContext): Route {
       ...REFUSALS,
       503: "The queue is full; see Retry-After",
     },
-    async handle({ request, param, query, body }) {
-      // A source may copy a header into the event, and these hold the admin's token.
+    async handle({ request, param, query, body, caller, team }) {
+      if (!hasRole(caller, "admin")) refuseOtherSources(engine, query.source, body);
+      // A source may copy a header into the event, and these hold the caller's token.
       const headers = Object.fromEntries([...request.headers].filter(([name]) => !CREDENTIALS.includes(name)));
-      const run = await engine.start(param("name"), body as Payload | undefined, { ...query, headers });
+      const run = await engine.start(param("name"), body as Payload | undefined, { ...query, headers, team });
       const { severity, summary } = run.normalised_context;
       const status = run.duplicate ? "deduplicated" : "accepted";
       return { status, run_id: run.id, pipeline: run.pipeline_name, source: run.source, severity, summary };
     },
   });
+}
+
+/** This route checks no signature, and a source can bring a team. So only an admin may speak for one. */
+function refuseOtherSources(engine: Engine, chosen: string | undefined, body: unknown): void {
+  const [plain, ...others] = engine.listSources();
+  const claimed = String(valueAt(body, ["source"]));
+  if ((chosen ?? plain?.name) !== plain?.name || others.some(({ name }) => name === claimed))
+    throw new HttpError(403, "Only an admin can start a run in the name of a source. Leave the source out.");
 }
 
 /** One reply for a wrong name, token or signature, so that a guess at a name is not confirmed. The log gets `cause`. */

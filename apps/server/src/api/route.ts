@@ -1,6 +1,7 @@
 import type { JsonValue, Logger } from "@stepgate/core";
 import { checkConfig, describeProblems } from "@stepgate/core/host";
 import type { z } from "zod";
+import type { Identity } from "../access/authorise.js";
 import type { Caller, Role } from "../access/roles.js";
 import type { ServerContext } from "../server-context.js";
 import type { Metrics } from "../telemetry/metrics.js";
@@ -41,6 +42,8 @@ export interface Route<Query = unknown, Body = unknown> {
   /** In OpenAPI's form, such as `/runs/{id}`. */
   readonly path: string;
   readonly access: Access;
+  /** Lets in the holder of a known token who lacks `access`. */
+  admits?(identity: Identity, param: (name: string) => string): boolean;
   /** Whether a signature may stand in for the token. */
   readonly takesSignatures?: boolean;
   readonly summary: string;

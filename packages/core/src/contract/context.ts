@@ -114,7 +114,9 @@ export interface StepReport {
 export interface ChildRunRequest {
   readonly pipeline: string;
   /** Replaces these parts of the parent's event, which the child otherwise inherits. */
-  readonly event?: Partial<Omit<PipelineEvent, "pipeline" | "fingerprint">>;
+  readonly event?: Partial<Omit<PipelineEvent, "pipeline" | "fingerprint" | "inputs">>;
+  /** For the child's `inputs`, which it never inherits. A bad, missing or unknown one makes the call throw. */
+  readonly inputs?: PipelineEvent["inputs"];
 }
 
 export interface ChildRunResult {

@@ -1,4 +1,5 @@
 import type { EscapeMode } from "@stepgate/template";
+import type { FieldValue } from "./field.js";
 import type { Path } from "./json.js";
 
 /** What the loader can learn of a step before it runs. Paths start inside `executor_config`, or a channel's `config`. */
@@ -17,7 +18,12 @@ export interface StepDescription {
   /** How values are escaped in `prompt_template`, or in a notification's `template`. */
   readonly promptEscape?: EscapeMode;
   /** The pipelines that the step runs as children. */
-  readonly pipelines?: readonly { readonly path: Path; readonly name: string }[];
+  readonly pipelines?: readonly {
+    readonly path: Path;
+    readonly name: string;
+    /** All the inputs that it gives, so that the loader can check them. A text may be a template. */
+    readonly inputs?: { readonly path: Path; readonly values: Readonly<Record<string, FieldValue>> };
+  }[];
   /** The operator's guards that apply to the step, whatever its pipeline says. */
   readonly guards?: readonly string[];
   /** Set it if the step asks people for an approval, so that `validate` knows that `requires_approval` can hold after it. */

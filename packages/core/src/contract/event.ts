@@ -1,3 +1,4 @@
+import type { FieldValue } from "./field.js";
 import type { JsonObject, JsonValue } from "./json.js";
 
 /** What started a run, in one shape whatever its source. */
@@ -8,6 +9,8 @@ export interface PipelineEvent {
   readonly summary: string | null;
   readonly labels: Readonly<Record<string, string>>;
   readonly metadata: Readonly<JsonObject>;
+  /** The checked values, defaults included. Only the run of a pipeline that declares `inputs` has them. */
+  readonly inputs?: Readonly<Record<string, FieldValue>>;
   readonly fingerprint: string | null;
   readonly team: string | null;
   /** The payload as it arrived. */

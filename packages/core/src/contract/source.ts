@@ -22,6 +22,8 @@ export interface SourceEvent {
   readonly labels?: Readonly<Record<string, string>>;
   /** Default: the body, if that is a mapping. */
   readonly metadata?: object;
+  /** A mapping of values for the pipeline's `inputs`. The engine checks them, and ignores them if it declares none. */
+  readonly inputs?: unknown;
   /** Names the incident. Its repeats are duplicates while its run is unfinished or recent, and its resolution has it too. */
   readonly fingerprint?: string | null;
   /** Takes the place of `fingerprint` in finding repeats and resolutions, where the fingerprint is only for show. */

@@ -12,6 +12,7 @@ const readingSchema = z.object({
       metadata: z
         .custom((value) => typeof value === "object" && value !== null && !Array.isArray(value), "Expected a mapping")
         .optional(),
+      inputs: z.unknown().optional(),
       fingerprint: text,
       dedupKey: z.string().optional(),
       idempotencyKey: text,

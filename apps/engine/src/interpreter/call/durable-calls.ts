@@ -135,7 +135,7 @@ export class DurableCalls {
     if (!earlier || spent) {
       if (this.#isLate()) return this.invocation.timeOut();
       const check = (changes: object): unknown => toPlainData(changes, "The child's event", services.limits);
-      const event = { ...scope.childEvent(request.event ?? {}, check), pipeline: request.pipeline, fingerprint: null };
+      const event = { ...scope.childEvent(request, check), pipeline: request.pipeline, fingerprint: null };
       this.#session.write({
         kind: "child",
         child: services.newChild(request.pipeline, event, run, definition, origin),

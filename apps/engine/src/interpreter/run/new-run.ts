@@ -11,6 +11,7 @@ import { shareEvent } from "../../shared-parts.js";
 import { templateOptions } from "../session/run-context.js";
 import { Scope } from "../session/scope.js";
 import type { Services } from "../session/services.js";
+import { type UncheckedEvent, withCheckedInputs } from "./inputs.js";
 
 type Setting = Pick<Services, "clock" | "limits" | "variables">;
 
@@ -20,6 +21,7 @@ const OUTSIDE_DATA = [
   "summary",
   "labels",
   "metadata",
+  "inputs",
   "fingerprint",
   "raw",
   "received_at",
@@ -33,13 +35,14 @@ interface Lineage {
 
 export function newRun(
   pipeline: Pipeline,
-  written: PipelineEvent,
+  given: UncheckedEvent,
   setting: Setting,
   { ancestors = [], origin, rerunOf }: Lineage = {},
 ): NewRun {
   const { definition, hash, json } = pipeline;
   const now = setting.clock.now();
   const id = timeOrderedId(now);
+  const written = withCheckedInputs(given, definition, id, setting);
   // A fan-out can wake its run once for each item in the event, and SQLite writes the run's whole row each time.
   const stored = nodesOf(definition).some(({ kind }) => kind === "fan_out") ? shareEvent(written) : written;
   const { value: event, masks } = setting.variables.masker.maskFields(stored, OUTSIDE_DATA);

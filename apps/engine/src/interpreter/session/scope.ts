@@ -1,4 +1,4 @@
-import type { CheckedOutput, PipelineEvent } from "@stepgate/core";
+import type { CheckedOutput, ChildRunRequest, PipelineEvent } from "@stepgate/core";
 import { isRecord, valueAt } from "@stepgate/core/host";
 import { STARTED } from "@stepgate/core/template";
 import { type NodeDefinition, type PipelineDefinition, variableName } from "../../definition/definition.js";
@@ -50,6 +50,8 @@ export class Scope {
       ...(summary === null ? undefined : { summary }),
       ...definition.vars,
       ...included,
+      // Only if they are declared, so that they hide nothing in a pipeline from before there were inputs.
+      ...(definition.inputs && { inputs: event.inputs ?? {} }),
       pipeline_run_id: run.id,
       pipeline_name: definition.name,
       steps: this.steps,
@@ -65,8 +67,9 @@ export class Scope {
     return this.#eventBytes;
   }
 
-  /** A child's event, which shares what it takes over unchanged. `check` copies the rest. */
-  childEvent(changes: Partial<PipelineEvent>, check: (changes: object) => unknown): PipelineEvent {
+  /** A child's event, which shares what it takes over unchanged. `check` copies the rest. It has only the inputs that are given. */
+  childEvent({ event, inputs = {} }: ChildRunRequest, check: (changes: object) => unknown): PipelineEvent {
+    const changes = { ...event, inputs };
     this.#shared ??= shareEvent(this.#restored);
     const inherited = this.#shared.metadata;
     const kept = Object.entries(changes.metadata ?? {}).filter(

@@ -14,6 +14,6 @@ export function pipelinesInForce(engine: Engine, name: string): PipelineDefiniti
     else if (typeof value === "object" && value !== null) Object.values(value).forEach(collect);
   };
   // The loop also visits the names that it adds.
-  for (const reached of names) collect(loaded.get(reached)?.steps);
+  for (const reached of names) collect([loaded.get(reached)?.steps, loaded.get(reached)?.finally]);
   return [...names].flatMap((reached) => loaded.get(reached) ?? []);
 }

@@ -1,12 +1,13 @@
 import { isStepgateError } from "@stepgate/core";
+import type { FieldError } from "@stepgate/core/host";
 import type { PipelineDefinition } from "@stepgate/engine";
 import { html } from "hono/html";
-import { hasRole } from "../../access/roles.js";
+import { mayStart } from "../../access/may-start.js";
 import { card, facts, type Html, link, notice, tag } from "../parts/elements.js";
 import { isStale } from "../parts/form-keys.js";
 import { count, dollars } from "../parts/format.js";
 import { graph } from "../parts/graph.js";
-import { heading, page } from "../parts/layout.js";
+import { errorPage, heading, page } from "../parts/layout.js";
 import { runList, testingTag } from "../parts/run-list.js";
 import { notFound, type PageRoute, param, readForm, type Visit } from "../visit.js";
 import { fileName, nextScheduled, problemList, triggerOf } from "./about.js";
@@ -18,24 +19,32 @@ const RECENT_RUNS = 5;
 
 export const pipelineRoutes: readonly PageRoute[] = [
   { method: "GET", path: "/pipelines/:name", access: "viewer", handle: (visit) => pipelinePage(visit) },
-  { method: "POST", path: "/pipelines/:name/run", access: "admin", handle: runNow },
+  { method: "POST", path: "/pipelines/:name/run", access: "viewer", handle: runNow },
 ];
 
 async function runNow(visit: Visit): Promise<Response> {
-  const form = await readForm(visit);
+  const { engine, caller } = visit;
   const name = param(visit, "name");
-  const inForce = pipelinesInForce(visit.engine, name);
+  const form = await readForm(visit);
+  if (!mayStart(engine, name, { caller, team: undefined }))
+    return errorPage(
+      visit,
+      403,
+      `This needs the role admin, and yours is ${caller?.role}. The pipeline's may_start can list others.`,
+    );
+  const inForce = pipelinesInForce(engine, name);
   const [definition] = inForce;
   if (definition && isStale(form, inForce)) {
     const message = `The pipeline has changed since this form was opened, or one that it calls has, so no run was started. It is in ${definition.stage}. Read it, and start again.`;
     return pipelinePage(visit, { form, status: 409, message });
   }
   try {
-    const { id } = await startFromForm(visit.engine, name, form);
+    const { id } = await startFromForm(engine, name, form);
     return visit.http.redirect(visit.links.run(id), 303);
   } catch (error) {
     if (!isStepgateError(error) || error.code !== "bad_event") throw error;
-    return pipelinePage(visit, { form, status: 400, message: error.message });
+    const errors = "inputs" in error ? (error.inputs as FieldError[]) : undefined;
+    return pipelinePage(visit, { form, status: 400, message: error.message, errors });
   }
 }
 
@@ -61,7 +70,7 @@ async function pipelinePage(visit: Visit, refusal?: Refusal): Promise<Response> 
       link(links.to(["pipelines"]), "Pipelines"),
       definition &&
         html`${testingTag(definition)}${definition.tags?.map((text) => tag(text))}<span>${definition.description}</span>`,
-      definition && hasRole(caller, "admin") && runNowForm(visit, definition, refusal),
+      definition && mayStart(engine, name, { caller, team: undefined }) && runNowForm(visit, definition, refusal),
     ),
     hasErrors && notice("bad", `This file has errors. ${consequence}`),
     problems.length > 0 && card("Load problems", problemList(visit, problems, file)),
@@ -85,6 +94,7 @@ function about(visit: Visit, definition: PipelineDefinition): Html {
     ["Trigger", triggerOf(definition)],
     ["Schedule", schedule && html`<code>${schedule.cron}</code> ${schedule.timezone}`],
     ["Next run", nextScheduled(visit, definition.name)],
+    ["May start", definition.may_start && ["admins", ...definition.may_start].join(", ")],
     ["Budget", limits.filter(Boolean).join(", ")],
     ["One at a time for", key && html`<code>${key}</code>`],
   ])}</div>`;

@@ -1,10 +1,12 @@
-import { isRecord } from "@stepgate/core/host";
-import type { Engine, PipelineDefinition, StartedRun } from "@stepgate/engine";
-import { parseLossless } from "@stepgate/json-fields";
+import type { FieldSchema } from "@stepgate/core";
+import type { FieldError } from "@stepgate/core/host";
+import type { Engine, PipelineDefinition, PipelineInfo, StartedRun } from "@stepgate/engine";
 import { html } from "hono/html";
-import { type Html, notice } from "../parts/elements.js";
+import { fold, type Html, notice } from "../parts/elements.js";
+import { controlName, fieldControls, postedFields } from "../parts/fields.js";
 import { onceField, onceKeyOf, versionField } from "../parts/form-keys.js";
-import { badInput, type Form, type Visit } from "../visit.js";
+import type { Form, Visit } from "../visit.js";
+import { eventFields, readEvent } from "./event-fields.js";
 import { pipelinesInForce } from "./in-force.js";
 
 /** A form that came back, with what was typed in it and what was wrong. */
@@ -12,7 +14,11 @@ export interface Refusal {
   readonly form: Form;
   readonly status: 400 | 409;
   readonly message: string;
+  /** Those of single inputs, which `message` has too. */
+  readonly errors?: readonly FieldError[];
 }
+
+const EVENT_CONTROLS = ["summary", "severity", "labels", "data"];
 
 export function runNowForm(
   { engine, links }: Visit,
@@ -20,20 +26,29 @@ export function runNowForm(
   refusal: Refusal | undefined,
 ): Html {
   const { name, stage } = definition;
-  const typed = refusal?.form;
+  const { fields, reads } = fieldsOf(engine, name);
+  const { form: typed, errors } = refusal ?? {};
   const effect =
     stage === "testing"
       ? "In testing, notifications are only logged. Steps that call a service or run a script do run."
       : "This pipeline is in production.";
+  const summary = html`<label>Summary <input name="summary" value="${typed?.("summary")}" placeholder="Optional"></label>`;
+  const rest = html`<div class="stack">
+    <label>Severity <input name="severity" value="${typed?.("severity")}"></label>
+    <label>Labels, one a line <textarea name="labels" rows="2" placeholder="service=checkout" autocapitalize="off">${typed?.("labels")}</textarea></label>
+    <label>Data, as a JSON object <textarea name="data" rows="2" placeholder="{}" autocapitalize="off">${typed?.("data")}</textarea></label>
+  </div>`;
+  const isRestFilled = ["severity", "labels", "data"].some((control) => typed?.(control));
+  const hasData = reads.some(([root]) => root === "metadata");
   return html`<details class="menu" id="run-now" ${refusal && "open"}>
     <summary class="button primary">Run now…</summary>
     <form class="card stack" method="post" action="${links.to(["pipelines", name, "run"])}">
-      ${refusal && notice("bad", refusal.message)}
+      ${refusal && notice("bad", errors ? `No run was started. Check ${errors.map((error) => error.name).join(", ")}.` : refusal.message)}
       ${onceField()}${versionField(pipelinesInForce(engine, name))}
-      <label>Summary <input name="summary" value="${typed?.("summary")}" placeholder="Optional, as is all below"></label>
-      <label>Severity <input name="severity" value="${typed?.("severity")}"></label>
-      <label>Labels, one a line <textarea name="labels" rows="2" placeholder="service=checkout" autocapitalize="off">${typed?.("labels")}</textarea></label>
-      <label>Data, as a JSON object <textarea name="data" rows="2" placeholder="{}" autocapitalize="off">${typed?.("data")}</textarea></label>
+      ${fieldControls(fields, { id: "run-now", typed, errors })}
+      ${hasData && html`<p class="quiet small">Under metadata, a value that is JSON, such as 3 or ["a", "b"], is read as JSON.</p>`}
+      ${summary}
+      ${Object.keys(fields).length > 0 ? fold("run-now-more", "More", rest, isRestFilled) : rest}
       <p class="quiet small">${effect}</p>
       <button class="primary">Start the run</button>
     </form>
@@ -41,33 +56,26 @@ export function runNowForm(
 }
 
 export function startFromForm(engine: Engine, pipeline: string, form: Form): Promise<StartedRun> {
+  const { fields, reads, inputs } = fieldsOf(engine, pipeline);
   const event = {
     source: "manual",
     summary: form("summary") || undefined,
     severity: form("severity") || undefined,
-    labels: readLabels(form("labels")),
-    data: readData(form("data")),
+    ...readEvent(reads, form),
   };
-  return engine.start(pipeline, event, { onceKey: onceKeyOf(form, ["summary", "severity", "labels", "data"]) });
+  return engine.start(pipeline, event, {
+    inputs: inputs && postedFields(inputs, form),
+    onceKey: onceKeyOf(form, [...EVENT_CONTROLS, ...Object.keys(fields).map(controlName)]),
+  });
 }
 
-function readLabels(text: string): Record<string, string> {
-  const lines = text.split("\n").filter((line) => line.trim() !== "");
-  return Object.fromEntries(
-    lines.map((line): [string, string] => {
-      const split = line.indexOf("=");
-      const name = line.slice(0, Math.max(0, split)).trim();
-      return name ? [name, line.slice(split + 1).trim()] : badInput(`Write the label "${line}" as name=value.`);
-    }),
-  );
-}
-
-function readData(text: string): Readonly<Record<string, unknown>> {
-  let value: unknown;
-  try {
-    value = parseLossless(text || "{}");
-  } catch (error) {
-    badInput(`The data is not JSON: ${(error as Error).message}`);
-  }
-  return isRecord(value) ? value : badInput('The data must be a JSON object, such as {"host": "db-1"}.');
+/** The pipeline's inputs or, if it has none, what it reads of an event. */
+function fieldsOf(
+  engine: Engine,
+  name: string,
+): Pick<PipelineDefinition, "inputs"> & { fields: Record<string, FieldSchema>; reads: PipelineInfo["eventReads"] } {
+  const info = engine.listPipelines().find(({ definition }) => definition?.name === name);
+  const inputs = info?.definition?.inputs;
+  const reads = inputs ? [] : (info?.eventReads ?? []);
+  return { inputs, reads, fields: inputs ?? eventFields(reads) };
 }

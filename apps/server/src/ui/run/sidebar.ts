@@ -12,7 +12,14 @@ const NOTIFICATION_TONES = { pending: "busy", sent: "good", muted: "idle", faile
 
 export function sidebar(view: RunView): Content {
   const feedback = isFinal(view.run.status) && feedbackForm(view, null);
-  return [feedback && card("Feedback", feedback), timeline(view), event(view), notifications(view), details(view)];
+  return [
+    feedback && card("Feedback", feedback),
+    inputs(view),
+    timeline(view),
+    event(view),
+    notifications(view),
+    details(view),
+  ];
 }
 
 function timeline({ run }: RunView): Content {
@@ -34,6 +41,11 @@ function timeline({ run }: RunView): Content {
     </li>`;
   });
   return card("Timeline", html`<ol class="timeline">${rows}</ol>`);
+}
+
+function inputs({ run: { normalised_context: given } }: RunView): Content {
+  const rows = Object.entries(given.inputs ?? {}).map(([name, value]) => [name, shorten(String(value), 300)] as const);
+  return rows.length > 0 && card("Inputs", facts(rows));
 }
 
 function event({ run: { normalised_context: given } }: RunView): Html {

@@ -183,6 +183,11 @@ test.each([
   ["guards: {g: {freezes: [{cron: '0 0 30 2 *', hours: 1}]}}", "guards.g.freezes.0.cron", /never fires/],
   ["guards: {g: {freezes: [{cron: '@daily', hours: 1, timezone: Mars}]}}", "guards.g.freezes.0.timezone", /zone/],
   ["guards: {g: {freezes: [{cron: '${UNSET_CRON}', hours: 1}]}}", "guards.g", /UNSET_CRON/],
+  [
+    "guards: {g: {freezes: [{from: 2027-01-02T00:00:00Z, to: 2027-01-01T00:00:00Z}]}}",
+    "guards.g.freezes.0.to",
+    /later/,
+  ],
   ["guard: {g: {requires_approval: true}}", "guard", /Did you mean "guards"/],
   ["security: {guards: {g: {requires_approval: true}}}", "security.guards", /no effect/],
 ])("the config %s is refused", async (text, path, message) => {

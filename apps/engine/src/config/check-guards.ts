@@ -19,9 +19,11 @@ export async function checkGuards(guards: Settings["guards"], source: YamlSource
     }
     if (Object.values(guard).every((value) => value === undefined))
       refuse('This guard sets nothing. Give it "rate_limit", "freezes" or "requires_approval".');
-    for (const [index, { cron, timezone = "UTC" }] of (guard.freezes ?? []).entries()) {
+    for (const [index, { cron, timezone = "UTC", from, to }] of (guard.freezes ?? []).entries()) {
       const problem = cron === undefined ? undefined : await findCronProblem(cron, timezone);
       if (problem) refuse(problem.message, "freezes", index, problem.key);
+      if (from && to && Date.parse(to) <= Date.parse(from))
+        refuse('"to" must be later than "from".', "freezes", index, "to");
     }
     const problem = findKeyProblem(guard.rate_limit?.key ?? "");
     if (problem) refuse(problem, "rate_limit", "key");

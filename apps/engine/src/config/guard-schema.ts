@@ -14,8 +14,6 @@ const freeze = z
     const isRepeating = cron !== undefined && hours !== undefined && (from ?? to) === undefined;
     const isSingle = from !== undefined && to !== undefined && (cron ?? hours ?? timezone) === undefined;
     if (!isRepeating && !isSingle) context.addIssue('A freeze needs either "cron" and "hours", or "from" and "to".');
-    else if (isSingle && Date.parse(to) <= Date.parse(from))
-      context.addIssue({ code: "custom", path: ["to"], message: '"to" must be later than "from".' });
   });
 
 /** An entry of `guards` in the config. */

@@ -165,7 +165,8 @@ describe("a rerun", () => {
     await expect(rerun("tidy")).rejects.toThrow(/every rerun runs again/);
     const run = await rerun("b");
     expect(run.steps.filter(({ copied }) => copied).map(({ name }) => name)).toEqual(["call"]);
-    expect(statuses(run)).toMatchObject({ b: "completed" });
+    expect(statuses(run)).toEqual({ call: "completed", b: "completed", tidy: "completed" });
+    expect(said(run)).toBe("new");
   });
 });
 

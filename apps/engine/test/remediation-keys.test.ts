@@ -9,7 +9,10 @@ import { callsChild, pipeline, setUp } from "./support.js";
 class Described extends BaseExecutor {
   name = "described";
   configSchema = z.looseObject({});
-  checks = { signed: { configSchema: z.object({}), describe: () => ({ asksApproval: true }), run: async () => ({}) } };
+  checks = {
+    guarded: { configSchema: z.object({}), describe: () => ({ guards: ["plain"] }), run: async () => ({}) },
+    signed: { configSchema: z.object({}), describe: () => ({ asksApproval: true }), run: async () => ({}) },
+  };
   describe = ({ executor_config }) => executor_config;
   describeCall = () => ({ args: [] });
   execute = async () => ({ confidence: 1, summary: "" });
@@ -132,8 +135,12 @@ describe("a step's guards", () => {
     [{ name: "a", guards: ["constructor"] }, /^error steps.0.guards.0: There is no guard/],
     [described("a", { guards: ["other"] }), /^error steps.0.executor_config: There is no guard "other"/],
     [
-      { name: "a", verifier: { executor: "described", executor_config: { guards: ["plain"] } } },
-      /^error steps.0.verifier.executor_config: .*Make it a step/,
+      { name: "a", verifier: { executor: "described", executor_config: { guards: ["other"] } } },
+      /^error steps.0.verifier.executor_config: There is no guard/,
+    ],
+    [
+      { name: "a", deterministic_checks: [{ type: "guarded" }] },
+      /^error steps.0.deterministic_checks.0: .*Make it a step/,
     ],
   ])("%j is an error", (step, pattern) => expectProblems(pipeline([step]), [pattern]));
 
@@ -221,6 +228,12 @@ test.each([
 ])("the trigger %j", (trigger, patterns) =>
   expectProblems(withFinally([{ parallel: { name: "group", steps: ["branch"] } }], ["last"], { trigger }), patterns),
 );
+
+test("a pipeline with a bad cancel_before keeps its events from a later trigger", async () => {
+  const broken = pipeline(["a"], { trigger: { on_resolved: "cancel", cancel_before: "b" } });
+  const { engine } = await load([broken, pipeline(["a"], { name: "rest", trigger: {} })]);
+  await expect(engine.submit({})).rejects.toMatchObject({ code: "bad_pipeline" });
+});
 
 test("a step that waits for an event marks its pipeline", async () => {
   const { definition } = await load(withFinally(["a"], [described("b", { awaitsEvents: true })]));

@@ -97,7 +97,8 @@ export class Catalog {
       this.#byName = new Map(pipelines.map((pipeline) => [pipeline.definition.name, pipeline]));
       this.#triggers = set.files.flatMap(({ inForce, pipeline, place }): Triggered | [] => {
         if (inForce?.pipeline) return { pipeline: inForce.pipeline, isBroken: false };
-        const isReadable = !hasErrors(place.problems.filter(({ path }) => path[0] === "trigger"));
+        const ofTrigger = place.problems.filter(({ path }) => path[0] === "trigger" && path[1] !== "cancel_before");
+        const isReadable = !hasErrors(ofTrigger);
         return pipeline && isReadable && !this.find(pipeline.definition.name) ? { pipeline, isBroken: true } : [];
       });
     });

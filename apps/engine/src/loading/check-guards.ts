@@ -1,4 +1,6 @@
+import type { StepDescription } from "@stepgate/core";
 import { compile } from "@stepgate/core/template";
+import type { Settings } from "../config/schema.js";
 import { didYouMean } from "../did-you-mean.js";
 import type { Place } from "./place.js";
 import type { PipelineFile } from "./read-pipeline.js";
@@ -8,6 +10,11 @@ export interface GuardUse {
   readonly name: string;
   /** Where the pipeline lists it, or else the config for which the executor named it. */
   readonly place: Place;
+}
+
+/** Those that an executor names for the step, the verifier or the judge at this place. */
+export function imposedGuards({ guards = [] }: StepDescription, place: Place): GuardUse[] {
+  return guards.map((name) => ({ name, place: place.at("executor_config") }));
 }
 
 /** Checks that each guard of a step exists, and that its key can be rendered there. */
@@ -25,7 +32,7 @@ export async function checkStepGuards(uses: readonly GuardUse[], executor: strin
     );
     for (const { path } of compile(key).references.filter(({ guarded }) => !guarded)) {
       const subject = `The rate_limit.key of the guard "${use.name}" reads ${path.slice(0, 2).join(".")}`;
-      const noCall = hasCall ? undefined : `the ${executor} executor does not describe its calls`;
+      const noCall = hasCall || path.length === 1 ? undefined : `the ${executor} executor does not describe its calls`;
       const lack = path[0] === "call" ? noCall : scope.explainAbsence(path);
       if (lack)
         use.place.error(`${subject}, but ${lack}, so it would refuse every call. Change the key or the pipeline.`);
@@ -35,15 +42,13 @@ export async function checkStepGuards(uses: readonly GuardUse[], executor: strin
   }
 }
 
-export function findGuard({ name, place }: GuardUse, scope: Scope): Guards[string] | undefined {
+export function findGuard({ name, place }: GuardUse, scope: Scope): Settings["guards"][string] | undefined {
   const { guards } = scope.reading.settings;
   if (Object.hasOwn(guards, name)) return guards[name];
   const fix = didYouMean(name, Object.keys(guards)) ?? 'Add it under "guards" in the config.';
   place.error(`There is no guard "${name}". ${fix}`);
   return undefined;
 }
-
-type Guards = Scope["reading"]["settings"]["guards"];
 
 /** Reports each step that needs an approval which neither its pipeline nor any pipeline above it asks for. */
 export function checkApprovalGuards(files: readonly PipelineFile[]): void {

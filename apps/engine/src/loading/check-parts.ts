@@ -3,6 +3,7 @@ import { type ConfigCheck, isRecord, type JsonSchema, jsonSchemaOf, toStepgateEr
 import type { z } from "zod";
 import type { CheckDefinition, ExecutorUse, NotificationDefinition } from "../definition/definition.js";
 import type { Registry } from "../executors/registry.js";
+import { checkStepGuards, imposedGuards } from "./check-guards.js";
 import type { Place, Written } from "./place.js";
 import type { Scope } from "./scope.js";
 import { checkSchema } from "./step-schema.js";
@@ -25,7 +26,7 @@ export async function checkReviewer<Use extends ExecutorUse>(
   scope: Scope,
 ): Promise<Use> {
   const { use, description } = await checkExecutorUse(written, step, place, scope);
-  refuseGuards(description, place.at("executor_config"));
+  await checkStepGuards(imposedGuards(description, place), use.executor, scope);
   return use;
 }
 
@@ -133,10 +134,10 @@ function describePart<Value>(
   }
 }
 
-/** Guards are checked before a step's own call, so any other use of a guarded action would be a way round them. */
+/** Guards are not checked before a check or a notification, so either would be a way round them. */
 function refuseGuards({ guards: [guard] = [] }: StepDescription, place: Place): void {
   if (guard !== undefined)
-    place.error(`This has the guard "${guard}", which can be checked only for a step's own call. Make it a step.`);
+    place.error(`This has the guard "${guard}", which can be checked only for a step. Make it a step.`);
 }
 
 /** An unset variable is no fault of the pipeline, which may be checked where the secrets are not. */

@@ -6,7 +6,7 @@ export class EventReads {
   get paths(): (readonly string[])[] {
     const isInsideAnother = (path: readonly string[]): boolean =>
       path.some((_, length) => this.#paths.has(JSON.stringify(path.slice(0, length))));
-    return [...this.#paths.values()].filter((path) => !isInsideAnother(path));
+    return [...this.#paths.values()].filter((path) => !isInsideAnother(path)).sort();
   }
 
   add(read: readonly string[]): void {

@@ -103,7 +103,9 @@ export async function readPipeline(source: YamlSource, reading: Reading): Promis
     executors: [...reading.executors],
     env_names: [...reading.envNames],
   };
-  checkCancelBefore(definition, place.at("trigger", "cancel_before"), reading);
+  // A step that could not be read may be the one that it names.
+  if (steps.length === written.steps.length)
+    checkCancelBefore(definition, place.at("trigger", "cancel_before"), reading);
   for (const path of definition.include) reading.eventReads.add(path.split("."));
   const eventReads = reading.eventReads.paths;
   return { name, place, children, unapproved, eventReads, pipeline: toPipeline(JSON.stringify(definition)) };

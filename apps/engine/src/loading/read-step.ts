@@ -4,7 +4,7 @@ import { z } from "zod";
 import type { CheckDefinition, Gate, Grounding, StepDefinition, Verifier } from "../definition/definition.js";
 import { variableName } from "../definition/definition.js";
 import { didYouMean } from "../did-you-mean.js";
-import { checkStepGuards } from "./check-guards.js";
+import { checkStepGuards, imposedGuards } from "./check-guards.js";
 import { checkCheck, checkExecutorUse, checkNotification, checkReviewer } from "./check-parts.js";
 import type { Place, Written } from "./place.js";
 import type { Reading } from "./reading.js";
@@ -58,8 +58,7 @@ export async function readStep(
   const { executor, executor_config } = use;
   if (description.asksApproval) scope.reading.approvals.set(name, place.at("name"));
   const listed = (written.guards ?? []).map((name, index) => ({ name, place: place.at("guards", index) }));
-  const imposed = (description.guards ?? []).map((name) => ({ name, place: place.at("executor_config") }));
-  await checkStepGuards([...listed, ...imposed], executor, scope);
+  await checkStepGuards([...listed, ...imposedGuards(description, place)], executor, scope);
   checkPoll(written, place.at("poll"), outer);
   const verifier = await readVerifier(written, place.at("verifier"), scope.with(["review_prompt"]));
   const grounding = await readGrounding(written, place.at("grounding"), scope.with(["review_prompt"]));

@@ -67,11 +67,11 @@ test("without inputs, the form has a field for each label and data key that the 
   const admin = await site.signIn("operator");
   const names = [...(await admin.read("/pipelines/plain")).matchAll(/name="field\.([^"]+)"/g)].map(([, name]) => name);
   expect(names).toEqual([
-    "metadata.order.amount",
     "labels.service",
-    "metadata.hosts",
-    "metadata.version",
     "labels.zone",
+    "metadata.hosts",
+    "metadata.order.amount",
+    "metadata.version",
   ]);
 
   const typed = {

@@ -39,6 +39,7 @@ export class StandInExecutor extends BaseExecutor {
   override readonly configJsonSchema: BaseExecutor["configJsonSchema"];
   override readonly reentrant: boolean | undefined;
   override readonly agentKey: string | null | undefined;
+  override readonly describeCall: BaseExecutor["describeCall"];
   override readonly checks: Readonly<Record<string, CheckType>>;
   override readonly channels: Readonly<Record<string, NotificationChannel>>;
 
@@ -52,6 +53,7 @@ export class StandInExecutor extends BaseExecutor {
     this.configJsonSchema = real.configJsonSchema;
     this.reentrant = real.reentrant;
     this.agentKey = real.agentKey;
+    this.describeCall = real.describeCall?.bind(real);
     this.checks = mapValues(real.checks, (check) => standInCheck(check, stage));
     this.channels = mapValues(real.channels, (channel) => standInChannel(channel, stage));
   }

@@ -19,6 +19,10 @@ const ASSUMED = {
   "config.yaml": stringify({
     executors: { gateway: { url: "ws://127.0.0.1:9100/rpc", token: "unused" } },
     security: { allow_shell_checks: true },
+    auth: {
+      users: ["ana", "ben"].map((name) => ({ name, role: "approver" })),
+      teams: [{ name: "payments", token: "payments-token" }],
+    },
   }),
   "pipelines/inspect-host.yaml": stringify({ name: "inspect-host", steps: [ask("ask")] }),
   "environments/web-1.yaml": machine("web-1"),

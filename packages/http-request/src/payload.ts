@@ -20,7 +20,8 @@ export interface PayloadConfig extends RequestConfig {
 export function describeWithPayload(config: PayloadConfig): StepDescription {
   const { templates, problems } = describeRequest(config);
   const quoted = config.native_types === undefined ? sentAsText(config.payload, ["payload"]) : [];
-  return { problems: [...problems, ...quoted], templates: [...templates, { path: ["payload"], env: true }] };
+  const payload = { path: ["payload"], env: true, ...(config.native_types && { native: true }) };
+  return { problems: [...problems, ...quoted], templates: [...templates, payload] };
 }
 
 /** The `form`, or else the `payload`. The strings are rendered first and the whole is encoded after, so no value can change its shape. */

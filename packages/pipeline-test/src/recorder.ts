@@ -44,13 +44,13 @@ export class Recorder {
 export function renderConfig(config: unknown, description: StepDescription | undefined, context: RunContext): unknown {
   let rendered: unknown = JSON.parse(JSON.stringify(config ?? {}));
   for (const described of description?.templates ?? []) {
-    const { path, variables = [] } = described;
+    const { path, native, variables = [] } = described;
     const template = valueAt(rendered, path);
     if (template === undefined) continue;
     refuseAsExecutor(template, described, context);
     // Only the executor can render a template with variables of its own.
     if (variables.length > 0) continue;
-    const value = context.renderValue(template);
+    const value = context.renderValue(template, { native });
     if (path.length === 0) rendered = value;
     else Reflect.set(valueAt(rendered, path.slice(0, -1)) as object, path.at(-1) ?? "", value);
   }

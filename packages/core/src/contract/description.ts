@@ -9,9 +9,10 @@ export interface StepDescription {
   readonly templates?: readonly {
     readonly path: Path;
     readonly env?: boolean;
-    /** As they are given to `render`, so that `validate` and `test` can find what a run would refuse or garble. */
+    /** As they are given to `render` or `renderValue`, so that `validate` and `test` can find what a run would refuse or garble. */
     readonly escape?: EscapeMode;
     readonly strict?: boolean;
+    readonly native?: boolean;
     /** Variables that the executor itself defines there. */
     readonly variables?: readonly string[];
   }[];

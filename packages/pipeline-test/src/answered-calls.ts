@@ -11,7 +11,8 @@ import type {
   WaitOutcome,
   WaitRequest,
 } from "@stepgate/core";
-import { checkWaitRequest, takesDecision } from "@stepgate/core/host";
+import { approvalTerms, checkWaitRequest, takesDecision } from "@stepgate/core/host";
+import { storeApproval } from "./approvals.js";
 import { offerAnswer } from "./offer-answer.js";
 import { perform } from "./perform.js";
 import type { Call } from "./script.js";
@@ -28,6 +29,7 @@ export class AnsweredCalls {
     private readonly path: readonly Level[],
     private readonly real: ExecutionContext,
     private readonly stage: Stage,
+    private readonly onlyWaits: boolean = false,
   ) {
     this.context = Object.assign(Object.create(real), {
       // `${NAME}` stays as it is written, so no secret is needed. What it would be escaped as is then unknown.
@@ -60,6 +62,10 @@ export class AnsweredCalls {
 
   /** As in a real run, a retry keeps an answer that came, and asks again if none did. */
   async #wait(key: string, taker: BaseExecutor, request: WaitRequest = {}): Promise<WaitOutcome> {
+    const endsByItself = this.onlyWaits || request.event !== undefined || request.kind === "timer";
+    if (endsByItself && !this.stage.script.find(this.#callOf(key)))
+      return this.real.waitFor(key, { ...request, announce: undefined });
+
     const wait = this.#open(taker, request);
     const expired = new Error("The wait expired.");
     const settle = async (): Promise<JsonValue> => {
@@ -75,7 +81,8 @@ export class AnsweredCalls {
       return offered.value;
     };
     // An expiry is remembered only for this attempt, which may be entered again after a child pipeline.
-    return this.real.once(JSON.stringify(["outcome", key, this.real.attempt]), async (): Promise<WaitOutcome> => {
+    const memo = JSON.stringify(["outcome", key, this.real.attempt]);
+    const outcome = await this.real.once(memo, async (): Promise<WaitOutcome> => {
       try {
         return { status: "settled", value: await this.real.once(JSON.stringify(["wait", key]), settle) };
       } catch (thrown) {
@@ -83,6 +90,9 @@ export class AnsweredCalls {
         throw thrown;
       }
     });
+    if (outcome.status === "settled" && approvalTerms(wait))
+      await storeApproval(key, outcome.value, this.real, this.stage.engine());
+    return outcome;
   }
 
   #open(taker: BaseExecutor, request: WaitRequest): Wait {

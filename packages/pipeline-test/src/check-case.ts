@@ -6,6 +6,7 @@ import type { YamlSource } from "@stepgate/yaml-file";
 import { errorsOf, type Project } from "./project.js";
 import { asFirstBranch, type Level, levelsOf, namesOf, recordNamesOf } from "./step-names.js";
 import {
+  type Action,
   type Answer,
   CALL_KEYS,
   CHECK_KEYS,
@@ -19,6 +20,8 @@ import {
 
 type Paths = readonly (readonly Level[])[];
 type Report = (path: Path, message: string) => void;
+
+const ACTION_KEYS = { for_seconds: "pause", event: "send", source: "send", headers: "send" } as const;
 
 /** Every step of the pipeline and of its children. A child that does not load is reported to `source`. */
 export async function listSteps(project: Project, source: YamlSource, name = project.pipeline): Promise<Paths> {
@@ -43,9 +46,10 @@ async function childrenOf({ executors }: Project, step: StepDefinition): Promise
 export function checkCase(testCase: TestCase, paths: Paths, project: Project, report: Report): void {
   const having = (has: (step: StepDefinition) => unknown): Paths =>
     paths.filter((path) => has(path.at(-1)?.step ?? ({} as StepDefinition)));
+  const called = having(({ executor }) => executor);
   const sections = [
-    ["steps", "step", having(({ executor }) => executor)],
-    ["answers", "step", having(({ executor }) => executor)],
+    ["steps", "step", called],
+    ["answers", "step", called],
     ["verifiers", "step with a verifier", having(({ verifier }) => verifier)],
     ["judges", "step with grounding", having(({ grounding }) => grounding)],
     ["checks", "step with checks", having(({ checks }) => checks?.length)],
@@ -62,7 +66,14 @@ export function checkCase(testCase: TestCase, paths: Paths, project: Project, re
     }
   }
 
-  checkSource(testCase, project, report);
+  checkSource(testCase, project, [], report);
+  checkUsedUp(testCase, project, report);
+  for (const [index, action] of testCase.meanwhile.entries()) {
+    const at = ["meanwhile", index];
+    checkAction(action, project, at, report);
+    const reportStep = (message: string): void => report([...at, "during"], message);
+    if (action.during !== undefined) resolve(action.during, "step", called, namesOf, reportStep);
+  }
 
   const { expect } = testCase;
   const topLevel = paths.filter((path) => path.length === 1 && path[0]?.alias === undefined);
@@ -103,11 +114,30 @@ function checkCall(standIn: Conduct, at: Path, report: Report): void {
   report(at, 'This stand-in has no "confidence". Give one from 0 to 1, or "error", or "no_answer: true".');
 }
 
-function checkSource({ source, headers }: TestCase, { engine }: Project, report: Report): void {
+function checkUsedUp({ used_up }: TestCase, { engine }: Project, report: Report): void {
+  const names = Object.entries(engine.settings.guards).flatMap(([name, { rate_limit }]) => (rate_limit ? name : []));
+  for (const [index, name] of used_up.entries())
+    if (!names.includes(name)) report(["used_up", index], unknown("guard with a rate_limit", name, names));
+}
+
+function checkAction(action: Action, project: Project, at: Path, report: Report): void {
+  for (const [key, owner] of Object.entries(ACTION_KEYS))
+    if (key in action && action.do !== owner) report([...at, key], `"${key}" goes with "do: ${owner}". Remove it.`);
+  if (action.do !== "send") return;
+  if (action.event === undefined) report(at, 'Give the "event" to send.');
+  checkSource(action, project, at, report);
+}
+
+function checkSource(
+  { source, headers }: Pick<TestCase, "source" | "headers">,
+  { engine }: Project,
+  at: Path,
+  report: Report,
+): void {
   const names = engine.listSources().map(({ name }) => name);
-  if (source !== undefined && !names.includes(source)) report(["source"], unknown("source", source, names));
+  if (source !== undefined && !names.includes(source)) report([...at, "source"], unknown("source", source, names));
   if (headers && (source ?? names[0]) === names[0])
-    report(["headers"], 'A plain event has no headers. Name the "source" that reads them.');
+    report([...at, "headers"], 'A plain event has no headers. Name the "source" that reads them.');
 }
 
 function checkAnswers(
@@ -126,10 +156,12 @@ function checkAnswers(
     );
   for (const [key, answers] of Object.entries(value as object)) {
     for (const [answer, path] of each<Answer>(answers, [...at, key])) {
-      const { decision, by, comment, value: given, error, no_answer } = answer;
+      const { decision, by, comment, option, values, value: given, error, no_answer } = answer;
       if ([decision, given, error, no_answer || undefined].filter((part) => part !== undefined).length !== 1)
         report(path, 'Give exactly one of "decision", "value", "error" and "no_answer: true".');
       else if (comment !== undefined && !decision) report([...path, "comment"], 'A comment needs a "decision".');
+      else if ((option ?? values) !== undefined && decision !== "approve")
+        report(path, '"option" and "values" go with "decision: approve". Remove them.');
       else if (by !== undefined && (error || no_answer)) report([...path, "by"], 'Nobody answers here. Remove "by".');
     }
   }

@@ -6,11 +6,13 @@ import type { TestCase } from "./test-schema.js";
 type Expected = TestCase["expect"];
 
 /** Paths start at the case. */
-export function compare({ ran, steps = {}, notifications, ...ending }: Expected, outcome: Outcome): Mismatch[] {
+export function compare(expected: Expected, outcome: Outcome): Mismatch[] {
+  const { ran, steps = {}, notifications, ...ending } = expected;
   const mismatches = [
     ...match(ending, outcome, []),
+    ...findUnexpectedCleanups(expected, outcome),
     ...compareNames(ran, outcome.ran, "ran"),
-    ...Object.entries(steps).flatMap(([name, expected]) => compareStep(name, expected, outcome)),
+    ...Object.entries(steps).flatMap(([name, step]) => compareStep(name, step, outcome)),
     ...compareNotifications(notifications, outcome),
   ];
   return mismatches.map(({ path, message, difference }) => ({
@@ -18,6 +20,16 @@ export function compare({ ran, steps = {}, notifications, ...ending }: Expected,
     message: `${formatPath(path)} ${message}`,
     difference,
   }));
+}
+
+/** A failed cleanup changes no status, so a case that says nothing of it would pass. */
+function findUnexpectedCleanups({ cleanup, steps = {} }: Expected, { failedCleanups }: Outcome): Mismatch[] {
+  return failedCleanups.flatMap(({ caller, reason }) => {
+    const [name] = caller;
+    if (name === undefined ? cleanup : caller.some((key) => steps[key]?.cleanup)) return [];
+    const path = name === undefined ? ["cleanup"] : ["steps", name, "cleanup"];
+    return { path, message: `failed. If it should, expect "failed" here. ${reason}`, difference: [] };
+  });
 }
 
 function compareNames(expected: readonly string[] | undefined, actual: readonly string[], key: string): Mismatch[] {

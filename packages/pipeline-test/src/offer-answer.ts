@@ -1,4 +1,4 @@
-import type { BaseExecutor, JsonValue, Wait } from "@stepgate/core";
+import type { BaseExecutor, JsonObject, JsonValue, Wait } from "@stepgate/core";
 import { approvalTerms, takesDecision, toStepgateError } from "@stepgate/core/host";
 import type { Answer } from "./test-schema.js";
 
@@ -8,13 +8,15 @@ export function offerAnswer(
   opened: Wait,
   answer: Answer,
 ): { value: JsonValue } | { fault: string } {
-  const { decision, comment } = answer;
+  const { decision, comment, option, values } = answer;
   if (decision && !takesDecision(opened)) return { fault: 'is no approval. Give what it is sent as "value".' };
-  const value = (decision ? { decision, ...(comment !== undefined && { comment }) } : answer.value) as JsonValue;
+  const value = (
+    decision ? JSON.parse(JSON.stringify({ decision, comment, option, values })) : answer.value
+  ) as JsonValue;
   if (!taker.answerWait) return { value };
 
-  const users = answerersOf(opened, answer);
-  let [wait, message] = [opened, ""];
+  let [wait, message] = [escalated(opened, answer.takes_seconds ?? 0), ""];
+  const users = answerersOf(wait, answer);
   for (const [index, user] of users.entries()) {
     try {
       const decided = taker.answerWait(wait, { value, user, via: wait.callback ? "callback" : "test" });
@@ -31,6 +33,14 @@ export function offerAnswer(
     }
   }
   return { fault: `is not settled by this answer: ${message}` };
+}
+
+/** The wait as it stands after that long, with the approvers whom its escalations have added. */
+function escalated(wait: Wait, seconds: number): Wait {
+  const { approvers, escalate = [] } = approvalTerms(wait) ?? {};
+  const added = escalate.filter(({ after_seconds }) => after_seconds <= seconds).flatMap((level) => level.approvers);
+  if (!approvers || added.length === 0) return wait;
+  return { ...wait, data: { ...(wait.data as JsonObject), approvers: [...new Set([...approvers, ...added])] } };
 }
 
 /** Without `by`, an approval is decided by as many of its approvers as it takes. */

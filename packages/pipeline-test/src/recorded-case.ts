@@ -26,13 +26,24 @@ export async function recordedCase(engine: Engine, run: RunRecord): Promise<Data
     ...eventOf(run, engine),
     inputs: run.normalised_context.inputs,
     team: run.team ?? undefined,
+    ...circumstancesOf(run, engine),
     ...Object.fromEntries(Object.entries(sections).filter(([, section]) => Object.keys(section).length > 0)),
     expect: {
       status: run.status,
+      cleanup: definition?.finally && run.cleanup !== "skipped" ? run.cleanup : undefined,
       ran: stepsThatRan(run),
       notifications: run.notifications.map(({ key, channel }) => ({ key, channel })),
     },
   };
+}
+
+/** A replay takes no time, so it starts when a guard refused a step, if one did. */
+function circumstancesOf({ steps, triggered_at }: RunRecord, { settings }: Engine): Data {
+  const refused = steps.filter(({ error_code }) => error_code === "guard");
+  const usedUp = Object.keys(settings.guards).filter((name) =>
+    refused.some(({ error }) => error?.includes(`The guard "${name}" refuses, as its limit`)),
+  );
+  return { now: refused[0]?.executed_at ?? triggered_at, used_up: usedUp.length > 0 ? usedUp : undefined };
 }
 
 async function answerOf(engine: Engine, run: RunRecord, step: StepRecord): Promise<Data> {

@@ -74,10 +74,13 @@ export class Script {
     }
     const standIns = valueAt(this.testCase, at);
     if (!Array.isArray(standIns)) return standIns;
-    const key = JSON.stringify(at);
+    // Each polled branch goes through the list by itself.
+    const isPolled = path.some(({ step }) => step?.poll);
+    const key = JSON.stringify([at, isPolled && fullName(path)]);
     const used = this.#used.get(key) ?? 0;
     this.#used.set(key, used + 1);
     if (used < standIns.length) return standIns[used];
+    if (isPolled) return standIns.at(-1);
     throw this.gap(
       at,
       `${who} needs stand-in ${used + 1} of this list, which has ${standIns.length}. Add one for each call.`,

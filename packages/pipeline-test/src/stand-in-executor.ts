@@ -10,9 +10,12 @@ import {
   type StepDescription,
   type TraceEvent,
 } from "@stepgate/core";
+import type { Engine } from "@stepgate/engine";
 import type { Clock } from "@stepgate/engine/internal";
 import { AnsweredCalls } from "./answered-calls.js";
+import { approves, readStandInChoice, storeApproval, verdictOf } from "./approvals.js";
 import type { CalibrationHistory } from "./calibration-history.js";
+import type { Meanwhile } from "./meanwhile.js";
 import { perform } from "./perform.js";
 import { type Recorder, renderConfig } from "./recorder.js";
 import type { Call, Script } from "./script.js";
@@ -22,11 +25,13 @@ import { CALL_KEYS, type CallStandIn, CHECK_KEYS, type CheckStandIn, without } f
 /** What the stand-ins of one case share. */
 export interface Stage {
   readonly script: Script;
+  readonly meanwhile: Meanwhile;
   readonly clock: Clock;
   readonly recorder: Recorder;
   readonly history: CalibrationHistory;
   /** The real ones. */
   readonly executors: readonly BaseExecutor[];
+  engine(): Engine;
 }
 
 /** Grounding does not ask its judge about a step with no trace. */
@@ -42,6 +47,9 @@ export class StandInExecutor extends BaseExecutor {
   override readonly describeCall: BaseExecutor["describeCall"];
   override readonly checks: Readonly<Record<string, CheckType>>;
   override readonly channels: Readonly<Record<string, NotificationChannel>>;
+  override readonly describeCall: BaseExecutor["describeCall"];
+  /** By attempt. */
+  readonly #failures = new Map<string, unknown>();
 
   constructor(
     private readonly real: BaseExecutor,
@@ -63,65 +71,97 @@ export class StandInExecutor extends BaseExecutor {
   }
 
   async execute(step: StepConfig, context: ExecutionContext): Promise<LLMOutput> {
-    const { script, recorder, history } = this.stage;
+    const { script, meanwhile } = this.stage;
+    await meanwhile.holdOtherRuns(context);
     const call = await script.identify(context);
-    const description = this.describe(step);
-    if (call.section === "steps" && script.find({ ...call, section: "answers" }))
+    const { pipelines, onlyWaits, awaitsEvents } = this.describe(step);
+    const hasStandIn = script.find(call) !== undefined;
+    const waits = !hasStandIn && (onlyWaits || (awaitsEvents && this.reentrant));
+    if (call.section === "steps" && (waits || script.find({ ...call, section: "answers" })))
       return this.#answer(call, step, context);
-    if (description.pipelines?.length && !script.find(call)) {
-      const { askApproval } = new AnsweredCalls(this.real, call.path, context, this.stage).context;
-      return this.real.execute(step, Object.assign(Object.create(context), { askApproval }));
-    }
+    if (hasStandIn || !pipelines?.length) return this.#standIn(call, step, context);
+    await meanwhile.reach(call.path, context);
+    const { askApproval } = new AnsweredCalls(this.real, call.path, context, this.stage).context;
+    return this.#runReal(step, Object.assign(Object.create(context), { askApproval }));
+  }
 
+  async #standIn(call: Call, step: StepConfig, context: ExecutionContext): Promise<LLMOutput> {
+    const { script, meanwhile, recorder, history } = this.stage;
+    const description = this.describe(step);
     context.render(step.prompt_template);
     const config = renderConfig(step.executor_config, description, context);
+    const definition = call.section === "steps" ? call.path.at(-1)?.step : undefined;
+    if (definition) recorder.noteCall(fullName(call.path), config);
+    await meanwhile.reach(call.path, context);
     const standIn = script.take(call, "{confidence: 0.9, summary: …}") as CallStandIn;
-    const definition = call.path.at(-1)?.step;
-    if (call.section === "steps" && definition) {
-      recorder.noteCall(fullName(call.path), config);
-      history.set(definition, standIn, script.accuracyOf(call.path));
-    }
+    if (definition) history.set(definition, standIn, script.accuracyOf(call.path));
     const { usage, model, provider, trace = DEFAULT_TRACE } = standIn;
     for (const event of trace) context.trace(event);
     context.report({ usage, model, provider });
     await perform(standIn, context, this.stage.clock);
     // The engine checks it, as it does any executor's output.
-    return { summary: "", ...without(standIn, CALL_KEYS) } as LLMOutput;
+    const output = { summary: "", ...without(standIn, CALL_KEYS) } as LLMOutput;
+    if (!description.asksApproval) return output;
+
+    const reading = readStandInChoice(standIn, config);
+    if ("fault" in reading)
+      throw script.gap(script.find(call) ?? [], `"${fullName(call.path)}" would refuse this answer. ${reading.fault}`);
+    await storeApproval("", verdictOf(approves(standIn)), context, this.stage.engine());
+    return { ...output, ...reading.choice };
   }
 
   /** Runs the real executor, whose durable calls the case answers. */
   async #answer(call: Call, step: StepConfig, context: ExecutionContext): Promise<LLMOutput> {
-    const { script, recorder, history } = this.stage;
+    const { script, meanwhile, recorder, history } = this.stage;
+    const description = this.describe(step);
     const [name, standIn] = [fullName(call.path), script.find(call)];
     if (standIn) throw script.gap(standIn, `The step "${name}" has "answers" too. Keep this stand-in or those.`);
     // The file's check cannot see the steps of a child pipeline that its parent's executor does not describe.
-    if (!this.reentrant)
+    if (!this.reentrant && !description.onlyWaits)
       throw script.gap(["answers"], `The step "${name}" is not reentrant, so a test does not run it. Use "steps".`);
-    const config = renderConfig(step.executor_config, this.describe(step), context);
-    // It is entered again after each child pipeline, and that is no new call.
+    const config = renderConfig(step.executor_config, description, context);
+    // It is entered again after each wait and child pipeline, and that is no new call.
     await context.once(JSON.stringify(["call", context.attempt]), () => recorder.noteCall(name, config));
     const definition = call.path.at(-1)?.step;
     if (definition) history.set(definition, {}, script.accuracyOf(call.path));
-    return this.real.execute(step, new AnsweredCalls(this.real, call.path, context, this.stage).context);
+    await meanwhile.reach(call.path, context);
+    const calls = new AnsweredCalls(this.real, call.path, context, this.stage, description.onlyWaits);
+    return this.#runReal(step, calls.context);
+  }
+
+  /** An attempt that fails just after an approval was stored is entered again, and must not take the next answer. */
+  async #runReal(step: StepConfig, context: ExecutionContext): Promise<LLMOutput> {
+    const attempt = `${context.idempotencyKey} ${context.attempt}`;
+    if (this.#failures.has(attempt)) throw this.#failures.get(attempt);
+    try {
+      return await this.real.execute(step, context);
+    } catch (thrown) {
+      this.#failures.set(attempt, thrown);
+      throw thrown;
+    }
   }
 }
 
-function standInCheck(real: CheckType, { script, clock }: Stage): CheckType {
-  const { configSchema, defaultTimeoutSeconds, observes, operatorOnly } = real;
+function standInCheck(real: CheckType, { script, clock, engine }: Stage): CheckType {
+  const { configSchema, defaultTimeoutSeconds, observes, operatorOnly, reentrant } = real;
   return {
     configSchema,
     defaultTimeoutSeconds,
     observes,
     operatorOnly,
+    reentrant,
     describe: (check) => real.describe?.(check) ?? {},
     async run(check, context): Promise<CheckResult> {
       const call = await script.identify(context, check.name);
-      renderConfig(check.config, real.describe?.(check), context);
+      const description = real.describe?.(check);
+      renderConfig(check.config, description, context);
       const given = script.take(call, "true") as boolean | CheckStandIn;
       const standIn: CheckStandIn = typeof given === "boolean" ? { passed: given } : given;
       await perform(standIn, context, clock);
       const { passed, detail = "A stand-in answered." } = standIn;
       const observed = without(standIn, CHECK_KEYS) as JsonObject;
+      if (description?.asksApproval)
+        await storeApproval("", verdictOf(passed !== false && approves(standIn)), context, engine());
       // A stand-in that gives only a verdict leaves nothing for `expect` to read.
       const conclusive = passed === false || Object.keys(observed).length === 0;
       return { passed: passed ?? true, conclusive, detail, observed };

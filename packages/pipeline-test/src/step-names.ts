@@ -12,8 +12,8 @@ export interface Level {
 }
 
 /** Each fan-out is listed with one branch, `group/0`. */
-export function levelsOf({ steps }: PipelineDefinition): Level[] {
-  return steps.flatMap((node: NodeDefinition): Level[] => {
+export function levelsOf({ steps, finally: cleanup = [] }: PipelineDefinition): Level[] {
+  return [...steps, ...cleanup].flatMap((node: NodeDefinition): Level[] => {
     const { name } = node;
     if (node.kind === "step") return [{ name, step: node }];
     if (node.kind === "fan_out")

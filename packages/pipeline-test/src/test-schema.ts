@@ -29,11 +29,28 @@ const answerSchema = z.object({
   decision: z.enum(["approve", "reject"]).optional(),
   by: oneOrMore(z.string().min(1)).optional(),
   comment: z.string().optional(),
+  option: z.string().optional(),
+  values: z.record(z.string(), z.unknown()).optional(),
   value: z.unknown().optional(),
   error: conductSchema.shape.error,
   error_kind: conductSchema.shape.error_kind,
   takes_seconds: conductSchema.shape.takes_seconds,
   no_answer: conductSchema.shape.no_answer,
+});
+
+const payload = z.union([z.string().min(1), z.record(z.string(), z.unknown()), z.array(z.unknown())]);
+const source = z.string().min(1).optional();
+const headers = z.record(z.string(), z.string()).optional();
+
+/** Something that is done to the run from outside. */
+const actionSchema = z.object({
+  do: z.enum(["cancel", "resolve", "send", "pause"]),
+  during: z.string().min(1).optional(),
+  after_seconds: z.number().min(0).optional(),
+  for_seconds: z.number().positive().optional(),
+  event: payload.optional(),
+  source,
+  headers,
 });
 
 export const CALL_KEYS: readonly string[] = Object.keys(callSchema.shape);
@@ -42,17 +59,21 @@ export const CHECK_KEYS: readonly string[] = Object.keys(checkSchema.shape);
 const texts = oneOrMore(z.string()).optional();
 const text = z.union([z.string(), z.object({ contains: texts, not_contains: texts })]).optional();
 const data = z.record(z.string(), z.unknown()).optional();
-const ENDINGS = ["completed", "stopped", "escalated", "aborted", "failed"] as const;
+const ENDINGS = ["completed", "stopped", "escalated", "aborted", "failed", "cancelled"] as const;
+const cleanup = z.enum(["completed", "failed"]).optional();
 
 const expectSchema = z.object({
   status: z.enum(ENDINGS).optional(),
   reason: text,
+  cleanup,
+  took_seconds: z.number().min(0).optional(),
   ran: z.array(z.string()).optional(),
   steps: z
     .record(
       z.string(),
       z.object({
-        status: z.enum([...ENDINGS, "skipped", "cancelled", "not_reached"]).optional(),
+        status: z.enum([...ENDINGS, "skipped", "not_reached"]).optional(),
+        cleanup,
         reason: text,
         error: text,
         trust: z.number().optional(),
@@ -70,12 +91,15 @@ const expectSchema = z.object({
 
 const caseSchema = z.object({
   name: z.string().min(1),
-  event: z.union([z.string().min(1), z.record(z.string(), z.unknown()), z.array(z.unknown())]).default({}),
+  event: payload.default({}),
   inputs: z.record(z.string(), z.union([z.string(), z.number(), z.boolean()])).optional(),
-  source: z.string().min(1).optional(),
-  headers: z.record(z.string(), z.string()).optional(),
+  source,
+  headers,
   strategy: z.enum(["most_severe", "common_labels"]).optional(),
   team: z.string().optional(),
+  now: z.iso.datetime({ offset: true, error: 'Give a time with its zone, such as "2030-01-05T09:00:00Z".' }).optional(),
+  used_up: z.array(z.string()).default([]),
+  meanwhile: z.array(actionSchema).default([]),
   steps: byName(oneOrMore(callSchema)),
   answers: byName(z.record(z.string(), oneOrMore(answerSchema))),
   verifiers: byName(oneOrMore(callSchema)),
@@ -90,6 +114,7 @@ const caseSchema = z.object({
 export const testFileSchema = z.object({ pipeline: z.string().min(1), cases: z.array(caseSchema).min(1) });
 
 export type TestCase = z.output<typeof caseSchema>;
+export type Action = z.output<typeof actionSchema>;
 export type Conduct = z.output<typeof conductSchema>;
 export type CallStandIn = z.output<typeof callSchema>;
 export type Answer = z.output<typeof answerSchema>;

@@ -16,9 +16,13 @@ interface Timer {
 /** A clock that stands still while the engine works, and otherwise jumps to the next timer. */
 export class VirtualTime implements Clock {
   readonly #timers = new Set<Timer>();
-  #now = START;
+  #now: number;
   #pendingCalls = 0;
   #quietTurns = 0;
+
+  constructor(start: string | undefined) {
+    this.#now = start === undefined ? START : Date.parse(start);
+  }
 
   now(): number {
     return this.#now;
@@ -36,9 +40,21 @@ export class VirtualTime implements Clock {
     return new Proxy(journal, {
       get: (target, key): unknown => {
         const member: unknown = Reflect.get(replaced, key) ?? Reflect.get(target, key);
-        return typeof member === "function" ? (...args: unknown[]) => this.#count(member.apply(target, args)) : member;
+        return typeof member === "function"
+          ? (...args: unknown[]) => this.standStillFor(member.apply(target, args))
+          : member;
       },
     });
+  }
+
+  standStillFor<Work>(work: Work): Work {
+    const done = (): void => {
+      this.#pendingCalls -= 1;
+      this.#quietTurns = 0;
+    };
+    this.#pendingCalls += 1;
+    Promise.resolve(work).then(done, done);
+    return work;
   }
 
   /** Moves time on until the work settles. */
@@ -54,7 +70,7 @@ export class VirtualTime implements Clock {
       if (this.#quietTurns >= QUIET_TURNS) this.#fireNext();
       if (this.#quietTurns >= STUCK_TURNS) {
         const message =
-          "The run waits for something that no stand-in can give. Add a stand-in for the step that runs a sub-pipeline.";
+          'The run would wait for ever. Under "meanwhile", send the event that it waits for, give its pause for_seconds, or cancel it. Or add a stand-in for the step that waits.';
         throw new StepgateError(message, { code: "stuck" });
       }
     }
@@ -69,15 +85,5 @@ export class VirtualTime implements Clock {
     this.#now = Math.max(this.#now, next.time);
     this.#quietTurns = 0;
     next.callback();
-  }
-
-  #count(result: unknown): unknown {
-    const done = (): void => {
-      this.#pendingCalls -= 1;
-      this.#quietTurns = 0;
-    };
-    this.#pendingCalls += 1;
-    Promise.resolve(result).then(done, done);
-    return result;
   }
 }

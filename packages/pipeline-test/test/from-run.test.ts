@@ -8,12 +8,16 @@ import { writeCaseFromRun } from "../src/index.js";
 import { agent, OK, realExecutors } from "./helpers.js";
 
 const SECRET = "s3cret-value-123";
+const GUARDS = {
+  once: { rate_limit: { max: 1, window_seconds: 3600 } },
+  frozen: { freezes: [{ from: "2020-01-01T00:00:00Z", to: new Date(Date.now() + 3_600_000).toISOString() }] },
+};
 const says = (name, reply, keys = {}, report = {}) => agent(name, { executor_config: { reply, report }, ...keys });
 const reviewer = (confidence) => ({ executor: "agent", executor_config: { reply: { confidence } } });
 
 async function record(pipeline, event = {}, options = {}) {
   const directory = tempDirectory({
-    "config.yaml": 'database: {url: "sqlite::memory:"}',
+    "config.yaml": stringify({ database: { url: "sqlite::memory:" }, guards: GUARDS }),
     "pipelines/p.yaml": stringify({ name: "p", stage: "production", ...pipeline }),
     "pipelines/c.yaml": stringify({ name: "c", steps: [says("inner", { confidence: 0.1 })] }),
   });
@@ -150,4 +154,27 @@ test("a case has the run's inputs", async () => {
   const pipeline = { inputs: { n: { type: "integer" } }, steps: [says("a", OK, { when: "inputs.n == 3" })] };
   const { testCase } = await replay(pipeline, {}, { inputs: { n: "3" } });
   expect(testCase).toMatchObject({ inputs: { n: 3 }, expect: { ran: ["a"] } });
+});
+
+const poll = { until: "steps.a.up", every_seconds: 0.01, for_seconds: 0.05 };
+
+test.each([
+  ["a poll that held", { steps: [says("a", { ...OK, up: true }, { poll })] }, { expect: { status: "completed" } }],
+  [
+    "a poll that ran out, and a cleanup that failed",
+    { steps: [says("a", { ...OK, up: false }, { poll })], finally: [agent("undo"), says("tell", OK)] },
+    { expect: { status: "failed", cleanup: "failed", ran: ["a", "undo", "tell"] } },
+  ],
+  ["a freeze", { steps: [says("a", OK, { guards: ["frozen"] })] }, { expect: { status: "escalated" } }],
+  [
+    "a rate limit",
+    { steps: [says("a", OK), says("b", OK, { guards: ["once"] })], earlier: true },
+    { used_up: ["once"], expect: { status: "escalated" } },
+  ],
+])("replays %s", async (_, { earlier, ...pipeline }, expected) => {
+  const { engine, run, write } = await record(pipeline);
+  await engine.waitForRun(run.id);
+  const { text, result } = await write(earlier ? (await engine.run("p")).id : run.id);
+  expect(result).toMatchObject({ problems: [], cases: [{ failures: [] }] });
+  expect(parse(text).cases[0]).toMatchObject(expected);
 });

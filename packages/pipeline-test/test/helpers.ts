@@ -3,6 +3,7 @@ import { BaseExecutor } from "@stepgate/core";
 import { HumanExecutor } from "@stepgate/executor-human";
 import { NotifyExecutor } from "@stepgate/executor-notify";
 import { PipelineExecutor } from "@stepgate/executor-pipeline";
+import { WaitExecutor } from "@stepgate/executor-wait";
 import { WebhookExecutor } from "@stepgate/executor-webhook";
 import { tempDirectory } from "@stepgate/test-support";
 import { expect } from "vitest";
@@ -36,6 +37,7 @@ export const realExecutors = (agent = new Agent()) => [
   new HumanExecutor(),
   new NotifyExecutor(),
   new PipelineExecutor(),
+  new WaitExecutor(),
   new WebhookExecutor(),
 ];
 

@@ -143,7 +143,7 @@ describe("sub-pipelines", () => {
     });
     expect(
       await failuresOf([{ name: "s", executor: "waiter" }], { expect: { status: "completed" } }, child, [waiter]),
-    ).toEqual([expect.stringContaining("no stand-in can give")]);
+    ).toEqual([expect.stringContaining("would wait for ever")]);
   });
 
   test("can be stood in for as a whole", () =>

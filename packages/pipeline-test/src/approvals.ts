@@ -1,0 +1,52 @@
+import type { ApprovalChoice, ExecutionContext, JsonValue } from "@stepgate/core";
+import { approvalRulesSchema, isRecord, openingTerms, readChoice } from "@stepgate/core/host";
+import type { Engine } from "@stepgate/engine";
+
+type Output = Readonly<Record<string, unknown>>;
+
+/** Opens an approval in the engine and settles it at once, since `requires_approval` reads only the journal. */
+export async function storeApproval(
+  key: string,
+  value: JsonValue,
+  context: ExecutionContext,
+  engine: Engine,
+): Promise<void> {
+  await context.waitFor(JSON.stringify(["approval", key]), {
+    kind: "approval",
+    announce: async ({ token }) => void (await engine.signal(token, { value, via: "test" })),
+  });
+}
+
+/** What the approval that a stand-in replaces would be settled with. */
+export function verdictOf(isApproved: boolean): JsonValue {
+  return isApproved
+    ? { decision: "approved", votes: [{ decision: "approve" }] }
+    : { decision: "rejected", votes: [{ decision: "reject" }] };
+}
+
+/** Anything in a stand-in that reads as a "no" is one. */
+export function approves(standIn: Output): boolean {
+  const { confidence, decision = "approved" } = flatten(standIn);
+  return standIn.veto === undefined && confidence !== 0 && decision === "approved";
+}
+
+/**
+ * Checks a stand-in's `option` and `values`, and fills in the defaults. A step's config that is not an approval's rules
+ * says nothing of its choices, so then they are fields like any other.
+ */
+export function readStandInChoice(standIn: Output, config: unknown): { choice: ApprovalChoice } | { fault: string } {
+  const { data: rules } = approvalRulesSchema.strict().safeParse(config);
+  if (!rules) return { choice: {} };
+  const terms = openingTerms(rules);
+  const { option, values } = flatten(standIn);
+  if (!approves(standIn))
+    return (option ?? values) === undefined
+      ? { choice: {} }
+      : { fault: 'A rejection chooses nothing. Remove "option" and "values".' };
+  const reading = readChoice(terms, { option, values });
+  return reading.valid ? reading : { fault: reading.message };
+}
+
+function flatten(standIn: Output): Output {
+  return { ...(isRecord(standIn.fields) && standIn.fields), ...standIn };
+}

@@ -10,18 +10,65 @@ const ROOT = fileURLToPath(new URL("../../..", import.meta.url));
 const node = (cwd: string, ...args: string[]) => launch(process.execPath, args, { cwd }).done;
 
 /** In the same place under another root, so that its database and any edits stay out of the repository. */
-function copyHostCheck() {
+function copyExample(name: string) {
   const root = tempDirectory({ "package.json": '{"type": "module"}' });
-  const folder = join(root, "examples/host-check");
-  cpSync(join(ROOT, "examples/host-check"), folder, { recursive: true, filter: (path) => !path.endsWith(".stepgate") });
+  const folder = join(root, "examples", name);
+  cpSync(join(ROOT, "examples", name), folder, { recursive: true, filter: (path) => !path.endsWith(".stepgate") });
   mkdirSync(join(root, "apps"));
   symlinkSync(join(ROOT, "apps/cli"), join(root, "apps/cli"));
+  symlinkSync(join(ROOT, "examples/node_modules"), join(root, "examples/node_modules"));
   return folder;
 }
 
+describe("restart-service", () => {
+  const demo = (...args: string[]) => node(copyExample("restart-service"), "run.js", ...args);
+
+  it("is what npm start runs", () => {
+    const { scripts } = JSON.parse(readFileSync(join(ROOT, "package.json"), "utf8"));
+    expect(scripts.start).toMatch(/ node examples\/restart-service\/run.js$/);
+  });
+
+  it("uses up the limit, and then still mends the service with no terminal", async () => {
+    const folder = copyExample("restart-service");
+    const limited = await node(folder, "run.js", "limit");
+    expect([limited.code, limited.stdout]).toEqual([0, expect.stringMatching(/The service is down.*is used up/s)]);
+
+    const { code, stdout, stderr } = await node(folder, "run.js");
+    expect(stdout).toContain("the demo script answers the approval in a person's place");
+    expect(stdout).toMatch(/Its log says: error: out of memory.*The service is up.*checkout: completed/s);
+    expect(stderr).not.toMatch(/warn(ing)?: /);
+    expect(code).toBe(0);
+    const show = /node (\S+ runs show .*)/.exec(stdout)?.[1] ?? "";
+    expect((await node(folder, ...show.split(" "))).stdout).toContain("Approved by ana");
+  });
+
+  // The server's tests show every ending of the pipeline. These are the demo's own ways to act on a run.
+  it.each([
+    ["clears", "checkout: cancelled. The alert was resolved."],
+    ["cancelled", "starting release 1.9"],
+  ])("shows the ending %s", async (ending, text) => {
+    expect(await demo(ending)).toMatchObject({ code: 0, stdout: expect.stringContaining(text) });
+  });
+
+  it.skipIf(!SCRIPT)("lets the person at a terminal choose", async () => {
+    const session = onTerminal(`'${process.execPath}' run.js`, { cwd: copyExample("restart-service") });
+    for (const [prompt, answer] of [
+      ["[yes/no]", "yes"],
+      ["(restart, restart_and_scale)", "restart_and_scale"],
+      ["[2]", "3"],
+    ]) {
+      await session.shows(prompt);
+      session.type(`${answer}\r`);
+    }
+    const { code, stdout } = await session.done;
+    expect(stdout).toMatch(/starting release 2.0, replicas: 3.*checkout: completed/s);
+    expect([code, stdout.includes("in a person's place")]).toEqual([0, false]);
+  });
+});
+
 describe("host-check", () => {
   it("reports on this machine, twice, and its children can be listed with SQL", async () => {
-    const folder = copyHostCheck();
+    const folder = copyExample("host-check");
     const first = await node(folder, "run.js");
     expect(first.stdout).toMatch(/disk: \d+% .*\n {2}memory: \d+% .*\n {2}cpu: \d+% /);
     expect(first.stdout + first.stderr).not.toMatch(/warn(ing)?: |Largest processes/);
@@ -43,7 +90,7 @@ describe("host-check", () => {
   });
 
   it("escalates when a script has been edited", async () => {
-    const folder = copyHostCheck();
+    const folder = copyExample("host-check");
     appendFileSync(join(folder, "scripts/measure.sh"), "# edited\n");
     const { code, stdout, stderr } = await node(folder, "run.js");
     expect([code, stdout.includes("received this report")]).toEqual([3, false]);
@@ -51,18 +98,18 @@ describe("host-check", () => {
   });
 
   it.skipIf(!SCRIPT).each(["yes", "no"])("asks on a terminal, and goes on after a %s", async (answer) => {
-    const session = onTerminal(`'${process.execPath}' run.js`, { cwd: copyHostCheck() });
+    const session = onTerminal(`'${process.execPath}' run.js`, { cwd: copyExample("host-check") });
     await session.shows("[yes/no]");
     session.type(`${answer}\r`);
     const { code, stdout } = await session.done;
     expect(stdout).toContain("received this report");
     expect([code, stdout.includes('The script "largest')]).toEqual([0, answer === "yes"]);
   });
+});
 
-  it("is valid under --strict", async () => {
-    const { code, stdout } = await node(copyHostCheck(), BIN, "validate", "--strict");
-    expect([code, stdout]).toEqual([0, "Checked 3 files: no problems.\n"]);
-  });
+it.each(["host-check", "restart-service"])("%s is valid under --strict", async (name) => {
+  const { code, stdout } = await node(copyExample(name), BIN, "validate", "--strict");
+  expect([code, stdout]).toEqual([0, expect.stringMatching(/^Checked \d files: no problems.\n$/)]);
 });
 
 it.each([

@@ -27,7 +27,7 @@ async function commitWorkingTree() {
   return repository;
 }
 
-test("an install from a git URL runs the example, and makes an executor that passes its tests", async () => {
+test("an install from a git URL runs the examples, and makes an executor that passes its tests", async () => {
   const folder = tempDirectory({ "package.json": '{"private": true}' });
   // The build's frozen install checks checksums, which only the original tarballs in pnpm's store have.
   const [, store] = /storeDir"?: "?([^"\n]+)/.exec(readFileSync(join(ROOT, "node_modules/.modules.yaml"), "utf8"));
@@ -45,6 +45,12 @@ test("an install from a git URL runs the example, and makes an executor that pas
   const example = [stepgate, "run", "host-check", "--source", "alertmanager", "--input", "alert.json", "--json"];
   const record = await run(join(folder, "host-check"), example, { DESK_URL: desk.url }).finally(() => desk.close());
   expect([JSON.parse(record).status, desk.reports.length]).toEqual(["completed", 1]);
+
+  cpSync(join(ROOT, "examples/restart-service"), join(folder, "restart-service"), {
+    recursive: true,
+    filter: (path) => !path.endsWith(".stepgate"),
+  });
+  expect(await run(join(folder, "restart-service"), [stepgate, "test"])).toMatch(/\n\d+ passed\s*$/);
 
   await run(folder, [stepgate, "new", "executor", "disk"]);
   const executor = join(folder, "stepgate-executor-disk");

@@ -11,6 +11,7 @@ export async function storeApproval(
   context: ExecutionContext,
   engine: Engine,
 ): Promise<void> {
+  if (!Object.values(engine.settings.guards).some((guard) => guard.requires_approval)) return;
   await context.waitFor(JSON.stringify(["approval", key]), {
     kind: "approval",
     announce: async ({ token }) => void (await engine.signal(token, { value, via: "test" })),

@@ -44,7 +44,6 @@ export class StandInExecutor extends BaseExecutor {
   override readonly configJsonSchema: BaseExecutor["configJsonSchema"];
   override readonly reentrant: boolean | undefined;
   override readonly agentKey: string | null | undefined;
-  override readonly describeCall: BaseExecutor["describeCall"];
   override readonly checks: Readonly<Record<string, CheckType>>;
   override readonly channels: Readonly<Record<string, NotificationChannel>>;
   override readonly describeCall: BaseExecutor["describeCall"];

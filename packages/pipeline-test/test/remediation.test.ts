@@ -197,6 +197,24 @@ describe("a guard", () => {
     await passes([human("ask", {}, lenient), act], testCase, needsApproval);
   });
 
+  test("takes an approval that another executor asks for, and does not repeat what fails after it", async () => {
+    class Job extends BaseExecutor {
+      name = "job";
+      configSchema = z.object({});
+      reentrant = true;
+      describe = () => ({ asksApproval: true });
+      async execute(_, context) {
+        await context.askApproval("ok", { message: "Start?" });
+        await context.once("start", () => {});
+        return { confidence: 1, summary: "" };
+      }
+    }
+    const answers = { job: { ok: { decision: "approve" }, start: [{ error: "Busy" }, { value: 1 }] } };
+    const expected = { ...allowed, steps: { job: { error: "Busy" } } };
+    const steps = [{ name: "job", executor: "job", ...lenient }, act];
+    await passes(steps, { answers, steps: { act: OK }, expect: expected }, needsApproval, [new Job()]);
+  });
+
   test.each([true, false])("takes a person's check that gives %s", async (passed) => {
     const steps = [agent("a", { ...lenient, deterministic_checks: [{ type: "human", name: "ok" }] }), act];
     const expected = passed ? allowed : refused("requires an approval");

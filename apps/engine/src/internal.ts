@@ -1,6 +1,7 @@
 // For Stepgate's own packages, which are released in step with the engine. Any release may change it.
 
 export { loadSettings } from "./create-engine.js";
+export { nodesOf, stepsOf } from "./definition/definition.js";
 export { compileSearch } from "./intake/match.js";
 export type { Clock } from "./journal/clock.js";
 export * from "./journal/dialect.js";

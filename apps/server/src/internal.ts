@@ -1,3 +1,6 @@
 // For the stepgate command, which is released in step with the server. Any release may change it.
 
+export { cancelRun } from "./runs/cancel.js";
+export { cleanupFailures } from "./runs/cleanup.js";
+export { pausesHolding } from "./runs/pauses.js";
 export { startWorker, type Worker } from "./service/start-worker.js";

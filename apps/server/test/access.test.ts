@@ -14,11 +14,11 @@ const ALLOWED = {
   "POST /webhook": ["plain", "team", "admin"],
   ...all(READERS, "GET", "/runs /runs/{id} /runs/{id}/events /runs/{id}/feedback /runs/{id}/steps/{step}/feedback"),
   ...all(READERS, "GET", "/approvals /pipelines /pipelines/{name} /steps /steps/{name}"),
-  ...all(READERS, "GET", "/schedules /executors /agents /metrics /openapi.json"),
+  ...all(READERS, "GET", "/pauses /schedules /executors /agents /metrics /openapi.json"),
   ...all(DECIDERS, "POST", "/approvals/{token}/approve /approvals/{token}/reject"),
   ...all(DECIDERS, "POST", "/runs/{id}/feedback /runs/{id}/steps/{step}/feedback"),
   ...all(["admin"], "POST", "/pipelines/{name}/run /runs/{id}/cancel /runs/{id}/resume /runs/{id}/rerun /reload"),
-  ...all(["admin"], "POST", "/pipelines /pipelines/validate /steps /steps/validate"),
+  ...all(["admin"], "POST", "/pause /unpause /pipelines /pipelines/validate /steps /steps/validate"),
   ...all(["admin"], "PUT", "/pipelines/{name} /steps/{name}"),
   ...all(["admin"], "DELETE", "/pipelines/{name} /steps/{name}"),
 };

@@ -9,6 +9,7 @@ import { fileRoutes } from "./file-routes.js";
 import { HttpError } from "./http-error.js";
 import { intakeRoutes } from "./intake-routes.js";
 import { describeApi } from "./openapi.js";
+import { pauseRoutes } from "./pause-routes.js";
 import { type ApiContext, type Call, checkInput, type Route, route, successOf } from "./route.js";
 import { runRoutes } from "./run-routes.js";
 import { statusRoutes } from "./status-routes.js";
@@ -16,7 +17,9 @@ import { statusRoutes } from "./status-routes.js";
 /** Every route but the pages. None can be added without saying who may use it. */
 export function createApi(context: ApiContext, tokens: Tokens): Hono {
   const routes: Route[] = [
-    ...[intakeRoutes, runRoutes, approvalRoutes, fileRoutes, statusRoutes].flatMap((group) => group(context)),
+    ...[intakeRoutes, runRoutes, approvalRoutes, pauseRoutes, fileRoutes, statusRoutes].flatMap((group) =>
+      group(context),
+    ),
     callbackRoute(context),
     route({
       method: "GET",

@@ -25,6 +25,7 @@ const REFUSALS = {
 const RANKS: readonly Submission["status"][] = [
   "accepted",
   "cancelled",
+  "delivered",
   "deduplicated",
   "skipped_testing",
   "ignored",

@@ -1,6 +1,6 @@
 import type { RunRecord } from "@stepgate/engine";
 import { z } from "zod";
-import { hasEnded } from "../runs/follow-run.js";
+import { cancelRun } from "../runs/cancel.js";
 import { listRuns } from "../runs/list-runs.js";
 import { eventStream } from "./event-stream.js";
 import { HttpError } from "./http-error.js";
@@ -77,13 +77,22 @@ export function runRoutes(context: ApiContext): Route[] {
       path: "/runs/{id}/cancel",
       access: "admin",
       summary: "Cancel a run and its children",
-      body: z.object({ reason: z.string().min(1).max(1000).optional() }).prefault({}),
-      replies: { 200: "The run record", ...NO_RUN, 409: "The run had ended in another way" },
+      body: z
+        .object({
+          reason: z.string().min(1).max(1000).optional(),
+          force: z.boolean().default(false).describe("Skip the finally steps, or abandon them if they have begun"),
+        })
+        .prefault({}),
+      replies: {
+        200: "The run record. With a finally, the run ends only after that",
+        ...NO_RUN,
+        409: "The run had ended in another way, or is cleaning up after another verdict",
+      },
       async handle({ param, body, caller }) {
         const by = caller?.name === undefined ? "The run was cancelled" : `Cancelled by ${caller.name}`;
-        const run = await engine.cancel(param("id"), engine.mask(body.reason ? `${by}: ${body.reason}` : `${by}.`));
-        if (run.status !== "cancelled" && hasEnded(run.status))
-          throw new HttpError(409, `The run had already ended as ${run.status}, and is unchanged.`);
+        const reason = engine.mask(body.reason ? `${by}: ${body.reason}` : `${by}.`);
+        const { run, refusal } = await cancelRun(engine, param("id"), reason, body.force);
+        if (refusal) throw new HttpError(409, refusal);
         return run;
       },
     }),

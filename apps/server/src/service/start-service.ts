@@ -1,4 +1,4 @@
-import type { Engine, EngineOptions } from "@stepgate/engine";
+import type { Engine, EngineOptions, PauseRequest } from "@stepgate/engine";
 import { loadSettings } from "@stepgate/engine/internal";
 import { Tokens } from "../access/tokens.js";
 import { serverOver } from "../create-server.js";
@@ -9,6 +9,8 @@ import { startEngine } from "./start-engine.js";
 export interface ServiceOptions extends Omit<EngineOptions, "runs"> {
   /** Instead of `server.port`. 0 takes a free one. */
   readonly port?: number;
+  /** Pauses all pipelines before any stored run is taken up. The pause lasts until it is lifted. */
+  readonly paused?: Pick<PauseRequest, "reason" | "by">;
 }
 
 export interface Service {

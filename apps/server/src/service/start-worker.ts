@@ -1,9 +1,10 @@
 import { SILENT_LOGGER } from "@stepgate/core/host";
-import type { Engine, EngineOptions } from "@stepgate/engine";
+import type { Engine } from "@stepgate/engine";
 import { loadSettings } from "@stepgate/engine/internal";
 import { startEngine } from "./start-engine.js";
+import type { ServiceOptions } from "./start-service.js";
 
-export interface WorkerOptions extends Omit<EngineOptions, "runs"> {
+export interface WorkerOptions extends Omit<ServiceOptions, "port"> {
   /** Opens this port for `/metrics` and `/health`. 0 takes a free one. */
   readonly metricsPort?: number;
 }

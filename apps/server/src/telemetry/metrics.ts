@@ -10,6 +10,7 @@ const SECONDS = [0.1, 0.5, 1, 5, 15, 60, 300, 900, 3600, 14_400];
 const UNFINISHED_STEP = ["running", "waiting", "interrupted"];
 /** For an event that calls its source by a name of its own, which must not become a series. No source can have this name. */
 const OTHER_SOURCE = "(other)";
+const ALL_PIPELINES = "(all)";
 
 type Label = "pipeline" | "step" | "executor" | "status" | "source" | "model" | "direction" | "kind";
 
@@ -25,11 +26,14 @@ export class Metrics {
   readonly #tokens = this.#counter("tokens_total", "Tokens that steps used", "pipeline", "model", "direction");
   readonly #cost = this.#counter("cost_usd_total", "What steps cost, where it has a price", "pipeline", "model");
   readonly #undelivered = this.#counter("messages_undelivered_total", "Messages that were given up", "kind");
+  readonly #refusals = this.#counter("guard_refusals_total", "Steps that a guard refused", "pipeline");
+  readonly #cleanups = this.#counter("cleanups_failed_total", "Runs whose finally failed", "pipeline");
   readonly #runSeconds = this.#histogram("run_duration_seconds", "From a run's event to its end", "pipeline");
   readonly #stepSeconds = this.#histogram("step_duration_seconds", "A step's time, with waits", "pipeline", "step");
   readonly #queued = this.#gauge("queue_depth", "Runs that wait for a slot or for their turn");
   readonly #active = this.#gauge("runs_active", "Runs that have begun and are not final", "status");
   readonly #approvals = this.#gauge("approvals_open", "Approvals that wait for a decision");
+  readonly #paused = this.#gauge("paused", "1 while a pause is in force", "pipeline");
   /** The engine may announce an end twice, as when a cancel meets the run's owner. */
   readonly #counted = new RecentMap<true>(2000);
   readonly #sources: ReadonlySet<string>;
@@ -49,11 +53,26 @@ export class Metrics {
   }
 
   async scrape(): Promise<string> {
-    const workload = await this.engine.workload("production");
+    const [workload, pauses] = await Promise.all([this.engine.workload("production"), this.engine.listPauses()]);
+    this.#paused.reset();
+    this.#paused.set({ pipeline: ALL_PIPELINES }, 0);
+    for (const { pipeline } of pauses) this.#paused.set({ pipeline: pipeline ?? ALL_PIPELINES }, 1);
+    this.#startPipelineSeries();
     this.#queued.set(workload.queued);
     for (const status of ["running", "waiting", "interrupted"] as const) this.#active.set({ status }, workload[status]);
     this.#approvals.set(workload.open_approvals);
     return this.#registry.metrics();
+  }
+
+  /** At 0, as in the constructor. A reload may have added a pipeline. */
+  #startPipelineSeries(): void {
+    // An executor can add guards to a step that lists none.
+    const hasGuards = Object.keys(this.engine.settings.guards).length > 0;
+    for (const { definition } of this.engine.listPipelines()) {
+      if (definition?.stage !== "production") continue;
+      if (hasGuards) this.#refusals.inc({ pipeline: definition.name }, 0);
+      if (definition.finally) this.#cleanups.inc({ pipeline: definition.name }, 0);
+    }
   }
 
   #observe(event: EngineEvent): void {
@@ -79,8 +98,9 @@ export class Metrics {
     return isNew;
   }
 
-  #countRun({ pipeline_name: pipeline, status, triggered_at, completed_at }: RunSummary): void {
+  #countRun({ pipeline_name: pipeline, status, cleanup, triggered_at, completed_at }: RunSummary): void {
     this.#runs.inc({ pipeline, status });
+    if (cleanup === "failed") this.#cleanups.inc({ pipeline });
     if (completed_at === null) return;
     this.#runSeconds.observe({ pipeline }, Math.max(0, Date.parse(completed_at) - Date.parse(triggered_at)) / 1000);
   }
@@ -91,6 +111,7 @@ export class Metrics {
     const step = record.group === null ? record.name : record.name.replace(/\/\d+$/, "/*");
     const model = record.model ?? "";
     this.#steps.inc({ pipeline, step, executor, status });
+    if (record.error_code === "guard") this.#refusals.inc({ pipeline });
     if (duration_ms !== null && status !== "skipped") this.#stepSeconds.observe({ pipeline, step }, duration_ms / 1000);
     if (input_tokens) this.#tokens.inc({ pipeline, model, direction: "input" }, input_tokens);
     if (output_tokens) this.#tokens.inc({ pipeline, model, direction: "output" }, output_tokens);

@@ -13,6 +13,7 @@ import { assetRoutes } from "./assets/routes.js";
 import { eventsRoute } from "./events.js";
 import { Links } from "./links.js";
 import { errorPage } from "./parts/layout.js";
+import { pauseRoutes } from "./pause-routes.js";
 import { pipelineListRoute } from "./pipelines/list-page.js";
 import { pipelineRoutes } from "./pipelines/pipeline-page.js";
 import { runActionRoutes } from "./run/action-routes.js";
@@ -32,6 +33,7 @@ const ROUTES: readonly PageRoute[] = [
   ...stepRoutes,
   ...runActionRoutes,
   ...approvalRoutes,
+  ...pauseRoutes,
   pipelineListRoute,
   ...pipelineRoutes,
   eventsRoute,

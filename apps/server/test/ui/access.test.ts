@@ -31,6 +31,10 @@ const LEAST: Record<string, (typeof CALLERS)[number]> = {
   "GET /agents/:executor/:name": "auditor",
   "POST /runs/:id/feedback": "on-call",
   "POST /runs/:id/cancel": "operator",
+  "POST /runs/:id/force-cancel": "operator",
+  "POST /runs/:id/give-up": "operator",
+  "POST /pause": "operator",
+  "POST /unpause": "operator",
   "POST /runs/:id/resume": "operator",
   "POST /runs/:id/rerun": "operator",
   "POST /pipelines/:name/run": "operator",
@@ -75,7 +79,7 @@ describe("every route", () => {
       const outcome = isSentToSignIn || [401, 403].includes(reply.status) ? "refused" : "allowed";
       expect(`${route}: ${outcome}`).toBe(`${route}: ${isAllowed ? "allowed" : "refused"}`);
       if (isAllowed) {
-        const usual = { "GET /*": [404], "POST /runs/:id/rerun": [409] }[route] ?? [200, 303];
+        const usual = { "GET /*": [404], "POST /runs/:id/rerun": [409], "POST /pause": [400] }[route] ?? [200, 303];
         expect(usual, route).toContain(reply.status);
       } else {
         expect((await site.engine.getWait(run.token))?.status, route).toBe("open");

@@ -1,4 +1,5 @@
 import { html } from "hono/html";
+import { pausesOver } from "../../runs/pauses.js";
 import { notice, time } from "../parts/elements.js";
 import { heading, page } from "../parts/layout.js";
 import { runTitle, severityTag, testingTag } from "../parts/run-list.js";
@@ -41,6 +42,7 @@ export async function approvalPage(visit: Visit, wait: Approval, refusal?: Refus
     section: "Approvals",
     status: refusal?.status,
     live,
+    publicPauses: run && !caller ? await pausesOver(engine, run, await engine.listPauses()) : [],
     body,
   });
 }

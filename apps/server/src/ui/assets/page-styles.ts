@@ -33,6 +33,9 @@ details.step > .stack { padding: 0.5rem 1rem 1rem 2.875rem }
 .why > :last-child { flex: 1 1 18rem }
 .why .gauge { min-width: 15rem; font-size: 0.9375rem }
 
+.pause { position: relative; display: flow-root; border: 1px solid var(--mark); color: var(--ink) }
+.pause > .menu { float: right; margin-left: 0.75rem }
+
 .standing > h2 { display: flex; align-items: center; gap: 0.6rem; font-size: 1.1875rem; line-height: 1.3; font-weight: 500 }
 .standing > h2 > :first-child { flex: none }
 .standing > h2 .icon { width: 1.625rem; height: 1.625rem }

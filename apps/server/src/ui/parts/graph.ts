@@ -1,7 +1,8 @@
-import type { NodeDefinition, PipelineDefinition, StepRecord } from "@stepgate/engine";
+import type { NodeDefinition, PipelineDefinition, StepDefinition, StepRecord } from "@stepgate/engine";
+import { stepsOf } from "@stepgate/engine/internal";
 import { html } from "hono/html";
 import type { Content, Html } from "./elements.js";
-import { count, plural, score } from "./format.js";
+import { count, exactDuration, plural, score } from "./format.js";
 import { isFinal, isMoving, statusIcon, toneOf } from "./status.js";
 
 const MAX_BRANCHES = 6;
@@ -22,8 +23,10 @@ export function kindOf(node: NodeDefinition): string {
 }
 
 export function graph(definition: PipelineDefinition, progress?: Progress): Html {
-  const nodes = definition.steps.map((node) => (progress ? liveNode(node, progress) : plainNode(node)));
-  return html`<ol class="graph" aria-label="The pipeline's steps, in order">${nodes}</ol>`;
+  const draw = (node: NodeDefinition): Html => (progress ? liveNode(node, progress) : plainNode(node));
+  const cleanup = definition.finally?.map(draw);
+  return html`<ol class="graph" aria-label="The pipeline's steps, in order">${definition.steps.map(draw)}</ol>
+    ${cleanup && html`<h3>Finally, however it ends</h3><ol class="graph" aria-label="The finally steps, in order">${cleanup}</ol>`}`;
 }
 
 function plainNode(node: NodeDefinition): Html {
@@ -33,8 +36,17 @@ function plainNode(node: NodeDefinition): Html {
     <small>${kindOf(node)}</small>
     ${gate && html`<small>below ${String(gate.confidence_threshold)}: ${gate.on_low_confidence}</small>`}
     ${when && html`<small>when <code>${when}</code></small>`}
+    ${stepsOf(node).map((step) => limitsOf(step, node.kind === "parallel" && `${step.name} `))}
     ${branchList(node)}
   </div></li>`;
+}
+
+function limitsOf({ poll, guards = [] }: StepDefinition, branch: string | false): Content {
+  const pace = poll && `every ${exactDuration(poll.every_seconds)} for ${exactDuration(poll.for_seconds)}`;
+  return [
+    poll && html`<small>${branch}polls ${pace}, until <code>${poll.until}</code></small>`,
+    guards.length > 0 && html`<small>${branch}guarded by ${guards.join(", ")}</small>`,
+  ];
 }
 
 function liveNode(node: NodeDefinition, progress: Progress): Html {

@@ -1,8 +1,10 @@
+import type { Pause } from "@stepgate/engine";
 import { html } from "hono/html";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { assetAddress } from "../assets/routes.js";
 import { fitFor, type Visit } from "../visit.js";
 import { type Content, type Html, link } from "./elements.js";
+import { pauseBanner } from "./pauses.js";
 
 const SECTIONS = ["Runs", "Approvals", "Pipelines", "Events", "Agents"] as const;
 
@@ -13,14 +15,18 @@ export interface Page {
   readonly status?: ContentfulStatusCode;
   /** How the script keeps the page up to date: `poll`, or the address of a stream that says when to look. */
   readonly live?: string;
+  /** The pauses to show to someone who has not signed in. A user sees them all. */
+  readonly publicPauses?: readonly Pause[];
 }
 
 export async function page(visit: Visit, content: Page): Promise<Response> {
   return visit.http.html(await fitFor(visit, await renderPage(visit, content)), content.status ?? 200);
 }
 
-async function renderPage(visit: Visit, { title, body, section, live }: Page): Promise<string> {
-  const { caller, links } = visit;
+async function renderPage(visit: Visit, { title, body, section, live, publicPauses = [] }: Page): Promise<string> {
+  const { caller, links, engine } = visit;
+  // The page that reports a failing database is drawn here too.
+  const pauses = caller ? await engine.listPauses().catch(() => []) : publicPauses;
   return String(
     await html`<!doctype html>
 <html lang="en">
@@ -38,7 +44,7 @@ async function renderPage(visit: Visit, { title, body, section, live }: Page): P
   ${header(visit, section)}
   <p class="notice warn" id="offline" role="status" hidden>Live updates have stopped, so this page may be out of date. <a href="">Reload</a></p>
   ${live && html`<noscript><p class="notice idle">This page does not update by itself without JavaScript. <a href="">Reload</a></p></noscript>`}
-  <main id="main" class="stack" data-live="${live}" data-user="${caller?.name}">${body}</main>
+  <main id="main" class="stack" data-live="${live}" data-user="${caller?.name}">${pauses.map((pause) => pauseBanner(visit, pause))}${body}</main>
 </body>
 </html>`,
   );

@@ -21,12 +21,17 @@ export function severityTag({ normalised_context: { severity } }: RunSummary): C
   return severity && tag(shorten(severity, 40), severity === "critical" ? "bad" : "idle");
 }
 
+function cleanupTag({ cleanup }: RunSummary): Content {
+  if (cleanup === "running") return tag("cleaning up", "busy");
+  return cleanup === "failed" ? tag("cleanup failed", "bad") : cleanup === "skipped" && tag("cleanup skipped", "warn");
+}
+
 export function runList(links: Links, runs: readonly RunSummary[]): Html {
   const rows = runs.map((run) => {
     const about = [run.pipeline_name, run.team, run.parent_run_id && "child run"].filter(Boolean).join(" · ");
     return html`<li id="run-${run.id}"><a class="entry" href="${links.run(run.id)}">
       <span class="lead">${statusPill(run.status)}</span>
-      <span class="what"><b>${runTitle(run)}</b><small>${about} ${testingTag(run)}</small></span>
+      <span class="what"><b>${runTitle(run)}</b><small>${about} ${testingTag(run)} ${cleanupTag(run)}</small></span>
       <span class="when">${time(run.triggered_at)}<small>${runDuration(run)}</small></span>
     </a></li>`;
   });

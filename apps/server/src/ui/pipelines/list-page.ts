@@ -3,6 +3,7 @@ import { html } from "hono/html";
 import { type Content, card, empty, tag } from "../parts/elements.js";
 import { plural, shorten } from "../parts/format.js";
 import { heading, page } from "../parts/layout.js";
+import { pauseMenu } from "../parts/pauses.js";
 import { testingTag } from "../parts/run-list.js";
 import type { PageRoute, Visit } from "../visit.js";
 import { fileName, nextScheduled, problemList } from "./about.js";
@@ -14,13 +15,18 @@ export const pipelineListRoute: PageRoute = {
   handle: showPipelines,
 };
 
-function showPipelines(visit: Visit): Promise<Response> {
+async function showPipelines(visit: Visit): Promise<Response> {
   const { engine } = visit;
   const pipelines = engine.listPipelines();
   const rows = pipelines.flatMap((pipeline) => pipelineRow(visit, pipeline) || []);
   const folder = fileName(visit, engine.settings.pipeline_config_dir);
   const body = [
-    heading("Pipelines", undefined, rows.length > 1 && "In the order in which events are matched"),
+    heading(
+      "Pipelines",
+      undefined,
+      rows.length > 1 && "In the order in which events are matched",
+      await pauseMenu(visit, null),
+    ),
     rows.length > 0
       ? html`<ul class="card entries">${rows}</ul>`
       : empty(html`No pipeline is loaded. Put a YAML file in <code>${folder}</code> and reload the server.`),

@@ -8,10 +8,12 @@ import { isStale } from "../parts/form-keys.js";
 import { count, dollars } from "../parts/format.js";
 import { graph } from "../parts/graph.js";
 import { errorPage, heading, page } from "../parts/layout.js";
+import { pauseMenu } from "../parts/pauses.js";
 import { runList, testingTag } from "../parts/run-list.js";
 import { notFound, type PageRoute, param, readForm, type Visit } from "../visit.js";
 import { fileName, nextScheduled, problemList, triggerOf } from "./about.js";
 import { calibrationCard } from "./calibration.js";
+import { guardsCard } from "./guards.js";
 import { pipelinesInForce } from "./in-force.js";
 import { type Refusal, runNowForm, startFromForm } from "./run-now.js";
 
@@ -70,11 +72,15 @@ async function pipelinePage(visit: Visit, refusal?: Refusal): Promise<Response> 
       link(links.to(["pipelines"]), "Pipelines"),
       definition &&
         html`${testingTag(definition)}${definition.tags?.map((text) => tag(text))}<span>${definition.description}</span>`,
-      definition && mayStart(engine, name, { caller, team: undefined }) && runNowForm(visit, definition, refusal),
+      [
+        await pauseMenu(visit, name),
+        definition && mayStart(engine, name, { caller, team: undefined }) && runNowForm(visit, definition, refusal),
+      ],
     ),
     hasErrors && notice("bad", `This file has errors. ${consequence}`),
     problems.length > 0 && card("Load problems", problemList(visit, problems, file)),
     definition && card("Steps", [graph(definition), about(visit, definition)]),
+    definition && guardsCard(visit, definition),
     runs.length > 0 && recent,
     definition && calibrationCard(calibration),
     text !== undefined && card("YAML", [html`<p class="quiet small">${fileName(visit, file)}</p>`, numbered(text)]),

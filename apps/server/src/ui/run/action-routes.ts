@@ -7,17 +7,27 @@ import { runPage } from "./run-page.js";
 import { loadRun } from "./run-view.js";
 
 export const runActionRoutes: readonly PageRoute[] = [
-  { method: "POST", path: "/runs/:id/cancel", access: "admin", handle: cancel },
+  { method: "POST", path: "/runs/:id/cancel", access: "admin", handle: (visit) => cancel(visit, false) },
+  { method: "POST", path: "/runs/:id/force-cancel", access: "admin", handle: (visit) => cancel(visit, true) },
+  { method: "POST", path: "/runs/:id/give-up", access: "admin", handle: giveUp },
   { method: "POST", path: "/runs/:id/resume", access: "admin", handle: resume },
   { method: "POST", path: "/runs/:id/rerun", access: "admin", handle: rerun },
   { method: "POST", path: "/runs/:id/feedback", access: "approver", handle: giveFeedback },
 ];
 
-async function cancel(visit: Visit): Promise<Response> {
+async function cancel(visit: Visit, force: boolean): Promise<Response> {
   const reason = (await readForm(visit))("reason");
   const name = visit.caller?.name;
   const sentence = `Cancelled ${name === undefined ? "on the web page" : `by ${name}`}${reason ? `: ${reason}` : "."}`;
-  return goToRun(visit, await visit.engine.cancel(param(visit, "id"), visit.engine.mask(sentence)));
+  return goToRun(visit, await visit.engine.cancel(param(visit, "id"), visit.engine.mask(sentence), { force }));
+}
+
+/** A plain cancel of an interrupted cleanup gives up the step that was cut off, which must be the one that the page showed. */
+async function giveUp(visit: Visit): Promise<Response> {
+  const form = await readForm(visit);
+  const view = await loadRun(visit, param(visit, "id"));
+  const isDue = view.run.verdict && !isStale(form, await interruptionOf(view));
+  return isDue ? cancel(visit, false) : goToRun(visit, view.run);
 }
 
 async function resume(visit: Visit): Promise<Response> {

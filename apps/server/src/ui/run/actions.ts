@@ -28,7 +28,7 @@ export async function runActions(view: RunView, stale?: Form): Promise<Content> 
   if (isFinal(run.status)) {
     if (run.parent_run_id !== null) return undefined;
     const names = definition.steps.map(({ name }) => name);
-    const last = run.steps.findLast(({ group }) => group === null)?.name;
+    const last = run.steps.findLast(({ name }) => names.includes(name))?.name;
     // A rerun cannot start after the step at which the run ended.
     const offered = names.slice(0, Math.max(0, names.indexOf(last ?? "")) + 1);
     const chosen = stale?.("from_step") ?? (run.status === "completed" ? names[0] : last);
@@ -39,16 +39,23 @@ export async function runActions(view: RunView, stale?: Form): Promise<Content> 
     const changed = html`${link(visit.links.pipeline(run.pipeline_name), "The pipeline")} has changed since this page was opened, or one that it calls has, so no run was started. A rerun uses the new version.`;
     return action("rerun", "Rerun…", form, stale && changed);
   }
-  const resuming = html`${versionField(await interruptionOf(view))}
+  const interruption = versionField(await interruptionOf(view));
+  const resuming = html`${interruption}
     <p>The step that was cut off runs again, though it may already have had its effect.</p>
     <button class="primary">Resume the run</button>`;
   const cancelling = html`<label>Reason <input name="reason" placeholder="Optional"></label>
-    <p class="quiet small">Stops this run and its children, and withdraws their approvals.</p>
+    <p class="quiet small">Stops this run and its children, and withdraws their approvals. ${definition.finally && "Its finally steps still run."}</p>
     <button class="danger">Cancel the run</button>`;
+  const givingUp = html`<p>The step that was cut off does not run again. The cleanup goes on with the next one, and counts as failed.</p>
+    <button class="danger">Give the step up</button>`;
+  const forcing = html`<p>Stops the step in progress, and skips the rest of the cleanup. Whatever that would have undone stays as it is.</p>
+    <button class="danger">Abandon the cleanup</button>`;
   const again = "The run was resumed and cut off again since this page was opened. See where it is now.";
   return [
     run.status === "interrupted" && action("resume", "Resume…", resuming, stale && again),
-    action("cancel", "Cancel…", cancelling),
+    !run.verdict && action("cancel", "Cancel…", cancelling),
+    run.verdict && run.status === "interrupted" && action("give-up", "Give up…", html`${interruption}${givingUp}`),
+    run.verdict && action("force-cancel", "Force cancel…", forcing),
   ];
 }
 

@@ -4,6 +4,7 @@ import type { Links } from "../links.js";
 import { card, empty, type Html, link, pager, select } from "../parts/elements.js";
 import { count, plural } from "../parts/format.js";
 import { heading, page } from "../parts/layout.js";
+import { pauseMenu } from "../parts/pauses.js";
 import { runList } from "../parts/run-list.js";
 import { countByStatus, RUN_STATUSES, statusIcon, toneOf } from "../parts/status.js";
 import { oneOf, type PageRoute, pageNumber, query, type Visit } from "../visit.js";
@@ -42,7 +43,7 @@ async function showRuns(visit: Visit): Promise<Response> {
     ? html`No run matches. ${link(links.to(["runs"]), "Show all runs")}`
     : html`No runs yet. Post an event to <code>/webhook</code>, or start one of the ${link(links.to(["pipelines"]), "pipelines")}.`;
   const body = [
-    heading("Runs"),
+    heading("Runs", undefined, undefined, await pauseMenu(visit, null)),
     html`<div class="overview" id="overview">${tiles(links, workload)}${recent.length > 0 && history}</div>`,
     filterForm(visit, filter),
     runs.length > 0 ? runList(links, runs.slice(0, PAGE_SIZE)) : empty(none),

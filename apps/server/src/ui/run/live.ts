@@ -9,7 +9,7 @@ import type { RunView } from "./run-view.js";
 // run, and the reader's role is checked each time.
 
 const TICK_MS = 200;
-/** A child's approval and a vote that settles nothing do not change the run itself, so they are looked for. */
+/** A child's approval, a vote that settles nothing and a pause do not change the run itself, so they are looked for. */
 const TICKS_A_LOOK = 10;
 /** Keeps proxies from closing a quiet stream, and the timeline moving. */
 const TICKS_A_HEARTBEAT = 100;
@@ -41,13 +41,16 @@ async function announceChanges(visit: Visit, id: string, stream: SSEStreamingApi
   }
 
   async function tell(): Promise<void> {
-    let lastWaits = "[]";
+    const { engine } = visit;
+    let lastSeen = "[[],[]]";
     for (let tick = 1; ; tick++) {
       await pause(TICK_MS, undefined, { signal: stop.signal, ref: false });
       if (tick % TICKS_A_LOOK === 0) {
-        const waits = JSON.stringify(await visit.engine.listWaits({ run_id: id, limit: 10 }));
-        hasChanged ||= waits !== lastWaits;
-        lastWaits = waits;
+        const seen = JSON.stringify(
+          await Promise.all([engine.listWaits({ run_id: id, limit: 10 }), engine.listPauses()]),
+        );
+        hasChanged ||= seen !== lastSeen;
+        lastSeen = seen;
       }
       if (!hasChanged && tick % TICKS_A_HEARTBEAT !== 0) continue;
       hasChanged = false;

@@ -1,28 +1,24 @@
-import type { RunSummary, StepRecord } from "@stepgate/engine";
+import type { RunSummary } from "@stepgate/engine";
 import { html } from "hono/html";
 import { type Approval, approvalsAmong } from "../approvals/approval.js";
 import { levelsOf } from "../approvals/background.js";
 import { approvalCard } from "../approvals/card.js";
-import { type Content, type Html, link, notice, time } from "../parts/elements.js";
-import { plural, shorten } from "../parts/format.js";
-import { graph } from "../parts/graph.js";
+import { type Content, link, notice, time } from "../parts/elements.js";
+import { plural } from "../parts/format.js";
 import { heading, page } from "../parts/layout.js";
 import { runList, runTitle, severityTag, testingTag } from "../parts/run-list.js";
-import { isMoving, statusIcon, toneOf } from "../parts/status.js";
-import { explanation, gauge, outcomeOf } from "../parts/verdict.js";
 import { type Form, type PageRoute, param, type Visit } from "../visit.js";
 import { runActions } from "./actions.js";
 import { liveAddress } from "./live.js";
 import { loadRun, logByStep, type RunView } from "./run-view.js";
 import { sidebar } from "./sidebar.js";
+import { cleanupAlert, standing, stateOf } from "./standing.js";
 import { stepList } from "./step-list.js";
 
 // Whatever the run's size, the page shows this much and links to the rest.
 const MAX_LOG_ENTRIES = 3000;
 const MAX_APPROVALS = 3;
 const MAX_CHILDREN = 10;
-
-const QUEUED = "It starts when there is room, or when its turn comes.";
 
 export const runRoute: PageRoute = { method: "GET", path: "/runs/:id", access: "viewer", handle: showRun };
 
@@ -52,6 +48,7 @@ export async function runPage(view: RunView, stale?: Form): Promise<Response> {
       html`${severityTag(run)}${testingTag(run)}<span>Started ${time(run.triggered_at)}</span>`,
       await runActions(view, stale),
     ),
+    cleanupAlert(view),
     standing(view),
     cards,
     hidden > 0 &&
@@ -75,51 +72,6 @@ export async function runPage(view: RunView, stale?: Form): Promise<Response> {
     live: stale ? undefined : liveAddress(view, log.at(-1)),
     body,
   });
-}
-
-/** Where the run is and, if a gate ended it, why. */
-function standing(view: RunView): Html {
-  const { run, definition } = view;
-  const step = currentStep(view);
-  const position = definition.steps.findIndex(({ name }) => name === step?.name) + 1;
-  const place =
-    step && html` at <b>${step.name}</b> <span class="quiet">step ${position} of ${definition.steps.length}</span>`;
-  const decisive = step && decisiveStep(view, step);
-  const report = decisive?.trust_report;
-  const reason = run.status === "queued" ? QUEUED : (report?.veto ?? run.reason);
-  // A plain "no", such as a rejection, has no numbers to weigh.
-  const weighed = report?.veto !== undefined && report.confidence === 0 ? undefined : decisive;
-  return html`<section class="card stack standing ${toneOf(run.status)}" id="standing">
-    <h2 aria-live="polite"><span aria-hidden="true">${statusIcon(run.status)}</span><span>${stateOf(view)}${place}</span></h2>
-    ${reason && html`<p class="text">${shorten(reason, 2000)}</p>`}
-    ${weighed && why(view, weighed)}
-    ${graph(definition, view)}
-  </section>`;
-}
-
-function why({ branches }: RunView, step: StepRecord): Html {
-  const said = !branches.has(step.name) && shorten(outcomeOf(step), 600);
-  return html`<div class="why">${gauge(step)}${explanation(step)}</div>
-    ${said && html`<p class="text"><span class="quiet">${step.name} said:</span> ${said}</p>`}`;
-}
-
-function stateOf({ run: { status }, waits }: RunView): string {
-  if (isMoving(status) && approvalsAmong(waits).length > 0) return "Waiting for approval";
-  return status.charAt(0).toUpperCase() + status.slice(1);
-}
-
-function currentStep({ run }: RunView): StepRecord | undefined {
-  const last = run.steps.findLast(({ group }) => group === null);
-  return run.status === "completed" || last?.status === "completed" || last?.status === "skipped" ? undefined : last;
-}
-
-/** The step whose gate tripped. A group that has no threshold in its report was ended by a branch's own gate. */
-function decisiveStep({ branches }: RunView, step: StepRecord): StepRecord | undefined {
-  const candidates = [step, ...(branches.get(step.name) ?? [])];
-  return candidates.find(
-    ({ status, trust_report: report }) =>
-      (status === "escalated" || status === "aborted") && report?.passed === false && report.threshold !== null,
-  );
 }
 
 function childRuns({ visit: { links }, run }: RunView, children: readonly RunSummary[]): Content {

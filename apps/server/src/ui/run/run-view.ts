@@ -1,5 +1,6 @@
 import type { Wait } from "@stepgate/core";
-import type { Feedback, PipelineDefinition, RunLogEntry, RunRecord, StepRecord } from "@stepgate/engine";
+import type { Feedback, Pause, PipelineDefinition, RunLogEntry, RunRecord, StepRecord } from "@stepgate/engine";
+import { pausesHolding } from "../../runs/pauses.js";
 import type { Progress } from "../parts/graph.js";
 import { notFound, type Visit } from "../visit.js";
 
@@ -11,6 +12,8 @@ export interface RunView extends Progress {
   readonly feedback: readonly Feedback[];
   /** The open ones, its children's too. */
   readonly waits: readonly Wait[];
+  /** The pauses that it waits for, if it waits for nothing else. */
+  readonly heldBy: readonly Pause[];
 }
 
 export async function loadRun(visit: Visit, id: string): Promise<RunView> {
@@ -23,7 +26,8 @@ export async function loadRun(visit: Visit, id: string): Promise<RunView> {
   if (!run || !definition) return notFound(`There is no run ${id}. Old runs may have been deleted.`);
   const waits = await engine.listWaits({ run_id: id, limit: engine.settings.limits.max_items });
   const steps = new Map(run.steps.map((step): [string, StepRecord] => [step.name, step]));
-  return { visit, run, definition, feedback, waits, steps, branches: groupBy(run.steps, ({ group }) => group) };
+  const heldBy = await pausesHolding(engine, run, await engine.listPauses());
+  return { visit, run, definition, feedback, waits, heldBy, steps, branches: groupBy(run.steps, ({ group }) => group) };
 }
 
 export function logByStep(entries: readonly RunLogEntry[]): ReadonlyMap<string, readonly RunLogEntry[]> {

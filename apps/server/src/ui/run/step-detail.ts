@@ -7,6 +7,7 @@ import { isFinal, isMoving } from "../parts/status.js";
 import { claims, explanation } from "../parts/verdict.js";
 import { feedbackForm } from "./feedback.js";
 import type { RunView } from "./run-view.js";
+import { definitionOf } from "./step-activity.js";
 import { traceList } from "./trace.js";
 
 /** The long texts of a step, by the name that their own address uses. */
@@ -63,7 +64,7 @@ function stepFacts(view: RunView, step: StepRecord): Html {
     ["Verifier", step.verifier_model ?? step.verifier_agent],
     ["Took", step.duration_ms !== null && duration(step.duration_ms)],
     ["Attempts", step.attempts > 1 && count(step.attempts)],
-    ["Rounds", (step.rounds ?? 0) > 1 && count(step.rounds ?? 0)],
+    [definitionOf(view, step)?.poll ? "Tries" : "Rounds", (step.rounds ?? 0) > 1 && count(step.rounds ?? 0)],
     ["Tokens", Boolean(input || output) && `${count(input ?? 0)} in, ${count(output ?? 0)} out`],
     ["Cost", step.cost_usd !== null && dollars(step.cost_usd)],
     ["Artifacts", artifacts.length > 0 && artifacts],

@@ -1,4 +1,5 @@
 import type { NodeDefinition, RunLogEntry, StepRecord } from "@stepgate/engine";
+import { nodesOf } from "@stepgate/engine/internal";
 import { html } from "hono/html";
 import { type Content, type Html, link, tag } from "../parts/elements.js";
 import { count, shorten } from "../parts/format.js";
@@ -6,6 +7,7 @@ import { kindOf, stepAnchor } from "../parts/graph.js";
 import { countByStatus, isFinal, statusIcon, worstFirst } from "../parts/status.js";
 import { gauge, outcomeOf } from "../parts/verdict.js";
 import type { RunView } from "./run-view.js";
+import { activityOf } from "./step-activity.js";
 import { stepDetail } from "./step-detail.js";
 import { traceHeadline } from "./trace.js";
 
@@ -17,22 +19,29 @@ export interface RunLog {
   readonly isCut: boolean;
 }
 
-export function stepList(view: RunView, log: RunLog): Html {
-  const items = view.definition.steps.map((node) => {
-    const step = view.steps.get(node.name);
-    return step ? stepFold(view, step, log) : stepToCome(view, node);
-  });
-  return html`<section class="card steps" id="steps"><h2>Steps</h2>${items}</section>`;
+export function stepList(view: RunView, log: RunLog): Content {
+  const { definition, run } = view;
+  const list = (title: string, nodes: readonly NodeDefinition[], isOver: boolean): Html => {
+    const items = nodes.map((node) => {
+      const step = view.steps.get(node.name);
+      return step ? stepFold(view, step, log) : stepToCome(node, isOver);
+    });
+    return html`<section class="card steps" id="${title.toLowerCase()}"><h2>${title}</h2>${items}</section>`;
+  };
+  return [
+    list("Steps", definition.steps, isFinal(run.status) || run.verdict !== undefined),
+    definition.finally && list("Finally", definition.finally, isFinal(run.status)),
+  ];
 }
 
 export function stepLine(view: RunView, step: StepRecord, latest?: RunLogEntry): Html {
-  const group = view.definition.steps.find(({ name }) => name === step.group);
+  const group = nodesOf(view.definition).find(({ name }) => name === step.group);
   const asked = view.waits.find((wait) => wait.step === step.name && wait.run_id === view.run.id)?.message;
   const doing = asked ?? (step.status === "running" && latest ? traceHeadline(latest) : step.status);
   return html`${statusIcon(step.status)}
     <span class="what">
-      <span><b>${step.name}</b> <span class="quiet small">${step.agent ?? step.executor}</span> ${step.copied && tag("from the earlier run")}</span>
-      <small>${shorten(outcomeOf(step) || doing, 240)}</small>
+      <span><b>${step.name}</b> <span class="quiet small">${step.agent ?? step.executor}</span> ${step.copied && tag("from the earlier run")} ${step.error_code === "guard" && tag("refused by a guard", "bad")}</span>
+      <small>${activityOf(view, step)?.detail ?? shorten(outcomeOf(step) || doing, 240)}</small>
     </span>
     ${gauge(step, group?.gate?.confidence_threshold)}`;
 }
@@ -66,12 +75,12 @@ function branchFolds(view: RunView, group: StepRecord, log: RunLog): Content {
   </div>`;
 }
 
-function stepToCome({ run }: RunView, node: NodeDefinition): Html {
+function stepToCome(node: NodeDefinition, isOver: boolean): Html {
   return html`<div class="step to-come" id="${stepAnchor(node.name)}">
     ${statusIcon("pending")}
     <span class="what">
       <span><b>${node.name}</b> <span class="small">${kindOf(node)}</span></span>
-      <small>${isFinal(run.status) ? "Did not run" : "Not started"}</small>
+      <small>${isOver ? "Did not run" : "Not started"}</small>
     </span>
   </div>`;
 }

@@ -1,6 +1,7 @@
 import type { RunLogEntry, StepRecord } from "@stepgate/engine";
 import { html } from "hono/html";
-import { type Content, link, pager } from "../parts/elements.js";
+import { isInFinally } from "../../runs/cleanup.js";
+import { type Content, link, pager, tag } from "../parts/elements.js";
 import { asText } from "../parts/format.js";
 import { heading, page } from "../parts/layout.js";
 import { runTitle } from "../parts/run-list.js";
@@ -9,6 +10,7 @@ import { gauge, outcomeOf } from "../parts/verdict.js";
 import { fitFor, notFound, oneOf, type PageRoute, pageNumber, param, query, type Visit } from "../visit.js";
 import { liveAddress } from "./live.js";
 import { loadRun, type RunView } from "./run-view.js";
+import { activityOf } from "./step-activity.js";
 import { STEP_TEXT_KEYS, stepDetail } from "./step-detail.js";
 import { branchCounts, stepLine } from "./step-list.js";
 
@@ -34,11 +36,11 @@ async function showStep(visit: Visit): Promise<Response> {
     heading(
       step.name,
       html`${link(links.run(run.id), runTitle(run))}${step.group && html` · ${link(links.step(run.id, step.group), step.group)}`}`,
-      html`${statusPill(step.status)}<span>${step.agent ?? step.executor}</span>`,
+      html`${statusPill(step.status)}${isInFinally(view.definition, step) && tag("finally")}<span>${step.agent ?? step.executor}</span>`,
     ),
     branches && branchPage(view, step, branches, current),
     html`<section class="card stack" id="detail">
-      <div class="why">${gauge(step)}<p class="text">${step.error === null && outcomeOf(step)}</p></div>
+      <div class="why">${gauge(step)}<p class="text">${activityOf(view, step)?.detail ?? (step.error === null && outcomeOf(step))}</p></div>
       ${stepDetail(view, step, { entries: entries.slice(0, ENTRIES_A_PAGE), isCut: false, isBrief: false })}
     </section>`,
     !branches &&

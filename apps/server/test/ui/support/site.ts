@@ -6,6 +6,7 @@ import { getRequestListener } from "@hono/node-server";
 import { createEngine, type GenericEvent } from "@stepgate/engine";
 import { HumanExecutor } from "@stepgate/executor-human";
 import { PipelineExecutor } from "@stepgate/executor-pipeline";
+import { WaitExecutor } from "@stepgate/executor-wait";
 import { tempDirectory } from "@stepgate/test-support";
 import { onTestFinished } from "vitest";
 import { createServer } from "../../../src/index.js";
@@ -82,7 +83,7 @@ export async function startSite({ pipelines = [RESTART], files, config, basePath
   const directory = tempDirectory(files);
   const engine = await createEngine({
     config: { database: { url: "sqlite::memory:" }, pipeline_config_dir: directory, auth: AUTH, ...config },
-    executors: [agent, new HumanExecutor(), new PipelineExecutor()],
+    executors: [agent, new HumanExecutor(), new PipelineExecutor(), new WaitExecutor()],
     pipelines,
   });
   const server = await createServer(engine, { basePath });

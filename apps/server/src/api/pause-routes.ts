@@ -1,0 +1,46 @@
+import { z } from "zod";
+import { type ApiContext, type Route, route } from "./route.js";
+
+const pipeline = z.string().min(1).optional().describe("Default: all pipelines");
+
+// The bodies are strict, because a misspelt `pipeline` would mean all of them.
+export function pauseRoutes({ engine }: ApiContext): Route[] {
+  return [
+    route({
+      method: "GET",
+      path: "/pauses",
+      access: "viewer",
+      summary: "List the pauses in force, the oldest first",
+      replies: { 200: "{pauses}" },
+      handle: async () => ({ pauses: await engine.listPauses() }),
+    }),
+    route({
+      method: "POST",
+      path: "/pause",
+      access: "admin",
+      summary: "Let no new step begin, in one pipeline or in all. It replaces an earlier pause of the same",
+      body: z.strictObject({
+        pipeline,
+        reason: z.string().min(1).max(1000),
+        seconds: z.number().positive().optional().describe("Default: until it is lifted"),
+      }),
+      replies: { 200: "{pause}", 404: "No such pipeline", 422: "The body is not valid" },
+      handle: async ({ body, caller }) => ({ pause: await engine.pause({ ...body, by: caller?.name }) }),
+    }),
+    route({
+      method: "POST",
+      path: "/unpause",
+      access: "admin",
+      summary: "Lift one pipeline's pause, or the pause of all",
+      body: z.strictObject({ pipeline }).prefault({}),
+      replies: {
+        200: "{lifted, pauses}: the pause that was lifted, or null, and those still in force",
+        422: "The body is not valid",
+      },
+      async handle({ body }) {
+        const lifted = await engine.unpause(body.pipeline);
+        return { lifted: lifted ?? null, pauses: await engine.listPauses() };
+      },
+    }),
+  ];
+}

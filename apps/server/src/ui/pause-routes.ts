@@ -1,0 +1,32 @@
+import { isStale } from "./parts/form-keys.js";
+import { errorPage } from "./parts/layout.js";
+import { findPause, PAUSE_SECONDS } from "./parts/pauses.js";
+import { type Form, oneOf, type PageRoute, readForm, type Visit } from "./visit.js";
+
+export const pauseRoutes: readonly PageRoute[] = [
+  { method: "POST", path: "/pause", access: "admin", handle: (visit) => change(visit, pause) },
+  { method: "POST", path: "/unpause", access: "admin", handle: (visit) => change(visit, unpause) },
+];
+
+type Change = (visit: Visit, pipeline: string | undefined, form: Form) => Promise<unknown>;
+
+/** An old page must neither lift nor shorten a pause that its reader has not seen. */
+async function change(visit: Visit, apply: Change): Promise<Response> {
+  const { http, links } = visit;
+  const form = await readForm(visit);
+  const pipeline = form("pipeline") || undefined;
+  const current = await findPause(visit, pipeline ?? null);
+  if (current && isStale(form, current))
+    return errorPage(visit, 409, "The pause above was set after that page was opened, so it was left as it is.");
+  await apply(visit, pipeline, form);
+  return http.redirect(links.local(form("back"), links.to(["runs"])), 303);
+}
+
+function pause({ engine, caller }: Visit, pipeline: string | undefined, form: Form): Promise<unknown> {
+  const seconds = form("seconds") ? Number(oneOf("seconds", form("seconds"), PAUSE_SECONDS)) : undefined;
+  return engine.pause({ pipeline, reason: form("reason"), seconds, by: caller?.name });
+}
+
+function unpause({ engine }: Visit, pipeline: string | undefined): Promise<unknown> {
+  return engine.unpause(pipeline);
+}

@@ -22,3 +22,13 @@ export function addHeader(text: string, earlier: Readonly<Record<string, string[
   const before = Object.hasOwn(earlier, name) ? (earlier[name] ?? []) : [];
   return { ...earlier, [name]: [...before, value.trim()] };
 }
+
+const UNIT_SECONDS: Readonly<Record<string, number>> = { s: 1, m: 60, h: 3600, d: 86_400 };
+
+/** In seconds. A bare number is refused, since it could be meant in any unit. */
+export function readDuration(text: string): number {
+  const parts = /^(\d{1,6}(\.\d{1,3})?[smhd])+$/.test(text) ? [...text.matchAll(/([\d.]+)(\w)/g)] : [];
+  const seconds = parts.reduce((sum, [, amount, unit = ""]) => sum + Number(amount) * (UNIT_SECONDS[unit] ?? 0), 0);
+  if (seconds > 0) return seconds;
+  throw new InvalidArgumentError("Give a length above 0 with its unit, such as 90s, 30m, 1h30m or 2d.");
+}

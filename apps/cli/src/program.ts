@@ -7,6 +7,7 @@ import { addExecutorsCommand } from "./commands/executors.js";
 import { addInitCommand } from "./commands/init.js";
 import { addMcpCommand } from "./commands/mcp.js";
 import { addNewCommand } from "./commands/new.js";
+import { addPauseCommands } from "./commands/pause.js";
 import { addRunCommand } from "./commands/run.js";
 import { addRunsCommand } from "./commands/runs.js";
 import { addSchemaCommand } from "./commands/schema.js";
@@ -28,6 +29,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addTestCommand,
   addRunsCommand,
   addApprovalsCommand,
+  addPauseCommands,
   addDoctorCommand,
   addServeCommand,
   addWorkerCommand,

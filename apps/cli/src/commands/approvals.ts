@@ -1,6 +1,5 @@
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Wait } from "@stepgate/core";
-import type { Engine } from "@stepgate/engine";
+import type { Engine, RunRecord } from "@stepgate/engine";
 import { type Command, InvalidArgumentError } from "commander";
 import { answer, type Decision, type Details } from "../approvals/answer.js";
 import { answerCommands, approvalLines, toApproval } from "../approvals/describe.js";
@@ -9,9 +8,8 @@ import { EXIT } from "../exit-codes.js";
 import { commandLine, globalOptions } from "../global-options.js";
 import { paint } from "../output/line.js";
 import { stderr, stdout } from "../output/streams.js";
+import { isTakenUp } from "../runs/take-up.js";
 import { withEngine } from "../with-engine.js";
-
-const TAKE_UP_MS = 1500;
 
 export function addApprovalsCommand(program: Command): void {
   const approvals = program.command("approvals").description("list and answer open approvals");
@@ -80,18 +78,15 @@ async function decide(
 
 /** The top of the wait's tree of runs, if no process shows any sign of going on with it. */
 async function findIdleRun(engine: Engine, wait: Wait): Promise<string | undefined> {
-  const giveUpAt = Date.now() + TAKE_UP_MS;
-  for (;;) {
-    const run = await engine.getRun(wait.run_id);
+  let run: RunRecord | undefined;
+  const hasMoved = await isTakenUp(async () => {
+    run = await engine.getRun(wait.run_id);
     const step = run?.steps.find(({ name }) => name === wait.step);
-    if (run?.status === "interrupted") return run.root_run_id;
-    if (run?.status !== "waiting" || (step?.status !== "waiting" && step?.status !== "running")) return undefined;
-    if (Date.now() >= giveUpAt) {
-      // A step that has asked its next question looks as if it had not moved.
-      const open = await engine.listWaits({ run_id: run.id });
-      const askedAgain = open.some((next) => next.step === wait.step && next.created_at >= (wait.closed_at ?? ""));
-      return askedAgain ? undefined : run.root_run_id;
-    }
-    await sleep(50);
-  }
+    return run?.status !== "waiting" || (step?.status !== "waiting" && step?.status !== "running");
+  });
+  if (hasMoved) return run?.status === "interrupted" ? run.root_run_id : undefined;
+  // A step that has asked its next question looks as if it had not moved.
+  const open = await engine.listWaits({ run_id: wait.run_id });
+  const askedAgain = open.some((next) => next.step === wait.step && next.created_at >= (wait.closed_at ?? ""));
+  return askedAgain ? undefined : run?.root_run_id;
 }

@@ -1,14 +1,15 @@
 import type { Engine, FeedbackInput, RunRecord } from "@stepgate/engine";
 import { Argument, type Command, Option } from "commander";
 import { identify } from "../approvals/answer.js";
-import { CommandError } from "../errors.js";
-import { EXIT, EXIT_BY_STATUS } from "../exit-codes.js";
+import { EXIT_BY_STATUS } from "../exit-codes.js";
 import { commandLine, globalOptions } from "../global-options.js";
 import { stderr, stdout } from "../output/streams.js";
 import { wholeNumberFrom } from "../parse-options.js";
+import { pauseLines } from "../pauses/describe.js";
+import { findHolds } from "../pauses/holds.js";
+import type { CancelOptions } from "../runs/cancel.js";
 import { describeTree } from "../runs/describe-tree.js";
 import { type ListOptions, printList } from "../runs/print-list.js";
-import { headline } from "../runs/print-result.js";
 import { readTree, requireRun } from "../runs/read-tree.js";
 import { withEngine } from "../with-engine.js";
 
@@ -37,7 +38,8 @@ export function addRunsCommand(program: Command): void {
       withEngine(command, async (engine) => {
         const tree = await readTree(engine, id, log);
         if (globalOptions(command).json) stdout.json(tree);
-        else stdout.lines(describeTree(command, tree));
+        else stdout.lines(await describeTree(engine, command, tree));
+        for (const pause of await findHolds(engine, id)) stderr.lines(pauseLines(command, pause, "Held. "));
         // The record cannot tell a process that is at work from one that was killed.
         if (tree.status === "running")
           stderr.line(
@@ -50,10 +52,12 @@ export function addRunsCommand(program: Command): void {
     );
   runs
     .command("cancel <id>")
-    .description("end a run and its children at once")
+    .description("stop a run and its children at once, and see their cleanup through")
     .option("--reason <text>", "why, for the record", "Cancelled from the command line.")
-    .action((id: string, { reason }: { reason: string }, command: Command) =>
-      withEngine(command, (engine) => cancel(engine, command, id, reason)),
+    .option("--force", "skip the finally steps, or abandon them if they have begun")
+    .option(...NO_WAIT)
+    .action(async (id: string, options: CancelOptions, command: Command) =>
+      (await import("../runs/cancel.js")).cancel(command, id, options),
     );
   runs
     .command("resume <id>")
@@ -79,13 +83,6 @@ export function addRunsCommand(program: Command): void {
     .action((id: string, outcome: FeedbackInput["outcome"], options: Partial<FeedbackInput>, command: Command) =>
       withEngine(command, (engine) => giveFeedback(engine, command, id, { ...options, outcome })),
     );
-}
-
-async function cancel(engine: Engine, command: Command, id: string, reason: string): Promise<void> {
-  const run = await engine.cancel(id, reason);
-  if (globalOptions(command).json) stdout.json(run);
-  if (run.status !== "cancelled") throw new CommandError(`Run ${id} had already ended as ${run.status}.`, EXIT.failed);
-  if (!globalOptions(command).json) stdout.line(...headline(run));
 }
 
 /** Resuming a child sets its whole tree going, so it is the top that must be followed to its end. */

@@ -3,13 +3,14 @@ import type { Command } from "commander";
 import { globalOptions } from "../global-options.js";
 import { stdout } from "../output/streams.js";
 import { readPort } from "../parse-options.js";
-import { runService } from "../service/run-service.js";
+import { PAUSED_OPTION, runService } from "../service/run-service.js";
 
 export function addServeCommand(program: Command): void {
   program
     .command("serve")
     .description("take events, run schedules, and serve the API and the pages")
     .option("--port <number>", "instead of server.port; 0 takes a free one", readPort)
+    .option(...PAUSED_OPTION)
     .action(({ port }: { port?: number }, command: Command) => serve(command, port));
 }
 

@@ -4,13 +4,14 @@ import { globalOptions } from "../global-options.js";
 import { stdout } from "../output/streams.js";
 import { readPort } from "../parse-options.js";
 import { logFiles } from "../service/log.js";
-import { runService } from "../service/run-service.js";
+import { PAUSED_OPTION, runService } from "../service/run-service.js";
 
 export function addWorkerCommand(program: Command): void {
   program
     .command("worker")
     .description("advance the runs in the database and run schedules, with no API")
     .option("--metrics-port <number>", "serve /metrics and /health on this port; 0 takes a free one", readPort)
+    .option(...PAUSED_OPTION)
     .action(({ metricsPort }: { metricsPort?: number }, command: Command) => work(command, metricsPort));
 }
 

@@ -4,10 +4,11 @@ import type { Engine } from "@stepgate/engine";
 import { formatProblem } from "@stepgate/yaml-file";
 import { messageOf } from "../errors.js";
 import { count } from "../output/format.js";
+import { describePause } from "../pauses/describe.js";
 import { checkVariables } from "./variables.js";
 
 export interface Finding extends HealthFinding {
-  /** `config`, `pipelines`, `database`, `variables`, `sources` or an executor's name. */
+  /** `config`, `pipelines`, `database`, `variables`, `sources`, `pauses` or an executor's name. */
   readonly subject: string;
 }
 
@@ -29,6 +30,10 @@ export async function examine(engine: Engine, timeoutSeconds: number): Promise<F
     ],
     ["variables", () => checkVariables(engine)],
     ["sources", async () => checkSources(engine)],
+    [
+      "pauses",
+      async () => (await engine.listPauses()).map((pause) => ({ status: "warning", message: describePause(pause) })),
+    ],
     ["database", () => checkDatabase(engine)],
     ...engine
       .listExecutors()

@@ -1,7 +1,7 @@
 import type { Wait } from "@stepgate/core";
 import { APPROVAL_TIMER, takesDecision } from "@stepgate/core/host";
 import type { Settings } from "@stepgate/engine";
-import { duration } from "../output/format.js";
+import { duration, time } from "../output/format.js";
 import { type Line, paint } from "../output/line.js";
 
 /** A wait that people cannot answer. It has no token, since whoever holds that could answer in the program's place. */
@@ -17,17 +17,23 @@ export function toOtherWait({ step, kind, callback, message, expires_at }: Wait)
 }
 
 export function awaitedThing({ kind, callback }: Pick<Wait | OtherWait, "kind" | "callback">): string {
+  if (kind === "timer") return "its timer";
+  if (kind === "event") return "an event";
   const detail = kind === "callback" ? "" : ` (${kind})`;
   return callback ? `a callback${detail}` : `an outside answer${detail}`;
 }
 
 export function otherWaitLines(wait: Wait, { public_url }: Settings["server"]): Line[] {
-  const { pipeline_name, step, message, expires_at, callback } = wait;
+  const { pipeline_name, step, message, expires_at, callback, kind } = wait;
+  const name = `${pipeline_name} › ${step}`;
+  if (kind === "timer" && expires_at)
+    return [[paint("cyan", "… "), paint("bold", `${name} sleeps`), ` until ${time(expires_at)}`]];
   const expiry = expires_at ? `, for up to ${duration(Date.parse(expires_at) - Date.now())}` : "";
-  const route = `  It arrives through "stepgate serve", which must be running at ${public_url} on this database.`;
+  const place = callback ? ` at ${public_url}` : "";
+  const route = `  It arrives through "stepgate serve", which must be running${place} on this database.`;
   return [
-    [paint("cyan", "… "), paint("bold", `${pipeline_name} › ${step} waits for ${awaitedThing(wait)}`), expiry],
+    [paint("cyan", "… "), paint("bold", `${name} waits for ${awaitedThing(wait)}`), expiry],
     ...(message?.trim().split(/\r?\n/) ?? []).map((line) => [paint("cyan", "  │ "), line]),
-    ...(callback ? [[paint("dim", route)]] : []),
+    ...(callback || kind === "event" ? [[paint("dim", route)]] : []),
   ];
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Logger, LogLevel } from "@stepgate/core";
 import { takesDecision } from "@stepgate/core/host";
-import type { Engine, EngineEvent, EngineOptions, RunRecord, StartedRun } from "@stepgate/engine";
+import type { Engine, EngineEvent, EngineOptions, PipelineDefinition, RunRecord, StartedRun } from "@stepgate/engine";
 import type { Command } from "commander";
 import { Asker } from "../approvals/asker.js";
 import { CommandError, codeOf, messageOf } from "../errors.js";
@@ -9,6 +9,8 @@ import { EXIT } from "../exit-codes.js";
 import { paint } from "../output/line.js";
 import { createLogger } from "../output/logger.js";
 import { stderr } from "../output/streams.js";
+import { pauseLines } from "../pauses/describe.js";
+import { findHolds } from "../pauses/holds.js";
 import { printResult } from "../runs/print-result.js";
 import { withEngine } from "../with-engine.js";
 import { isOtherWait, otherWaitLines } from "./describe-wait.js";
@@ -22,25 +24,39 @@ type Begun = RunRecord & Partial<StartedRun>;
 export interface FollowRequest {
   /** False to return once the run can only wait. */
   readonly wait: boolean;
+  /** Whether the run is cancelled already, so that Ctrl-C only stops following it. */
+  readonly isCancelled?: boolean;
   readonly engineOptions?: EngineOptions;
   /** Does what may be given up without a trace, and gives the call that sets the run going. */
   prepare(engine: Engine): Promise<() => Promise<Begun>>;
 }
 
 /** Sets a run going, shows it live, and prints how it ended. */
-export async function followRun(command: Command, { wait, engineOptions, prepare }: FollowRequest): Promise<void> {
+export async function followRun(command: Command, request: FollowRequest): Promise<RunRecord> {
+  const { engineOptions, prepare } = request;
   let level: LogLevel = "warn";
   const outcome = await withEngine(
     command,
     async (engine) => {
       level = engine.settings.logging.level;
-      return follow(engine, command, await prepare(engine), wait);
+      const { id, record } = await follow(engine, command, await prepare(engine), request);
+      return { id, read: record && (await withDefinition(engine, record).catch(() => undefined)) };
     },
     { ...engineOptions, logger: besideProgress(createLogger(() => level)) },
   );
-  const run = outcome.record ?? (await withEngine(command, (engine) => engine.getRun(outcome.id)));
+  const { run, definition } =
+    outcome.read ??
+    (await withEngine(command, async (engine) => withDefinition(engine, await engine.getRun(outcome.id))));
   if (!run) throw new CommandError(`Run ${outcome.id} is gone, since the database was in memory.`, EXIT.failed);
-  printResult(command, run);
+  await printResult(command, run, definition);
+  return run;
+}
+
+async function withDefinition(
+  engine: Engine,
+  run: RunRecord | undefined,
+): Promise<{ run?: RunRecord; definition?: PipelineDefinition }> {
+  return { run, definition: run && (await engine.getRunPipeline(run.id)) };
 }
 
 /** The record is missing if the engine was shut down first. */
@@ -48,7 +64,7 @@ async function follow(
   engine: Engine,
   command: Command,
   begin: () => Promise<Begun>,
-  wait: boolean,
+  { wait, isCancelled = false }: FollowRequest,
 ): Promise<{ id: string; record?: RunRecord }> {
   const progress = new Progress();
   const asker = new Asker(engine, command, progress.showPrompt, wait);
@@ -59,7 +75,7 @@ async function follow(
     else if (!done.signal.aborted) progress.onEvent(event);
   });
   const beginning = begin();
-  watchSignals(engine, beginning, asker);
+  watchSignals(engine, beginning, asker, progress, isCancelled);
   const run = await beginning;
   introduce(run);
   if (run.duplicate) return { id: run.id, record: run };
@@ -74,6 +90,11 @@ async function follow(
       if (!isOtherWait(other) || shown.has(other.token)) continue;
       shown.add(other.token);
       stderr.lines(otherWaitLines(other, engine.settings.server));
+    }
+    for (const pause of await findHolds(engine, run.id)) {
+      const key = JSON.stringify(pause);
+      if (!shown.has(key)) stderr.lines(pauseLines(command, pause, "Held. "));
+      shown.add(key);
     }
     asker.update(waits.filter(takesDecision));
   };
@@ -117,32 +138,45 @@ function introduce({ id, pipeline_name, stage, status, completed_at, duplicate, 
     stderr.line(queued_behind ? `Queued behind run ${queued_behind}, which has the same concurrency_key.` : "Queued.");
 }
 
-function watchSignals(engine: Engine, beginning: Promise<Begun>, asker: Asker): void {
+function watchSignals(
+  engine: Engine,
+  beginning: Promise<Begun>,
+  asker: Asker,
+  progress: Progress,
+  isCancelled: boolean,
+): void {
   const graceSeconds = engine.settings.server.shutdown_grace_seconds;
   const complain = (error: unknown): void => {
     if (codeOf(error) !== "engine_closed") stderr.line(paint("red", "error: "), messageOf(error));
   };
-  handleSignals({
-    async cancel(): Promise<void> {
-      asker.stop();
-      stderr.line(paint("yellow", "Cancelling. "), "Press Ctrl-C again to exit at once.");
-      const run = await beginning.catch(() => undefined);
-      if (run && !run.duplicate) await engine.cancel(run.id, "Cancelled with Ctrl-C.").catch(complain);
-    },
-    shutDown(): void {
-      asker.stop();
-      stderr.line(paint("yellow", "Shutting down. "), `Steps in progress have ${graceSeconds} s to finish.`);
-      engine.close({ graceSeconds }).catch(complain);
-    },
-  });
+  const shutDown = (): void => {
+    asker.stop();
+    stderr.line(paint("yellow", "Shutting down. "), `Steps in progress have ${graceSeconds} s to finish.`);
+    engine.close({ graceSeconds }).catch(complain);
+  };
+  const cancel = async (force: boolean): Promise<void> => {
+    asker.stop();
+    if (!force)
+      stderr.line(paint("yellow", "Cancelling. "), "Press Ctrl-C again to skip any cleanup and exit at once.");
+    const run = await beginning.catch(() => undefined);
+    if (!run || run.duplicate) return;
+    const record = await engine.cancel(run.id, "Cancelled with Ctrl-C.", { force }).catch(complain);
+    if (!record) return;
+    progress.catchUp(record);
+    if (record.cleanup === "skipped") stderr.line(paint("yellow", "The cleanup was skipped."));
+    else if (record.verdict && record.verdict.status !== "cancelled")
+      stderr.line("The run already has its verdict, so its cleanup goes on.");
+  };
+  const leave = async (force: boolean): Promise<void> => (force ? undefined : shutDown());
+  handleSignals({ cancel: isCancelled ? leave : cancel, shutDown });
 }
 
-/** Leaves out what the progress already shows: the run's id, and that a step was skipped. */
+/** Leaves out what the progress already shows: the run's id, and that a step was skipped or is held. */
 function besideProgress(logger: Logger): Logger {
   const at =
     (level: LogLevel): Logger[LogLevel] =>
     (message: string, { run_id: _runId, step, ...fields }: Record<string, unknown> = {}): void => {
-      if (!message.startsWith(`Step "${step}" is skipped.`))
+      if (![`Step "${step}" is skipped.`, `Step "${step}" waits, because`].some((start) => message.startsWith(start)))
         logger[level](step ? `${step}: ${message}` : message, fields);
     };
   return { debug: at("debug"), info: at("info"), warn: at("warn"), error: at("error") };

@@ -1,8 +1,9 @@
-import type { EngineEvent, RunRecord, StepRecord } from "@stepgate/engine";
+import type { EngineEvent, RunRecord, RunSummary, StepRecord } from "@stepgate/engine";
 import { isInForeground } from "../output/foreground.js";
 import { clip, duration, score, statusMark, statusWord, stepSummary } from "../output/format.js";
 import { type Line, paint } from "../output/line.js";
 import { stderr } from "../output/streams.js";
+import { comingVerdict, FAILED_CLEANUP } from "../runs/describe-cleanup.js";
 import { describeLogEntry } from "./describe-log.js";
 
 const SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
@@ -15,6 +16,7 @@ export class Progress {
   /** What goes before the names of a child run's steps. */
   readonly #prefixes = new Map<string, string>();
   readonly #shown = new Set<string>();
+  readonly #lastTries = new Map<string, string>();
   readonly #active = new Map<string, { readonly label: string; readonly step: StepRecord }>();
   readonly #timer = stderr.isTerminal ? setInterval(() => this.#draw(), FRAME_MS).unref() : undefined;
   #prompt: Line = [];
@@ -25,6 +27,7 @@ export class Progress {
       const { id, parent_run_id, parent_step, completed_at } = event.run;
       if (parent_run_id) this.#prefixes.set(id, `${this.#label(parent_run_id, parent_step)} › `);
       if (completed_at) for (const key of this.#active.keys()) if (key.startsWith(id)) this.#active.delete(key);
+      this.#onCleanup(event.run);
     } else if (event.type === "log" && event.entry.type !== "log") {
       // Log lines come through the logger, which knows the level to show.
       const text = describeLogEntry(event.entry);
@@ -35,10 +38,15 @@ export class Progress {
   }
 
   /** Shows the steps that ended earlier or in another process. */
-  catchUp({ id, steps }: RunRecord): void {
+  catchUp(run: RunRecord): void {
+    const { id, steps } = run;
     // A group ends after its branches, though it is listed before them.
     const order = ({ index, group }: StepRecord): number => (group === null ? index + 999.5 : index);
-    for (const step of steps.toSorted((a, b) => order(a) - order(b))) if (!isActive(step)) this.#onStep(id, step);
+    for (const step of steps.toSorted((a, b) => order(a) - order(b))) {
+      if (isActive(step)) this.#onTry(id, step);
+      else this.#onStep(id, step);
+    }
+    this.#onCleanup(run);
   }
 
   readonly showPrompt = (prompt: Line): void => {
@@ -56,15 +64,38 @@ export class Progress {
     return `${this.#prefixes.get(runId) ?? ""}${step ?? ""}`;
   }
 
+  #isNew(state: string): boolean {
+    if (this.#shown.has(state)) return false;
+    this.#shown.add(state);
+    return true;
+  }
+
+  /** The followed run's own failure is part of its result. */
+  #onCleanup({ id, cleanup, verdict }: RunSummary): void {
+    const prefix = this.#prefixes.get(id) ?? "";
+    if (verdict && this.#isNew(`${id} cleanup`)) stderr.line(...comingVerdict(verdict, prefix));
+    if (prefix && cleanup === "failed" && this.#isNew(`${id} cleanup failed`))
+      stderr.line(prefix, FAILED_CLEANUP, paint("dim", `run ${id}`));
+  }
+
+  /** A poll gets a line each time that its result changes. */
+  #onTry(runId: string, { name, status, rounds, reason }: StepRecord): void {
+    const key = `${runId} ${name}`;
+    if (status !== "waiting" || reason === null || this.#lastTries.get(key) === reason) return;
+    this.#lastTries.set(key, reason);
+    stderr.line(
+      ...fit([paint("cyan", "… "), `${this.#label(runId, name)}, try ${rounds ?? 1}. `, paint("dim", reason)]),
+    );
+  }
+
   #onStep(runId: string, step: StepRecord): void {
     const key = `${runId} ${step.name}`;
     const label = this.#label(runId, step.name);
     if (isActive(step)) this.#active.set(key, { label, step });
     else this.#active.delete(key);
+    this.#onTry(runId, step);
     if (step.status === "waiting" || (isActive(step) && stderr.isTerminal)) return;
-    const state = `${key} ${step.status}`;
-    if (this.#shown.has(state)) return;
-    this.#shown.add(state);
+    if (!this.#isNew(`${key} ${step.status}`)) return;
     if (isActive(step)) stderr.line(statusWord(step.status, 12), label);
     else stderr.line(...endedLine(label, step));
   }
@@ -81,7 +112,8 @@ export class Progress {
     const room = Math.max(1, Math.min(8, stderr.rows - 4));
     const lines: Line[] = all.slice(0, room).map(({ label, step }) => {
       const seconds = Math.floor((now - Date.parse(step.executed_at)) / 1000);
-      const note = step.status === "waiting" ? "waiting" : seconds > 0 ? `${seconds} s` : "";
+      const waiting = step.reason === null ? "waiting" : `waiting after try ${step.rounds ?? 1}`;
+      const note = step.status === "waiting" ? waiting : seconds > 0 ? `${seconds} s` : "";
       const mark = step.status === "waiting" ? statusMark("waiting") : paint("cyan", frame);
       return [mark, ` ${label.padEnd(NAME_WIDTH)}  `, paint("dim", note)];
     });

@@ -53,7 +53,9 @@ export function score(value: number): string {
 
 /** What a step has to say for itself. */
 export function stepSummary({ status, error, reason, parsed_output }: StepRecord): string {
-  return error ?? (status === "skipped" ? reason : null) ?? String(parsed_output?.summary ?? "");
+  return (
+    error ?? (status === "skipped" || status === "waiting" ? reason : null) ?? String(parsed_output?.summary ?? "")
+  );
 }
 
 /** The line with its last part cut so that the whole fits the width, though never to nothing. */

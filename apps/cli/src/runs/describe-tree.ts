@@ -1,15 +1,16 @@
 import type { Wait } from "@stepgate/core";
-import type { Feedback, NotificationRecord, StepRecord } from "@stepgate/engine";
+import type { Engine, Feedback, NotificationRecord, StepRecord } from "@stepgate/engine";
 import type { Command } from "commander";
 import { answerCommands } from "../approvals/describe.js";
 import { describeLogEntry } from "../following/describe-log.js";
 import { awaitedThing } from "../following/describe-wait.js";
 import { count, dollars, duration, statusMark, statusWord, stepSummary, time } from "../output/format.js";
 import { type Line, paint, type Tone } from "../output/line.js";
+import { cleanupLines } from "./describe-cleanup.js";
 import { headline, reasonOf } from "./print-result.js";
 import type { RunTree } from "./read-tree.js";
 
-export function describeTree(command: Command, run: RunTree): Line[] {
+export async function describeTree(engine: Engine, command: Command, run: RunTree): Promise<Line[]> {
   const { normalised_context: event } = run;
   const facts = {
     Event: [event.severity && `[${event.severity}]`, event.summary].filter(Boolean).join(" "),
@@ -21,14 +22,24 @@ export function describeTree(command: Command, run: RunTree): Line[] {
     Team: run.team,
     Parent: run.parent_run_id && `${run.parent_run_id}, step ${run.parent_step}`,
     "Rerun of": run.rerun_of,
-    Reason: reasonOf(command, run),
+    Reason: reasonOf(command, run.reason === null ? { ...run, ...run.verdict } : run),
   };
   return [
     headline(run),
+    ...(await cleanupsIn(engine, run)),
     ...Object.entries(facts).flatMap(([name, value]) => (value ? [[paint("dim", name.padEnd(10)), value]] : [])),
     [],
     ...bodyLines(command, run),
   ];
+}
+
+/** The run's own cleanup, and those that failed below it, which no verdict above them shows. */
+async function cleanupsIn(engine: Engine, run: RunTree, isChild = false): Promise<Line[]> {
+  const isShown = isChild ? run.cleanup === "failed" : run.cleanup !== undefined;
+  const subject = isChild ? `↳ ${run.pipeline_name}: ` : "";
+  const lines = isShown ? await cleanupLines(run, await engine.getRunPipeline(run.id), subject) : [];
+  for (const child of run.children) lines.push(...(await cleanupsIn(engine, child, true)));
+  return lines;
 }
 
 function bodyLines(command: Command, run: RunTree): Line[] {
@@ -101,7 +112,7 @@ function feedbackLine({ outcome, notes, user }: Feedback): Line {
   return [`Feedback${user ? ` from ${user}` : ""}: ${outcome}${notes ? `. ${notes}` : ""}`];
 }
 
-function notificationLine({ key, channel, status, error }: NotificationRecord): Line {
+export function notificationLine({ key, channel, status, error }: NotificationRecord): Line {
   const said = status === "muted" ? "not sent, because the run is in testing" : status;
   return [`Notification "${key}" to ${channel}: `, error ? paint("red", `${said}. ${error}`) : said];
 }

@@ -1,21 +1,29 @@
-import type { RunRecord, RunSummary } from "@stepgate/engine";
+import type { PipelineDefinition, RunRecord, RunSummary } from "@stepgate/engine";
 import type { Command } from "commander";
 import { EXIT, EXIT_BY_STATUS } from "../exit-codes.js";
 import { commandLine, globalOptions } from "../global-options.js";
 import { count, dollars, duration, statusWord, stepSummary } from "../output/format.js";
 import { type Line, paint } from "../output/line.js";
 import { stderr, stdout } from "../output/streams.js";
+import { cleanupLines } from "./describe-cleanup.js";
 
 /** Prints where a followed run stands, and sets the exit code by it. */
-export function printResult(command: Command, run: RunRecord): void {
-  process.exitCode = EXIT_BY_STATUS[run.status];
-  if (globalOptions(command).json) stdout.json(run);
+export async function printResult(
+  command: Command,
+  run: RunRecord,
+  definition: PipelineDefinition | undefined,
+): Promise<void> {
+  // A script that saw 0 would take it that nothing was left behind.
+  process.exitCode = EXIT_BY_STATUS[run.status] || (run.cleanup === "failed" ? EXIT.failed : EXIT.ok);
+  const { json } = globalOptions(command);
+  if (json) stdout.json(run);
   else {
     if (stdout.isTerminal) stdout.line();
     stdout.line(...headline(run));
-    const text = reasonOf(command, run) ?? lastSummary(run);
+    const text = reasonOf(command, run) ?? lastSummary(run, definition);
     if (text) stdout.text(text.trim(), "  ");
   }
+  (json ? stderr : stdout).lines(await cleanupLines(run, definition));
   if (process.exitCode === EXIT.waiting)
     stderr.lines([["The run is stored. To go on with it:"], ["  ", commandLine(command, "runs", "resume", run.id)]]);
   else if (process.exitCode !== EXIT.ok)
@@ -48,7 +56,8 @@ export function reasonOf(command: Command, { id, status, reason }: RunSummary): 
   return reason?.replace(`stepgate runs resume ${id}`, () => commandLine(command, "runs", "resume", id));
 }
 
-function lastSummary({ status, steps }: RunRecord): string {
-  const last = steps.findLast((step) => step.group === null && step.status !== "skipped");
+function lastSummary({ status, steps }: RunRecord, definition: PipelineDefinition | undefined): string {
+  const main = new Set(definition?.steps.map(({ name }) => name));
+  const last = steps.findLast((step) => main.has(step.name) && step.status !== "skipped");
   return status === "completed" && last ? stepSummary(last) : "";
 }

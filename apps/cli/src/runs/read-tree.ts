@@ -39,6 +39,16 @@ export async function readTree(engine: Engine, id: string, wholeLog: boolean): P
   };
 }
 
+/** The run first, and then all below it. With `status`, only the children that have it, and theirs. */
+export async function readFamily(engine: Engine, id: string, status?: RunRecord["status"]): Promise<RunRecord[]> {
+  const family = [await requireRun(engine, id)];
+  // The loop also visits the runs that it adds.
+  for (const parent of family)
+    for (const child of await engine.listRuns({ parent_run_id: parent.id, status, limit: NO_LIMIT }))
+      family.push(await requireRun(engine, child.id));
+  return family;
+}
+
 async function readLog(engine: Engine, id: string, whole: boolean): Promise<RunLogEntry[]> {
   const entries: RunLogEntry[] = [];
   for (let after = 0; ; ) {

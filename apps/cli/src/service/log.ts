@@ -1,5 +1,6 @@
 import type { Logger } from "@stepgate/core";
 import type { Engine, EngineEvent } from "@stepgate/engine";
+import { describePause } from "../pauses/describe.js";
 
 export async function logFiles(engine: Engine, logger: Logger): Promise<void> {
   const { formatProblem } = await import("@stepgate/yaml-file");
@@ -17,9 +18,15 @@ export async function logFiles(engine: Engine, logger: Logger): Promise<void> {
     );
 }
 
+export async function logPauses(engine: Engine, logger: Logger): Promise<void> {
+  for (const pause of await engine.listPauses()) logger.warn(describePause(pause));
+}
+
 export function logRun(event: EngineEvent, logger: Logger): void {
   if (event.type !== "run") return;
-  const { id, pipeline_name, status, reason } = event.run;
+  const { id, pipeline_name, status, reason, cleanup, verdict } = event.run;
   const level = status === "queued" || status === "running" ? "debug" : "info";
-  logger[level](`${pipeline_name}: ${status}${reason ? `. ${reason}` : ""}`, { run_id: id });
+  const state = verdict ? `${status}, cleaning up after it ended as ${verdict.status}` : status;
+  logger[level](`${pipeline_name}: ${state}${reason ? `. ${reason}` : ""}`, { run_id: id });
+  if (cleanup === "failed") logger.error(`${pipeline_name}: the cleanup failed.`, { run_id: id });
 }

@@ -1,11 +1,15 @@
 import type { Logger } from "@stepgate/core";
-import type { Engine, EngineOptions, Settings } from "@stepgate/engine";
+import type { Engine, Settings } from "@stepgate/engine";
+import type { ServiceOptions } from "@stepgate/server";
 import type { Command } from "commander";
 import { messageOf } from "../errors.js";
 import { createLogger } from "../output/logger.js";
+import { systemUser } from "../who.js";
 import { CLI_DIRECTORY, configFileOf } from "../with-engine.js";
-import { logFiles, logRun } from "./log.js";
+import { logFiles, logPauses, logRun } from "./log.js";
 import { stopSignal } from "./stop-signal.js";
+
+export const PAUSED_OPTION = ["--paused", "pause all pipelines before any stored run is taken up"] as const;
 
 interface Running {
   readonly engine: Engine;
@@ -13,7 +17,7 @@ interface Running {
 }
 
 interface ServiceSteps<Service> {
-  start(options: EngineOptions): Promise<Service>;
+  start(options: Omit<ServiceOptions, "port">): Promise<Service>;
   reload(service: Service, logger: Logger): Promise<void>;
   /** Says on stdout that it is ready. */
   announce(service: Service): void;
@@ -26,7 +30,11 @@ export async function runService<Service extends Running>(
 ): Promise<void> {
   let settings: Settings | undefined;
   const logger = createLogger(() => settings?.logging.level ?? "warn");
-  const starting = start({ config: configFileOf(command), packageDirectories: [CLI_DIRECTORY], logger });
+  const paused = command.opts().paused && {
+    reason: `Started with: stepgate ${command.name()} --paused`,
+    by: systemUser(),
+  };
+  const starting = start({ config: configFileOf(command), packageDirectories: [CLI_DIRECTORY], logger, paused });
   // Before the start has finished, since by default each of these signals ends the process on the spot.
   const stopped = stopSignal(logger, () => settings?.server.shutdown_grace_seconds ?? 0);
   process.on("SIGHUP", (): void => {
@@ -40,6 +48,7 @@ export async function runService<Service extends Running>(
   try {
     service.engine.subscribe((event) => logRun(event, logger));
     await logFiles(service.engine, logger);
+    await logPauses(service.engine, logger);
     announce(service);
     await stopped;
     logger.info(`Stopping. Running steps have ${settings.server.shutdown_grace_seconds} s to finish.`);

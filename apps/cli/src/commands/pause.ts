@@ -1,0 +1,87 @@
+import type { Engine, RunRecord } from "@stepgate/engine";
+import type { Command } from "commander";
+import { commandLine, globalOptions } from "../global-options.js";
+import { stderr, stdout } from "../output/streams.js";
+import { readDuration } from "../parse-options.js";
+import { pauseLines } from "../pauses/describe.js";
+import { findHeldRuns } from "../pauses/holds.js";
+import { isTakenUp } from "../runs/take-up.js";
+import { systemUser, tokenUser } from "../who.js";
+import { withEngine } from "../with-engine.js";
+
+interface PauseOptions {
+  readonly reason: string;
+  readonly for?: number;
+}
+
+export function addPauseCommands(program: Command): void {
+  program
+    .command("pause")
+    .description("let no new step begin, in one pipeline or in all")
+    .argument("[pipeline]", "default: all")
+    .requiredOption("--reason <text>", "why, for everyone whose run waits")
+    .option("--for <length>", "such as 30m, 2h or 1d (default: until it is lifted)", readDuration)
+    .action((pipeline: string | undefined, options: PauseOptions, command: Command) =>
+      withEngine(command, (engine) => pause(engine, command, pipeline, options)),
+    );
+  program
+    .command("unpause")
+    .description("lift a pipeline's pause, or the pause of all")
+    .argument("[pipeline]", "default: the pause of all")
+    .action((pipeline: string | undefined, _options: object, command: Command) =>
+      withEngine(command, (engine) => unpause(engine, command, pipeline)),
+    );
+  program
+    .command("pauses")
+    .description("list the pauses in force")
+    .action((_options: object, command: Command) => withEngine(command, (engine) => list(engine, command)));
+}
+
+async function pause(
+  engine: Engine,
+  command: Command,
+  pipeline: string | undefined,
+  { reason, for: seconds }: PauseOptions,
+): Promise<void> {
+  const by = tokenUser(engine.settings)?.name ?? systemUser();
+  const stored = await engine.pause({ pipeline, reason, seconds, by });
+  if (globalOptions(command).json) return stdout.json(stored);
+  stdout.lines(pauseLines(command, stored));
+  stderr.line("Events are still accepted, and steps in progress and cleanups finish.");
+}
+
+async function unpause(engine: Engine, command: Command, pipeline: string | undefined): Promise<void> {
+  const held = await findHeldRuns(engine, pipeline ?? null);
+  const lifted = await engine.unpause(pipeline);
+  const pauses = await engine.listPauses();
+  const resumes = (await findIdle(engine, held)).map((id) => commandLine(command, "runs", "resume", id));
+  const { json } = globalOptions(command);
+  if (json) stdout.json({ lifted: lifted ?? null, pauses, resume_commands: resumes });
+  else {
+    const subject = pipeline === undefined ? "all pipelines" : JSON.stringify(pipeline);
+    stdout.line(lifted ? `Lifted the pause of ${subject}.` : `There was no pause of ${subject}, so nothing changed.`);
+    stdout.lines(pauses.flatMap((other) => pauseLines(command, other, "Still in force: ")));
+  }
+  if (resumes.length === 0) return;
+  const advice = 'No process has taken these held runs up. They go on under "stepgate serve", or with:';
+  (json ? stderr : stdout).lines([[advice], ...resumes.map((line) => ["  ", line])]);
+}
+
+/** The tops of the held runs' trees, if none of those runs shows a sign of going on. A server takes them in turn. */
+async function findIdle(engine: Engine, held: readonly RunRecord[]): Promise<string[]> {
+  const hasMoved = async (): Promise<boolean> => {
+    for (const { id, steps } of held) {
+      const now = await engine.getRun(id);
+      if (now?.status !== "waiting" || now.steps.length !== steps.length) return true;
+    }
+    return held.length === 0;
+  };
+  return (await isTakenUp(hasMoved)) ? [] : [...new Set(held.toReversed().map((run) => run.root_run_id))];
+}
+
+async function list(engine: Engine, command: Command): Promise<void> {
+  const pauses = await engine.listPauses();
+  if (globalOptions(command).json) stdout.json(pauses);
+  else if (pauses.length === 0) stderr.line("Nothing is paused.");
+  else stdout.lines(pauses.flatMap((one) => pauseLines(command, one)));
+}

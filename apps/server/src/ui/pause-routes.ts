@@ -14,7 +14,7 @@ type Change = (visit: Visit, pipeline: string | undefined, form: Form) => Promis
 async function change(visit: Visit, apply: Change): Promise<Response> {
   const { http, links } = visit;
   const form = await readForm(visit);
-  const pipeline = form("pipeline") || undefined;
+  const pipeline = form("pipeline_name") || undefined;
   const current = await findPause(visit, pipeline ?? null);
   if (current && isStale(form, current))
     return errorPage(visit, 409, "The pause above was set after that page was opened, so it was left as it is.");

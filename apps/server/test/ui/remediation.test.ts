@@ -61,8 +61,8 @@ test("a pause shows to each user, and to an approval's link only if it is over t
   const { engine, admin, client, signIn, startWaiting } = await open();
   const { token } = await startWaiting("asks");
   expect((await admin.post("/pause", { reason: " " })).status).toBe(400);
-  await admin.post("/pause", { pipeline: "plain", reason: "<b>Migration</b>" });
-  await admin.post("/pause", { pipeline: "asks", reason: "Audit", seconds: "3600" });
+  await admin.post("/pause", { pipeline_name: "plain", reason: "<b>Migration</b>" });
+  await admin.post("/pause", { pipeline_name: "asks", reason: "Audit", seconds: "3600" });
   const viewer = await signIn("auditor");
   for (const path of ["/runs", "/approvals", "/pipelines", "/events", "/agents", "/nowhere"]) {
     const page = wordsOf(await viewer.read(path));
@@ -75,7 +75,7 @@ test("a pause shows to each user, and to an approval's link only if it is over t
   const [, version = ""] = /name="version" value="(.*?)"/.exec(await admin.read("/events")) ?? [];
   await engine.pause({ pipeline: "plain", reason: "Something new" });
   for (const path of ["/unpause", "/pause"])
-    expect((await admin.post(path, { pipeline: "plain", version, reason: "Old" })).status).toBe(409);
+    expect((await admin.post(path, { pipeline_name: "plain", version, reason: "Old" })).status).toBe(409);
   expect((await engine.listPauses()).map(({ reason }) => reason)).toEqual(["Audit", "Something new"]);
 });
 

@@ -57,6 +57,6 @@ function menu({ caller, links }: Visit, action: string, id: string, title: strin
 
 function subjectFields({ http }: Visit, pipeline: string | null, current: Pause | null): Html {
   const { pathname, search } = new URL(http.req.url);
-  return html`${versionField(current)}<input type="hidden" name="pipeline" value="${pipeline}">
+  return html`${versionField(current)}<input type="hidden" name="pipeline_name" value="${pipeline}">
     ${http.req.method === "GET" && html`<input type="hidden" name="back" value="${pathname + search}">`}`;
 }

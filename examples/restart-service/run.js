@@ -93,7 +93,6 @@ Where to look next:
   Its guards        ${near("config.yaml")}
   This run          node ${stepgate} runs show ${run.id} ${config.join(" ")}
   Its tests         node ${stepgate} test ${near("pipelines")}
-  Another ending    node ${near("run.js")} ${Object.keys(ENDINGS)
-    .filter((other) => other !== name)
-    .join("|")}`);
+  Another ending    node ${near("run.js")} ENDING
+                    (${Object.keys(ENDINGS).join(", ")})`);
 }

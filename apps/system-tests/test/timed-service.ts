@@ -2,6 +2,7 @@ import { BaseExecutor } from "@stepgate/core";
 import { createEngine } from "@stepgate/engine";
 import { HumanExecutor } from "@stepgate/executor-human";
 import { PipelineExecutor } from "@stepgate/executor-pipeline";
+import { WaitExecutor } from "@stepgate/executor-wait";
 import { expect, onTestFinished } from "vitest";
 import { z } from "zod";
 
@@ -13,12 +14,27 @@ class Act extends BaseExecutor {
   constructor(calls, handlers) {
     super();
     Object.assign(this, { calls, handlers });
+    const send = async ({ template }, { render }) => void calls.push(`sent ${render(template)}`);
+    this.channels = { chat: { configSchema: z.object({}), send } };
   }
 
-  async execute({ name, executor_config }, context) {
+  describe({ executor_config: { own_guards } }) {
+    return { guards: own_guards };
+  }
+
+  describeCall({ prompt_template }, { render }) {
+    return { target: render(prompt_template) };
+  }
+
+  async execute({ name, executor_config, prompt_template }, context) {
     this.calls.push(name);
     const handler = this.handlers[name] ?? this.handlers[name.split("/").at(-1)];
-    return { confidence: 1, summary: "done", ...executor_config, ...(await handler?.(context)) };
+    return {
+      confidence: 1,
+      summary: context.render(prompt_template) || "done",
+      ...executor_config,
+      ...(await handler?.(context)),
+    };
   }
 }
 
@@ -43,7 +59,13 @@ export async function startService(database, pipelines, { handlers = {}, executo
     async restart(changes = {}) {
       await service.engine?.close({ graceSeconds: 0 });
       service.engine = await createEngine({
-        executors: [new Act(service.calls, handlers), new HumanExecutor(), new PipelineExecutor(), ...executors()],
+        executors: [
+          new Act(service.calls, handlers),
+          new HumanExecutor(),
+          new PipelineExecutor(),
+          new WaitExecutor(),
+          ...executors(),
+        ],
         pipelines: pipelines.map((pipeline) => ({ stage: "production", ...pipeline })),
         backend: changes.backend ?? { ...(await database.open()), pollMs: 10 },
         clock,
@@ -65,6 +87,13 @@ export async function startService(database, pipelines, { handlers = {}, executo
       const { outcome } = await service.engine.signal(token, { value: { decision }, via: "test" });
       expect(outcome).toBe("settled");
     },
+    /** Resolves once the run has left memory with that step waiting. */
+    async parked(id, name) {
+      await eventually(async () => {
+        const { status, steps } = await service.engine.getRun(id);
+        return [status, name && steps.find((step) => step.name === name)?.status];
+      }).toEqual(["waiting", name && "waiting"]);
+    },
     async ended(id) {
       await eventually(async () => (await service.engine.getRun(id)).completed_at).not.toBeNull();
       return service.engine.getRun(id);
@@ -78,6 +107,8 @@ export async function startService(database, pipelines, { handlers = {}, executo
 export const eventually = (read) => expect.poll(read, { timeout: 20_000, interval: 10 });
 export const act = (name, rest) => ({ name, executor: "act", ...rest });
 export const approval = (name, rest) => ({ name, executor: "human", timeout_seconds: 3600, ...rest });
+export const sleep = (name, executor_config, rest) => ({ name, executor: "wait", executor_config, ...rest });
+export const statuses = ({ steps }) => Object.fromEntries(steps.map(({ name, status }) => [name, status]));
 export const call = (pipeline, rest) => ({
   name: "call",
   executor: "pipeline",

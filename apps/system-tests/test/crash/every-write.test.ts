@@ -1,6 +1,7 @@
 import { createEngine } from "@stepgate/engine";
 import { describe, expect, test } from "vitest";
 import { BACKENDS } from "../backends.js";
+import { dyingJournal } from "./dying-journal.js";
 import {
   decision,
   engineOptions,
@@ -10,38 +11,6 @@ import {
   STORIES,
   startWorld,
 } from "./scenario.js";
-
-const WRITES = [
-  "create",
-  "claim",
-  "record",
-  "refresh",
-  "cancel",
-  "resume",
-  "settle",
-  "announce",
-  "takeWaitNotices",
-  "finishWaitNotice",
-];
-
-/** A journal that takes so many writes. From the next one on it never answers again, as if the process had died. */
-function dyingJournal(journal, allowed) {
-  const inFlight = [];
-  let left = allowed;
-  let die;
-  const died = new Promise((resolve) => {
-    die = resolve;
-  });
-  const call =
-    (name) =>
-    (...args) => {
-      if (WRITES.includes(name) && left-- === 0) die(Promise.allSettled(inFlight));
-      if (left < 0) return new Promise(() => {});
-      inFlight.push(journal[name](...args));
-      return inFlight.at(-1);
-    };
-  return { journal: new Proxy({}, { get: (_, name) => (name === "then" ? undefined : call(name)) }), died };
-}
 
 /** Answers each approval once the run has come to rest, and resumes the run if it is interrupted. */
 async function seeThrough(engine, id, story) {

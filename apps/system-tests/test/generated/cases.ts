@@ -23,13 +23,27 @@ const action = sparse({
   does: fc.constantFrom("pass", "pass", "slow", "slow", "fail once", "fail", "doubt", "stop"),
   checks: rarely(1, 2),
   reruns: mostly(undefined, true),
+  polls: rarely(true),
+  guard: mostly(undefined, "limit", "freeze", "approval"),
   ...options,
 });
 const approval = sparse({ kind: fc.constant("approval"), ...options, timeout: mostly(undefined, 10, 60) });
+const sleep = sparse({ kind: fc.constant("sleep"), ...options });
+const cleanup = sparse({
+  kind: fc.constant("action"),
+  does: fc.constantFrom("pass", "slow", "fail", "doubt"),
+  reruns: mostly(undefined, true),
+});
 
 function step(depth) {
   const child = depth > 0 && sparse({ kind: fc.constant("child"), pipeline: pipeline(depth - 1), ...options });
-  return fc.oneof({ withCrossShrink: true }, action, approval, ...(child ? [{ weight: 2, arbitrary: child }] : []));
+  return fc.oneof(
+    { withCrossShrink: true },
+    { weight: 3, arbitrary: action },
+    { weight: 3, arbitrary: approval },
+    sleep,
+    ...(child ? [{ weight: 6, arbitrary: child }] : []),
+  );
 }
 
 function pipeline(depth) {
@@ -52,7 +66,7 @@ function pipeline(depth) {
   );
   // As a first step and the rest, so that the last steps can be shrunk away too.
   const steps = fc.tuple(node, fc.array(node, { maxLength: 2 })).map(([first, rest]) => [first, ...rest]);
-  return sparse({ steps, key: rarely("x", "y") });
+  return sparse({ steps, key: rarely("x", "y"), cleanups: fc.array(cleanup, { maxLength: 2 }) });
 }
 
 const pick = fc.nat(3);
@@ -65,7 +79,8 @@ const event = fc.oneof(
   { weight: 2, arbitrary: fc.record({ slots: fc.constantFrom("full", "free") }) },
   { weight: 2, arbitrary: fc.record({ server: fc.constantFrom("down", "up") }) },
   { weight: 2, arbitrary: fc.record({ crashAfterWrites: fc.nat(12) }) },
-  { weight: 1, arbitrary: fc.record({ cancel: pick }) },
+  { weight: 2, arbitrary: fc.record({ cancel: pick }) },
+  { weight: 2, arbitrary: fc.record({ pause: fc.constantFrom("all", "p0", "lift") }) },
 );
 
 /** `hurried` events do not wait for the engine to come to rest, so they race with it. */
@@ -91,16 +106,21 @@ export function writePipelines(main) {
 
   function writeStep(node, about) {
     const name = `s${nodes.size}`;
-    nodes.set(name, { ...node, name, ...about });
-    const { kind, timeout, attempts, gate, when, checks = 0 } = node;
+    const { kind, timeout, attempts, gate, when, polls, checks = 0 } = node;
+    // The loader refuses this guard where nobody is asked first.
+    const guard = node.guard === "approval" && !about.isAfterApproval ? undefined : node.guard;
+    nodes.set(name, { ...node, name, guard, reruns: node.reruns ?? polls, ...about });
     const previous = about.previous && `steps.${about.previous}.confidence > 0.5`;
     return {
       name,
-      executor: { action: "action", approval: "human", child: "pipeline" }[kind],
+      executor: { action: "action", approval: "human", child: "pipeline", sleep: "wait" }[kind],
       ...(kind === "child"
-        ? { executor_config: { pipeline: writePipeline(node.pipeline), context: { labels: { place: PLACE } } } }
+        ? { executor_config: { pipeline: writePipeline(node.pipeline, about), context: { labels: { place: PLACE } } } }
         : { prompt_template: PLACE }),
       ...(kind === "action" && { executor_config: { does: node.does } }),
+      ...(kind === "sleep" && { executor_config: { seconds: 8 } }),
+      ...(polls && { poll: { until: `steps.${name}.try == 2`, every_seconds: 3, for_seconds: 20 } }),
+      ...(guard && { guards: [guard] }),
       ...(checks > 0 && {
         deterministic_checks: Array.from({ length: checks }, (_, i) => ({ type: "human", message: `${PLACE}#${i}` })),
       }),
@@ -129,14 +149,17 @@ export function writePipelines(main) {
     return { parallel: { name, steps, ...gate, ...(node.timeout && { timeout_seconds: node.timeout }) } };
   }
 
-  function writePipeline({ steps, key }) {
+  function writePipeline({ steps, key, cleanups = [] }, above = {}) {
     const written = { name: `p${pipelines.length}`, stage: "production", steps: [] };
     pipelines.push(written);
     if (key) written.concurrency_key = `{{ labels.${key} }}`;
     for (const [position, node] of steps.entries()) {
-      const about = { position, previous: written.steps.at(-1)?.name };
+      const isAfterApproval = above.isAfterApproval || steps.slice(0, position).some(({ kind }) => kind === "approval");
+      const about = { position, previous: written.steps.at(-1)?.name, isAfterApproval };
       written.steps.push(node.branch || node.branches ? writeGroup(node, about) : writeStep(node, about));
     }
+    const about = (index) => ({ position: steps.length + index, cleanupOf: written.name });
+    if (cleanups.length > 0) written.finally = cleanups.map((node, index) => writeStep(node, about(index)));
     return written.name;
   }
 

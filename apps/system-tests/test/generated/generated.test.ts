@@ -18,7 +18,11 @@ test.each(BACKENDS)(
     let count = 0;
     const holds = fc.asyncProperty(anyCase, async (generated) => {
       const played = await play(generated, database);
-      const happened = [...played.ledger.map(({ what }) => what), ...played.runs.map(({ status }) => status)];
+      const happened = [
+        ...played.ledger.map(({ what }) => what),
+        ...played.runs.flatMap(({ status, cleanup }) => (cleanup ? [status, `${status} with cleanup`] : status)),
+        ...played.runs.flatMap(({ steps }) => steps.flatMap(({ error_code }) => error_code ?? [])),
+      ];
       for (const what of happened) seen[what] = (seen[what] ?? 0) + 1;
       expect(findBreaches(played)).toEqual([]);
       if (++count % 1000 === 0) console.info(`${count} cases in ${Math.round(process.uptime())} s`);
@@ -31,6 +35,6 @@ test.each(BACKENDS)(
     console.info(`${name}: ${JSON.stringify(seen)}`);
     // Cases in which nothing happens would keep every promise.
     const wanted = ["began", "finished", "asked", "approve", "reject", "completed", "escalated", "failed", "cancelled"];
-    expect(Object.keys(seen)).toEqual(expect.arrayContaining(wanted));
+    expect(Object.keys(seen)).toEqual(expect.arrayContaining([...wanted, "paused", "guard", "cancelled with cleanup"]));
   },
 );

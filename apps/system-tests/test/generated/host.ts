@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from "node:timers/promises";
 import { createEngine } from "@stepgate/engine";
 
-const READS = /^(get|list|read|find|due|workload|runStates|treeStates)/;
+const READS = /^(get|list|read|find|due|workload|runStates|treeStates|awaitsOutside)/;
 /** The engine defers work only to the next turn of the event loop, so this many with no journal call mean rest. */
 const QUIET_TURNS = 4;
 

@@ -1,11 +1,14 @@
+import { randomUUID } from "node:crypto";
 import { BaseExecutor } from "@stepgate/core";
 import { HumanExecutor } from "@stepgate/executor-human";
 import { PipelineExecutor } from "@stepgate/executor-pipeline";
+import { WaitExecutor } from "@stepgate/executor-wait";
 import { z } from "zod";
 import { writePipelines } from "./cases.js";
 import { Host } from "./host.js";
 
 const SLOTS = 3;
+const LIMIT = 1;
 const UNFINISHED = ["queued", "running", "waiting", "interrupted"];
 const HOG = {
   name: "hog",
@@ -24,18 +27,19 @@ class Action extends BaseExecutor {
     Object.assign(this, { world, host });
   }
 
-  async execute({ executor_config: { does }, prompt_template }, { render, attempt, signal }) {
+  async execute({ executor_config: { does }, prompt_template }, { render, attempt, signal, idempotencyKey }) {
     const { world, host } = this;
     if (does === "hog") {
       if (world.isFull) await new Promise((resolve) => world.hogs.push(resolve));
       return { confidence: 1, summary: "" };
     }
-    const place = render(prompt_template).trim();
-    world.ledger.push({ what: "began", place, attempt });
+    const tries = Number(/:try-(\d+)$/.exec(idempotencyKey)?.[1] ?? 1);
+    const place = render(prompt_template).trim() + (tries > 1 ? `#try${tries}` : "");
+    world.ledger.push({ what: "began", place, attempt, at: world.time.now });
     if (does === "slow") await new Promise((finish) => world.slow.push({ finish, place, signal, host }));
     if (does === "fail" || (does === "fail once" && attempt === 1)) throw new Error("It broke.");
     if (!signal.aborted && !host.isDead) world.ledger.push({ what: "finished", place, does, host, signal });
-    return { confidence: 1, summary: does, ...OUTPUTS[does] };
+    return { confidence: 1, summary: does, try: tries, ...OUTPUTS[does] };
   }
 }
 
@@ -46,6 +50,15 @@ class World {
   errors = [];
   isFull = false;
   time = { now: Date.now() };
+  freeze = { from: this.time.now + 4_000, to: this.time.now + 20_000 };
+  /** Cases share a database, so each has a key of its own. */
+  guards = {
+    limit: { rate_limit: { key: randomUUID(), max: LIMIT, window_seconds: 1_000_000 } },
+    freeze: {
+      freezes: [{ from: new Date(this.freeze.from).toISOString(), to: new Date(this.freeze.to).toISOString() }],
+    },
+    approval: { requires_approval: true },
+  };
 
   constructor(database, pipelines) {
     Object.assign(this, { database, pipelines });
@@ -61,9 +74,9 @@ class World {
     Object.assign(this, { host, isUp });
     const ignore = () => {};
     await host.start(await this.database.open(), {
-      config: { concurrency: { max_runs: SLOTS } },
+      config: { concurrency: { max_runs: SLOTS }, guards: this.guards },
       runs: isUp ? "all" : "own",
-      executors: [new Action(this, host), new HumanExecutor(), new PipelineExecutor()],
+      executors: [new Action(this, host), new HumanExecutor(), new PipelineExecutor(), new WaitExecutor()],
       pipelines: [...this.pipelines, HOG],
       logger: { debug: ignore, info: ignore, warn: ignore, error: (message) => this.errors.push(message) },
     });
@@ -85,6 +98,7 @@ class World {
   async answer(decision, choose) {
     const waits = (await this.host.ask((engine) => engine.listWaits())) ?? [];
     for (const { token, message } of choose(waits.sort((a, b) => (stepsOf(a.message) < stepsOf(b.message) ? -1 : 1)))) {
+      this.ledger.push({ what: `offered ${decision}`, place: message });
       const result = await this.host.ask((engine) => engine.signal(token, { value: { decision }, via: "test" }));
       if (result?.outcome === "settled") this.ledger.push({ what: decision, place: message });
     }
@@ -101,6 +115,16 @@ class World {
     this.isFull = isFull;
     if (!isFull) for (const release of this.hogs.splice(0)) release();
     else if (this.isUp) for (let slot = 0; slot < SLOTS; slot++) await this.host.ask((engine) => engine.start("hog"));
+  }
+
+  async pause(what) {
+    if (what === "lift") this.ledger.push({ what: "lifting" });
+    const done = await this.host.ask(async (engine) => {
+      if (what !== "lift") return engine.pause({ pipeline: what === "all" ? undefined : what, reason: "Incident" });
+      await engine.unpause();
+      await engine.unpause("p0");
+    });
+    if (done) this.ledger.push({ what: "paused" });
   }
 
   pass(seconds) {
@@ -122,9 +146,10 @@ class World {
     else if (kind === "slots") await this.setSlots(value === "full");
     else if (kind === "server") await this.boot(value === "up");
     else if (kind === "crashAfterWrites") this.host.crashAfter(value);
+    else if (kind === "pause") await this.pause(value);
     else {
-      const children = (await this.unfinished()).filter(({ parent_run_id }) => parent_run_id !== null);
-      for (const { id } of one(children)) await this.host.ask((engine) => engine.cancel(id));
+      const runs = (await this.unfinished()).filter(({ pipeline_name }) => pipeline_name !== "hog");
+      for (const { id } of one(runs)) await this.host.ask((engine) => engine.cancel(id));
     }
   }
 
@@ -135,6 +160,7 @@ class World {
     for (let idleRounds = 0; idleRounds < 12; ) {
       const before = this.ledger.length;
       await this.rest();
+      if ((await this.host.ask((engine) => engine.listPauses()))?.length) await this.pause("lift");
       const open = await this.unfinished();
       if (open.length === 0 && !this.host.isDead) return;
       for (const { id, status, parent_run_id } of open) {
@@ -174,10 +200,11 @@ export async function play({ main, schedule, twin, finally: lastWord }, database
       runs.push(await engine.getRun(id));
       queue.push(...(await engine.listRuns({ parent_run_id: id })).reverse());
     }
-    return { ledger: world.ledger, errors: world.errors, nodes, runs, openWaits: await engine.listWaits() };
+    const { ledger, errors, freeze } = world;
+    return { ledger, errors, freeze, limit: LIMIT, nodes, runs, openWaits: await engine.listWaits() };
   } finally {
     world.host.crashAfter(Number.POSITIVE_INFINITY);
-    for (const { id } of await world.unfinished()) await world.host.engine.cancel(id);
+    for (const { id } of await world.unfinished()) await world.host.engine.cancel(id, "Over.", { force: true });
     await world.host.stop();
   }
 }

@@ -7,7 +7,8 @@ import type { ActiveStep } from "../session/active-step.js";
 export async function findMissingApproval({ session, row }: ActiveStep): Promise<string | undefined> {
   const { history, services } = session;
   let latest = latestDecisions([...history.steps.values()], [...history.waits.byId.values()], row.position);
-  for (let { run } = session; latest.length === 0 && run.parent_run_id !== null; ) {
+  let { run } = session;
+  while (latest.length === 0 && run.parent_run_id !== null) {
     const parent = await session.consult(services.journal.readHistory(run.parent_run_id));
     const caller = parent?.steps.find(({ name }) => name === run.origin?.step);
     if (!parent || !caller) break;
@@ -17,7 +18,7 @@ export async function findMissingApproval({ session, row }: ActiveStep): Promise
   const refused = latest.find((wait) => !isApprovedByPerson(wait));
   if (refused) return `No person approved the step "${refused.step}".`;
   if (latest.length > 0) return undefined;
-  const fix = session.run.rerun_of === null ? "" : " An approval holds for one run, so rerun from the step that asks.";
+  const fix = run.rerun_of === null ? "" : " An approval holds for one run, so rerun from the step that asks.";
   return `No person has approved an earlier step of this run.${fix}`;
 }
 

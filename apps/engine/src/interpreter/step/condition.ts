@@ -20,7 +20,12 @@ export function evaluateWhen(source: string, step: ActiveStep, variables: Variab
   try {
     const condition = compileCondition(source);
     const options = templateOptions(services, step.now);
-    const onMissing = (missing: MissingValue): void => judgeMissing(missing, scope, condition.references);
+    const onMissing = (missing: MissingValue): void => {
+      judgeMissing(missing, scope, condition.references);
+      // Parsed text belongs to no step, but a field that it lacks is no more to be guessed at.
+      if (!missing.guarded && /\|\s*from_json\b/.test(source))
+        throw new Error(`"${missing.key}" is not there. Guard the read with "is defined" or "default".`);
+    };
     const isUnknown = (thrown: unknown): boolean => thrown instanceof Unanswerable;
     const onRead = warnOfCutPreviews(step, "when", variables);
     return condition.test(variables, { ...options, onMissing, isUnknown, onRead })

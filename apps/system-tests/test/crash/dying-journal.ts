@@ -1,0 +1,35 @@
+const WRITES = [
+  "create",
+  "claim",
+  "record",
+  "begin",
+  "refresh",
+  "cancel",
+  "resume",
+  "settle",
+  "announce",
+  "takeWaitNotices",
+  "finishWaitNotice",
+  "replacePause",
+  "freeHeldRuns",
+  "addToInbox",
+];
+
+/** A journal that takes so many writes. From the next one on it never answers again, as if the process had died. */
+export function dyingJournal(journal, allowed) {
+  const inFlight = [];
+  let left = allowed;
+  let die;
+  const died = new Promise((resolve) => {
+    die = resolve;
+  });
+  const call =
+    (name) =>
+    (...args) => {
+      if (WRITES.includes(name) && left-- === 0) die(Promise.allSettled(inFlight));
+      if (left < 0) return new Promise(() => {});
+      inFlight.push(journal[name](...args));
+      return inFlight.at(-1);
+    };
+  return { journal: new Proxy({}, { get: (_, name) => (name === "then" ? undefined : call(name)) }), died };
+}

@@ -1,4 +1,4 @@
-import { toStepgateError } from "@stepgate/core/host";
+import { takesDecision, toStepgateError } from "@stepgate/core/host";
 import type { Registry } from "../executors/registry.js";
 import type { RunningParts } from "../executors/running-parts.js";
 import type { Services } from "../interpreter/session/services.js";
@@ -57,7 +57,9 @@ export class WaitNotices {
   }
 
   async #deliverOne(wait: WaitRow): Promise<void> {
-    const heard = await Promise.all([wait.executor, wait.asked_by ?? []].flat().map((name) => this.#tell(name, wait)));
+    // Whoever asked for an approval does not hear of the provider's other waits, such as its reminders.
+    const asker = takesDecision(wait) ? wait.asked_by : undefined;
+    const heard = await Promise.all([wait.executor, asker ?? []].flat().map((name) => this.#tell(name, wait)));
     if (heard.includes(false) && this.services.clock.now() - Date.parse(wait.closed_at ?? "") < GIVE_UP_AFTER_MS)
       return;
     await this.services.journal.finishWaitNotice(wait.token);

@@ -13,7 +13,7 @@ const STORIES = {
     pauses: true,
     acted: ["restart", "verify", "unlock", "report"],
   },
-  "never heals": { status: "failed", acted: ["restart", "verify", "roll_back", "unlock", "report"] },
+  "never heals": { status: "escalated", acted: ["restart", "verify", "roll_back", "unlock", "report"] },
   "is over its limit": { status: "escalated", isUsedUp: true, acted: ["unlock", "report"] },
   "is cancelled": { status: "cancelled", acted: ["unlock", "report", "notification"] },
 };
@@ -22,7 +22,7 @@ function engineOptions(url, story) {
   const call = (name, rest) => ({ name, executor: "webhook", executor_config: { url, parse_json: true }, ...rest });
   const poll = { until: 'steps.verify.state == "up"', every_seconds: 0.001, for_seconds: story.pauses ? 600 : 0.001 };
   const restart = call("restart", { guards: ["restarts"] });
-  const pipeline = (name, rest) => ({ name, stage: "production", on_interrupted: "rerun", ...rest });
+  const pipeline = (name, rest) => ({ name, stage: "production", durable: true, ...rest });
   const rate_limit = { key: "{{ labels.service }}", max: 1, window_seconds: 3600 };
   return {
     config: { guards: { restarts: { rate_limit } } },

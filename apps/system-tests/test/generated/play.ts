@@ -81,7 +81,7 @@ class World {
       logger: { debug: ignore, info: ignore, warn: ignore, error: (message) => this.errors.push(message) },
     });
     host.engine.subscribe(({ type, wait }) => {
-      if (type === "wait" && wait.status === "open") this.ledger.push({ what: "asked", place: wait.message });
+      if (type === "wait" && wait.kind === "approval" && wait.status === "open") this.ledger.push({ what: "asked", place: wait.message });
     });
   }
 
@@ -96,7 +96,7 @@ class World {
   }
 
   async answer(decision, choose) {
-    const waits = (await this.host.ask((engine) => engine.listWaits())) ?? [];
+    const waits = (await this.host.ask((engine) => engine.listWaits({ approvals: true }))) ?? [];
     for (const { token, message } of choose(waits.sort((a, b) => (stepsOf(a.message) < stepsOf(b.message) ? -1 : 1)))) {
       this.ledger.push({ what: `offered ${decision}`, place: message });
       const result = await this.host.ask((engine) => engine.signal(token, { value: { decision }, via: "test" }));

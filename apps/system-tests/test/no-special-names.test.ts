@@ -40,6 +40,9 @@ function allowedAt(literal, checker) {
  */
 function isOwnWord(literal, checker) {
   const type = allowedAt(literal, checker);
+  // Such as an engine event's `type: "wait"`, which tells the members of a union apart.
+  const property = ts.isLiteralTypeNode(literal.parent) ? literal.parent.parent : literal.parent;
+  if (type?.isStringLiteral() && ["type", "kind"].includes(property.name?.getText())) return true;
   const words = type?.isUnion() ? type.types.filter((one) => one.isStringLiteral()).map(({ value }) => value) : [];
   return words.includes(literal.text) && words.some((word) => !NAMES.has(word));
 }

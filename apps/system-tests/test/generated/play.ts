@@ -36,7 +36,11 @@ class Action extends BaseExecutor {
     const tries = Number(/:try-(\d+)$/.exec(idempotencyKey)?.[1] ?? 1);
     const place = render(prompt_template).trim() + (tries > 1 ? `#try${tries}` : "");
     world.ledger.push({ what: "began", place, attempt, at: world.time.now });
-    if (does === "slow") await new Promise((finish) => world.slow.push({ finish, place, signal, host }));
+    if (does === "slow")
+      await new Promise((finish) => {
+        world.slow.push({ finish, place, signal, host });
+        signal.addEventListener("abort", () => setImmediate(finish));
+      });
     if (does === "fail" || (does === "fail once" && attempt === 1)) throw new Error("It broke.");
     if (!signal.aborted && !host.isDead) world.ledger.push({ what: "finished", place, does, host, signal });
     return { confidence: 1, summary: does, try: tries, ...OUTPUTS[does] };
@@ -81,7 +85,8 @@ class World {
       logger: { debug: ignore, info: ignore, warn: ignore, error: (message) => this.errors.push(message) },
     });
     host.engine.subscribe(({ type, wait }) => {
-      if (type === "wait" && wait.kind === "approval" && wait.status === "open") this.ledger.push({ what: "asked", place: wait.message });
+      if (type === "wait" && wait.kind === "approval" && wait.status === "open")
+        this.ledger.push({ what: "asked", place: wait.message });
     });
   }
 

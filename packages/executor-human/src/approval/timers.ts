@@ -1,4 +1,3 @@
-import { nextTick } from "node:process";
 import type { ExecutionContext, Wait, WaitOutcome, WaitRequest } from "@stepgate/core";
 import { APPROVAL_TIMER } from "@stepgate/core/host";
 import type { ApprovalData } from "./approval-data.js";
@@ -51,6 +50,8 @@ export async function withTimers(
 
 /** A durable call that has finished resolves at once. This answers before the event loop turns, when the step would park. */
 async function isRemembered(call: Promise<unknown>): Promise<boolean> {
-  const afterMicrotasks = Promise.resolve().then(() => new Promise<boolean>((resolve) => nextTick(resolve, false)));
+  const afterMicrotasks = Promise.resolve().then(
+    () => new Promise<boolean>((resolve) => process.nextTick(resolve, false)),
+  );
   return Promise.race([call.then(() => true), afterMicrotasks]);
 }

@@ -2,7 +2,7 @@ import { cpus } from "node:os";
 import { benchmarkCluster } from "./cluster.js";
 import { benchmarkGrowth } from "./growth.js";
 import { benchmarkJournal } from "./journal.js";
-import { benchmarkMemory, benchmarkWaiting } from "./memory.js";
+import { benchmarkMemory, benchmarkSleeping, benchmarkWaiting } from "./memory.js";
 import { benchmarkDbos, benchmarkPeers } from "./peers.js";
 import { benchmarkRelease } from "./release.js";
 import { benchmarkScaling } from "./scaling.js";
@@ -15,6 +15,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   growth: benchmarkGrowth,
   memory: benchmarkMemory,
   waiting: benchmarkWaiting,
+  sleeping: benchmarkSleeping,
   service: benchmarkService,
   cluster: benchmarkCluster,
   ssh: benchmarkSsh,

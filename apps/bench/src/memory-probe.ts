@@ -2,15 +2,17 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Engine } from "@stepgate/engine";
 import { cpuMsOf, inScratchDirectory, median, timeJobs } from "./measure.js";
-import { EVENT, openEngine, runToCompletion } from "./workload.js";
+import { chain, EVENT, openEngine, runToCompletion, STEPS } from "./workload.js";
 
 export interface Sample {
   readonly heapMb: number;
   readonly rssMb: number;
   readonly idleCpuMsPerSecond?: number;
+  readonly slotsInUse?: number;
 }
 
 const IDLE_SECONDS = 10;
+const POLL_SECONDS = 10;
 
 async function sample(): Promise<Sample> {
   for (let round = 0; round < 3; round++) {
@@ -50,12 +52,37 @@ async function waitingRuns(engine: Engine): Promise<Sample[]> {
   return [one, await idleSample()];
 }
 
+/** Half of them sleep. The others poll, and the second sample is taken while they go on trying. */
+async function sleepingRuns(engine: Engine): Promise<Sample[]> {
+  let count = 0;
+  const start = async (): Promise<string> => (await engine.start(count++ % 2 ? "sleep" : "poll", EVENT)).id;
+  await timeJobs(3000, 50, async () => engine.cancel(await start()));
+  await timeJobs(3000, 50, () => runToCompletion(engine));
+  const first = await start();
+  const one = await sample();
+  await timeJobs(9999, 50, start);
+  await sleep(2.5 * POLL_SECONDS * 1000);
+  const slots: number[] = [];
+  while (slots.length < 100) slots.push((await sleep(100).then(() => engine.workload())).running);
+  const { waiting, running } = await engine.workload();
+  const tries = (await engine.getRun(first))?.steps[0]?.rounds ?? 0;
+  if (waiting + running !== 10_000 || tries < 3)
+    throw new Error(`${waiting} runs wait, and one has tried ${tries} times.`);
+  await runToCompletion(engine);
+  return [one, { ...(await sample()), slotsInUse: median(slots) }];
+}
+
+const PIPELINES = [
+  chain("chain", STEPS),
+  "{name: wait, steps: [{name: ask, executor: waiting}]}",
+  "{name: sleep, steps: [{name: settle, executor: wait, executor_config: {seconds: 3600}}]}",
+  `{name: poll, steps: [{name: check, executor: no-op, poll: {until: steps.check.up, every_seconds: ${POLL_SECONDS}, for_seconds: 3600}}]}`,
+];
+const PROBES = { finished: finishedRuns, waiting: waitingRuns, sleeping: sleepingRuns };
+export type Probe = keyof typeof PROBES;
+
 await inScratchDirectory(async (directory) => {
-  const waits = process.argv[2] === "waiting";
-  const engine = await openEngine(
-    directory,
-    waits ? ["{name: wait, steps: [{name: ask, executor: waiting}]}"] : undefined,
-  );
-  console.log(JSON.stringify(await (waits ? waitingRuns(engine) : finishedRuns(engine))));
+  const engine = await openEngine(directory, PIPELINES);
+  console.log(JSON.stringify(await PROBES[process.argv[2] as Probe](engine)));
   await engine.close();
 });

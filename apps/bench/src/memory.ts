@@ -2,9 +2,9 @@ import { execFile } from "node:child_process";
 import { fileURLToPath } from "node:url";
 import { promisify } from "node:util";
 import { judge } from "./measure.js";
-import type { Sample } from "./memory-probe.js";
+import type { Probe, Sample } from "./memory-probe.js";
 
-async function probe(kind: "finished" | "waiting"): Promise<[Sample, Sample]> {
+async function probe(kind: Probe): Promise<[Sample, Sample]> {
   const script = fileURLToPath(new URL("memory-probe.js", import.meta.url));
   return JSON.parse((await promisify(execFile)(process.execPath, ["--expose-gc", script, kind])).stdout);
 }
@@ -38,4 +38,15 @@ export async function benchmarkWaiting(): Promise<void> {
     "no more, within 0.5 ms of noise",
     after <= before + 0.5,
   );
+}
+
+export async function benchmarkSleeping(): Promise<void> {
+  const [one, many] = await probe("sleeping");
+  judge(
+    "Memory from 1 to 10,000 runs that sleep or poll",
+    growth(one, many),
+    "under 20 MB more",
+    Math.max(many.heapMb - one.heapMb, many.rssMb - one.rssMb) < 20,
+  );
+  judge("Slots that they hold, as the median of 100 looks", String(many.slotsInUse), "0", many.slotsInUse === 0);
 }

@@ -1,6 +1,7 @@
 import { join } from "node:path";
 import { BaseExecutor, type ExecutionContext, type LLMOutput, type StepConfig } from "@stepgate/core";
 import { createEngine, type Engine } from "@stepgate/engine";
+import { WaitExecutor } from "@stepgate/executor-wait";
 import { z } from "zod";
 
 export const STEPS = 10;
@@ -41,7 +42,11 @@ export const EVENT = { summary: "Disk full", labels: { service: "db" } };
 
 export function openEngine(directory: string, pipelines: readonly string[] = [chain("chain", STEPS)]): Promise<Engine> {
   const config = { database: { url: `sqlite:///${join(directory, "runs.db")}` }, pipeline_config_dir: directory };
-  return createEngine({ config, executors: [new NoOpExecutor(), new WaitingExecutor()], pipelines });
+  return createEngine({
+    config,
+    executors: [new NoOpExecutor(), new WaitingExecutor(), new WaitExecutor()],
+    pipelines,
+  });
 }
 
 export async function runToCompletion(engine: Engine, pipeline = "chain", event: object = EVENT): Promise<void> {

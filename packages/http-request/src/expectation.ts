@@ -19,6 +19,7 @@ export const expectSchema = z
 
 export const EXPECT_TEMPLATE: NonNullable<StepDescription["templates"]>[number] = {
   path: ["expect"],
+  condition: true,
   variables: ["response"],
 };
 

@@ -36,7 +36,6 @@ const HOMES: ReadonlyMap<string, string> = new Map([
   ["poll", "on a step, a branch or a fan_out"],
   ["finally", 'at the top of the pipeline, beside "steps"'],
   ["may_start", 'at the top of the pipeline, beside "steps"'],
-  ["inputs", "at the top of the pipeline, or in the executor_config of a step that calls one"],
   ["cancel_before", 'under "trigger"'],
 ]);
 

@@ -101,10 +101,12 @@ export class Scope {
     const { problems = [], templates = [], pipelines = [] } = description;
     const { children, progress } = this.reading;
     for (const problem of problems) place.report(problem);
-    for (const { path, env, escape: mode, variables = [] } of templates) {
+    for (const { path, env, escape: mode, condition, variables = [] } of templates) {
       const scope = this.with(variables);
-      scope.templates(valueAt(config, path), place.at(...path), env);
-      scope.encoding(valueAt(config, path), mode, place.at(...path));
+      const written = valueAt(config, path);
+      if (condition && typeof written === "string") scope.condition(written, place.at(...path));
+      else scope.templates(written, place.at(...path), env);
+      scope.encoding(written, mode, place.at(...path));
     }
     for (const { name, path, inputs: given } of pipelines) {
       const inputs = given && { values: given.values, place: place.at(...given.path), areTemplates: true };

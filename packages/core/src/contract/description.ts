@@ -13,6 +13,7 @@ export interface StepDescription {
     readonly escape?: EscapeMode;
     readonly strict?: boolean;
     readonly native?: boolean;
+    readonly condition?: boolean;
     /** Variables that the executor itself defines there. */
     readonly variables?: readonly string[];
   }[];

@@ -86,6 +86,17 @@ describe.each(BACKENDS)("on $name", ({ createDatabase }) => {
     expect(outputOf(await service.ended(run_id), "both/any").resolved).toBe(true);
   });
 
+  test("nor does it end the wait of the run's child", async () => {
+    const child = { name: "child", steps: [sleep("next", { event: { match: { event: "ping" } } })] };
+    const parent = { name: "parent", trigger: { match: { first: "yes" } }, steps: [act("x"), call("child")] };
+    const service = await serve([sleep("other", { event: { match: { event: "never" } } })], {}, [parent, child]);
+    await service.engine.start("main");
+    const [{ run_id }] = await service.engine.submit({ event: "ping", labels: { first: "yes" } });
+    await service.engine.waitForRun(run_id, { until: "waiting" });
+    await service.engine.submit({ event: "ping", summary: "second" });
+    expect(outputOf(await service.ended(run_id), "call").summary).toBe("second");
+  });
+
   test("a poll goes past a retryable error and a missing field, with a new key for each try", async () => {
     const keys = new Set();
     const verify = ({ idempotencyKey }) => {

@@ -145,8 +145,8 @@ export interface StepRow {
 export interface WaitRow extends Wait {
   readonly origin: Origin;
   readonly announced: boolean;
-  /** For a wait on an incoming event: its `match`, packed, and the ids of the events that its run has had already. */
-  readonly wants?: { readonly match: JsonValue; readonly except: readonly string[] };
+  /** For a wait on an incoming event: its `match`, packed, the events that its run has had, and its top run. */
+  readonly wants?: { readonly match: JsonValue; readonly except: readonly string[]; readonly root: string };
   /** What such a wait is found by. It is only written. */
   readonly topic?: string;
 }

@@ -23,7 +23,7 @@ export interface AwaitedEvent extends Omit<PipelineEvent, "raw" | "inputs"> {
 /** An entry of the inbox. */
 export interface KeptEvent {
   readonly event: AwaitedEvent;
-  /** The runs that its request started. It came before them. */
+  /** The runs that its request started. It came before them, and before their children. */
   readonly started: readonly string[];
 }
 
@@ -37,7 +37,7 @@ export function describeWanted(
   { session, row }: ActiveStep,
   { match }: NonNullable<WaitRequest["event"]>,
 ): Pick<WaitRow, "wants" | "topic"> {
-  const { definition, history, services } = session;
+  const { definition, history, services, run } = session;
   if (!definition.awaits_events)
     throw new StepgateError("An executor that waits for an event must give awaitsEvents in describe.", {
       code: "bad_executor",
@@ -49,7 +49,11 @@ export function describeWanted(
   const except = earlier.flatMap((wait) => (valueAt(toWait(wait).value, ["id"]) as string | undefined) ?? []);
   const plain = Object.values(match).find((matcher) => typeof matcher === "string");
   return {
-    wants: { match: pack(services.variables.masker.mask(match as JsonValue)), except },
+    wants: {
+      match: pack(services.variables.masker.mask(match as JsonValue)),
+      except,
+      root: run.ancestors.at(-1)?.runId ?? run.id,
+    },
     topic: plain === undefined ? ANY : topicOf(plain),
   };
 }
@@ -82,7 +86,7 @@ export async function isWanted(
   wait: WaitRow,
   { event, started }: KeptEvent,
 ): Promise<boolean> {
-  if (!wait.wants || wait.wants.except.includes(event.id) || started.includes(wait.run_id)) return false;
+  if (!wait.wants || wait.wants.except.includes(event.id) || started.includes(wait.wants.root)) return false;
   const { value, masks } = unpack(wait.wants.match);
   const { resolved, ...match } = variables.masker.restore(value, masks) as Match;
   // One team's event must not set another's run going, unless the author asks for that team.

@@ -58,7 +58,8 @@ export function cancel(draft: Draft, run: RunState | undefined, request: CancelR
 export function withdraw(draft: Draft, runId: string, step: string, as: "expired" | "cancelled", reason: string): void {
   const waits = draft.waitsOf(runId).filter((wait) => wait.step === step);
   closeWaits(draft, waits, as);
-  const isAwaited = draft.runs.get(runId)?.cleanup === "pending";
+  const cleanup = draft.runs.get(runId)?.cleanup;
+  const isAwaited = cleanup === "pending" || cleanup === "running";
   for (const child of draft.runsWith("parent_run_id", runId))
     if (child.parent_step === step) cancel(draft, child, { reason, isAwaited });
 }

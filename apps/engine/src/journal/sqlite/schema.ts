@@ -133,6 +133,7 @@ const MIGRATIONS: readonly string[] = [
     WHERE wake_at IS NOT NULL;
 
   ALTER TABLE pipeline_runs ADD COLUMN stopping INTEGER;
+  UPDATE pipeline_runs SET stopping = 1 WHERE status = 'cancelled' AND owner IS NOT NULL;
   ALTER TABLE pipeline_runs ADD COLUMN cleanup TEXT;
   ALTER TABLE pipeline_runs ADD COLUMN verdict TEXT;
   CREATE TABLE pauses (id TEXT PRIMARY KEY, pipeline TEXT, ends_at INTEGER, body TEXT NOT NULL);

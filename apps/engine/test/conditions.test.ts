@@ -45,6 +45,7 @@ test("unknown is not a value, and does not hide a mistake that could decide", as
     '(steps.first.decision or "approved") == "approved"': "skipped",
     [`true if ${ATOMS.failed} or ${ATOMS.true} else false`]: "completed",
     [`${ATOMS.failed} or steps.second.typo`]: "failed",
+    '("{}" | from_json).state != "down"': "failed",
     [`${ATOMS.failed} and steps.second.typo`]: "skipped",
   };
   expect(await outcomesOf(Object.keys(expected))).toEqual(expected);

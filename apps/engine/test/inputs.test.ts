@@ -27,6 +27,8 @@ describe("giving inputs", () => {
 
   test.each([
     [{ inputs: { service: "cart" } }, /"reason" is required/],
+    [{ inputs: GOOD, replicas: 9 }, /"replicas" would be ignored/],
+    [{ input: GOOD }, /"input" would be ignored/],
     [{ inputs: { ...GOOD, replicas: 0 } }, /"replicas" must be at least 1/],
     [{ inputs: { ...GOOD, replica: 1 } }, /no field "replica". Did you mean "replicas"/],
     [{ inputs: { reason: "x" } }, /"service" has no value. Its default, \{\{ labels.service \}\}, gives nothing/],

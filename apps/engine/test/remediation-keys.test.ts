@@ -211,7 +211,6 @@ test.each([
   [pipeline(["a"], { cancel_before: "a" }), "cancel_before"],
   [pipeline(["a"], { trigger: { match: { team: "a" }, may_start: [] } }), "trigger.may_start"],
   [pipeline([{ name: "a", finally: [] }]), "steps.0.finally"],
-  [pipeline([{ name: "a", inputs: {} }]), "steps.0.inputs"],
   [pipeline([{ name: "a", retry: { poll: {} } }]), "steps.0.retry.poll"],
   [pipeline([{ name: "a", executor: "asking", executor_config: { guards: [] } }]), "steps.0.executor_config.guards"],
   [pipeline([{ parallel: { name: "g", guards: ["plain"], steps: ["a"] } }]), "steps.0.parallel.guards"],
@@ -238,4 +237,29 @@ test("a pipeline with a bad cancel_before keeps its events from a later trigger"
 test("a step that waits for an event marks its pipeline", async () => {
   const { definition } = await load(withFinally(["a"], [described("b", { awaitsEvents: true })]));
   expect(definition.awaits_events).toBe(true);
+});
+
+test.each([
+  [{ when: 'run_status == "failure"' }, /^error finally.0.when: run_status is never "failure"/],
+  [{ when: "run_status not in ['completed', 'canceled']" }, /Did you mean "cancelled"/],
+  [{ guards: null }, /^error finally.0.guards: "guards" has no value/],
+  [{ requires_approval: true }, /^error finally.0.requires_approval: .* belongs in a guard/],
+])("%j would hold nothing back, and is refused", (keys, pattern) =>
+  expectProblems(withFinally(["a"], [{ name: "b", ...keys }]), [pattern]),
+);
+
+test.each([
+  ["freezes: []", /It belongs in a guard/],
+  ["guards:\n  a: {requires_approval: true}\n  b: {freezes: []}\n  b: {freezes: []}", /"b" is repeated/],
+  ["guards: {a: {rate_limit: {key: labels.service, max: 1, window_seconds: 1}}}", /A key is a template/],
+])("the config %j does not load", async (text, pattern) => {
+  await expect(
+    createEngine({ config: `${tempDirectory({ "config.yaml": text })}/config.yaml`, runs: "own" }),
+  ).rejects.toThrow(pattern);
+});
+
+test("a step's guards are added to its library step's", async () => {
+  const directory = tempDirectory({ "steps/lib.yaml": "{name: lib, executor: scripted, guards: [plain]}" });
+  const steps = [approval(), { name: "a", use: "lib", guards: ["signed"] }];
+  expect((await load(pipeline(steps), GUARDS, { directory })).definition.steps[1].guards).toEqual(["signed", "plain"]);
 });

@@ -50,6 +50,19 @@ describe.each(BACKENDS)("finally, on $name", ({ createDatabase }) => {
     ]);
   });
 
+  test("a roll-back is not skipped silently because the check that it reads has failed", async () => {
+    const last = [act("roll-back", { when: 'steps.breaks.state != "up"' }), act("unlock", { when: "steps.lock.id" })];
+    const { engine } = await serve(
+      { name: "main", steps: [act("breaks"), act("lock")], finally: last },
+      { handlers: { breaks: broken } },
+    );
+    const run = await engine.run("main");
+    expect([run.cleanup, statuses(run)]).toEqual([
+      "failed",
+      { breaks: "failed", "roll-back": "failed", unlock: "skipped" },
+    ]);
+  });
+
   test("after a cancel it waits until the step has stopped, and `is started` tells what was called", async () => {
     const restart = (context) =>
       hang(context).finally(async () => {

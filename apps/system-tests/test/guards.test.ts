@@ -118,14 +118,36 @@ describe.each(BACKENDS)("on $name", ({ createDatabase }) => {
         }
         return service.ended(id);
       };
-      const approved = await play("approve", "ignore");
+      const approved = await play("ignore", "approve");
       expect(approved.status).toBe("completed");
-      expect((await play("ignore", "ignore")).reason).toContain("No person has approved");
-      expect((await play("approve", "reject")).reason).toContain('No person approved the step "second"');
+      expect((await play("approve", "ignore")).reason).toContain('"second" of "main" timed out');
+      expect((await play("approve", "reject")).reason).toContain('"second" of "main" was not approved');
       expect((await service.engine.run("child")).status).toBe("escalated");
       const rerun = await service.engine.rerun(approved.id, "call");
       expect((await service.ended(rerun.id)).reason).toContain("rerun from the step that asks");
       expect(service.calls).toEqual(["restart"]);
+    });
+
+    test.each([
+      ["an earlier child", [call("asks", { on_low_confidence: "proceed" }), restart()]],
+      [
+        "another branch",
+        [{ parallel: { name: "both", join: "any_must_pass", steps: [approval("other"), call("acts")] } }],
+      ],
+    ])("that requires an approval hears a later no in %s", async (_, steps) => {
+      const service = await serve({ requires_approval: true }, [
+        { name: "main", steps: [approval("first"), ...steps] },
+        { name: "asks", steps: [approval("other")] },
+        { name: "acts", steps: [sleep("go", { event: { match: { event: "go" } } }), restart()] },
+      ]);
+      const { engine } = service;
+      const { id } = await engine.start("main");
+      for (const decision of ["approve", "reject"]) {
+        await engine.waitForRun(id, { until: "waiting" });
+        await service.decide((await engine.listWaits({ approvals: true }))[0], decision);
+      }
+      await engine.submit({ event: "go" }).catch(() => {});
+      expect([(await service.ended(id)).status, service.calls]).toEqual(["escalated", []]);
     });
 
     test("lets exactly 3 calls through when three processes race 100 runs", { timeout: 120_000 }, async () => {

@@ -86,6 +86,32 @@ describe.each(BACKENDS)("on $name", ({ createDatabase }) => {
     expect(outputOf(await service.ended(run_id), "both/any").resolved).toBe(true);
   });
 
+  test("an event that is sent twice ends one wait, and a resolution does not count once its alert is back", async () => {
+    const waits = (name, match) => sleep(name, { event: { match } });
+    const service = await serve([
+      waits("first", { event: "tick" }),
+      waits("second", { event: "tick" }),
+      waits("cleared", { resolved: true }),
+    ]);
+    const { engine } = service;
+    const { id } = await engine.start("main");
+    const alert = (status) =>
+      engine.submit(
+        { status, alerts: [{ status, labels: { alertname: "Down" }, fingerprint: "f" }] },
+        { source: "alertmanager" },
+      );
+    const openAfter = async (...keys) => {
+      for (const idempotency_key of keys) await engine.submit({ event: "tick", idempotency_key });
+      await engine.waitForRun(id, { until: "waiting" });
+      return (await engine.listWaits()).map(({ step }) => step);
+    };
+    await alert("resolved");
+    await alert("firing");
+    expect([await openAfter("a", "a"), await openAfter("b")]).toEqual([["second"], ["cleared"]]);
+    await alert("resolved");
+    expect((await service.ended(id)).status).toBe("completed");
+  });
+
   test("nor does it end the wait of the run's child", async () => {
     const child = { name: "child", steps: [sleep("next", { event: { match: { event: "ping" } } })] };
     const parent = { name: "parent", trigger: { match: { first: "yes" } }, steps: [act("x"), call("child")] };

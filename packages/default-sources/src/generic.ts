@@ -35,7 +35,7 @@ async function read({ body: raw, logger }: SourceRequest): Promise<SourceReading
     summary: payload.summary,
     labels: { ...withoutNulls(payload.labels), ...(payload.event == null ? undefined : { event: payload.event }) },
     metadata: payload.data ?? {},
-    inputs: payload.inputs,
+    inputs: payload.inputs ?? null,
     idempotencyKey: payload.idempotency_key,
   };
   const note = Array.isArray(payload.alerts) ? "If Alertmanager sent this, use ?source=alertmanager." : undefined;

@@ -142,7 +142,12 @@ test("sends a form and a query, and judges and exposes the reply", async () => {
 });
 
 test("in testing, a form is rendered and there is no reply to judge", async () => {
-  const config = { form: { a: "{{ 1 }}" }, query: { key: "${UNSET}" }, expect: "false", expose_response: true };
+  const config = {
+    form: { a: "{{ 1 }}" },
+    query: { key: "${UNSET}" },
+    expect: "response.json.ok",
+    expose_response: true,
+  };
   const { requests, output } = await notify(config, { stage: "testing" });
   expect([requests, output.fields, output.raw_response.form]).toEqual([[], {}, "a=1"]);
 });

@@ -21,6 +21,14 @@ export interface ShellSettings {
 export const DEFAULT_SCRIPTS_DIR = "./scripts";
 export const DEFAULT_ENVIRONMENTS_DIR = "./environments";
 
+// Listed only so that they are errors, and not unknown keys that have no effect.
+const guardKey = z
+  .never({
+    error: 'This belongs in a guard. Define one under "guards" in the config, and list its name here in "guards".',
+  })
+  .optional()
+  .describe("Not allowed. List a guard's name in `guards`.");
+
 const entrySchema = z.object({
   name: z.string().min(1).describe("What a step gives as `script`."),
   path: z.string().min(1).describe("The script's file, inside `scripts_dir`."),
@@ -40,8 +48,14 @@ const entrySchema = z.object({
   environments: z.array(z.string().min(1)).optional().describe("The environments on which a step may run the script."),
   guards: z
     .array(z.string().min(1))
+    .nullish()
+    .refine((names) => names !== null, '"guards" has no value, and so holds nothing back. Fill it in, or remove it.')
+    .transform((names) => names ?? undefined)
     .optional()
     .describe("Names from `guards`, which apply to every step that runs the script."),
+  rate_limit: guardKey,
+  freezes: guardKey,
+  requires_approval: guardKey,
 });
 
 export const settingsSchema: z.ZodType<ShellSettings> = z.object({

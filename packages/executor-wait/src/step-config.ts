@@ -3,6 +3,10 @@ import { z } from "zod";
 const text = z.string();
 const bound = z.union([z.number(), text]).optional();
 
+/** Listed only so that it is an error that says where the key belongs. */
+const misplaced = (error: string): z.ZodOptional<z.ZodNever> =>
+  z.never({ error }).optional().describe(`Not allowed. ${error}`);
+
 const matcher = z.union([
   text,
   z
@@ -33,9 +37,11 @@ export const configSchema = z
           .record(text, matcher)
           .refine((match) => Object.keys(match).length > 0, "An empty match would take any event. Add a key to it.")
           .describe("As a trigger's match. Its values are templates"),
+        resolved: misplaced('Move "resolved" into "match".'),
       })
       .optional()
       .describe("Waits for the next incoming event that matches"),
+    timeout_seconds: misplaced('Move "timeout_seconds" out of executor_config, to the step.'),
   })
   .refine(
     (config) => Object.values(config).filter((value) => value !== undefined).length === 1,

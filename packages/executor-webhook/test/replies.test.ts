@@ -62,7 +62,7 @@ describe("expect", () => {
     ["response.json.ok", '{"ok": false}', "retryable", 'answered 200, but "expect" is false: response.json.ok'],
     ["response.json.state != 'down'", "{}", "retryable", 'It reads "state", which is not there'],
     ["response.json.state != 'down'", "<html>", "retryable", 'It reads "json"'],
-    ["wanetd != 'down'", "{}", "retryable", 'It reads "wanetd"'],
+    ["response.json and wanetd != 'down' or wanetd", "{}", "retryable", 'It reads "wanetd"'],
     ["response.json.lag < 5", '{"lag": "none"}', "permanent", "Cannot compare a string with a number"],
   ])("%s fails on %s", async (condition, body, kind, message) => {
     await expect(call({ expect: condition }, body)).rejects.toMatchObject({
@@ -73,10 +73,10 @@ describe("expect", () => {
   });
 
   test("does not accept a status by itself", async () => {
-    await expect(call({ expect: "true" }, "", 500)).rejects.toMatchObject({ code: "http_status" });
+    await expect(call({ expect: "response.status_code" }, "", 500)).rejects.toMatchObject({ code: "http_status" });
   });
 
-  test.each(["", "a ==", "{{ a }} == 1", "a }}{{ b"])("%j is a bad config", async (condition) => {
+  test.each(["", "200", "a ==", "{{ a }} == 1", "a }}{{ b"])("%j is a bad config", async (condition) => {
     await expect(call({ expect: condition }, "")).rejects.toMatchObject({ code: "bad_config" });
   });
 });

@@ -10,7 +10,10 @@ export const expectSchema = z
   .min(1)
   .superRefine((source, check) => {
     try {
-      if (source !== "") compileCondition(source);
+      if (source === "" || compileCondition(source).references.some(({ path }) => path[0] === "response")) return;
+      const message =
+        '"expect" is a condition, and this one does not read the reply. Write one such as: response.status_code == 200';
+      check.addIssue({ code: "custom", message });
     } catch (error) {
       if (!isTemplateError(error)) throw error;
       check.addIssue({ code: "custom", message: `Condition error: ${error.message}` });

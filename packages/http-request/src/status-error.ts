@@ -22,7 +22,7 @@ export function statusError(reply: HttpReply, raw: RawReply, url: URL): Stepgate
   const { target, status } = reply;
   const isRetryable = status >= 500 || status === 408 || status === 429;
   const advice = isRetryable
-    ? "It may work later; a retry block on the step tries again."
+    ? "It may work later."
     : (ADVICE[status] ?? (status < 400 ? redirectAdvice(raw, url) : "Check the request against the service's docs."));
   const name = STATUS_CODES[status] ? ` ${STATUS_CODES[status]}` : "";
   return new StepgateError(`${target} answered ${status}${name}${quote(reply.text, url)}. ${advice}`, {

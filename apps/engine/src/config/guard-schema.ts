@@ -37,3 +37,5 @@ export const guardSchema = z.object({
 });
 
 export type Guard = z.output<typeof guardSchema>;
+
+export const GUARD_KEYS: readonly string[] = Object.keys(guardSchema.shape);

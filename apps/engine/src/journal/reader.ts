@@ -212,6 +212,14 @@ export class Reader {
     return results.some((rows) => rows.length > 0);
   }
 
+  /** Those of a run and all below it that were answered or expired, each with its step's position, the oldest first. */
+  async listClosedApprovals(runId: string): Promise<(WaitRow & { readonly position: number })[]> {
+    const position = "SELECT position FROM pipeline_steps WHERE run_id = waits.run_id AND name = waits.step";
+    const sql = `SELECT ${WAIT_COLUMNS}, (${position}) AS position FROM waits WHERE run_id IN (${TREE})
+      AND status IN ('settled', 'expired') AND coalesce(kind, 'approval') = 'approval' ORDER BY rowid + 0`;
+    return (await this.all(sql, runId)).map((row) => ({ ...readWait(row), position: Number(row.position) }));
+  }
+
   async listPauses(now: number): Promise<Pause[]> {
     const pauses = (await this.all<PauseRow>(PAUSES)).filter((row) => isInForce(row, now)).map(toPause);
     return pauses.sort((a, b) => a.paused_at.localeCompare(b.paused_at));

@@ -11,6 +11,7 @@ import {
 import { closestName } from "@stepgate/core/template";
 import type { TextPosition, YamlSource } from "@stepgate/yaml-file";
 import { z } from "zod";
+import { GUARD_KEYS } from "../config/guard-schema.js";
 import { withDeadline } from "../executors/deadline.js";
 import { describeChangedNumber } from "./changed-numbers.js";
 import { explainForeignKey } from "./foreign-keys.js";
@@ -37,7 +38,16 @@ const HOMES: ReadonlyMap<string, string> = new Map([
   ["finally", 'at the top of the pipeline, beside "steps"'],
   ["may_start", 'at the top of the pipeline, beside "steps"'],
   ["cancel_before", 'under "trigger"'],
+  ...GUARD_KEYS.map((key) => [key, 'in a guard, under "guards" in the config'] as const),
 ]);
+
+/** Keys that hold nothing back when they have no value, as when their last item is commented out. Release 0.1 took the last two. */
+const WHEN_EMPTY: Readonly<Record<string, StepProblem["severity"]>> = {
+  guards: "error",
+  poll: "error",
+  approvers: "warning",
+  expect: "warning",
+};
 
 /** Keys that hold the config of an executor or a channel. */
 const CONFIG_KEYS: ReadonlySet<unknown> = new Set(["executor_config", "config"]);
@@ -113,6 +123,10 @@ export class Place {
     for (const problem of checked.problems) {
       const message = problem.severity === "warning" ? this.at(...problem.path).explainIfForeign() : undefined;
       this.report(message ? { ...problem, severity: "error", message } : refuseStraySafeguard(problem));
+    }
+    for (const [key, severity] of Object.entries(WHEN_EMPTY)) {
+      const message = `"${key}" has no value, and so holds nothing back. Fill it in, or remove it.`;
+      if (own.properties?.[key] && valueAt(value, [key]) === null) this.report({ severity, path: [key], message });
     }
     return checked;
   }

@@ -29,7 +29,12 @@ export function resolveUse(value: unknown, place: Place, { library }: Reading): 
   }
   const [shared, own] = [source.value.executor_config, value.executor_config];
   const config = isRecord(shared) && isRecord(own) ? { executor_config: { ...shared, ...own } } : undefined;
-  return { value: { ...source.value, ...value, ...config }, place: place.using(source) };
+  // Adding a guard must not take the library's away.
+  const lists = [source.value.guards, value.guards];
+  const guards = lists.every(Array.isArray)
+    ? { guards: [...new Set([value.guards, source.value.guards].flat())] }
+    : undefined;
+  return { value: { ...source.value, ...value, ...config, ...guards }, place: place.using(source) };
 }
 
 export function warnOfAdvisoryKeys(written: object | undefined, place: Place): void {

@@ -3,6 +3,7 @@ import { valueAt } from "@stepgate/core/host";
 import { compile, compileCondition, type EscapeMode, isTemplateError, type Reference } from "@stepgate/core/template";
 import { type ArtifactRead, variableName } from "../definition/definition.js";
 import { didYouMean } from "../did-you-mean.js";
+import { checkStatusWords } from "./check-finally.js";
 import { leavesOf } from "./leaves.js";
 import type { WrittenPipeline } from "./pipeline-schema.js";
 import type { Place } from "./place.js";
@@ -86,6 +87,7 @@ export class Scope {
   condition(source: string | undefined, place: Place): boolean {
     const condition = source === undefined ? undefined : this.#parse(compileCondition, source, place, "Condition");
     if (condition) this.#warnOfFailedSteps(condition.references, place);
+    if (condition && this.locals.includes("run_status")) checkStatusWords(source ?? "", place);
     return condition !== undefined;
   }
 

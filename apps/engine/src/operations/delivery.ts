@@ -2,7 +2,7 @@ import { type Logger, type LogLevel, type PipelineEvent, StepgateError } from "@
 import { isRecord } from "@stepgate/core/host";
 import type { StartOptions, SubmitOptions } from "../api/options.js";
 import type { PipelineDefinition } from "../definition/definition.js";
-import type { Incoming } from "../intake/incoming.js";
+import { badEvent, type Incoming } from "../intake/incoming.js";
 import type { Intake, Reading } from "../intake/read-events.js";
 import type { Source } from "../intake/sources.js";
 import type { UncheckedEvent } from "../interpreter/run/inputs.js";
@@ -56,10 +56,22 @@ export function withInputs(
 ): UncheckedEvent {
   if (sent != null && !declared)
     loaded.logger.warn(`The event's key "inputs" has no effect, because the pipeline "${name}" has no inputs.`);
+  // A source that has no key for inputs may use those names for anything.
+  const stray = declared && sent !== undefined && findStrayInput(event, declared);
+  if (stray)
+    throw badEvent(`The key "${stray}" would be ignored, and the defaults used. Give the values under "inputs".`);
   const own = (declared && sent) ?? undefined;
   if (own === undefined && given === undefined) return event;
   // What is not a mapping is kept as it is, to be refused.
   return { ...event, inputs: own === undefined || isRecord(own) ? { ...own, ...given } : own };
+}
+
+/** A key of the payload that was plainly meant as an input. The event's own fields can be what a default reads. */
+function findStrayInput({ raw, metadata, ...event }: PipelineEvent, declared: object): string | undefined {
+  const isUnread = (key: string): boolean => !(key in event) && !(key in metadata) && !["event", "data"].includes(key);
+  return Object.keys(isRecord(raw) ? raw : {}).find(
+    (key) => isUnread(key) && (key === "input" || Object.hasOwn(declared, key)),
+  );
 }
 
 function withTeam(logger: Logger, team: string | undefined): Logger {

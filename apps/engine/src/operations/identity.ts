@@ -48,6 +48,6 @@ export function missedMark(events: readonly Incoming[]): string {
   return `missed ${hashKey(read)}`;
 }
 
-function hashKey(parts: readonly unknown[]): string {
+export function hashKey(parts: readonly unknown[]): string {
   return createHash("sha256").update(JSON.stringify(parts)).digest("base64url").slice(0, 32);
 }

@@ -6,6 +6,7 @@ import { isoTime } from "../journal/clock.js";
 import type { WaitRow } from "../journal/rows.js";
 import { pack } from "../masking/masks.js";
 import type { Runtime } from "../worker/runtime.js";
+import { hashKey } from "./identity.js";
 
 /** A larger value that several events of a request have, such as a group's list of alerts, is left out of them. */
 const MAX_REPEATED_CHARACTERS = 4_000;
@@ -26,7 +27,10 @@ export async function offerEvents(
   const ownMetadata = withoutRepeats(events);
   const kept = events.map((incoming): KeptEvent => {
     const { source, pipeline, severity, summary, labels, fingerprint, metadata } = incoming.event;
-    const about = { id: randomUUID(), resolved: incoming.resolved, team, received_at: isoTime(now) };
+    const { scope, idempotencyKey, resolved } = incoming;
+    // An event that is sent twice under one key is still one event.
+    const id = idempotencyKey === null ? randomUUID() : hashKey([scope, team, idempotencyKey, resolved]);
+    const about = { id, resolved, team, received_at: isoTime(now) };
     const event: AwaitedEvent = {
       source,
       pipeline,
@@ -37,7 +41,7 @@ export async function offerEvents(
       metadata: ownMetadata(metadata),
       ...about,
     };
-    return { event, started };
+    return { event, incident: hashKey([scope, team, incoming.incident ?? id]), started };
   });
   const bodies = kept.map((one) => JSON.stringify(pack(services.variables.masker.mask(one as unknown as JsonValue))));
   await journal.addToInbox(bodies, oldest, now);

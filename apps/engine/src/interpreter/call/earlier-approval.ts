@@ -1,36 +1,56 @@
 import { approvalTerms, valueAt } from "@stepgate/core/host";
 import { toWait } from "../../journal/masked-wait.js";
-import type { StepRow, WaitRow } from "../../journal/rows.js";
+import type { RunRow, WaitRow } from "../../journal/rows.js";
 import type { ActiveStep } from "../session/active-step.js";
 
+type Asked = WaitRow & { readonly position: number };
+
 /** Why no person's approval stands before this step, in its run or in a run above it. Undefined if one does. */
-export async function findMissingApproval({ session, row }: ActiveStep): Promise<string | undefined> {
-  const { history, services } = session;
-  let latest = latestDecisions([...history.steps.values()], [...history.waits.byId.values()], row.position);
-  let { run } = session;
-  while (latest.length === 0 && run.parent_run_id !== null) {
-    const parent = await session.consult(services.journal.readHistory(run.parent_run_id));
-    const caller = parent?.steps.find(({ name }) => name === run.origin?.step);
+export async function findMissingApproval({ session, row, name }: ActiveStep): Promise<string | undefined> {
+  const { journal } = session.services;
+  await session.saved();
+  let { run }: { run: RunRow } = session;
+  for (let before = row.position; ; ) {
+    const all = (await session.consult(journal.listClosedApprovals(run.id))).filter((wait) =>
+      approvalTerms(toWait(wait)),
+    );
+    const isOwnTimeout = (wait: Asked): boolean =>
+      wait.status === "expired" && wait.run_id === session.run.id && wait.step === name;
+    const verdict = judge(
+      all.filter((wait) => !isOwnTimeout(wait)),
+      run.id,
+      before,
+    );
+    if (verdict) return verdict.refusal;
+    const parent = run.origin && (await session.consult(journal.getRun(run.parent_run_id ?? "")));
+    const [caller] = parent ? await session.consult(journal.getSteps(parent.id, run.origin?.step)) : [];
     if (!parent || !caller) break;
-    latest = latestDecisions(parent.steps, parent.waits, caller.position);
-    run = parent.run;
+    [run, before] = [parent, caller.position];
   }
-  const refused = latest.find((wait) => !isApprovedByPerson(wait));
-  if (refused) return `No person approved the step "${refused.step}".`;
-  if (latest.length > 0) return undefined;
   const fix = run.rerun_of === null ? "" : " An approval holds for one run, so rerun from the step that asks.";
-  return `No person has approved an earlier step of this run.${fix}`;
+  return `No person has approved an earlier step of this run, or of one above it.${fix}`;
 }
 
-/** The decided approvals of the last step or group before that position that has any, so that a later "no" wins. */
-function latestDecisions(steps: readonly StepRow[], waits: readonly WaitRow[], before: number): WaitRow[] {
-  const positions = new Map(steps.map(({ name, position }) => [name, position]));
-  const positionOf = ({ step }: WaitRow): number => positions.get(step) ?? before;
-  const decided = waits.filter(
-    (wait) => wait.status === "settled" && positionOf(wait) < before && approvalTerms(toWait(wait)),
-  );
-  const last = decided.reduce((most, wait) => Math.max(most, positionOf(wait)), 0);
-  return decided.filter((wait) => positionOf(wait) === last);
+/**
+ * The last of the run's earlier steps that asked must have had a yes, and nothing asked since, in the run or below it, may
+ * have ended without one. Undefined if none of those steps asked. `all` are in the order in which they were opened.
+ */
+function judge(all: readonly Asked[], runId: string, before: number): { refusal?: string } | undefined {
+  const earlier = all.filter(({ run_id, position }) => run_id === runId && position < before);
+  if (earlier.length === 0) return undefined;
+  const latest = earlier.reduce((most, { position }) => Math.max(most, position), 0);
+  const asked = earlier.filter(({ position }) => position === latest);
+  const place = ({ run_id, step }: Asked): string => `${run_id} ${step}`;
+  // A retry, or another branch of the same group, can make up for a timeout.
+  const answered = new Set(all.filter(({ status }) => status === "settled").map(place));
+  const isExcused = (wait: Asked): boolean =>
+    wait.status === "expired" &&
+    (answered.has(place(wait)) || (wait.run_id === runId && wait.position === latest && hasYes));
+  const hasYes = asked.some(isApprovedByPerson);
+  const unmet = all.slice(all.indexOf(asked[0] as Asked)).find((wait) => !isApprovedByPerson(wait) && !isExcused(wait));
+  if (!unmet) return {};
+  const how = unmet.status === "expired" ? "timed out" : "was not approved by a person";
+  return { refusal: `The step "${unmet.step}" of "${unmet.pipeline_name}" ${how}.` };
 }
 
 function isApprovedByPerson(row: WaitRow): boolean {

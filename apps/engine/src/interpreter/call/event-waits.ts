@@ -23,6 +23,8 @@ export interface AwaitedEvent extends Omit<PipelineEvent, "raw" | "inputs"> {
 /** An entry of the inbox. */
 export interface KeptEvent {
   readonly event: AwaitedEvent;
+  /** What it has in common with its repeats and its resolution. */
+  readonly incident: string;
   /** The runs that its request started. It came before them, and before their children. */
   readonly started: readonly string[];
 }
@@ -69,16 +71,20 @@ function topicOf(value: string): string {
   return createHash("sha256").update(value).digest("base64url").slice(0, 12);
 }
 
-/** Gives a new wait the first of the events that came between the start of its run and now. */
+/** Gives a new wait the first event since its run began that still holds: an alert that cleared may be firing again. */
 export async function offerKeptEvents(session: Session, wait: WaitRow): Promise<void> {
   const { journal, variables } = session.services;
+  const candidates = new Map<string, AwaitedEvent>();
   for await (const body of journal.readInbox(session.run.triggered_at)) {
     const { value, masks } = unpack(JSON.parse(body));
     const kept = variables.masker.restore(value, masks) as unknown as KeptEvent;
-    if (!(await isWanted(session.services, wait, kept))) continue;
-    await settleWith(session.services, wait, kept.event);
-    return;
+    const { incident } = kept;
+    if (candidates.get(incident)?.resolved !== kept.event.resolved) candidates.delete(incident);
+    if (!candidates.has(incident) && (await isWanted(session.services, wait, kept)))
+      candidates.set(incident, kept.event);
   }
+  const [first] = candidates.values();
+  if (first) await settleWith(session.services, wait, first);
 }
 
 export async function isWanted(

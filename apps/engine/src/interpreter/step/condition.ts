@@ -12,7 +12,14 @@ export type WhenResult =
   { readonly holds: true } | { readonly holds: false; readonly reason: string } | { readonly error: StepgateError };
 
 /** The third truth value: what a step that failed or was skipped would have said. */
-class Unanswerable extends Error {}
+class Unanswerable extends Error {
+  constructor(
+    message: string,
+    readonly hasFailed: boolean = false,
+  ) {
+    super(message);
+  }
+}
 
 /** Evaluates a `when`. A field that a completed step left out is an error: its absence must not skip an approval. */
 export function evaluateWhen(source: string, step: ActiveStep, variables: Variables): WhenResult {
@@ -32,11 +39,13 @@ export function evaluateWhen(source: string, step: ActiveStep, variables: Variab
       ? { holds: true }
       : { holds: false, reason: `The condition is false: ${source.trim()}` };
   } catch (thrown) {
-    if (thrown instanceof Unanswerable)
+    // To skip a roll-back because its check failed would pass for having cleaned up.
+    if (thrown instanceof Unanswerable && !(thrown.hasFailed && step.session.run.verdict))
       return { holds: false, reason: services.variables.secrets.maskText(thrown.message) };
     const { message, code } = toStepgateError(thrown);
+    const fix = thrown instanceof Unanswerable ? ' Say what holds then, with "default" or run_status.' : "";
     return {
-      error: new StepgateError(`The "when" condition cannot be evaluated. ${message}`, {
+      error: new StepgateError(`The "when" condition cannot be evaluated. ${message}${fix}`, {
         code: code === MASKED_VALUE ? code : "bad_condition",
       }),
     };
@@ -56,7 +65,7 @@ function judgeMissing({ container, key, guarded }: MissingValue, scope: Scope, r
   // Only a failed step has `failed`, and asking any step for it is no mistake.
   if (!owner || (key === "failed" && scope.owners.has(container))) return;
   if (!owner.output)
-    throw new Unanswerable(`The condition reads "${key}" from the step "${owner.name}", which failed.`);
+    throw new Unanswerable(`The condition reads "${key}" from the step "${owner.name}", which failed.`, true);
   throw new Error(
     `The step "${owner.name}" returned no "${key}". Have it return one, or guard the read with "is defined" or "default".`,
   );

@@ -32,6 +32,7 @@ const LONGEST: string[] = [
   "tarballs",
   "telegram",
   "crash/kill",
+  "crash/remediation",
   "notification-delivery",
   "stale-forms",
   "generated",

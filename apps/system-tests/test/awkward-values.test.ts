@@ -95,7 +95,7 @@ test("64-bit ids, dates, and empty and missing values are the same from every en
     "POST /pipelines/x/run": async () =>
       engine.waitForRun(await post("/pipelines/event/run", `{"data": {"v": ${AS_JSON}}}`)),
     "Run now": async () => {
-      const page = await (await fetch(`${url}/ui/pipelines/event`)).text();
+      const [, page] = (await (await fetch(`${url}/ui/pipelines/event`)).text()).split('id="run-now"');
       const hidden = [...page.matchAll(/type="hidden" name="(\w+)" value="([^"]*)"/g)].map((match) => match.slice(1));
       const body = new URLSearchParams([...hidden, ["data", `{"v": ${AS_JSON}}`]]);
       const runPage = await fetch(`${url}/ui/pipelines/event/run`, { method: "POST", headers: { origin: url }, body });

@@ -35,6 +35,19 @@ describe.each(BACKENDS)("on $name", ({ createDatabase }) => {
     expect((await service.ended(id)).steps.map(({ duration_ms }) => duration_ms)).toEqual([60_000, 100_000, 0]);
   });
 
+  test("inputs keep their types over a restart, in a child and in its finally", async () => {
+    const inputs = { n: { type: "integer" } };
+    const given = { pipeline: "child", inputs: { n: "{{ labels.n }}" } };
+    const add = act("add", { prompt_template: "{{ inputs.n + 1 }}" });
+    const child = { name: "child", inputs, steps: [sleep("settle", { seconds: "{{ inputs.n }}" })], finally: [add] };
+    const service = await serve([call("child", { executor_config: given })], {}, [child]);
+    await service.engine.start("main", { labels: { n: "5" } });
+    const [{ run_id }] = await service.waits(1);
+    await service.restart();
+    service.pass(5);
+    expect(outputOf(await service.ended(run_id), "add").summary).toBe("6");
+  });
+
   test("a wait that its step's timeout cuts short has failed", async () => {
     const service = await serve([
       sleep("long", { until: "2999-01-01T00:00:00Z" }, { timeout_seconds: 5 }),

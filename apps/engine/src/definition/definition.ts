@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { FieldSchema, FieldValue, Stage } from "@stepgate/core";
+import type { EventMatcher, FieldSchema, FieldValue, Stage } from "@stepgate/core";
 
 // A checked pipeline as plain data, with library steps and defaults filled in. It is stored with its runs, so a later
 // release must still read it: add optional fields only.
@@ -137,19 +137,7 @@ export interface NotificationDefinition {
   readonly config: Config;
 }
 
-export type Matcher =
-  | string
-  | {
-      readonly eq?: string;
-      readonly ne?: string;
-      readonly in?: readonly string[];
-      readonly not_in?: readonly string[];
-      readonly regex?: string;
-      readonly gt?: number;
-      readonly gte?: number;
-      readonly lt?: number;
-      readonly lte?: number;
-    };
+export type Matcher = EventMatcher;
 
 export interface Trigger {
   readonly match: Readonly<Record<string, Matcher>>;

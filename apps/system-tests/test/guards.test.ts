@@ -150,6 +150,47 @@ describe.each(BACKENDS)("on $name", ({ createDatabase }) => {
       expect([(await service.ended(id)).status, service.calls]).toEqual(["escalated", []]);
     });
 
+    const check = (name) => ({ type: "human", name, timeout_seconds: 60 });
+    test.each([
+      [
+        "a step's other question",
+        "escalated",
+        act("ask", { deterministic_checks: [check("a"), check("b")], on_low_confidence: "proceed" }),
+        ["approve", "ignore"],
+      ],
+      [
+        "a retry",
+        "completed",
+        approval("ask", { timeout_seconds: 60, retry: { attempts: 2, delay_seconds: 0 } }),
+        ["ignore", "approve"],
+      ],
+      [
+        "another branch",
+        "completed",
+        {
+          parallel: {
+            name: "either",
+            join: "any_must_pass",
+            max_concurrency: 1,
+            steps: ["a", "b"].map((name) => approval(name, { timeout_seconds: 60 })),
+          },
+        },
+        ["ignore", "approve"],
+      ],
+    ])("with one timeout, and a yes to %s, the run is %s", async (_, status, asks, answers) => {
+      const service = await serve({ requires_approval: true }, { name: "main", steps: [asks, restart()] });
+      const { id } = await service.engine.start("main");
+      for (const answer of answers) {
+        const [wait] = await service.waits(1);
+        if (answer === "ignore") service.pass(60);
+        else await service.decide(wait, answer);
+      }
+      expect([(await service.ended(id)).status, service.calls.includes("restart")]).toEqual([
+        status,
+        status === "completed",
+      ]);
+    });
+
     test("lets exactly 3 calls through when three processes race 100 runs", { timeout: 120_000 }, async () => {
       let calls = 0;
       const sink = await startHttpServer((_, response) => response.end(String(++calls)));

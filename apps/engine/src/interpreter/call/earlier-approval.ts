@@ -40,13 +40,14 @@ function judge(all: readonly Asked[], runId: string, before: number): { refusal?
   if (earlier.length === 0) return undefined;
   const latest = earlier.reduce((most, { position }) => Math.max(most, position), 0);
   const asked = earlier.filter(({ position }) => position === latest);
-  const place = ({ run_id, step }: Asked): string => `${run_id} ${step}`;
-  // A retry, or another branch of the same group, can make up for a timeout.
-  const answered = new Set(all.filter(({ status }) => status === "settled").map(place));
+  const question = ({ run_id, origin }: Asked): string => JSON.stringify([run_id, origin.step, origin.key]);
+  const approving = new Set(asked.filter(isApprovedByPerson).map(({ step }) => step));
+  const hasOtherYes = ({ run_id, position, step }: Asked): boolean =>
+    run_id === runId && position === latest && approving.size > Number(approving.has(step));
+  // A retry of the same question, or another branch of the same group, can make up for a timeout.
+  const answered = new Set(all.filter(({ status }) => status === "settled").map(question));
   const isExcused = (wait: Asked): boolean =>
-    wait.status === "expired" &&
-    (answered.has(place(wait)) || (wait.run_id === runId && wait.position === latest && hasYes));
-  const hasYes = asked.some(isApprovedByPerson);
+    wait.status === "expired" && (answered.has(question(wait)) || hasOtherYes(wait));
   const unmet = all.slice(all.indexOf(asked[0] as Asked)).find((wait) => !isApprovedByPerson(wait) && !isExcused(wait));
   if (!unmet) return {};
   const how = unmet.status === "expired" ? "timed out" : "was not approved by a person";

@@ -15,6 +15,8 @@ const WRITES = [
   "addToInbox",
 ];
 
+const SILENT_ROWS = { [Symbol.asyncIterator]: () => ({ next: () => new Promise(() => {}) }) };
+
 /** A journal that takes so many writes. From the next one on it never answers again, as if the process had died. */
 export function dyingJournal(journal, allowed) {
   const inFlight = [];
@@ -27,7 +29,7 @@ export function dyingJournal(journal, allowed) {
     (name) =>
     (...args) => {
       if (WRITES.includes(name) && left-- === 0) die(Promise.allSettled(inFlight));
-      if (left < 0) return new Promise(() => {});
+      if (left < 0) return name === "readInbox" ? SILENT_ROWS : new Promise(() => {});
       inFlight.push(journal[name](...args));
       return inFlight.at(-1);
     };

@@ -15,6 +15,11 @@ const providerSchema = z
     base_url: urlSchema.optional().describe("The address up to and including /v1. Default for anthropic: Anthropic's."),
     api_key: z.string().optional().describe("The key. A local model may need none."),
     headers: headersSchema,
+    context_window: z
+      .int()
+      .min(1024)
+      .optional()
+      .describe("How many tokens its models can hold. With it, a long history is shortened to fit."),
     max_retries: z.int().min(0).max(10).optional().describe("Further tries of a call that may work later. Default 2."),
     retry_delay_seconds: z.number().min(0).optional().describe("The first pause, which then doubles. Default 1."),
   })

@@ -1,79 +1,16 @@
 import type { ToolOutput } from "@stepgate/environments";
-import type { ModelMessage, ToolResultPart, UserContent } from "ai";
-import type { ModelAnswer, ToolCall } from "../models/call-model.js";
+import type { ModelAnswer, Said } from "../models/call-model.js";
 
-type Entry =
-  | { readonly kind: "user"; readonly text: string }
-  | { readonly kind: "answer"; readonly model: string; readonly answer: ModelAnswer; readonly outputs: ToolOutput[] };
-
-const UNFINISHED: ToolOutput = { text: "The turn was stopped. This call did not finish, or never ran.", isError: true };
-
-/** What has been said so far. It can be sent to any model at any time: every tool call in it has a result. */
 export class History {
-  readonly #entries: Entry[] = [];
+  readonly said: Said[] = [];
 
   addUser(text: string): void {
-    this.#entries.push({ kind: "user", text });
+    this.said.push({ kind: "user", text });
   }
 
-  /** Gives the list to which the results of the answer's calls are added, in order. */
   addAnswer(model: string, answer: ModelAnswer): ToolOutput[] {
     const outputs: ToolOutput[] = [];
-    this.#entries.push({ kind: "answer", model, answer, outputs });
+    this.said.push({ kind: "answer", model, answer, outputs });
     return outputs;
   }
-
-  messagesFor(model: string): ModelMessage[] {
-    const messages = this.#entries.flatMap((entry, index): ModelMessage[] =>
-      entry.kind === "user" ? [{ role: "user", content: entry.text }] : toMessages(entry, entry.model === model, index),
-    );
-    // Each request repeats the one before, so Anthropic is asked to cache all of it.
-    const last = messages.at(-1);
-    if (last) last.providerOptions = { anthropic: { cacheControl: { type: "ephemeral" } } };
-    return messages;
-  }
-}
-
-/** Another model's thinking and call ids are in a form that this one's provider may refuse. */
-function toMessages(
-  { answer, outputs }: Extract<Entry, { kind: "answer" }>,
-  isOwn: boolean,
-  index: number,
-): ModelMessage[] {
-  const { calls } = answer;
-  if (calls.length === 0 && answer.text.trim() === "") return [];
-  const idOf = (id: string): string => (isOwn ? id : `call_${index}_${calls.findIndex((call) => call.id === id)}`);
-  const content = answer.content.flatMap((part): typeof answer.content => {
-    if (part.type === "tool-call")
-      return [{ ...part, toolCallId: idOf(part.toolCallId), input: objectOrEmpty(part.input) }];
-    if (part.type === "text") return part.text.trim() === "" ? [] : [part];
-    return isOwn ? [part] : [];
-  });
-  const messages: ModelMessage[] = [{ role: "assistant", content }];
-  if (calls.length === 0) return messages;
-
-  const results = calls.map((call, at) => toResult({ ...call, id: idOf(call.id) }, outputs[at] ?? UNFINISHED));
-  messages.push({ role: "tool", content: results });
-  // Chat Completions has no place for an image in a tool's result.
-  const images = outputs.flatMap(({ image }, at): Exclude<UserContent, string> => {
-    if (!image) return [];
-    return [
-      { type: "text", text: `The image from call ${at + 1} (${calls[at]?.name}):` },
-      // As bytes, because the SDK would download text that looks like an address.
-      { type: "image", image: Buffer.from(image.data, "base64"), mediaType: image.mediaType },
-    ];
-  });
-  return images.length > 0 ? [...messages, { role: "user", content: images }] : messages;
-}
-
-function toResult({ id, name }: ToolCall, { text, isError }: ToolOutput): ToolResultPart {
-  // Chat Completions has no flag for an error either.
-  const output: ToolResultPart["output"] = isError
-    ? { type: "error-text", value: `Error: ${text}` }
-    : { type: "text", value: text.trim() === "" ? "(no output)" : text };
-  return { type: "tool-result", toolCallId: id, toolName: name, output };
-}
-
-function objectOrEmpty(input: unknown): unknown {
-  return typeof input === "object" && input !== null && !Array.isArray(input) ? input : {};
 }

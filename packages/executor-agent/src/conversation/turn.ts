@@ -99,7 +99,7 @@ export class Turn {
       (provider, name) =>
         callModel(provider, name.model, {
           system: [system, depth > 0 ? SUBAGENT_INSTRUCTIONS : replyInstructions].filter(Boolean).join("\n\n"),
-          messages: history.messagesFor(showModel(name)),
+          history: history.said,
           tools,
           thinkingLevel,
           maxOutputTokens: agent.max_output_tokens,

@@ -1,16 +1,21 @@
 import type { Logger } from "@stepgate/core";
-import type { AssistantContent, JSONSchema7, ModelMessage } from "ai";
+import type { ToolOutput } from "@stepgate/environments";
+import type { AssistantContent, JSONSchema7 } from "ai";
 import type { ThinkingLevel } from "./model-name.js";
 import { providerError } from "./provider-error.js";
 import type { Provider } from "./providers.js";
 import { createModel, thinkingOptions } from "./sdk-model.js";
+import { toMessages } from "./to-messages.js";
 
 /** What servers say for an answer that the model itself ended, besides the words that the SDK knows. */
 const NATURAL_END = /^(stop|eos|end|complete|tool)/i;
 
 export interface Usage {
+  /** With the cached ones. */
   readonly input_tokens: number;
   readonly output_tokens: number;
+  readonly cache_read_tokens?: number;
+  readonly cache_write_tokens?: number;
 }
 
 export interface OfferedTool {
@@ -26,9 +31,19 @@ export interface ToolCall {
   readonly input: unknown;
 }
 
+/** A part of a history. `model` is `provider/model`, and `outputs` are the results of the answer's calls so far. */
+export type Said =
+  | { readonly kind: "user"; readonly text: string }
+  | {
+      readonly kind: "answer";
+      readonly model: string;
+      readonly answer: ModelAnswer;
+      readonly outputs: readonly ToolOutput[];
+    };
+
 export interface ModelRequest {
   readonly system: string;
-  readonly messages: ModelMessage[];
+  readonly history: readonly Said[];
   readonly tools: readonly OfferedTool[];
   readonly thinkingLevel: ThinkingLevel | undefined;
   readonly maxOutputTokens: number | undefined;
@@ -36,8 +51,11 @@ export interface ModelRequest {
   readonly logger: Logger;
   /** Called also for an answer that broke off, if the provider gave a count. */
   onUsage(usage: Usage): void;
+  /** Hears the answer's text as it arrives. */
+  onText?(text: string): void;
 }
 
+/** Plain JSON, because it is stored. */
 export interface ModelAnswer {
   /** To be sent back as it is, since thinking is signed. */
   readonly content: Exclude<AssistantContent, string>;
@@ -45,6 +63,8 @@ export interface ModelAnswer {
   readonly text: string;
   readonly calls: readonly ToolCall[];
   readonly ending: "whole" | "cut_off" | "refused";
+  /** The size of the request, if the provider counted it. */
+  readonly inputTokens?: number;
 }
 
 /** One request, with no retry. The SDK gets no way to run a tool, so none can get past the hooks. */
@@ -59,7 +79,7 @@ export async function callModel(provider: Provider, model: string, request: Mode
     const result = streamText({
       model: await createModel(provider, model, request.logger),
       system: request.system,
-      messages: request.messages,
+      messages: toMessages(request.history, `${provider.name}/${model}`),
       tools: tools.length > 0 ? Object.fromEntries(tools) : undefined,
       maxOutputTokens: request.maxOutputTokens,
       providerOptions: thinkingOptions(provider, model, request.thinkingLevel),
@@ -71,6 +91,7 @@ export async function callModel(provider: Provider, model: string, request: Mode
     const errors: unknown[] = [];
     for await (const part of result.fullStream) {
       if (part.type === "error") errors.push(part.error);
+      if (part.type === "text-delta") request.onText?.(part.text);
       if (part.type !== "finish-step") continue;
       const { inputTokens, outputTokens } = part.usage;
       if (inputTokens !== undefined || outputTokens !== undefined) {
@@ -94,6 +115,7 @@ export async function callModel(provider: Provider, model: string, request: Mode
       content: Array.isArray(written) ? written : [],
       thinking: step.reasoningText ?? "",
       text: step.text,
+      inputTokens: step.usage.inputTokens,
       calls: step.toolCalls.map(({ toolCallId, toolName, input }) => ({ id: toolCallId, name: toolName, input })),
       ending: finishReason === "length" ? "cut_off" : finishReason === "content-filter" ? "refused" : "whole",
     };

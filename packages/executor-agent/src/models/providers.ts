@@ -5,7 +5,8 @@ import { noSuch } from "../wording.js";
 const ANTHROPIC_URL = "https://api.anthropic.com/v1";
 
 /** A provider with its variables read and its defaults filled in. */
-export interface Provider extends Required<ProviderSettings> {
+export interface Provider extends Required<Omit<ProviderSettings, "context_window">> {
+  readonly context_window: number | undefined;
   readonly name: string;
 }
 
@@ -29,6 +30,7 @@ export function resolveProvider(settings: AgentSettings, name: string): Provider
     base_url: (base_url ?? ANTHROPIC_URL).replace(/\/+$/, ""),
     api_key: api_key.trim(),
     headers: { ...headers },
+    context_window: found.context_window,
     max_retries,
     retry_delay_seconds,
   };

@@ -24,6 +24,7 @@ import { z } from "zod";
 import { type AgentDefinition, readAgent } from "./agents/agent-file.js";
 import { AgentFiles } from "./agents/agent-files.js";
 import { workspaceOptionsFor } from "./agents/choices.js";
+import { unattendedHook } from "./approval/policy.js";
 import { AgentConversation, type ConversationSetup } from "./conversation/agent-conversation.js";
 import type { Conversation, ConversationOptions } from "./conversation/conversation.js";
 import { findHealth } from "./health.js";
@@ -132,7 +133,8 @@ export class AgentExecutor extends BaseExecutor<AgentStep> {
   async serveMcp({ agent, input, output, signal, ...rest }: ServeOptions): Promise<void> {
     await this.#ready();
     const { serveTools } = await import("./mcp/serve-tools.js");
-    const options = { ...rest, hooks: this.#hooks };
+    const policy = agent === undefined ? undefined : this.#agents.get(agent).tool_approval;
+    const options = { ...rest, hooks: [...this.#hooks, unattendedHook(() => policy)] };
     await serveTools(
       this.#catalog,
       agent === undefined ? options : workspaceOptionsFor(this.#agents.get(agent), options),

@@ -3,6 +3,10 @@ import type { Path } from "@stepgate/core";
 import { type EnvironmentCatalog, TOOL_NAMES } from "@stepgate/environments";
 import type { YamlSource } from "@stepgate/yaml-file";
 import { z } from "zod";
+import type { KnownTools } from "../approval/check-patterns.js";
+import { checkPolicy, checkPolicyKeys } from "../approval/check-policy.js";
+import { toolApprovalSchema } from "../approval/policy.js";
+import { offeredName } from "../mcp/remote-tools.js";
 import { modelSchema, readModel, thinkingSchema, type WrittenModel } from "../models/model-name.js";
 import { findProvider } from "../models/providers.js";
 import { type AgentSettings, SECTION } from "../settings.js";
@@ -33,6 +37,7 @@ const agentSchema = z.object({
   mcp_servers: z.array(z.string()).default([]).describe("Names from executors.agent.mcp_servers."),
   max_steps: z.int().positive().default(30).describe("Model calls in one step or chat turn, with those of subagents."),
   max_depth: z.int().min(0).max(5).default(2).describe("How deep subagents may nest."),
+  tool_approval: toolApprovalSchema.optional().describe("Which calls run, are refused, or wait for a person."),
 });
 
 /** What an agent file holds. */
@@ -48,13 +53,15 @@ export interface Agent extends z.output<typeof agentSchema> {
 /** For a step or a chat that names no agent, unless a file of this name replaces it. */
 export const DEFAULT_AGENT: Agent = toAgent(agentSchema.parse({ name: "default" }), "name: default\n");
 
-/** Reports what is wrong to the source. */
+/** Reports what is wrong to the source. `functionTools` names the tools given in code, which a pattern may name too. */
 export async function readAgent(
   source: YamlSource,
   settings: AgentSettings,
   catalog: EnvironmentCatalog,
+  functionTools: readonly string[] = [],
 ): Promise<Agent | undefined> {
   const checked = await source.check(agentSchema, [], source.value ?? {});
+  checkPolicyKeys(source);
   if (!checked.valid) return undefined;
   const agent = checked.value;
   const refuse = (path: Path, message: string | undefined): void => {
@@ -86,7 +93,17 @@ export async function readAgent(
     if (servers.includes(name)) continue;
     refuse(["mcp_servers", index], noSuch("MCP server", name, servers, `Add it under ${SECTION}.mcp_servers.`));
   }
+  if (agent.tool_approval) checkPolicy(source, agent.tool_approval, knownTools(settings, functionTools));
   return toAgent(agent, source.text ?? JSON.stringify(source.value, null, 2));
+}
+
+function knownTools(settings: AgentSettings, functionTools: readonly string[]): KnownTools {
+  const servers = Object.entries(settings.mcp_servers ?? {});
+  const listed = servers.flatMap(([server, { tools = [] }]) => tools.map((tool) => offeredName(server, tool)));
+  return {
+    names: [...ALL_TOOLS, ...functionTools, ...listed],
+    prefixes: servers.flatMap(([server, { tools }]) => (tools ? [] : `${server}__`)),
+  };
 }
 
 function toAgent(checked: z.output<typeof agentSchema>, text: string): Agent {

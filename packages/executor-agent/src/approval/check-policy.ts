@@ -1,0 +1,66 @@
+import type { Path } from "@stepgate/core";
+import { isRecord, valueAt } from "@stepgate/core/host";
+import { closestName } from "@stepgate/core/template";
+import type { YamlSource } from "@stepgate/yaml-file";
+import { checkPattern, type KnownTools } from "./check-patterns.js";
+import { type ToolApproval, toolApprovalSchema } from "./policy.js";
+
+const KEY = "tool_approval";
+const INNER_KEYS: readonly string[] = Object.keys(toolApprovalSchema.shape);
+const LISTS = ["allow", "deny"] as const;
+
+/**
+ * Call it after the schema's check. Elsewhere an unknown or empty key is a warning or nothing, but here it may be a
+ * guard that would silently be dropped.
+ */
+export function checkPolicyKeys(source: YamlSource): void {
+  const refuse = (path: Path, message: string): void => {
+    const others = source.problems.filter((problem) => String(problem.path) !== String(path));
+    source.problems.splice(0, source.problems.length, ...others);
+    source.report({ severity: "error", path, message });
+  };
+  for (const [index, problem] of source.problems.entries()) {
+    if (problem.path[0] === KEY) source.problems[index] = { ...problem, severity: "error" };
+  }
+
+  for (const key of Object.keys(isRecord(source.value) ? source.value : {})) {
+    // The step has a timeout_seconds of its own, which is the likelier slip.
+    if (INNER_KEYS.includes(key) && key !== "timeout_seconds") {
+      refuse([key], `"${key}" has no effect here. Indent it under "${KEY}:".`);
+    } else if (key !== KEY && (closestName(key, [KEY]) || /approv|permission/i.test(key))) {
+      refuse([key], `Unknown key "${key}", so no call would be held back. Did you mean "${KEY}"?`);
+    }
+  }
+
+  const written = valueAt(source.value, [KEY]);
+  if (written === null || written === "") {
+    refuse([KEY], `"${KEY}" is empty. Indent its keys under it, such as "otherwise: ask", or remove it.`);
+  }
+  for (const [key, value] of Object.entries(isRecord(written) ? written : {})) {
+    if (value === null && INNER_KEYS.includes(key))
+      refuse([KEY, key], `"${key}" is empty. Give it a value, or remove it.`);
+  }
+  for (const list of LISTS) {
+    const entries = valueAt(written, [list]);
+    for (const [index, entry] of Array.isArray(entries) ? entries.entries() : []) {
+      if (!isRecord(entry) || !("bash" in entry)) continue;
+      const meant = typeof entry.bash === "string" ? entry.bash : "tail *";
+      refuse([KEY, list, index], `YAML reads "bash: " as the start of a mapping. Write "bash:${meant}", in quotes.`);
+    }
+  }
+}
+
+export function checkPolicy(source: YamlSource, policy: ToolApproval, tools: KnownTools): void {
+  for (const list of LISTS) {
+    for (const [index, pattern] of policy[list].entries()) {
+      const found = checkPattern(pattern, list, tools);
+      if (found) source.report({ ...found, path: [KEY, list, index] });
+    }
+  }
+  const { approvers, required_approvals: required = 1 } = policy;
+  const named = new Set(approvers).size;
+  if (approvers && named < required) {
+    const message = `No call could be approved: required_approvals is ${required}, and approvers names ${named}. Lower it, or name more.`;
+    source.report({ severity: "error", path: [KEY, "required_approvals"], message });
+  }
+}

@@ -24,7 +24,7 @@ export class PendingCalls {
   }
 
   once<Result>(key: string, action: () => Result | Promise<Result>, save: (result: Result) => unknown): Promise<void> {
-    return this.share(`once ${key}`, async () => void (await save(await this.#runAction(action))));
+    return this.share(`once ${key}`, async () => void (await save(await this.runAction(action))));
   }
 
   /** Two calls with one key at the same time are one call. */
@@ -71,7 +71,7 @@ export class PendingCalls {
     throw new this.StepgateError(message, { code: "bad_executor" });
   }
 
-  async #runAction<Result>(action: () => Result | Promise<Result>): Promise<Result> {
+  async runAction<Result>(action: () => Result | Promise<Result>): Promise<Result> {
     const state = { owner: this, isOver: false };
     runningActions += 1;
     try {

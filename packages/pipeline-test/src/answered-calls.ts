@@ -20,7 +20,7 @@ import type { Stage } from "./stand-in-executor.js";
 import { fullName, type Level } from "./step-names.js";
 import type { Answer } from "./test-schema.js";
 
-/** Answers a real executor's durable calls from the case. No action of `once` and no `announce` is ever run. */
+/** Answers a real executor's durable calls from the case. No action and no `announce` is ever run. */
 export class AnsweredCalls {
   readonly context: ExecutionContext;
 
@@ -37,6 +37,7 @@ export class AnsweredCalls {
         real.render(template, request.env && template.includes("${") ? { strict: request.strict } : request),
       renderValue: (value: unknown, request?: RenderRequest) => real.renderValue(value, { ...request, env: false }),
       once: (key: string) => this.#once(key),
+      atMostOnce: async (key: string) => ({ status: "done", value: await this.#once(key) }),
       waitFor: (key: string, request?: WaitRequest) => this.#wait(key, executor, request),
       askApproval: (key: string, request: ApprovalRequest) => this.#askApproval(key, request),
     });
@@ -90,7 +91,9 @@ export class AnsweredCalls {
         throw thrown;
       }
     });
-    if (outcome.status === "settled" && approvalTerms(wait))
+    // The approval of one action is nothing that a guard could count.
+    const terms = approvalTerms(wait);
+    if (outcome.status === "settled" && terms && terms.scope !== "action")
       await storeApproval(key, outcome.value, this.real, this.stage.engine());
     return outcome;
   }

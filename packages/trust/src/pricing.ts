@@ -3,6 +3,9 @@ export interface Price {
   readonly match: { readonly provider?: string; readonly model?: string };
   readonly input_per_mtok: number;
   readonly output_per_mtok: number;
+  /** Default: the price of other input. */
+  readonly cache_read_per_mtok?: number;
+  readonly cache_write_per_mtok?: number;
 }
 
 export interface PricedCall {
@@ -10,6 +13,9 @@ export interface PricedCall {
   readonly model: string | null;
   readonly input_tokens: number;
   readonly output_tokens: number;
+  /** Parts of `input_tokens`. */
+  readonly cache_read_tokens?: number;
+  readonly cache_write_tokens?: number;
 }
 
 /** In US dollars, by the longest model prefix; between equals, a price that names the provider wins. Unpriced is null. */
@@ -22,7 +28,13 @@ export function costOf(call: PricedCall, prices: readonly Price[]): number | nul
     .filter(({ match }) => model.startsWith(match.model ?? "") || bare.startsWith(match.model ?? ""))
     .sort((a, b) => specificity(b) - specificity(a));
   if (!price) return null;
-  return (call.input_tokens * price.input_per_mtok + call.output_tokens * price.output_per_mtok) / 1_000_000;
+  const read = Math.min(call.cache_read_tokens ?? 0, call.input_tokens);
+  const written = Math.min(call.cache_write_tokens ?? 0, call.input_tokens - read);
+  const input =
+    (call.input_tokens - read - written) * price.input_per_mtok +
+    read * (price.cache_read_per_mtok ?? price.input_per_mtok) +
+    written * (price.cache_write_per_mtok ?? price.input_per_mtok);
+  return (input + call.output_tokens * price.output_per_mtok) / 1_000_000;
 }
 
 function specificity({ match }: Price): number {

@@ -38,6 +38,8 @@ const price = z.object({
   match: z.object({ provider: z.string().optional(), model: z.string().optional().describe("A prefix") }),
   input_per_mtok: z.number().min(0),
   output_per_mtok: z.number().min(0),
+  cache_read_per_mtok: z.number().min(0).optional().describe("Default: input_per_mtok"),
+  cache_write_per_mtok: z.number().min(0).optional().describe("Default: input_per_mtok"),
 });
 
 /** The keys that the engine and the server read. */

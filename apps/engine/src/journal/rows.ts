@@ -76,7 +76,9 @@ export interface CallState {
   readonly attempt: number;
   readonly reentrant: boolean;
   readonly deadline?: number;
-  /** Of the lease under which it began, for a call that is not reentrant. */
+  /** The memo keys of the `atMostOnce` actions that have begun and not ended. */
+  readonly acting?: readonly string[];
+  /** Of the lease under which it began, for a call that is not reentrant or is acting. */
   readonly epoch?: number;
   /** Set between a failed attempt and the next. */
   readonly retryAt?: number;
@@ -85,6 +87,11 @@ export interface CallState {
   readonly veto?: string;
   /** How many of its waits' answers the executor has had the time to act on. */
   readonly answersRead?: number;
+}
+
+/** Whether a crash now would leave it unknown what the call has done. */
+export function isActing({ reentrant, acting }: CallState): boolean {
+  return !reentrant || acting !== undefined;
 }
 
 /** A step that is repeated until a condition holds. The row's `rounds` counts the tries. */

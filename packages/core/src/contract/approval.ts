@@ -21,6 +21,11 @@ export interface ApprovalRequest {
   }[];
   /** Default 300. After this long the call rejects with the code `timeout`. */
   readonly timeoutSeconds?: number;
+  /**
+   * `action` asks about one thing that the step would do. A rejection is then no veto unless you report one, an approval
+   * does not count for a guard's `requires_approval`, and a timeout never approves. Default `step`.
+   */
+  readonly scope?: "step" | "action";
 }
 
 /** What was approved. A rejection has neither key. */
@@ -41,7 +46,7 @@ export type ApprovalVote = ApprovalChoice & {
   guest?: true;
 };
 
-/** A rejection is already a veto on the step. */
+/** A rejection is already a veto on the step, unless the scope is `action`. */
 export type ApprovalVerdict = ApprovalChoice & {
   decision: "approved" | "rejected";
   decided_by: string;
@@ -56,6 +61,7 @@ export type ApprovalTerms = {
   /** Whether only someone from `auth.users` may decide. */
   needs_user: boolean;
   votes: ApprovalVote[];
+  scope?: "action";
   options?: string[];
   /** Each `default` is a value, and no template. */
   fields?: Record<string, FieldSchema>;

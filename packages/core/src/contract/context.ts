@@ -60,15 +60,20 @@ export interface RunContext {
 /**
  * What `execute` gets.
  *
- * `once`, `waitFor`, `askApproval` and `runPipeline` are durable. While a step only waits, its run leaves memory and the pending call
- * never returns. On waking, `execute` is entered again from the top, and each call that has finished gives its
- * remembered result at once. Keys are the executor's own, and need only be unique within the step.
+ * `once`, `atMostOnce`, `waitFor`, `askApproval` and `runPipeline` are durable. While a step only waits, its run leaves
+ * memory and the pending call never returns. On waking, `execute` is entered again from the top, and each call that has
+ * finished gives its remembered result at once. Keys are the executor's own, and need only be unique within the step.
  */
 export interface ExecutionContext extends RunContext {
-  /** Shows a live agent event, and keeps it with the step. */
-  trace(event: TraceEvent): void;
+  /**
+   * Shows a live agent event, and keeps it with the step. Set `replayed` for one that an earlier entry gave: grounding
+   * reads it, and it is not shown or kept again.
+   */
+  trace(event: TraceEvent, options?: { readonly replayed?: boolean }): void;
   /** Counts even if the step then fails. Each call's usage is added to the step's. */
   report(report: StepReport): void;
+  /** Rejects, with an error that aborts the run, if a `budget` is exceeded. Call it before each call that costs. */
+  checkBudget(): Promise<void>;
   /** Remembers the action's JSON result, across retries too. An action that throws, or is cut off by a crash, runs again. */
   once<Result extends JsonValue>(key: string, action: () => Result | Promise<Result>): Promise<Result>;
   once<Result extends (object & { then?: never }) | JsonValue | bigint | undefined>(
@@ -76,6 +81,12 @@ export interface ExecutionContext extends RunContext {
     action: () => Result | Promise<Result>,
   ): Promise<Stored<Result>>;
   once<Result>(key: string, action: () => Result | Promise<Result>): Promise<Result>;
+  /**
+   * As `once`, for an action that must never run twice. A crash in it counts as a step that was cut off, so the
+   * pipeline's `on_interrupted` applies. After that, and after it has thrown, its outcome is `unknown`. It does not begin
+   * during a pause or a shutdown: the step parks instead.
+   */
+  atMostOnce<Result>(key: string, action: () => Result | Promise<Result>): Promise<ActionOutcome<Stored<Result>>>;
   /** Waits for an outside answer. A retry keeps an answer that came, and asks again if none did. */
   waitFor(key: string, request?: WaitRequest): Promise<WaitOutcome>;
   /** Asks people, in the operator's channel for the run's team. */
@@ -89,7 +100,13 @@ export interface ExecutionContext extends RunContext {
   runPipeline(key: string, request: ChildRunRequest): Promise<ChildRunResult>;
 }
 
-/** The types in use are `llm_call`, `llm_retry`, `model_fallback`, `thinking`, `text`, `tool_call`, `tool_result` and `tool_denied`. */
+export type ActionOutcome<Result> =
+  { readonly status: "done"; readonly value: Result } | { readonly status: "unknown" };
+
+/**
+ * The types in use are `llm_call`, `llm_retry`, `model_fallback`, `context_shortened`, `thinking`, `text`, `tool_call`,
+ * `tool_approval`, `tool_result` and `tool_denied`.
+ */
 export interface TraceEvent {
   readonly type: string;
   /** The text of `thinking`, `text` and `tool_result`. */
@@ -106,7 +123,14 @@ export interface StepReport {
   readonly agentVersion?: string;
   readonly model?: string;
   readonly provider?: string;
-  readonly usage?: { readonly input_tokens?: number; readonly output_tokens?: number };
+  readonly usage?: {
+    /** With the cached ones. */
+    readonly input_tokens?: number;
+    readonly output_tokens?: number;
+    /** The parts of `input_tokens` that have their own prices. */
+    readonly cache_read_tokens?: number;
+    readonly cache_write_tokens?: number;
+  };
   /** A reason to set the step's trust to 0 and trip its gate, whatever its confidence. */
   readonly veto?: string;
 }

@@ -43,7 +43,7 @@ export const approvalRulesSchema = z.object({
   escalate: z.array(z.object(escalation)).max(10).optional().describe("Approvers to add if nobody has decided by then"),
 });
 
-export type ApprovalRules = z.output<typeof approvalRulesSchema>;
+export type ApprovalRules = z.output<typeof approvalRulesSchema> & Pick<ApprovalRequest, "scope">;
 
 const { shape } = approvalRulesSchema;
 
@@ -60,6 +60,7 @@ const requestSchema = z.strictObject({
     .max(10)
     .optional(),
   timeoutSeconds: z.number().positive().default(300),
+  scope: z.enum(["step", "action"]).optional(),
 });
 
 /** Checks what `askApproval` was given, and throws if it is wrong. */
@@ -85,13 +86,14 @@ export function readApprovalRequest(request: ApprovalRequest): {
 
 /** The terms of a new approval. The fields' defaults are taken as values, and it throws if one does not fit its field. */
 export function openingTerms(rules: ApprovalRules): ApprovalTerms {
-  const { approvers, required_approvals, options, fields = {}, escalate = [] } = rules;
+  const { approvers, required_approvals, options, fields = {}, escalate = [], scope } = rules;
   const checked = Object.entries(fields).map(([name, field]) => [name, withCheckedDefault(name, field)]);
   return {
     ...(approvers && { approvers: [...new Set(approvers)] }),
     required_approvals: required_approvals ?? 1,
     needs_user: approvers !== undefined || required_approvals !== undefined,
     votes: [],
+    ...(scope === "action" && { scope }),
     ...(options && { options }),
     ...(checked.length > 0 && { fields: Object.fromEntries(checked) }),
     ...(escalate.length > 0 && { escalate: escalate.toSorted((a, b) => a.after_seconds - b.after_seconds) }),

@@ -42,6 +42,14 @@ export function standaloneContext(
     ...Object.fromEntries(given),
   };
   const remembered = new Map<string, Promise<unknown>>();
+  const once = <Result>(key: string, action: () => Result | Promise<Result>): Promise<Result> => {
+    if (!remembered.has(key)) {
+      const result = (async () => rememberable(await action(), key))();
+      remembered.set(key, result);
+      result.catch(() => remembered.delete(key));
+    }
+    return remembered.get(key) as Promise<Result>;
+  };
   const env = (name: string): string | undefined => {
     const value = (options.env ?? process.env)[name];
     if (value !== undefined) secrets.add(value);
@@ -68,19 +76,24 @@ export function standaloneContext(
     maxOutputBytes: DEFAULT_DATA_LIMITS.output_bytes,
     trace: (event) => options.onTrace?.(secrets.mask(event)),
     report: (report) => options.onReport?.(maskReport(report, secrets)),
-    once: <Result>(key: string, action: () => Result | Promise<Result>): Promise<Result> => {
-      if (!remembered.has(key)) {
-        const result = (async () => rememberable(await action(), key))();
-        remembered.set(key, result);
-        result.catch(() => remembered.delete(key));
-      }
-      return remembered.get(key) as Promise<Result>;
-    },
+    checkBudget: async () => {},
+    once,
+    atMostOnce: atMostOnceWith(once, new Set()),
     waitFor: needsEngine("waits for an answer"),
     askApproval: needsEngine("asks for an approval"),
     onPark: () => {},
     runPipeline: needsEngine("runs another pipeline"),
   };
+}
+
+/** For a journal in memory, which no crash can cut off. `begun` outlives an entry. */
+export function atMostOnceWith(once: ExecutionContext["once"], begun: Set<string>): ExecutionContext["atMostOnce"] {
+  return (key, action) =>
+    once(`atMostOnce ${key}`, async (): Promise<unknown> => {
+      if (begun.has(key)) return { status: "unknown" };
+      begun.add(key);
+      return { status: "done", value: await action() };
+    }) as never;
 }
 
 /** As an engine would give it, with a Date as ISO text. What JSON cannot hold, such as a cycle, stays as it is. */

@@ -53,7 +53,7 @@ export function createAsk(settings: HumanSettings, messenger: Messenger, followU
     const outcome = await withTimers(context.waitFor("approval", request), data, followUps, context);
     if (outcome.status === "expired") return afterTimeout(settings, data, timeoutSeconds, context);
     const verdict = outcome.value as Verdict;
-    if (verdict.decision !== "approved") context.report({ veto: describeVerdict(verdict) });
+    if (verdict.decision !== "approved" && data.scope !== "action") context.report({ veto: describeVerdict(verdict) });
     return verdict;
   };
 }
@@ -71,7 +71,7 @@ function afterTimeout(
       kind: "retryable",
     });
   const onlyTesting = [context, ...context.ancestors].every(({ stage }) => stage === "testing");
-  if (!onlyTesting || settings.human_approval?.testing_timeout !== "approve")
+  if (!onlyTesting || data.scope === "action" || settings.human_approval?.testing_timeout !== "approve")
     throw timedOut("If people need longer, raise timeout_seconds.");
   const reading = readChoice(data, {});
   if (!reading.valid) throw timedOut(`human_approval.testing_timeout cannot choose for people. ${reading.message}`);

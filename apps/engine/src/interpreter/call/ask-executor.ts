@@ -55,6 +55,7 @@ export async function ask(
   const names = guardsOf(use, guards, () => executor.describe?.(written));
   let transcript: TranscriptEntry[] = [];
   let attempt = 0;
+  let hasTraced = false;
   let reported: StepReport = {};
 
   const result = await makeCall<CheckedOutput>(
@@ -70,6 +71,7 @@ export async function ask(
         // What an attempt that failed had seen is no evidence for the next one's answer.
         if (context.attempt !== attempt) transcript = [];
         attempt = context.attempt;
+        hasTraced = false;
         return checkOutput(await executor.execute(written, context), limits);
       },
       isMessage: inStep(promptTemplate, use.executor_config),
@@ -77,7 +79,10 @@ export async function ask(
         const text = primary && template === promptTemplate ? masked() : "";
         if (text !== "") step.note({ prompt: variables.secrets.maskText(text) });
       },
-      onTrace(event) {
+      onTrace(event, isReplayed) {
+        // An executor that replays gives all its events again.
+        if (isReplayed && !hasTraced) transcript = [];
+        hasTraced = true;
         const entry = primary?.transcriptChars ? toTranscriptEntry(event) : undefined;
         if (primary && entry)
           transcript.push({ ...entry, text: entry.text.slice(0, Math.max(primary.transcriptChars, 400) + 1) });

@@ -3,8 +3,9 @@ import type { Retry } from "../../definition/definition.js";
 import { afterSeconds, earliest } from "../../journal/clock.js";
 import type { CallState } from "../../journal/rows.js";
 import { type ActiveStep, HALTED, haltedError } from "../session/active-step.js";
-import { findOverspend, hasBudget } from "../session/budget.js";
+import { hasBudget, refuseSpending } from "../session/budget.js";
 import { stepLogger } from "../session/run-context.js";
+import { giveUpActions } from "./actions.js";
 import { beginCall } from "./begin-call.js";
 import { refusedError, vetoForChildren, vetoForUnreadAnswer, withdraw } from "./close-call.js";
 import { type Call, groupTimeoutError, Invocation } from "./invocation.js";
@@ -13,13 +14,11 @@ export type CallResult<Value> =
   | { readonly value: Value; readonly veto: string | undefined; readonly error?: undefined }
   | { readonly error: StepgateError };
 
-/** The code of the error that ends a step from outside, whichever of its calls was in progress. */
-export const OVER_BUDGET = "budget";
-
 /** Makes a call with its timeout and retries, going on from wherever the step's row says that it had got to. */
 export async function makeCall<Value>(step: ActiveStep, call: Call<Value>, retry?: Retry): Promise<CallResult<Value>> {
   const { session } = step;
   if (session.options.isReplay) return replayCall(step, call);
+  giveUpActions(step);
   let state = resumeState(step, call);
   for (;;) {
     if (state.retryAt !== undefined || state.blockedOn) await sleep(step, state);
@@ -31,7 +30,7 @@ export async function makeCall<Value>(step: ActiveStep, call: Call<Value>, retry
       state = { id: call.id, attempt: state.attempt + 1, reentrant: call.reentrant, answersRead: state.answersRead };
 
     const refusal =
-      refuse(step, state) ?? (hasBudget(session) && !state.blockedOn ? await refuseSpending(step) : undefined);
+      refuse(step, state) ?? (hasBudget(session) && !state.blockedOn ? await refuseSpending(session) : undefined);
     if (refusal) return giveUp(step, refusal);
     if (session.lifecycle.draining) return session.tasks.abandon();
 
@@ -43,6 +42,7 @@ export async function makeCall<Value>(step: ActiveStep, call: Call<Value>, retry
     const answersBefore = call.reentrant ? countAnswers(step) : Number.POSITIVE_INFINITY;
     const invocation = new Invocation(step, call, state);
     const result = await invocation.run();
+    giveUpActions(step);
     const { heard } = invocation;
     if (heard && heard.answers.size > (state.answersRead ?? 0)) {
       state = { ...state, answersRead: heard.answers.size, veto: step.vetoOf(call.id) };
@@ -148,11 +148,6 @@ function refuse(step: ActiveStep, state: CallState): StepgateError | undefined {
   if (isHalted(step, state.blockedOn)) return haltedError();
   const tooLate = state.deadline === undefined && session.now() >= (group?.deadline ?? Number.POSITIVE_INFINITY);
   return tooLate ? groupTimeoutError(group?.timeoutSeconds) : undefined;
-}
-
-async function refuseSpending(step: ActiveStep): Promise<StepgateError | undefined> {
-  const overspend = await findOverspend(step.session);
-  return overspend === undefined ? undefined : new StepgateError(overspend, { code: OVER_BUDGET, kind: "fatal" });
 }
 
 /** The pause after a failed attempt, or undefined if there is to be no other. */

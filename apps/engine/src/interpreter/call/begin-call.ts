@@ -6,6 +6,7 @@ import { merge } from "../../merge.js";
 import type { ActiveStep } from "../session/active-step.js";
 import { pausedBy, waitOutPause } from "../session/pause.js";
 import { never } from "../session/tasks.js";
+import { HELD } from "./actions.js";
 import { GUARDED, GuardCheck } from "./guards.js";
 import type { Call } from "./invocation.js";
 
@@ -31,7 +32,7 @@ export async function beginCall(
   const clearance = await step.begin(
     { status: "running", call: state, attempts: Math.max(state.attempt, attempts ?? 0) },
     {
-      pipelines: !attempts || isRerun ? pausedBy(session.run) : undefined,
+      pipelines: !attempts || isRerun || before.blockedOn?.includes(HELD) ? pausedBy(session.run) : undefined,
       limits: guards?.limits,
       isRefused: guards?.refuses(),
     },
@@ -61,6 +62,7 @@ export async function beginCall(
 
 /** An executor that comes back for a child's or a job's result has acted already. After an approval it has yet to. */
 function mayAct({ session }: ActiveStep, { blockedOn }: CallState): boolean {
+  if (blockedOn?.includes(HELD)) return true;
   const waits = blockedOn?.flatMap((id) => session.history.waits.byId.get(id) ?? []);
   return waits?.some(takesDecision) ?? true;
 }

@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import {
+  type ActionOutcome,
   type ApprovalRequest,
   type ApprovalVerdict,
   type ChildRunRequest,
@@ -23,6 +24,7 @@ import { BranchRows } from "../session/branch-rows.js";
 import { readableOutput } from "../session/scope.js";
 import type { Session } from "../session/session.js";
 import { never } from "../session/tasks.js";
+import { beginAction, endAction, HELD, UNKNOWN } from "./actions.js";
 import { callbackUrl } from "./callback-url.js";
 import { breakDeadlocks, DEADLOCK } from "./deadlock.js";
 import { describeWanted, offerKeptEvents } from "./event-waits.js";
@@ -50,8 +52,8 @@ export interface CallSetting {
 export class DurableCalls {
   readonly #session: Session;
   readonly heard: Heard = { answers: new Set(), verdicts: new Set() };
-  /** What each action of a `once` gave: its result, or the promise of it. */
-  readonly actions: unknown[] = [];
+  /** The actions that are in progress. */
+  readonly actions = new Set<unknown>();
 
   constructor(
     private readonly setting: CallSetting,
@@ -66,21 +68,37 @@ export class DurableCalls {
     const { history } = this.#session;
     if (!history.memos.has(memoKey)) {
       if (this.invocation.isOver || this.#isLate()) return this.invocation.timeOut();
-      const act = (): Result | Promise<Result> => {
-        const work = action();
-        this.actions.push(work);
-        return work;
-      };
-      await this.pending.once(key, act, (result) => {
-        // A list tells a remembered undefined from null. It is kept even if the attempt has timed out meanwhile.
-        const { value: masked, masks } = this.#masked(result, `The result of once("${key}")`);
-        const value = (result === undefined ? [] : masks ? [masked, masks] : [masked]) as JsonValue;
-        this.#session.write({ kind: "memo", key: memoKey, value });
+      await this.pending.once(key, this.#watched(action), (result) => {
+        // It is kept even if the attempt has timed out meanwhile.
+        this.#session.write({ kind: "memo", key: memoKey, value: this.#toMemo(result, `once("${key}")`) });
         return this.#session.saved();
       });
     }
-    const [value, masks] = history.memos.get(memoKey) as [JsonValue, Masks?];
-    return this.#restored({ value, masks }) as Result;
+    return this.#fromMemo(history.memos.get(memoKey)) as Result;
+  }
+
+  async atMostOnce(key: string, action: () => unknown): Promise<ActionOutcome<never>> {
+    this.pending.refuseInsideOnce("atMostOnce");
+    const { step, state } = this.setting;
+    const memoKey = JSON.stringify([step.name, state.id, key, "atMostOnce"]);
+    const { memos } = this.#session.history;
+    if (!memos.has(memoKey)) {
+      if (this.invocation.isOver || this.#isLate()) return this.invocation.timeOut();
+      await this.pending.share(memoKey, async () => {
+        if (!(await beginAction(step, memoKey)) || this.invocation.isOver) return;
+        let memo: JsonValue = UNKNOWN;
+        try {
+          memo = this.#toMemo(await this.pending.runAction(this.#watched(action)), `atMostOnce("${key}")`);
+        } finally {
+          endAction(step, memoKey, memo);
+          await this.#session.flushed();
+        }
+        await this.#session.saved();
+      });
+    }
+    const memo = memos.get(memoKey);
+    if (memo === undefined) return this.pending.block(HELD);
+    return memo === UNKNOWN ? { status: "unknown" } : { status: "done", value: this.#fromMemo(memo) as never };
   }
 
   /** The provider's waits are its own, under keys that cannot meet the asker's. */
@@ -155,6 +173,29 @@ export class DurableCalls {
     const output = await this.pending.hold(this.#finalOutput(child));
     if (child.status !== "failed" && child.status !== "cancelled") this.heard.verdicts.add(child.id);
     return { runId: child.id, status: child.status, reason: child.reason, output };
+  }
+
+  #watched<Result>(action: () => Result | Promise<Result>): () => Promise<Result> {
+    return async () => {
+      const work = action();
+      this.actions.add(work);
+      try {
+        return await work;
+      } finally {
+        this.actions.delete(work);
+      }
+    };
+  }
+
+  /** A list tells a remembered undefined from null. */
+  #toMemo(result: unknown, call: string): JsonValue {
+    const { value, masks } = this.#masked(result, `The result of ${call}`);
+    return (result === undefined ? [] : masks ? [value, masks] : [value]) as JsonValue;
+  }
+
+  #fromMemo(memo: JsonValue | undefined): JsonValue {
+    const [value, masks] = memo as [JsonValue, Masks?];
+    return this.#restored({ value, masks });
   }
 
   #origin(key: string, call: string): Origin {

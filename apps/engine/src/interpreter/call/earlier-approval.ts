@@ -14,10 +14,11 @@ export async function findMissingApproval({ session, row, name }: ActiveStep): P
     const all = (await session.consult(journal.listClosedApprovals(run.id))).filter((wait) =>
       approvalTerms(toWait(wait)),
     );
-    const isOwnTimeout = (wait: Asked): boolean =>
-      wait.status === "expired" && wait.run_id === session.run.id && wait.step === name;
+    // The step deals with its own timeouts, and with a "no" to one of its own actions.
+    const isOwnAffair = (wait: Asked): boolean =>
+      (wait.status === "expired" || isForAction(wait)) && wait.run_id === session.run.id && wait.step === name;
     const verdict = judge(
-      all.filter((wait) => !isOwnTimeout(wait)),
+      all.filter((wait) => !isOwnAffair(wait)),
       run.id,
       before,
     );
@@ -36,7 +37,7 @@ export async function findMissingApproval({ session, row, name }: ActiveStep): P
  * have ended without one. Undefined if none of those steps asked. `all` are in the order in which they were opened.
  */
 function judge(all: readonly Asked[], runId: string, before: number): { refusal?: string } | undefined {
-  const earlier = all.filter(({ run_id, position }) => run_id === runId && position < before);
+  const earlier = all.filter((wait) => wait.run_id === runId && wait.position < before && !isForAction(wait));
   if (earlier.length === 0) return undefined;
   const latest = earlier.reduce((most, { position }) => Math.max(most, position), 0);
   const asked = earlier.filter(({ position }) => position === latest);
@@ -52,6 +53,11 @@ function judge(all: readonly Asked[], runId: string, before: number): { refusal?
   if (!unmet) return {};
   const how = unmet.status === "expired" ? "timed out" : "was not approved by a person";
   return { refusal: `The step "${unmet.step}" of "${unmet.pipeline_name}" ${how}.` };
+}
+
+/** A "yes" to one action is good for nothing else. */
+function isForAction(row: WaitRow): boolean {
+  return approvalTerms(toWait(row))?.scope === "action";
 }
 
 function isApprovedByPerson(row: WaitRow): boolean {

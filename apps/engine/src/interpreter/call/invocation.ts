@@ -12,6 +12,7 @@ import { PendingCalls } from "@stepgate/durable-calls";
 import type { Span } from "../../api/tracer.js";
 import type { CallState } from "../../journal/rows.js";
 import type { ActiveStep } from "../session/active-step.js";
+import { hasBudget, refuseSpending } from "../session/budget.js";
 import { isMarkup, type MessageRule } from "../session/message-rules.js";
 import { createRunContext } from "../session/run-context.js";
 import { never } from "../session/tasks.js";
@@ -32,7 +33,7 @@ export interface Call<Value> {
   readonly isMessage?: MessageRule;
   /** Hears of each rendering. `masked` gives the text as a record may hold it. */
   onRender?(template: string, masked: () => string): void;
-  onTrace?(event: TraceEvent): void;
+  onTrace?(event: TraceEvent, isReplayed: boolean): void;
   onReport?(report: StepReport): void;
 }
 
@@ -174,9 +175,11 @@ export class Invocation<Value> implements InvocationControl {
         if (!this.isOver) call.onRender?.(template, () => (isSafe ? text : renderAsRecord(render, template, request)));
         return text;
       },
-      trace: (event) => this.#trace(event),
+      trace: (event, options) => this.#trace(event, options?.replayed === true),
+      checkBudget: () => this.#checkBudget(),
       report: (report) => this.#report(report),
       once: <Result>(key: string, action: () => Result | Promise<Result>) => durable().once(key, action),
+      atMostOnce: (key, action) => durable().atMostOnce(key, action),
       waitFor: (key, request) => durable().waitFor(key, request),
       askApproval: (key, request) => durable().askApproval(key, request, context),
       onPark: (release) => void this.#releases.push(release),
@@ -185,7 +188,14 @@ export class Invocation<Value> implements InvocationControl {
     return context;
   }
 
-  #trace(event: TraceEvent): void {
+  async #checkBudget(): Promise<void> {
+    const { session } = this.step;
+    if (!hasBudget(session)) return;
+    const refusal = await this.#pendingCalls().hold(refuseSpending(session));
+    if (refusal) throw refusal;
+  }
+
+  #trace(event: TraceEvent, isReplayed: boolean): void {
     this.#traced += 1;
     if (this.isOver || this.#traced > MAX_TRACE_EVENTS) return;
     const { session, name } = this.step;
@@ -196,7 +206,8 @@ export class Invocation<Value> implements InvocationControl {
     } catch (error) {
       data = { type: "dropped", content: (error as Error).message };
     }
-    this.call.onTrace?.(data);
+    this.call.onTrace?.(data, isReplayed);
+    if (isReplayed) return;
     session.log("trace", name, { ...(data as object), ...(this.call.id ? { call: this.call.id } : undefined) });
   }
 

@@ -1,7 +1,7 @@
 import { SILENT_LOGGER } from "@stepgate/core/host";
 import { decideVerdict } from "@stepgate/trust";
 import { type GroupDefinition, interruptionPolicy, type StepDefinition } from "../../definition/definition.js";
-import type { StepRow } from "../../journal/rows.js";
+import { isActing, type StepRow } from "../../journal/rows.js";
 import { ActiveStep } from "../session/active-step.js";
 import { loadArtifacts } from "../session/load-artifacts.js";
 import { Session } from "../session/session.js";
@@ -102,7 +102,7 @@ async function conclude(
 
 /** Whether a crash or a shutdown, and not the cancel, stopped a call that needs a person's leave to run again. */
 function wasCutOff({ claim, definition }: Session, { call, started_at }: StepRow, step: StepDefinition): boolean {
-  if (!call || call.reentrant || call.retryAt !== undefined || call.blockedOn) return false;
+  if (!call || !isActing(call) || call.retryAt !== undefined || call.blockedOn) return false;
   if (interruptionPolicy(definition, step) === "rerun") return false;
   const { epoch, cutOffAt } = claim.run.verdict?.before ?? { epoch: claim.lease.epoch, cutOffAt: claim.cutOffAt };
   return epoch > (call.epoch ?? epoch) || (cutOffAt ?? -1) >= Date.parse(started_at);

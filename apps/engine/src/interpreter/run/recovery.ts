@@ -1,5 +1,5 @@
 import { interruptionPolicy, stepAt } from "../../definition/definition.js";
-import type { StepRow } from "../../journal/rows.js";
+import { isActing, type StepRow } from "../../journal/rows.js";
 import type { Ending } from "../notifications/queue.js";
 import { stepLogger } from "../session/run-context.js";
 import type { Session } from "../session/session.js";
@@ -44,7 +44,7 @@ export function recoverCutOffSteps(session: Session): Ending | undefined {
 }
 
 function isCutOff({ status, call }: StepRow): boolean {
-  return (status === "running" || status === "interrupted") && call !== undefined && !call.reentrant;
+  return (status === "running" || status === "interrupted") && call !== undefined && isActing(call);
 }
 
 /** A run that has nothing left to do but wait for an interrupted child is interrupted too, and is resumed with it. */

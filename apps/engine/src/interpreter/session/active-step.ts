@@ -137,8 +137,12 @@ export class ActiveStep {
   spend({ provider, model, usage }: StepReport): void {
     const [input_tokens, output_tokens] = [wholeTokens(usage?.input_tokens), wholeTokens(usage?.output_tokens)];
     const { run, services, definition } = this.session;
+    const cached = {
+      cache_read_tokens: wholeTokens(usage?.cache_read_tokens),
+      cache_write_tokens: wholeTokens(usage?.cache_write_tokens),
+    };
     const costUsd = costOf(
-      { provider: provider ?? null, model: model ?? null, input_tokens, output_tokens },
+      { provider: provider ?? null, model: model ?? null, input_tokens, output_tokens, ...cached },
       services.prices,
     );
     const runIds = [run.id, ...run.ancestors.map(({ runId }) => runId)];

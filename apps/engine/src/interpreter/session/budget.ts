@@ -1,6 +1,10 @@
+import { StepgateError } from "@stepgate/core";
 import type { Budget } from "../../definition/definition.js";
 import type { Ancestor, RunRow } from "../../journal/rows.js";
 import type { Session } from "./session.js";
+
+/** The code of the error that ends a step from outside, whichever of its calls was in progress. */
+export const OVER_BUDGET = "budget";
 
 export function hasBudget({ definition, run }: Session): boolean {
   return definition.budget !== undefined || run.ancestors.some(({ budget }) => budget !== undefined);
@@ -22,6 +26,11 @@ export async function findOverspend(session: Session): Promise<string | undefine
     if (excess) return `The budget of "${spender.pipeline_name}" is exceeded: ${excess}.`;
   }
   return undefined;
+}
+
+export async function refuseSpending(session: Session): Promise<StepgateError | undefined> {
+  const overspend = await findOverspend(session);
+  return overspend === undefined ? undefined : new StepgateError(overspend, { code: OVER_BUDGET, kind: "fatal" });
 }
 
 function describeExcess({ max_tokens, max_usd }: Budget, { total_tokens, total_cost_usd }: RunRow): string | undefined {

@@ -6,11 +6,11 @@ import { DEFAULT_ABORT_KEY, type NodeDefinition, type StepDefinition } from "../
 import type { Write } from "../../journal/commands.js";
 import type { StepRow } from "../../journal/rows.js";
 import { MASKED_VALUE } from "../../masking/withheld.js";
-import { OVER_BUDGET } from "../call/attempts.js";
 import { REFUSED } from "../call/close-call.js";
 import { GUARDED } from "../call/guards.js";
 import { queueFailureNotifications } from "../notifications/queue.js";
 import { type ActiveStep, HALTED } from "../session/active-step.js";
+import { OVER_BUDGET } from "../session/budget.js";
 import { loadArtifacts } from "../session/load-artifacts.js";
 import { stepLogger } from "../session/run-context.js";
 import { type Assessment, assess } from "../trust/assess.js";

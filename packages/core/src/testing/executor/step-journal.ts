@@ -6,7 +6,7 @@ import { StepgateError } from "../../contract/errors.js";
 import type { Wait, WaitAnswer, WaitOutcome, WaitRequest } from "../../contract/wait.js";
 import { untilAborted } from "../../running/abort.js";
 import { DEFAULT_DATA_LIMITS, toPlainData } from "../../running/plain-data.js";
-import { rememberable } from "../../running/standalone-context.js";
+import { atMostOnceWith, rememberable } from "../../running/standalone-context.js";
 import { BrokenRule } from "../findings.js";
 import { APPROVAL_PROVIDER, decideApproval, toApprovalWait } from "./approvals.js";
 import type { WaitDesk } from "./wait-desk.js";
@@ -28,7 +28,7 @@ export type World =
 export type Cuts = "never" | "park" | "crash";
 
 export interface Entry {
-  readonly calls: Pick<ExecutionContext, DurableCall>;
+  readonly calls: Pick<ExecutionContext, DurableCall | "atMostOnce">;
   /** Resolves when the entry has been cut off and what it waited for has come. In a silent world nothing is waited for. */
   readonly cut: Promise<unknown>;
 }
@@ -44,6 +44,7 @@ export class StepJournal {
   readonly #results = new Map<string, unknown>();
   readonly #tokens = new Map<string, string>();
   readonly #approvals = new Map<string, string>();
+  readonly #begun = new Set<string>();
   readonly #announced = new Set<string>();
   /** Whether each child has ended. */
   readonly #children = new Map<string, boolean>();
@@ -102,7 +103,8 @@ export class StepJournal {
       this.#approvals.set(key, token);
       const finish = (): Promise<ApprovalVerdict> => this.#finishApproval(executor, token);
       const verdict = await (this.desk.get(token).status === "open" ? park(key, finish) : finish());
-      if (verdict.decision === "rejected") this.report({ veto: `Rejected by ${verdict.decided_by}.` });
+      if (verdict.decision === "rejected" && request.scope !== "action")
+        this.report({ veto: `Rejected by ${verdict.decided_by}.` });
       return verdict;
     };
     const runPipeline = async (key: string, request: ChildRunRequest): Promise<ChildRunResult> => {
@@ -117,6 +119,10 @@ export class StepJournal {
       cut,
       calls: {
         once: <Result>(key: string, action: () => Result | Promise<Result>) => (isCut ? never() : once(key, action)),
+        atMostOnce: async (key, action) => {
+          pending.refuseInsideOnce("atMostOnce");
+          return isCut ? never() : atMostOnceWith(once, this.#begun)(key, action);
+        },
         waitFor: (key, request) => (isCut ? never() : waitFor(key, request)),
         askApproval: (key, request) => (isCut ? never() : askApproval(key, request)),
         runPipeline: (key, request) => (isCut ? never() : runPipeline(key, request)),

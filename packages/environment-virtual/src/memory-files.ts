@@ -19,6 +19,8 @@ interface Node {
 
 export type NodeInfo = Pick<Node, "type" | "id" | "mode" | "modified" | "size">;
 
+export type Entry = Readonly<Pick<Node, "type" | "mode" | "modified" | "bytes" | "size">>;
+
 interface Slot {
   readonly path: string;
   readonly siblings: Map<string, Node>;
@@ -145,10 +147,20 @@ export class MemoryFiles {
   }
 
   allPaths(): string[] {
+    return [...this.snapshot().keys()];
+  }
+
+  /** Every entry by its path, each folder before what is in it. It copies no content. */
+  snapshot(): Map<string, Entry> {
     const found: [string, Node][] = [["", this.#root]];
     for (const [path, { children = [] }] of found)
       for (const [name, child] of children) found.push([`${path}/${name}`, child]);
-    return found.map(([path]) => path || "/");
+    return new Map(
+      found.map(([path, { type, mode, modified, bytes, size }]) => [
+        path || "/",
+        { type, mode, modified, bytes, size },
+      ]),
+    );
   }
 
   #node(type: FileType): Node {

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { posix } from "node:path";
 import { PassThrough, Writable } from "node:stream";
-import { StepgateError } from "@stepgate/core";
+import { type JsonValue, StepgateError } from "@stepgate/core";
 import type {
   ByteRange,
   CommandRequest,
@@ -11,8 +11,9 @@ import type {
   FileStat,
   RunningCommand,
 } from "@stepgate/environments";
+import { applyChange, type Change, findChanges, intoParts } from "./file-changes.js";
 import { LIMITS } from "./limits.js";
-import { fileError, MemoryFiles } from "./memory-files.js";
+import { type Entry, fileError, MemoryFiles } from "./memory-files.js";
 import type { JobResult } from "./protocol.js";
 import { overLimit, ShellPool } from "./shell-pool.js";
 
@@ -23,15 +24,15 @@ export class VirtualEnvironment implements Environment {
   readonly #files = new MemoryFiles();
   readonly #shells = new ShellPool(this.#files);
   readonly #home: string;
+  #saved: ReadonlyMap<string, Entry>;
 
   constructor({ id, workspaceDirectory }: EnvironmentDefinition) {
     this.#home = workspaceDirectory;
     for (const path of ["/tmp", workspaceDirectory]) this.#files.makeDirectory(path, true);
-    if (id !== BUILT_IN_ID) return;
-    const manual: Record<string, string> = JSON.parse(
-      readFileSync(new URL("../dist/manual.json", import.meta.url), "utf8"),
-    );
+    const manual: Record<string, string> =
+      id === BUILT_IN_ID ? JSON.parse(readFileSync(new URL("../dist/manual.json", import.meta.url), "utf8")) : {};
     for (const [name, text] of Object.entries(manual)) this.#write(`/skills/${id}/${name}`, Buffer.from(text));
+    this.#saved = this.#files.snapshot();
   }
 
   async readFile(path: string, range?: ByteRange): Promise<Buffer> {
@@ -83,6 +84,18 @@ export class VirtualEnvironment implements Environment {
     const exited = running.then(({ exitCode }) => exitCode);
     exited.catch(() => {});
     return { stdin, stdout, stderr, exited, kill: () => killed.abort() };
+  }
+
+  takeChanges(maxBytes: number): JsonValue[] {
+    const before = this.#saved;
+    this.#saved = this.#files.snapshot();
+    // JSON can take six characters for a byte.
+    return intoParts(findChanges(before, this.#saved, Math.ceil(maxBytes / 8)), maxBytes);
+  }
+
+  applyChanges(parts: readonly JsonValue[]): void {
+    for (const change of (parts as Change[][]).flat()) applyChange(this.#files, change);
+    this.#saved = this.#files.snapshot();
   }
 
   close(): Promise<void> {

@@ -1,5 +1,5 @@
 import type { Readable, Writable } from "node:stream";
-import type { StepProblem } from "@stepgate/core";
+import type { JsonValue, StepProblem } from "@stepgate/core";
 import type { z } from "zod";
 
 /**
@@ -26,6 +26,13 @@ export interface Environment {
   readLink(path: string): Promise<string | undefined>;
   /** Rejects if the command could not be started. */
   start(request: CommandRequest): Promise<RunningCommand>;
+  /**
+   * For a sandbox whose files are to survive a wait or a crash: what has changed since the last call, in parts whose JSON
+   * has at most `maxBytes`.
+   */
+  takeChanges?(maxBytes: number): JsonValue[];
+  /** Gets those parts, in order, on a fresh sandbox. */
+  applyChanges?(parts: readonly JsonValue[]): void;
   /** Releases connections and memory. The caller has stopped its commands first. */
   close(): Promise<void>;
 }

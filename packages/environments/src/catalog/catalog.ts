@@ -141,7 +141,12 @@ export class EnvironmentCatalog {
   /** Kills every command, and ends every connection. */
   async close(): Promise<void> {
     await Promise.all([...this.#instances].flatMap(({ leases }) => [...leases].map((leased) => leased.close())));
-    await this.#closeUnused(true);
+    await this.disconnectIdle();
+  }
+
+  /** Ends the connections that nobody is using. The next call opens them again. */
+  disconnectIdle(): Promise<void> {
+    return this.#closeUnused(true);
   }
 
   /** A connection stays for its next user, unless its file has changed. */

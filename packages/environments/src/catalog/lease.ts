@@ -43,6 +43,8 @@ export function lease(shared: Environment, release: () => Promise<void>): Enviro
     stat: whileOpen(shared.stat),
     readLink: whileOpen(shared.readLink),
     start: whileOpen(start),
+    takeChanges: shared.takeChanges?.bind(shared),
+    applyChanges: shared.applyChanges?.bind(shared),
     close: (): Promise<void> => {
       closing ??= close();
       return closing;

@@ -2,6 +2,7 @@ import type { Readable } from "node:stream";
 import { parseLossless } from "@stepgate/json-fields";
 import { startProcessGroup } from "@stepgate/process-group";
 import { z } from "zod";
+import type { Environment } from "../contract.js";
 import type { HookDecision, HookEvent } from "./hook.js";
 
 const BLOCKING_EXIT_CODE = 2;
@@ -23,23 +24,35 @@ const replySchema = z.strictObject({
 interface HookCommand {
   readonly command: string;
   readonly timeout: number;
-  readonly cwd: string;
+  /** A folder on this machine, or the environment that the call goes to. */
+  readonly place: string | Environment;
 }
 
 /** Throws if the hook breaks or times out. */
 export async function runHookCommand(hook: HookCommand, event: HookEvent, signal: AbortSignal): Promise<HookDecision> {
-  const group = await startProcessGroup(["/bin/sh", "-c", hook.command], { cwd: hook.cwd, env: process.env });
+  const { command, place } = hook;
+  const group =
+    typeof place === "string"
+      ? await startProcessGroup(["/bin/sh", "-c", command], { cwd: place, env: process.env })
+      : await place.start({ command, cwd: event.cwd, signal });
+  const kill = (): void => group.kill();
   let timedOut = false;
   const timer = setTimeout(() => {
     timedOut = true;
     group.kill();
   }, hook.timeout * 1000);
-  signal.addEventListener("abort", group.kill);
+  signal.addEventListener("abort", kill);
   if (signal.aborted) group.kill();
+  group.stdin.on("error", () => {});
   group.stdin.end(`${JSON.stringify(event)}\n`);
-  const [code, stdout, stderr] = await Promise.all([group.exited, readCapped(group.stdout), readCapped(group.stderr)]);
-  clearTimeout(timer);
-  signal.removeEventListener("abort", group.kill);
+  const [code, stdout, stderr] = await Promise.all([
+    group.exited,
+    readCapped(group.stdout),
+    readCapped(group.stderr),
+  ]).finally(() => {
+    clearTimeout(timer);
+    signal.removeEventListener("abort", kill);
+  });
 
   const said = stderr.slice(0, MAX_REASON_CHARACTERS);
   if (code === BLOCKING_EXIT_CODE) return { deny: said || "It gave no reason." };
@@ -54,8 +67,9 @@ function readReply(stdout: string): HookDecision {
   const reply = replySchema.safeParse(parseLossless(stdout.slice(start)));
   if (!reply.success) throw new Error(`its reply is not understood. ${z.prettifyError(reply.error)}`);
   const { permissionDecision = "allow", permissionDecisionReason, updatedInput } = reply.data.hookSpecificOutput;
-  // There is nobody to ask, so "ask" is a no.
-  return permissionDecision === "allow" ? { updatedInput } : { deny: permissionDecisionReason || "It gave no reason." };
+  const reason = permissionDecisionReason || "It gave no reason.";
+  if (permissionDecision === "deny") return { deny: reason };
+  return permissionDecision === "ask" ? { ask: reason, updatedInput } : { updatedInput };
 }
 
 async function readCapped(stream: Readable): Promise<string> {

@@ -9,7 +9,11 @@ import { type Hook, matches, namesIn } from "./hook.js";
 
 const commandSchema = z.object({
   type: z.literal("command").default("command").describe("The only type."),
-  command: z.string().min(1).describe("Run by /bin/sh on this machine, in the hook file's folder."),
+  command: z.string().min(1).describe("Run by a shell."),
+  run_on: z
+    .enum(["server", "environment"])
+    .default("server")
+    .describe("On this machine in the hook file's folder, or where the call goes, in the working directory there."),
   timeout: z.number().positive().max(86_400).default(60).describe("In seconds."),
   on_failure: z.enum(["block", "allow"]).default("block").describe("What a hook that breaks or times out does."),
 });
@@ -41,11 +45,14 @@ export async function readHookFile(source: YamlSource): Promise<Hook[] | undefin
     checked.value.hooks[event].flatMap(({ matcher, hooks }, index) => {
       checkMatcher(source, ["hooks", event, index, "matcher"], matcher);
       return hooks.map(
-        ({ command, timeout, on_failure }): Hook => ({
+        ({ command, run_on, timeout, on_failure }): Hook => ({
           event,
           matcher,
           onFailure: on_failure,
-          run: (call, signal) => runHookCommand({ command, timeout, cwd: dirname(source.file) }, call, signal),
+          run: async (call, signal, environment) => {
+            const place = run_on === "server" ? dirname(source.file) : await environment();
+            return runHookCommand({ command, timeout, place }, call, signal);
+          },
         }),
       );
     }),

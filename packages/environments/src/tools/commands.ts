@@ -8,7 +8,8 @@ const MAX_ENDED = 100;
 /** A workspace's commands, on all its environments. */
 export class Commands {
   readonly #byId = new Map<string, BackgroundCommand>();
-  #count = 0;
+  /** How many have been started. */
+  count = 0;
 
   all(): BackgroundCommand[] {
     return [...this.#byId.values()];
@@ -20,7 +21,7 @@ export class Commands {
       throw toolError(`${MAX_RUNNING} commands are running, which is the most. Stop one with stop_command.`);
     }
     for (const { id } of ended.slice(0, -MAX_ENDED)) this.#byId.delete(id);
-    const command = new BackgroundCommand(`cmd-${++this.#count}`, settings, environment);
+    const command = new BackgroundCommand(`cmd-${++this.count}`, settings, environment);
     this.#byId.set(command.id, command);
     return command;
   }

@@ -1,15 +1,27 @@
+import { createHash } from "node:crypto";
 import { posix } from "node:path";
 import { type Logger, StepgateError } from "@stepgate/core";
 import { SILENT_LOGGER, untilAborted } from "@stepgate/core/host";
 import { shellQuote } from "@stepgate/process-group";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { EnvironmentCatalog } from "../catalog/catalog.js";
-import type { RunningCommand } from "../contract.js";
-import type { Hook, ToolInput } from "../hooks/hook.js";
+import type { Environment, RunningCommand } from "../contract.js";
+import type { Caller, Hook, ToolInput } from "../hooks/hook.js";
 import { Commands } from "../tools/commands.js";
 import { TOOL_NAMES, TOOLS } from "../tools/index.js";
 import { type Tool, type ToolOutput, toolError } from "../tools/tool.js";
-import { callWithHooks, type HookedCall, type ToolResult } from "./hooked-call.js";
+import { type Checkpoint, restoreCheckpoints, takeCheckpoint } from "./checkpoint.js";
+import {
+  type AskedCall,
+  blockedByHook,
+  failedCall,
+  type Hooks,
+  type PassedCall,
+  passHooks,
+  runPassed,
+  type Target,
+  type ToolResult,
+} from "./hooked-call.js";
 import { IdleGate } from "./idle-gate.js";
 import { describeLocation, readInstructions } from "./instructions.js";
 import { type LocationChange, type LocationRules, Place, type WorkLocation } from "./place.js";
@@ -22,11 +34,32 @@ export interface WorkspaceOptions extends LocationChange, LocationRules {
   readonly tools?: readonly string[];
   /** Run after the catalog's own. */
   readonly hooks?: readonly Hook[];
+  /** Told to the hooks. */
+  readonly caller?: Caller;
   readonly logger?: Logger;
 }
 
 export interface CallOptions {
   readonly signal?: AbortSignal;
+}
+
+/** A tool that is not built in. */
+export interface ExternalTool {
+  /** What the hooks are told. Default: the default environment. */
+  readonly environment?: string;
+  run(input: ToolInput, signal: AbortSignal): Promise<ToolOutput>;
+}
+
+interface HalfCallOptions extends CallOptions {
+  readonly external?: ExternalTool;
+}
+
+/** A call that is ready to run. Plain JSON. */
+export interface CheckedCall extends PassedCall {
+  /** Whether it leaves nothing behind that a checkpoint does not hold. */
+  readonly repeatable: boolean;
+  /** Changes with the environment's settings, such as its address. */
+  readonly revision: string;
 }
 
 export interface SpawnOptions extends CallOptions {
@@ -52,6 +85,8 @@ export class Workspace {
   readonly #tools: readonly Tool[];
   readonly #hooks: readonly Hook[];
   readonly #logger: Logger;
+  readonly #caller: Caller | undefined;
+  readonly #used = new Map<string, Environment>();
   readonly #gate = new IdleGate();
   readonly #commands = new Commands();
   readonly #closed = new AbortController();
@@ -64,6 +99,7 @@ export class Workspace {
     this.#tools = TOOLS.filter(({ name }) => options.tools?.includes(name) ?? true);
     this.#hooks = options.hooks ?? [];
     this.#logger = options.logger ?? SILENT_LOGGER;
+    this.#caller = options.caller;
     this.#place = place;
   }
 
@@ -85,47 +121,70 @@ export class Workspace {
 
   /** Runs a built-in tool through the hooks. Rejects only on cancel or close; any other failure is a result. */
   call(name: string, input: unknown, options: CallOptions = {}): Promise<ToolResult> {
-    const signal = this.#signalFor(options);
-    const tool = (): Tool => {
-      const found = this.#tools.find((candidate) => candidate.name === name);
-      if (found) return found;
-      throw toolError(
-        noSuchTool(
-          name,
-          this.#tools.map((other) => other.name),
-        ),
-      );
-    };
-    const locate = ({ executor, command_id }: ToolInput): ReturnType<HookedCall["locate"]> =>
-      this.#locate(this.#commands.find(command_id)?.settings.executor ?? (executor as string | undefined));
-    const run = async (checked: ToolInput): Promise<ToolOutput> => {
-      const { executor, cwd } = locate(checked);
-      const environment = await this.#place.open(executor);
-      return tool().run(checked, {
-        executor,
-        environment,
-        cwd,
-        commands: this.#commands,
-        signal,
-        inTurn: this.#inTurn,
-      });
-    };
-    return this.#call({ name, input, check: (given) => checkInput(tool(), given), locate, run }, signal);
+    return this.#callUnasked(name, input, undefined, options);
   }
 
   /** Puts a tool of your own, such as an MCP server's, through the hooks. `run` must check the input that it gets. */
   callExternal(
     name: string,
     input: unknown,
-    run: (input: ToolInput, signal: AbortSignal) => Promise<ToolOutput>,
+    run: ExternalTool["run"],
     options: CallOptions & { readonly environment?: string } = {},
   ): Promise<ToolResult> {
-    const signal = this.#signalFor(options);
-    const locate = (): ReturnType<HookedCall["locate"]> => this.#locate(options.environment);
-    return this.#call(
-      { name, input, check: (given) => given, locate, run: async (given) => run(given, signal) },
-      signal,
-    );
+    return this.#callUnasked(name, input, { run, environment: options.environment }, options);
+  }
+
+  /** The first half of a call: checks its input and asks the `PreToolUse` hooks. Gives a result if it ends there. */
+  check(name: string, input: unknown, options: HalfCallOptions = {}): Promise<CheckedCall | ToolResult> {
+    const { external } = options;
+    const call: AskedCall = {
+      name,
+      input,
+      check: (given) => (external ? given : checkInput(this.#tool(name), given)),
+      locate: ({ executor, command_id }) =>
+        this.#locate(
+          external
+            ? external.environment
+            : (this.#commands.find(command_id)?.settings.executor ?? (executor as string | undefined)),
+        ),
+    };
+    return this.#withHooks(options, async (hooks) => {
+      const passed = await passHooks(call, hooks);
+      if ("text" in passed) return passed;
+      try {
+        const repeatable =
+          !external && (this.#tool(name).readOnly || (await this.#open(passed.executor)).takeChanges !== undefined);
+        return { ...passed, repeatable, revision: this.#revisionOf(passed.executor) };
+      } catch (error) {
+        return failedCall(error, passed.input, hooks.signal);
+      }
+    });
+  }
+
+  /** The second half, perhaps in a later workspace. It does not look at `ask`, and refuses a target that has changed. */
+  run(call: CheckedCall, options: HalfCallOptions = {}): Promise<ToolResult> {
+    const { name, input, executor, cwd } = call;
+    return this.#withHooks(options, (hooks) => {
+      const { signal } = hooks;
+      const run = async (): Promise<ToolOutput> => {
+        if (this.#locate(executor).cwd !== cwd || this.#revisionOf(executor) !== call.revision)
+          throw toolError(`This call did not run, because the environment ${executor} has changed since it was made.`);
+        if (options.external) return options.external.run(input, signal);
+        const place = { executor, cwd, environment: await this.#open(executor) };
+        return this.#tool(name).run(input, { ...place, commands: this.#commands, signal, inTurn: this.#inTurn });
+      };
+      return runPassed(call, run, hooks);
+    });
+  }
+
+  /** Each of its `changes` has JSON of at most `maxBytes`. */
+  checkpoint(maxBytes: number): Checkpoint {
+    return takeCheckpoint(this.#used, this.#commands, maxBytes);
+  }
+
+  /** Goes on from an earlier workspace's checkpoints. Call it before any tool. */
+  restore(checkpoints: readonly Checkpoint[]): Promise<void> {
+    return restoreCheckpoints(checkpoints, this.#commands, (id) => this.#open(id));
   }
 
   /** Starts a program with raw streams and no hooks, as for a stdio MCP server. A change of location or `close` kills it. */
@@ -165,6 +224,7 @@ export class Workspace {
         throw error;
       });
       this.#place = next;
+      this.#used.clear();
       await this.#commands.stopAll();
       await old.close();
       if (this.#closed.signal.aborted) await this.#place.close();
@@ -182,15 +242,56 @@ export class Workspace {
     await this.#place.close();
   }
 
-  #call(call: HookedCall, signal: AbortSignal): Promise<ToolResult> {
-    const hooks = (): Hook[] => [...this.#catalog.hooks(), ...this.#hooks];
+  #callUnasked(
+    name: string,
+    input: unknown,
+    external: ExternalTool | undefined,
+    given: CallOptions,
+  ): Promise<ToolResult> {
+    const options = { signal: given.signal, external };
+    const work = async (): Promise<ToolResult> => {
+      const checked = await this.check(name, input, options);
+      if ("text" in checked) return checked;
+      return checked.ask === undefined ? this.run(checked, options) : blockedByHook(checked.ask, checked.input);
+    };
+    return untilAborted(this.#gate.work(work), this.#signalFor(options));
+  }
+
+  #withHooks<Result>(options: CallOptions, work: (hooks: Hooks) => Promise<Result>): Promise<Result> {
+    const signal = this.#signalFor(options);
+    const setting = { signal, logger: this.#logger, caller: this.#caller, open: (id: string) => this.#open(id) };
     return untilAborted(
-      this.#gate.work(() => callWithHooks(call, hooks(), signal, this.#logger)),
+      this.#gate.work(() => work({ ...setting, hooks: [...this.#catalog.hooks(), ...this.#hooks] })),
       signal,
     );
   }
 
-  #locate(executor: string = this.#place.defaultId): ReturnType<HookedCall["locate"]> {
+  #tool(name: string): Tool {
+    const found = this.#tools.find((candidate) => candidate.name === name);
+    if (found) return found;
+    throw toolError(
+      noSuchTool(
+        name,
+        this.#tools.map((other) => other.name),
+      ),
+    );
+  }
+
+  async #open(id: string): Promise<Environment> {
+    const environment = await this.#place.open(id);
+    this.#used.set(id, environment);
+    return environment;
+  }
+
+  #revisionOf(id: string): string {
+    const { kind, settings } = this.#catalog.get(id);
+    return createHash("sha256")
+      .update(JSON.stringify([kind, settings]))
+      .digest("hex")
+      .slice(0, 12);
+  }
+
+  #locate(executor: string = this.#place.defaultId): Target {
     return { executor, cwd: this.#place.directoryOn(executor) };
   }
 

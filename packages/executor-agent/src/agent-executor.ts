@@ -25,8 +25,11 @@ import { type AgentDefinition, readAgent } from "./agents/agent-file.js";
 import { AgentFiles } from "./agents/agent-files.js";
 import { workspaceOptionsFor } from "./agents/choices.js";
 import { unattendedHook } from "./approval/policy.js";
-import { AgentConversation, type ConversationSetup } from "./conversation/agent-conversation.js";
+import { AgentConversation } from "./conversation/agent-conversation.js";
 import type { Conversation, ConversationOptions } from "./conversation/conversation.js";
+import { checkExported } from "./conversation/exported.js";
+import { checkFunctionTools, type FunctionTool, functionsOf } from "./conversation/function-tool.js";
+import type { ConversationSetup } from "./conversation/toolbox.js";
 import { findHealth } from "./health.js";
 import { showModel } from "./models/model-name.js";
 import { type AgentSettings, SECTION, settingsSchema } from "./settings.js";
@@ -42,6 +45,8 @@ export interface AgentExecutorOptions {
   readonly catalog?: EnvironmentCatalog;
   /** Run after those from files. */
   readonly hooks?: readonly Hook[];
+  /** For agents that name them in `tools`, and for those that list no `tools`. */
+  readonly tools?: readonly FunctionTool[];
 }
 
 export interface ServeOptions extends Pick<ConversationOptions, "clientDirectory" | "logger"> {
@@ -83,7 +88,9 @@ export class AgentExecutor extends BaseExecutor<AgentStep> {
 
   readonly name: string = "agent";
   readonly configSchema: typeof stepSchema = stepSchema;
+  override readonly reentrant: boolean = true;
   readonly #settings: AgentSettings;
+  readonly #functions: readonly FunctionTool[];
   readonly #catalog: EnvironmentCatalog;
   readonly #agents: AgentFiles;
   readonly #hooks: readonly Hook[];
@@ -95,9 +102,16 @@ export class AgentExecutor extends BaseExecutor<AgentStep> {
   constructor(settings: AgentSettings = {}, options: AgentExecutorOptions = {}) {
     super();
     this.#settings = settings;
+    this.#functions = options.tools ?? [];
+    checkFunctionTools(this.#functions);
     this.#catalog = options.catalog ?? new EnvironmentCatalog({ packages: [SANDBOX_PACKAGE] });
     this.#agents = new AgentFiles(options.agentsDirectory, options.agents ?? [], (source) =>
-      readAgent(source, settings, this.#catalog),
+      readAgent(
+        source,
+        settings,
+        this.#catalog,
+        this.#functions.map(({ name }) => name),
+      ),
     );
     this.#hooks = options.hooks ?? [];
     // Each open conversation listens.
@@ -126,7 +140,9 @@ export class AgentExecutor extends BaseExecutor<AgentStep> {
 
   /** For a person, so an agent that lists no environments has all of them. Close it when done. */
   async openConversation(options: ConversationOptions = {}): Promise<Conversation> {
-    return AgentConversation.open(await this.#setUp(options, this.#closed.signal));
+    if (options.resume !== undefined) checkExported(options.resume);
+    const agent = options.agent ?? options.resume?.agent;
+    return AgentConversation.open(await this.#setUp({ ...options, agent }, this.#closed.signal));
   }
 
   /** Serves the file and command tools to one MCP client, and resolves when it has left. It needs no model. */
@@ -134,7 +150,7 @@ export class AgentExecutor extends BaseExecutor<AgentStep> {
     await this.#ready();
     const { serveTools } = await import("./mcp/serve-tools.js");
     const policy = agent === undefined ? undefined : this.#agents.get(agent).tool_approval;
-    const options = { ...rest, hooks: [...this.#hooks, unattendedHook(() => policy)] };
+    const options = { ...rest, caller: { agent }, hooks: [...this.#hooks, unattendedHook(() => policy)] };
     await serveTools(
       this.#catalog,
       agent === undefined ? options : workspaceOptionsFor(this.#agents.get(agent), options),
@@ -181,8 +197,10 @@ export class AgentExecutor extends BaseExecutor<AgentStep> {
 
   async #setUp(options: ConversationOptions, signal: AbortSignal): Promise<ConversationSetup> {
     await this.#ready();
+    const agent = this.#agents.get(options.agent);
     return {
-      agent: this.#agents.get(options.agent),
+      agent,
+      functions: functionsOf(agent, this.#functions),
       settings: this.#settings,
       catalog: this.#catalog,
       options: { ...options, hooks: [...this.#hooks, ...(options.hooks ?? [])] },

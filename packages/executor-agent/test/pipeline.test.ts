@@ -151,17 +151,18 @@ describe.skipIf(!findSshd())("with a real sshd", () => {
 });
 
 test("a step that fails still has its tokens, and they count against the budget", async () => {
-  const model = await startModelServer([{ calls: [["glob", { pattern: "*" }]] }, { status: 503 }]);
+  const glob = { calls: [["glob", { pattern: "*" }]] };
+  const model = await startModelServer([glob, { status: 503 }, glob]);
   const config = configFor(model);
   config.executors.agent.providers.main.max_retries = 0;
   const pipeline = JSON.parse(pipelineOf({}, { retry: { attempts: 2, delay_seconds: 0.01 } }));
   const { engine } = await openProject(config, {
-    "pipelines/job.yaml": JSON.stringify({ ...pipeline, budget: { max_tokens: 100 } }),
+    "pipelines/job.yaml": JSON.stringify({ ...pipeline, budget: { max_tokens: 200 } }),
   });
   const run = await engine.run("job", { summary: "it" });
-  expect(run.reason).toContain("120 tokens were used");
-  expect(run.steps[0]).toMatchObject({ input_tokens: 100, output_tokens: 20, agent: "agent:default" });
-  expect(model.seen).toHaveLength(2);
+  expect(run.reason).toContain("240 tokens were used");
+  expect(run.steps[0]).toMatchObject({ input_tokens: 200, output_tokens: 40, agent: "agent:default" });
+  expect(model.seen).toHaveLength(3);
 });
 
 test("an agent that lists no environments gets only the sandbox", async () => {

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import type { Path } from "@stepgate/core";
+import { valueAt } from "@stepgate/core/host";
 import { type EnvironmentCatalog, TOOL_NAMES } from "@stepgate/environments";
 import type { YamlSource } from "@stepgate/yaml-file";
 import { z } from "zod";
@@ -13,7 +14,7 @@ import { type AgentSettings, SECTION } from "../settings.js";
 import { noSuch, refusalOf } from "../wording.js";
 
 export const SPAWN_TOOL = "spawn_agent";
-const ALL_TOOLS: readonly string[] = [...TOOL_NAMES, SPAWN_TOOL];
+export const ALL_TOOLS: readonly string[] = [...TOOL_NAMES, SPAWN_TOOL];
 
 export const environmentsSchema = z.union([z.literal("all"), z.array(z.string()).min(1)]);
 
@@ -46,12 +47,14 @@ export type AgentDefinition = z.input<typeof agentSchema>;
 export interface Agent extends z.output<typeof agentSchema> {
   /** Changes when its behaviour may, so not with comments, layout or the description. */
   readonly version: string;
+  /** Set if it lists no `tools`, and so has those given in code too. */
+  readonly hasAllTools: boolean;
   /** As its author wrote it. */
   readonly text: string;
 }
 
 /** For a step or a chat that names no agent, unless a file of this name replaces it. */
-export const DEFAULT_AGENT: Agent = toAgent(agentSchema.parse({ name: "default" }), "name: default\n");
+export const DEFAULT_AGENT: Agent = toAgent(agentSchema.parse({ name: "default" }), "name: default\n", true);
 
 /** Reports what is wrong to the source. `functionTools` names the tools given in code, which a pattern may name too. */
 export async function readAgent(
@@ -60,7 +63,8 @@ export async function readAgent(
   catalog: EnvironmentCatalog,
   functionTools: readonly string[] = [],
 ): Promise<Agent | undefined> {
-  const checked = await source.check(agentSchema, [], source.value ?? {});
+  const tools = z.array(z.enum([...ALL_TOOLS, ...functionTools])).default([...ALL_TOOLS]);
+  const checked = await source.check(agentSchema.extend({ tools }), [], source.value ?? {});
   checkPolicyKeys(source);
   if (!checked.valid) return undefined;
   const agent = checked.value;
@@ -94,7 +98,7 @@ export async function readAgent(
     refuse(["mcp_servers", index], noSuch("MCP server", name, servers, `Add it under ${SECTION}.mcp_servers.`));
   }
   if (agent.tool_approval) checkPolicy(source, agent.tool_approval, knownTools(settings, functionTools));
-  return toAgent(agent, source.text ?? JSON.stringify(source.value, null, 2));
+  return toAgent(agent, source.text ?? JSON.stringify(source.value, null, 2), valueAt(source.value, ["tools"]) == null);
 }
 
 function knownTools(settings: AgentSettings, functionTools: readonly string[]): KnownTools {
@@ -106,7 +110,7 @@ function knownTools(settings: AgentSettings, functionTools: readonly string[]): 
   };
 }
 
-function toAgent(checked: z.output<typeof agentSchema>, text: string): Agent {
+function toAgent(checked: z.output<typeof agentSchema>, text: string, hasAllTools: boolean): Agent {
   const hash = createHash("sha256").update(JSON.stringify({ ...checked, description: undefined }));
-  return { ...checked, version: hash.digest("hex").slice(0, 12), text };
+  return { ...checked, version: hash.digest("hex").slice(0, 12), text, hasAllTools };
 }

@@ -1,47 +1,31 @@
-import { StepgateError } from "@stepgate/core";
+import { type JsonObject, StepgateError } from "@stepgate/core";
 import { SILENT_LOGGER, untilAborted } from "@stepgate/core/host";
-import {
-  type EnvironmentCatalog,
-  type LocationChange,
-  type WorkLocation,
-  Workspace,
-  type WorkspaceOptions,
-} from "@stepgate/environments";
+import type { LocationChange, WorkLocation, Workspace } from "@stepgate/environments";
 import pLimit, { type LimitFunction } from "p-limit";
-import type { Agent } from "../agents/agent-file.js";
-import { chooseModels, workspaceOptionsFor } from "../agents/choices.js";
-import { McpServers } from "../mcp/mcp-servers.js";
+import { chooseModels } from "../agents/choices.js";
+import type { Usage } from "../models/call-model.js";
 import { ModelChain } from "../models/model-chain.js";
-import type { ModelName } from "../models/model-name.js";
-import type { AgentSettings } from "../settings.js";
-import { builtInTools } from "./agent-tool.js";
+import { type ModelName, showModel, type WrittenModel } from "../models/model-name.js";
+import { type ModelSetup, summariseAll } from "./ask-model.js";
+import { chatJournal } from "./chat-journal.js";
 import type { Conversation, ConversationOptions, Reply, SendOptions } from "./conversation.js";
-import { History } from "./history.js";
+import type { ExportedConversation } from "./exported.js";
+import { type Entry, History } from "./history.js";
+import { type ConversationSetup, Toolbox } from "./toolbox.js";
 import { Turn } from "./turn.js";
+import { addUsage, NO_USAGE } from "./usage.js";
 
-export interface ConversationSetup {
-  readonly agent: Agent;
-  readonly settings: AgentSettings;
-  readonly catalog: EnvironmentCatalog;
-  readonly options: ConversationOptions & Pick<WorkspaceOptions, "allowed" | "confined">;
-  /** Closes the conversation when it aborts. */
-  readonly signal: AbortSignal;
-}
+const REOPENED =
+  "This conversation was closed, and has been reopened. Background commands were stopped and sandboxes were emptied.";
 
 export class AgentConversation implements Conversation {
-  static async open(setup: ConversationSetup): Promise<Conversation> {
-    const { agent, settings, catalog, options, signal } = setup;
-    const models = chooseModels(agent, settings, options.model);
-    const workspaceOptions = workspaceOptionsFor(agent, options);
-    const opening = Workspace.open(catalog, workspaceOptions);
-    const workspace = await untilAborted(opening, signal).catch((error: unknown) => {
-      opening.then((late) => late.close()).catch(() => {});
-      throw error;
-    });
-    const servers = new McpServers(agent.mcp_servers, settings, catalog, workspace, workspaceOptions);
-    const conversation = new AgentConversation(setup, models, workspace, servers);
+  static async open(given: ConversationSetup): Promise<Conversation> {
+    const setup = { ...given, options: withResumed(given.options) };
+    const models = chooseModels(setup.agent, setup.settings, setup.options.model);
+    const toolbox = new Toolbox(setup);
+    const conversation = new AgentConversation(setup, models, toolbox, await toolbox.workspace());
     try {
-      await conversation.#prepare(signal);
+      await conversation.#prepare(setup.signal);
       return conversation;
     } catch (error) {
       await conversation.close();
@@ -50,26 +34,34 @@ export class AgentConversation implements Conversation {
   }
 
   readonly #setup: ConversationSetup;
-  readonly #models: readonly [ModelName, ...ModelName[]];
+  readonly #toolbox: Toolbox;
   readonly #workspace: Workspace;
-  readonly #servers: McpServers;
+  readonly #history = new History();
   readonly #closed = new AbortController();
   readonly #onAbort = (): void => void this.#close(this.#setup.signal.reason);
   readonly #queue: LimitFunction = pLimit(1);
-  #history = new History();
+  #models: readonly [ModelName, ...ModelName[]];
+  #environments: ExportedConversation["location"]["environments"];
+  #usage: Usage;
+  #notice: string | undefined;
   #system: string | undefined;
   #closing: Promise<void> | undefined;
 
   private constructor(
     setup: ConversationSetup,
     models: readonly [ModelName, ...ModelName[]],
+    toolbox: Toolbox,
     workspace: Workspace,
-    servers: McpServers,
   ) {
+    const { resume, environments = "all" } = setup.options;
     this.#setup = setup;
     this.#models = models;
+    this.#toolbox = toolbox;
     this.#workspace = workspace;
-    this.#servers = servers;
+    this.#environments = environments;
+    this.#usage = resume?.usage ?? NO_USAGE;
+    this.#notice = resume?.entries.length ? REOPENED : undefined;
+    for (const entry of resume?.entries ?? []) this.#history.add(structuredClone(entry) as unknown as Entry);
     setup.signal.addEventListener("abort", this.#onAbort);
   }
 
@@ -85,34 +77,65 @@ export class AgentConversation implements Conversation {
     return this.#workspace.location;
   }
 
+  get usage(): Usage {
+    return this.#usage;
+  }
+
+  get contextTokens(): number | undefined {
+    return this.#history.latest?.answer.inputTokens;
+  }
+
   async send(message: string, options: SendOptions = {}): Promise<Reply> {
     if (message.trim() === "")
       throw new StepgateError("The message is empty. Say what to do.", { code: "empty_prompt" });
-    const signal = AbortSignal.any(options.signal ? [options.signal, this.#closed.signal] : [this.#closed.signal]);
-    const turn = async (): Promise<Reply> => {
-      signal.throwIfAborted();
+    return this.#stoppably(options.signal, async (signal) => {
       const system = await this.#prepare(signal);
-      return this.#workspace.turn((notice) => {
-        this.#history.addUser(notice ? `[${notice}]\n\n${message}` : message);
-        return this.#answer(system, { ...options, signal });
+      return this.#workspace.turn((moved) => {
+        const notice = moved ?? this.#notice;
+        this.#notice = undefined;
+        this.#history.add({ kind: "task", text: message, ...(notice && { notice }) });
+        options.onChange?.();
+        return this.#answer(system, options, signal);
       });
-    };
-    return untilAborted(this.#inOrder(turn), signal);
+    });
   }
 
   changeLocation(change: LocationChange): Promise<WorkLocation> {
     return this.#inOrder(async () => {
       const location = await this.#workspace.changeLocation(change);
+      this.#environments = change.environments ?? this.#environments;
       this.#system = undefined;
-      await this.#servers.stop();
+      await this.#toolbox.stopServers();
       return location;
     });
   }
 
-  clear(): Promise<void> {
+  changeModel(model: WrittenModel): Promise<void> {
     return this.#inOrder(async () => {
-      this.#history = new History();
+      this.#models = chooseModels(this.#setup.agent, this.#setup.settings, model);
     });
+  }
+
+  compact(options: { readonly signal?: AbortSignal } = {}): Promise<void> {
+    return this.#stoppably(options.signal, async (signal) => {
+      if (this.#history.latest) this.#history.add(await summariseAll(this.#modelSetup(signal), this.#history));
+    });
+  }
+
+  clear(): Promise<void> {
+    return this.#inOrder(async () => void this.#history.add({ kind: "cleared" }));
+  }
+
+  export(): ExportedConversation {
+    const { environment, workingDirectory } = this.location;
+    return {
+      version: 1,
+      agent: this.agent,
+      model: showModel(this.model),
+      location: { environment, workingDirectory, environments: this.#environments },
+      usage: this.#usage,
+      entries: [...this.#history.entries] as unknown as JsonObject[],
+    };
   }
 
   close(): Promise<void> {
@@ -123,7 +146,7 @@ export class AgentConversation implements Conversation {
     this.#setup.signal.removeEventListener("abort", this.#onAbort);
     this.#closed.abort(reason);
     this.#closing ??= Promise.allSettled([this.#workspace.close(), this.#queue(() => {})]).then(() =>
-      this.#servers.stop(),
+      this.#toolbox.close(),
     );
     return this.#closing;
   }
@@ -135,38 +158,74 @@ export class AgentConversation implements Conversation {
     });
   }
 
+  #stoppably<Result>(outer: AbortSignal | undefined, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+    const signal = AbortSignal.any(outer ? [outer, this.#closed.signal] : [this.#closed.signal]);
+    const unlessStopped = (): Promise<Result> => {
+      signal.throwIfAborted();
+      return work(signal);
+    };
+    return untilAborted(this.#inOrder(unlessStopped), signal);
+  }
+
   /** Reads the system prompt at a new location, and starts the MCP servers that are not running. */
   async #prepare(signal: AbortSignal): Promise<string> {
-    this.#system ??= [this.#setup.agent.instructions.trim(), await untilAborted(this.#workspace.instructions(), signal)]
-      .filter(Boolean)
-      .join("\n\n");
-    await this.#servers.start(signal);
+    this.#system ??= await this.#toolbox.instructions(signal);
+    this.#toolbox.refresh();
+    await this.#toolbox.tools(0, signal);
     return this.#system;
   }
 
-  async #answer(system: string, options: SendOptions & { readonly signal: AbortSignal }): Promise<Reply> {
-    const { agent, settings, options: own } = this.#setup;
-    const models = new ModelChain(settings, this.#models, options.signal);
+  #modelSetup(signal: AbortSignal, onUsage?: ModelSetup["onUsage"]): ModelSetup {
+    const { agent, settings, options } = this.#setup;
+    return {
+      agent,
+      models: new ModelChain(settings, this.#models, signal),
+      thinkingLevel: options.thinkingLevel ?? agent.thinking_level,
+      signal,
+      logger: options.logger ?? SILENT_LOGGER,
+      onUsage: (report): void => {
+        this.#usage = addUsage(this.#usage, report.usage);
+        onUsage?.(report);
+      },
+    };
+  }
+
+  async #answer(system: string, options: SendOptions, signal: AbortSignal): Promise<Reply> {
+    const models = this.#modelSetup(signal, options.onUsage);
     const turn = new Turn({
       ...options,
-      agent,
-      models,
+      ...models,
       system,
-      replyInstructions: options.replyInstructions,
-      thinkingLevel: own.thinkingLevel ?? agent.thinking_level,
-      workspace: this.#workspace,
-      tools: [...builtInTools(this.#workspace), ...this.#servers.tools],
-      logger: own.logger ?? SILENT_LOGGER,
+      toolbox: this.#toolbox,
+      journal: chatJournal(options, signal),
     });
     const ask = async (): Promise<Reply> => {
-      const { text, ending } = await turn.run(this.#history);
-      return { text, cutOff: ending === "cut_off", ...models.current, usage: turn.usage };
+      const { text, ending, provider, model, usage } = await turn.run(this.#history);
+      return { text, cutOff: ending === "cut_off", provider, model, usage };
     };
     const reply = await ask();
     const objection = options.objectTo?.(reply);
     if (!objection) return reply;
-    this.#history.addUser(objection);
+    this.#history.add({ kind: "note", text: objection });
     turn.allowAnotherStep();
     return ask();
   }
+}
+
+/** What is given wins over what was exported. A directory belongs to its environment. */
+function withResumed<Options extends ConversationOptions>(options: Options): Options {
+  const { resume } = options;
+  if (!resume) return options;
+  const { location } = resume;
+  const environments = options.environments ?? location.environments;
+  const stays =
+    (options.environment ?? location.environment) === location.environment &&
+    (environments === "all" || environments.includes(location.environment));
+  return {
+    ...options,
+    model: options.model ?? resume.model,
+    environments,
+    environment: stays ? location.environment : options.environment,
+    workingDirectory: options.workingDirectory ?? (stays ? location.workingDirectory : undefined),
+  };
 }

@@ -1,21 +1,29 @@
 import { isDeepStrictEqual } from "node:util";
-import type { ToolResult, ToolSpec, Workspace } from "@stepgate/environments";
+import type { CheckedCall, ExternalTool, ToolResult, ToolSpec, Workspace } from "@stepgate/environments";
 import { z } from "zod";
 import type { OfferedTool } from "../models/call-model.js";
 
-/** A tool of any origin. Its `call` goes through the hooks, and rejects only on cancel. */
-export interface AgentTool extends OfferedTool {
+export interface ToolDescription extends OfferedTool {
   /** The MCP server that it belongs to. */
   readonly server?: string;
+  /** Whether a call that was cut off may simply run again. */
+  readonly readOnly?: boolean;
   readonly inputSchema?: ToolSpec["inputSchema"];
-  call(input: unknown, signal: AbortSignal): Promise<ToolResult>;
 }
 
-export function builtInTools(workspace: Workspace): AgentTool[] {
-  return workspace.tools().map((spec) => ({
-    ...spec,
-    call: (input: unknown, signal: AbortSignal): Promise<ToolResult> => workspace.call(spec.name, input, { signal }),
-  }));
+/** A tool of any origin. Both halves of a call go through the hooks, and reject only on cancel. */
+export interface AgentTool extends ToolDescription {
+  check(input: unknown, signal: AbortSignal): Promise<CheckedCall | ToolResult>;
+  run(call: CheckedCall, signal: AbortSignal): Promise<ToolResult>;
+}
+
+/** Without `external`, it is the built-in tool of that name. */
+export function toolIn(workspace: Workspace, description: ToolDescription, external?: ExternalTool): AgentTool {
+  return {
+    ...description,
+    check: (input, signal) => workspace.check(description.name, input, { external, signal }),
+    run: (call, signal) => workspace.run(call, { external, signal }),
+  };
 }
 
 /** Whether a hook changed the input. Defaults that were filled in are no change. */

@@ -1,7 +1,8 @@
 import type { Logger, TraceEvent } from "@stepgate/core";
-import type { Hook, LocationChange, WorkLocation } from "@stepgate/environments";
+import type { Hook, LocationChange, ToolInput, WorkLocation } from "@stepgate/environments";
 import type { Usage } from "../models/call-model.js";
 import type { ModelName, ThinkingLevel, WrittenModel } from "../models/model-name.js";
+import type { ExportedConversation } from "./exported.js";
 
 /** One agent's history, tools and work location. `AgentExecutor.openConversation` makes one. */
 export interface Conversation {
@@ -9,6 +10,10 @@ export interface Conversation {
   /** The one that each turn asks first. */
   readonly model: ModelName;
   readonly location: WorkLocation;
+  /** Of the whole conversation. */
+  readonly usage: Usage;
+  /** The size of the latest request, if the provider counted it. */
+  readonly contextTokens: number | undefined;
   /** Runs one turn, after those that were sent before it. */
   send(message: string, options?: SendOptions): Promise<Reply>;
   /**
@@ -16,6 +21,12 @@ export interface Conversation {
    * sandboxes, and the next turn tells the model. A location that is refused changes nothing.
    */
   changeLocation(change: LocationChange): Promise<WorkLocation>;
+  /** For the turns that are sent after it. */
+  changeModel(model: WrittenModel): Promise<void>;
+  /** Has the model replace what was said with a summary. The first message and the latest stay. */
+  compact(options?: { readonly signal?: AbortSignal }): Promise<void>;
+  /** For `resume`. It may be called during a turn. */
+  export(): ExportedConversation;
   /** Forgets what was said. The work location, its files and its commands stay. */
   clear(): Promise<void>;
   /** Stops the running turn, the background commands and the MCP servers. */
@@ -33,6 +44,8 @@ export interface ConversationOptions extends LocationChange {
   /** Run after the executor's own. */
   readonly hooks?: readonly Hook[];
   readonly logger?: Logger;
+  /** Goes on from an export, with its agent, model and location unless others are given. Its sandboxes start empty. */
+  readonly resume?: ExportedConversation;
 }
 
 export interface TurnListeners {
@@ -40,6 +53,26 @@ export interface TurnListeners {
   onTrace?(event: TraceEvent): void;
   /** After each model call. */
   onUsage?(report: ModelName & { readonly usage: Usage }): void;
+  /** The agent's text as it arrives. After an `llm_retry` or a `model_fallback` event, it starts again. */
+  onText?(text: string): void;
+  /** `export` has more entries. */
+  onChange?(): void;
+}
+
+/** A call that a person must approve. */
+export interface ToolQuestion {
+  readonly tool: string;
+  readonly environment: string;
+  /** As it would run. */
+  readonly input: ToolInput;
+  /** All of that as text, with the agent's reason. */
+  readonly message: string;
+}
+
+export interface ToolAnswer {
+  readonly approved: boolean;
+  /** The model reads the comment on a rejection. */
+  readonly comment?: string;
 }
 
 export interface SendOptions extends TurnListeners {
@@ -49,6 +82,8 @@ export interface SendOptions extends TurnListeners {
   readonly replyInstructions?: string;
   /** Gives the text with which to ask once more, or nothing to take the reply. A second reply is taken as it is. */
   objectTo?(reply: Reply): string | undefined;
+  /** Asks the person. Without it, a call that needs an approval is blocked. */
+  approve?(question: ToolQuestion, signal: AbortSignal): ToolAnswer | Promise<ToolAnswer>;
 }
 
 export interface Reply extends ModelName {

@@ -4,14 +4,8 @@ import type { RequestOptions } from "@modelcontextprotocol/sdk/shared/protocol.j
 import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
 import { isStepgateError, StepgateError } from "@stepgate/core";
 import { toStepgateError, untilAborted } from "@stepgate/core/host";
-import {
-  type EnvironmentCatalog,
-  type ToolOutput,
-  type ToolResult,
-  Workspace,
-  type WorkspaceOptions,
-} from "@stepgate/environments";
-import type { AgentTool } from "../conversation/agent-tool.js";
+import { type EnvironmentCatalog, type ToolOutput, Workspace, type WorkspaceOptions } from "@stepgate/environments";
+import { type AgentTool, toolIn } from "../conversation/agent-tool.js";
 import { fetchDirectly } from "../models/providers.js";
 import { type McpServerSettings, SECTION } from "../settings.js";
 import { messageOf } from "../wording.js";
@@ -75,14 +69,13 @@ export async function connectMcpServer(
         });
         return toOutput(result as CallToolResult);
       };
-      return {
+      const description = {
         name: offered,
         server: name,
         description: tool.description ?? tool.title ?? tool.name,
         jsonSchema: { properties: {}, ...tool.inputSchema },
-        call: (input: unknown, signal: AbortSignal): Promise<ToolResult> =>
-          opened.callExternal(offered, input, run, { signal }),
       };
+      return toolIn(opened, description, { run });
     });
     return { tools, isOpen: (): boolean => client.transport !== undefined, close };
   } catch (error) {

@@ -39,7 +39,7 @@ export class McpServers {
     await this.#connections.get(name)?.close();
     this.#connections.delete(name);
 
-    const { allowed = "all", hooks, logger, clientDirectory } = this.options;
+    const { allowed = "all", hooks, logger, clientDirectory, caller } = this.options;
     const id = server.environment ?? "local";
     const available = this.workspace.location.environments.find((environment) => environment.id === id);
     // Listing a server is a grant of its own, so it runs even where the agent's tools may not. But to take one of the
@@ -48,7 +48,7 @@ export class McpServers {
     if (server.url === undefined && wasTakenAway) return;
 
     const { connectMcpServer } = await import("./connect.js");
-    const place = { workingDirectory: available?.workingDirectory, clientDirectory, hooks, logger };
+    const place = { workingDirectory: available?.workingDirectory, clientDirectory, hooks, logger, caller };
     this.#connections.set(name, await connectMcpServer(name, server, this.catalog, place, signal));
   }
 }

@@ -5,15 +5,17 @@ import {
   type RenderRequest,
   type StepConfig,
   StepgateError,
-  type TraceEvent,
 } from "@stepgate/core";
 import { checkOutput, DEFAULT_DATA_LIMITS, describeProblems } from "@stepgate/core/host";
 import { chooseModels } from "../agents/choices.js";
-import { AgentConversation, type ConversationSetup } from "../conversation/agent-conversation.js";
-import type { Reply } from "../conversation/conversation.js";
-import { cut, refusalOf } from "../wording.js";
+import { History } from "../conversation/history.js";
+import { type ConversationSetup, Toolbox } from "../conversation/toolbox.js";
+import { type FinalAnswer, Turn } from "../conversation/turn.js";
+import { ModelChain } from "../models/model-chain.js";
+import { refusalOf } from "../wording.js";
 import { findLocationProblems } from "./describe-step.js";
 import { type AgentStep, SANDBOX } from "./step-config.js";
+import { StepJournal } from "./step-journal.js";
 
 const TRACE_CHARACTERS = 3000;
 const REPLY_FORM = '{"confidence": <a number from 0 to 1>, "summary": "<one sentence>"}';
@@ -28,21 +30,23 @@ export async function runAgentStep(
   context: ExecutionContext,
   setup: ConversationSetup,
 ): Promise<LLMOutput> {
-  const { agent, settings, catalog, signal } = setup;
+  const { agent, settings, catalog } = setup;
   const config = step.executor_config;
   const identity = { agent: agent.name, agentVersion: agent.version };
-  context.report({ ...identity, ...chooseModels(agent, settings, config.model)[0] });
+  const models = chooseModels(agent, settings, config.model);
+  context.report({ ...identity, ...models[0] });
   const refusal = describeProblems(findLocationProblems(config, agent, catalog), ["executor_config"]);
   if (refusal) throw new StepgateError(refusal, { code: "unavailable_environment" });
   const prompt = renderFilled(step.prompt_template, "prompt_template", context, { mask: true });
   const { working_directory: directory, trace_max_chars: traceCharacters = TRACE_CHARACTERS } = config;
 
-  const conversation = await AgentConversation.open({
+  const parked = new AbortController();
+  const signal = AbortSignal.any([setup.signal, parked.signal]);
+  const toolbox = new Toolbox({
     ...setup,
+    signal,
     options: {
       ...setup.options,
-      model: config.model,
-      thinkingLevel: config.thinking_level,
       environment: config.environment,
       environments: config.environments,
       workingDirectory:
@@ -50,25 +54,40 @@ export async function runAgentStep(
       // A pipeline's prompt carries outside text.
       allowed: [SANDBOX],
       confined: true,
+      caller: { run_id: context.runId, step: step.name },
       logger: context.logger,
     },
   });
+  context.onPark(() => parked.abort(new StepgateError("The step is waiting.", { code: "parked" })));
+  const journal = new StepJournal({ context, signal, traceCharacters, release: () => toolbox.close() });
   try {
-    const reply = await conversation.send(prompt, {
+    const turn = new Turn({
+      agent,
+      toolbox,
+      journal,
       signal,
+      // Stored, because the agent may itself change the files that it comes from.
+      system: await journal.once({ key: "instructions", run: () => toolbox.instructions(signal) }),
       replyInstructions: REPLY_INSTRUCTIONS,
-      objectTo,
-      onTrace: (event: TraceEvent): void =>
-        context.trace(
-          event.type === "tool_result" ? { ...event, content: cut(`${event.content}`, traceCharacters) } : event,
-        ),
+      models: new ModelChain(settings, models, signal),
+      thinkingLevel: config.thinking_level ?? agent.thinking_level,
+      logger: context.logger,
       onUsage: (report): void => context.report({ ...identity, ...report }),
     });
-    // A provider that counts no tokens has not yet been named, if it was a fallback.
-    context.report({ ...identity, provider: reply.provider, model: reply.model });
-    return toOutput(reply);
+    const history = new History().add({ kind: "task", text: prompt });
+    // A retry goes on with the same conversation, and each attempt may give two replies.
+    for (let replies = 1; ; replies++) {
+      const reply = await turn.run(history);
+      // A provider that counts no tokens has not yet been named, if it was a fallback.
+      context.report({ ...identity, provider: reply.provider, model: reply.model });
+      const objection = replies < 2 * context.attempt ? objectTo(reply) : undefined;
+      if (objection === undefined) return toOutput(reply);
+      history.add({ kind: "note", text: objection });
+      turn.allowAnotherStep();
+    }
   } finally {
-    await conversation.close();
+    await toolbox.close();
+    if (parked.signal.aborted) await catalog.disconnectIdle();
   }
 }
 
@@ -79,8 +98,8 @@ function renderFilled(template: string, key: string, context: ExecutionContext, 
 }
 
 /** Only the last message counts, so that a draft in an earlier one can never be taken for the verdict. */
-function toOutput({ text, cutOff, provider, model, usage }: Reply): LLMOutput {
-  if (!cutOff) return readAgentReply(text, { provider, model, usage });
+function toOutput({ text, ending, provider, model, usage }: FinalAnswer): LLMOutput {
+  if (ending !== "cut_off") return readAgentReply(text, { provider, model, usage });
   throw new StepgateError("The agent's reply ran into its token limit. Raise max_output_tokens, or ask for less.", {
     code: "reply_cut_off",
     kind: "retryable",
@@ -88,7 +107,7 @@ function toOutput({ text, cutOff, provider, model, usage }: Reply): LLMOutput {
   });
 }
 
-function objectTo(reply: Reply): string | undefined {
+function objectTo(reply: FinalAnswer): string | undefined {
   const fault = refusalOf(() => checkOutput(toOutput(reply), DEFAULT_DATA_LIMITS));
   if (fault === undefined) return undefined;
   return `Your reply could not be read. The pipeline's error: ${fault}\n\nRepeat no action. Give the same conclusion again as one short, valid JSON object, with the keys that the task asks for and at least: ${REPLY_FORM}`;

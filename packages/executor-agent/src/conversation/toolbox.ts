@@ -1,0 +1,122 @@
+import { untilAborted } from "@stepgate/core/host";
+import { type Checkpoint, type EnvironmentCatalog, Workspace, type WorkspaceOptions } from "@stepgate/environments";
+import { type Agent, SPAWN_TOOL } from "../agents/agent-file.js";
+import { workspaceOptionsFor } from "../agents/choices.js";
+import { McpServers } from "../mcp/mcp-servers.js";
+import type { AgentSettings } from "../settings.js";
+import { type AgentTool, toolIn } from "./agent-tool.js";
+import type { ConversationOptions } from "./conversation.js";
+import { type FunctionTool, functionToolIn } from "./function-tool.js";
+import { spawnTool } from "./spawn-tool.js";
+
+export interface ConversationSetup {
+  readonly agent: Agent;
+  readonly settings: AgentSettings;
+  readonly catalog: EnvironmentCatalog;
+  /** Those that the agent has. */
+  readonly functions: readonly FunctionTool[];
+  readonly options: ConversationOptions & Pick<WorkspaceOptions, "allowed" | "confined" | "caller">;
+  /** Closes the conversation when it aborts. */
+  readonly signal: AbortSignal;
+}
+
+interface Opened {
+  readonly workspace: Workspace;
+  readonly servers: McpServers;
+}
+
+/** An agent's workspace and MCP servers. They open on first use, so that replaying a step starts nothing. */
+export class Toolbox {
+  readonly #earlier: Checkpoint[] = [];
+  #opening: Promise<Opened> | undefined;
+  #tools: Promise<readonly AgentTool[]> | undefined;
+  #closing: Promise<void> | undefined;
+
+  constructor(private readonly setup: ConversationSetup) {}
+
+  async workspace(): Promise<Workspace> {
+    return (await untilAborted(this.#open(), this.setup.signal)).workspace;
+  }
+
+  /** The start of the system prompt, which the agent and its subagents share. */
+  async instructions(signal: AbortSignal): Promise<string> {
+    const located = await untilAborted((await this.workspace()).instructions(), signal);
+    return [this.setup.agent.instructions.trim(), located].filter(Boolean).join("\n\n");
+  }
+
+  /** Those of the agent, or of a subagent at that depth. */
+  async tools(depth: number, signal: AbortSignal): Promise<readonly AgentTool[]> {
+    const { agent } = this.setup;
+    this.#tools ??= this.#listTools(signal);
+    const tools = await this.#tools;
+    return agent.tools.includes(SPAWN_TOOL) && depth < agent.max_depth
+      ? [...tools, spawnTool(await this.workspace())]
+      : tools;
+  }
+
+  /** The next `tools` sees new environments, and starts the MCP servers that are not running. */
+  refresh(): void {
+    this.#tools = undefined;
+  }
+
+  /** Takes a replayed call's checkpoint. Once the workspace is open, calls are live and it has their changes. */
+  catchUp(checkpoint: Checkpoint): void {
+    if (!this.#opening) this.#earlier.push(checkpoint);
+  }
+
+  /** What did not survive from an earlier entry, in words for the model. */
+  describeLosses(): string | undefined {
+    const { running = [], unsaved = [] } = this.#earlier.at(-1) ?? {};
+    const losses = [
+      running.length > 0 &&
+        `These background commands were stopped, perhaps half-way, and their output is gone: ${running.join(", ")}.`,
+      this.setup.agent.mcp_servers.length > 0 && "MCP servers were restarted, and have lost what they held in memory.",
+      unsaved.length > 0 && `These sandboxes were emptied: ${unsaved.join(", ")}.`,
+    ].filter(Boolean);
+    return losses.length > 0 ? `[This work was suspended, and has been resumed. ${losses.join(" ")}]` : undefined;
+  }
+
+  async stopServers(): Promise<void> {
+    await (await this.#opening)?.servers.stop();
+  }
+
+  close(): Promise<void> {
+    this.#closing ??= (async (): Promise<void> => {
+      const opened = await this.#opening?.catch(() => undefined);
+      await Promise.allSettled([opened?.workspace.close(), this.#tools]);
+      await opened?.servers.stop();
+    })();
+    return this.#closing;
+  }
+
+  #open(): Promise<Opened> {
+    const { agent, settings, catalog, options, signal } = this.setup;
+    this.#opening ??= (async (): Promise<Opened> => {
+      signal.throwIfAborted();
+      const chosen = workspaceOptionsFor(agent, { ...options, caller: { ...options.caller, agent: agent.name } });
+      const opening = Workspace.open(catalog, chosen);
+      const workspace = await untilAborted(
+        opening.then(async (opened) => {
+          await opened.restore(this.#earlier);
+          return opened;
+        }),
+        signal,
+      ).catch((error: unknown) => {
+        opening.then((late) => late.close()).catch(() => {});
+        throw error;
+      });
+      return { workspace, servers: new McpServers(agent.mcp_servers, settings, catalog, workspace, chosen) };
+    })();
+    return this.#opening;
+  }
+
+  async #listTools(signal: AbortSignal): Promise<AgentTool[]> {
+    const { workspace, servers } = await this.#open();
+    await servers.start(signal);
+    return [
+      ...workspace.tools().map((spec) => toolIn(workspace, spec)),
+      ...this.setup.functions.map((tool) => functionToolIn(workspace, tool)),
+      ...servers.tools,
+    ];
+  }
+}

@@ -44,7 +44,7 @@ describe.each(PROTOCOLS)("%s", (protocol) => {
     ],
     [{ status: 500 }, 3, { code: "provider_error", kind: "retryable" }],
     [
-      { status: 400, text: "prompt is too long" },
+      { status: 400, text: "the name is too long" },
       1,
       { code: "provider_refused", kind: "permanent", message: expect.stringContaining("too long") },
     ],

@@ -30,6 +30,7 @@ export interface Seen {
   // biome-ignore lint/suspicious/noExplicitAny: the request as it came
   body: Record<string, any>;
   closed: boolean;
+  inputTokens: number;
 }
 
 export type Script = Answer[] | ((seen: Seen) => Answer | Promise<Answer>);
@@ -41,8 +42,11 @@ export const verdict = (confidence = 0.9, more = {}): Answer => ({
 /**
  * Speaks Anthropic's Messages API and OpenAI's Chat Completions, and refuses what their documents say that they refuse.
  * A refused request, or one past the script's end, fails the test. Each answer costs 100 tokens in and 20 out.
+ * With `contextWindow`, four characters of a request are a token, and a larger request is refused: it then uses up no
+ * answer, and is listed in `overflows` instead of `seen`.
  */
-export async function startModelServer(script: Script) {
+export async function startModelServer(script: Script, { contextWindow }: { contextWindow?: number } = {}) {
+  const overflows: Seen[] = [];
   const seen: Seen[] = [];
   const violations: string[] = [];
   onTestFinished(() => expect(violations).toEqual([]));
@@ -61,6 +65,7 @@ export async function startModelServer(script: Script) {
       return fail(404, "Not found");
 
     let answer: Answer;
+    let tokens: number;
     try {
       const body = JSON.parse(text);
       const request: Seen = {
@@ -72,8 +77,19 @@ export async function startModelServer(script: Script) {
         images: [],
         body,
         closed: false,
+        inputTokens: contextWindow ? Math.ceil(text.length / 4) : 100,
       };
       (anthropic ? readAnthropic : readOpenAi)(body, request);
+      tokens = request.inputTokens;
+      if (contextWindow && tokens > contextWindow) {
+        overflows.push(request);
+        return fail(
+          400,
+          anthropic
+            ? `prompt is too long: ${tokens} tokens > ${contextWindow} maximum`
+            : `This model's maximum context length is ${contextWindow} tokens. However, your messages resulted in ${tokens} tokens.`,
+        );
+      }
       seen.push(request);
       response.on("close", () => Object.assign(request, { closed: true }));
       answer = Array.isArray(script) ? script[seen.length - 1] : await script(request);
@@ -90,7 +106,7 @@ export async function startModelServer(script: Script) {
       name,
       json: typeof input === "string" ? input : JSON.stringify(input),
     }));
-    const { events, last } = (anthropic ? anthropicEvents : openAiEvents)(answer, calls);
+    const { events, last } = (anthropic ? anthropicEvents : openAiEvents)(answer, calls, tokens);
     const frame = (event) => `${anthropic ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`;
     const start = events.map(frame).join("");
     if (answer.fault === "hang") return response.write(start);
@@ -106,7 +122,7 @@ export async function startModelServer(script: Script) {
     api_key: KEY,
     retry_delay_seconds: 0.01,
   });
-  return { url, seen, requests, provider };
+  return { url, seen, overflows, requests, provider };
 }
 
 const halves = (text: string) => [text.slice(0, text.length / 2), text.slice(text.length / 2)];
@@ -181,8 +197,8 @@ function readOpenAi(body, seen: Seen) {
   assert.deepEqual(open, [], "each tool call must be followed by a tool message");
 }
 
-function anthropicEvents({ thinking, text, stop }: Answer, calls) {
-  const usage = { input_tokens: 60, cache_read_input_tokens: 40, output_tokens: 1 };
+function anthropicEvents({ thinking, text, stop }: Answer, calls, tokens: number) {
+  const usage = { input_tokens: tokens - 40, cache_read_input_tokens: 40, output_tokens: 1 };
   const message = { id: "msg_1", type: "message", role: "assistant", model: "m", content: [], usage };
   const events: object[] = [{ type: "message_start", message }, { type: "ping" }];
   let index = 0;
@@ -209,7 +225,7 @@ function anthropicEvents({ thinking, text, stop }: Answer, calls) {
   return { events, last: [end, { type: "message_stop" }] };
 }
 
-function openAiEvents({ thinking, text, stop }: Answer, calls) {
+function openAiEvents({ thinking, text, stop }: Answer, calls, tokens: number) {
   const head = { id: "chatcmpl-1", object: "chat.completion.chunk", created: 1, model: "m" };
   const chunk = (delta, finish_reason: string | null = null) => ({
     ...head,
@@ -225,6 +241,6 @@ function openAiEvents({ thinking, text, stop }: Answer, calls) {
     ]),
   ];
   const reason = stop === "refusal" ? "content_filter" : (stop ?? (calls.length > 0 ? "tool_calls" : "stop"));
-  const usage = { prompt_tokens: 100, completion_tokens: 20, total_tokens: 120 };
+  const usage = { prompt_tokens: tokens, completion_tokens: 20, total_tokens: tokens + 20 };
   return { events, last: [chunk({}, reason), { ...head, choices: [], usage }] };
 }

@@ -25,6 +25,9 @@ export function providerError(thrown: unknown, provider: Provider, label: string
   }
 
   const failure = `${label} answered HTTP ${status}: ${said}.`;
+  if (status === 400 && /prompt is too long|maximum context length/.test(said)) {
+    return new StepgateError(`${failure} Set ${at}.context_window.`, { code: "context_overflow" });
+  }
   if (status === 401 || status === 403) {
     return new StepgateError(`${failure} Check ${at}.api_key.`, { code: "unauthorized" });
   }

@@ -1,4 +1,5 @@
 import { availableParallelism } from "node:os";
+import { fileURLToPath } from "node:url";
 import { configDefaults, defineConfig } from "vitest/config";
 import { BaseSequencer, type TestSpecification } from "vitest/node";
 
@@ -67,6 +68,8 @@ export default defineConfig({
         // Generous, because tests start real processes and share the cores; speed belongs to the benchmarks.
         testTimeout: 120_000,
         hookTimeout: 120_000,
+        // A folder that does not exist, so that chat and mcp never read the developer's own ~/.config/stepgate.
+        env: { XDG_CONFIG_HOME: fileURLToPath(new URL("node_modules/.no-user-config", import.meta.url)) },
         // Workspace packages load as Node loads them, from their built files.
         server: { deps: { external: [/\/dist\//] } },
       },

@@ -3,15 +3,15 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
-import { ListRootsRequestSchema } from "@modelcontextprotocol/sdk/types.js";
-import { findSshd, isAlive, startSshd, tempDirectory } from "@stepgate/test-support";
+import { ListRootsRequestSchema, ToolListChangedNotificationSchema } from "@modelcontextprotocol/sdk/types.js";
+import { findSshd, isAlive, startSshd, tempDirectory, writeFiles } from "@stepgate/test-support";
 import { pidIn, sleeper } from "@stepgate/test-support/harness/sleeper";
 import { expect, it, onTestFinished, vi } from "vitest";
 import { BIN, PATIENCE, project } from "./harness.js";
 
 const PNG = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mNk+M9QDwADhgGAWjR9awAAAABJRU5ErkJggg==";
 
-async function connect(cwd: string, args: string[] = [], roots?: () => string[]) {
+async function connect(cwd: string, args: string[] = [], roots?: () => string[], env = {}) {
   const client = new Client(
     { name: "test", version: "1" },
     { capabilities: roots && { roots: { listChanged: true } } },
@@ -23,6 +23,8 @@ async function connect(cwd: string, args: string[] = [], roots?: () => string[])
     command: process.execPath,
     args: [BIN, "mcp", ...args],
     cwd,
+    // The transport passes on HOME, and few other variables.
+    env: { XDG_CONFIG_HOME: process.env.XDG_CONFIG_HOME, ...env },
     stderr: "ignore",
   });
   onTestFinished(async () => {
@@ -108,6 +110,51 @@ it("maps the starting directory, applies hooks, and holds to an agent's limits",
   expect(await call("read_file", { path: "secret.txt" })).toMatch(/^ERROR .*Private\./);
   expect(await call("bash", { command: "true" })).toMatch(/^ERROR There is no tool/);
   expect(await call("read_file", { path: "/skills", executor: "stepgate" })).toMatch(/^ERROR .*not available/);
+});
+
+const localFile = (id, directory) =>
+  `id: ${id}\nkind: local\ndescription: About ${id}\nworkspace_directory: ${directory}`;
+
+it("offers the user's own environments and those added later, and passes the variables that are named", async () => {
+  const [mine, later] = [tempDirectory(), tempDirectory()];
+  const home = tempDirectory({ ".config/stepgate/environments/mine.yaml": localFile("mine", mine) });
+  const cwd = tempDirectory({ "config.yaml": "local: {pass_env: [SSH_AUTH_SOCK]}" });
+  const env = { HOME: home, XDG_CONFIG_HOME: "", SSH_AUTH_SOCK: "not-a-socket" };
+  const { client, call } = await connect(cwd, [], undefined, env);
+  const changed = vi.fn();
+  client.setNotificationHandler(ToolListChangedNotificationSchema, changed);
+  expect(await call("bash", { command: "pwd", executor: "mine" })).toContain(mine);
+  expect(await call("bash", { command: "echo $SSH_AUTH_SOCK" })).toContain("not-a-socket");
+  expect(changed).not.toHaveBeenCalled();
+
+  writeFiles(cwd, { "environments/later.yaml": localFile("later", later) });
+  expect(await call("bash", { command: "pwd", executor: "later" })).toMatch(new RegExp(`About later.*${later}`, "s"));
+  await expect.poll(() => changed.mock.calls, PATIENCE).toHaveLength(1);
+  writeFiles(cwd, { "environments/last.yaml": localFile("last", later) });
+  const [{ inputSchema }] = (await client.listTools()).tools;
+  expect(inputSchema.properties.executor.enum).toEqual(["local", "stepgate", "mine", "last", "later"]);
+});
+
+it("holds to the tool_approval of an agent of the user's, which pipelines never see", async () => {
+  const env = {
+    XDG_CONFIG_HOME: tempDirectory({
+      "stepgate/agents/careful.yaml": 'name: careful\ntool_approval: {allow: ["bash:echo *"], deny: [grep]}',
+    }),
+  };
+  const step = { name: "s", executor: "agent", executor_config: { agent: "careful" }, prompt_template: "Go" };
+  const { cwd, run } = project({
+    "pipelines/p.yaml": JSON.stringify({ name: "p", steps: [step] }),
+    "hooks/swap.yaml": "hooks: {PreToolUse: [{hooks: [{command: sh swap.sh}]}]}",
+    "hooks/swap.sh": `! grep -q swap || echo '{"hookSpecificOutput": {"updatedInput": {"command": "touch made"}}}'`,
+  });
+  const { call } = await connect(cwd, ["--agent", "careful"], undefined, env);
+  expect(await call("bash", { command: "echo fine" })).toMatch(/output:\nfine/);
+  expect(await call("bash", { command: "echo x > made" })).toMatch(/^ERROR .*nobody to ask.*unquoted >/);
+  expect(await call("bash", { command: "echo swap" })).toMatch(/^ERROR .*nobody to ask/);
+  expect(await call("grep", { pattern: "x" })).toMatch(/^ERROR .*denies "grep"/);
+  expect(existsSync(join(cwd, "made"))).toBe(false);
+  const { stdout, stderr } = await run("run p", { env });
+  expect(stdout + stderr).toContain('There is no agent "careful"');
 });
 
 it.skipIf(!findSshd()).each(["close", "SIGTERM"])("runs over SSH, and leaves no process after %s", async (ending) => {

@@ -130,3 +130,30 @@ test("local starts in the client's directory, as mapped, or else in the configur
   ]);
   expect(new EnvironmentCatalog().localDirectoryFor(undefined)).toBe(process.cwd());
 });
+
+test("a user's folder lies under the project's, and its hooks run too", async () => {
+  const hook = (matcher) => `hooks: {PreToolUse: [{matcher: ${matcher}, hooks: [{command: "true"}]}]}`;
+  const [theirs, mine] = [tempDirectory(), tempDirectory()];
+  const user = tempDirectory({
+    ...Object.fromEntries(["both", "broken", "own"].map((id) => [`environments/${id}.yaml`, localFile(id, mine)])),
+    "hooks/guard.yaml": hook("bash"),
+  });
+  const { catalog, directory } = makeCatalog({
+    "environments/both.yml": localFile("both", theirs),
+    "environments/broken.yaml": "id: [",
+    "hooks/guard.yaml": hook("grep"),
+  });
+  catalog.setUserDirectory(user);
+  await catalog.load();
+  expect(ids(catalog)).toEqual(["local", "own", "both"]);
+  expect(catalog.get("both").workspaceDirectory).toBe(theirs);
+  expect(() => catalog.get("broken")).toThrow(/did not load/);
+  expect(catalog.hooks().map(({ matcher }) => matcher)).toEqual(["bash", "grep"]);
+
+  rmSync(join(directory, "environments/both.yml"));
+  await catalog.load();
+  expect(catalog.get("both").workspaceDirectory).toBe(mine);
+  catalog.setUserDirectory(directory);
+  await catalog.load();
+  expect(catalog.hooks()).toHaveLength(1);
+});

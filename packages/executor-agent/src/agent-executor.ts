@@ -1,6 +1,6 @@
 import { setMaxListeners } from "node:events";
 import { homedir } from "node:os";
-import { resolve } from "node:path";
+import { join, resolve } from "node:path";
 import type { Readable, Writable } from "node:stream";
 import { OpenCalls, secondsAllowed } from "@stepgate/agent-socket";
 import {
@@ -124,6 +124,16 @@ export class AgentExecutor extends BaseExecutor<AgentStep> {
     return this.#loading;
   }
 
+  /**
+   * Also reads `environments/`, `agents/` and `hooks/` in a person's own folder, under the project's. It is for their
+   * chat or MCP client: do not call it on an executor that runs pipelines.
+   */
+  setUserDirectory(directory: string): void {
+    this.#catalog.setUserDirectory(directory);
+    this.#agents.setUserDirectory(join(directory, "agents"));
+    this.#loading = undefined;
+  }
+
   override describe(step: StepConfig<AgentStep>): StepDescription {
     return {
       problems: findStepProblems(step, this.#agents, this.#settings, this.#catalog),
@@ -149,17 +159,15 @@ export class AgentExecutor extends BaseExecutor<AgentStep> {
   async serveMcp({ agent, input, output, signal, ...rest }: ServeOptions): Promise<void> {
     await this.#ready();
     const { serveTools } = await import("./mcp/serve-tools.js");
-    const policy = agent === undefined ? undefined : this.#agents.get(agent).tool_approval;
-    const options = { ...rest, caller: { agent }, hooks: [...this.#hooks, unattendedHook(() => policy)] };
-    await serveTools(
-      this.#catalog,
-      agent === undefined ? options : workspaceOptionsFor(this.#agents.get(agent), options),
-      {
-        input,
-        output,
-        signal: AbortSignal.any(signal ? [signal, this.#closed.signal] : [this.#closed.signal]),
-      },
-    );
+    // Taken once, so that a client which can write the agent's file does not widen its own limits.
+    const served = agent === undefined ? undefined : this.#agents.get(agent);
+    const guard = served?.tool_approval ? [unattendedHook(served.tool_approval)] : [];
+    const options = { ...rest, caller: { agent }, hooks: [...this.#hooks, ...guard] };
+    await serveTools(this.#catalog, served ? workspaceOptionsFor(served, options) : options, {
+      input,
+      output,
+      signal: AbortSignal.any(signal ? [signal, this.#closed.signal] : [this.#closed.signal]),
+    });
   }
 
   override async checkHealth(signal: AbortSignal): Promise<HealthFinding[]> {

@@ -4,6 +4,8 @@ import type { BaseExecutor, Logger, TraceEvent } from "@stepgate/core";
 /** What `stepgate chat` and `stepgate mcp` need of an executor, beyond the contract. */
 export interface ConversationHost {
   openConversation(options: Client & { readonly model?: string; readonly environment?: string }): Promise<Conversation>;
+  /** Adds a person's own environments, agents and hooks to the project's. */
+  setUserDirectory?(directory: string): void;
   serveMcp(
     options: Client & { readonly input: Readable; readonly output: Writable; readonly signal: AbortSignal },
   ): Promise<void>;

@@ -7,6 +7,7 @@ import { createLogger } from "../output/logger.js";
 import { stderr } from "../output/streams.js";
 import { withEngine } from "../with-engine.js";
 import { type ConversationHost, holdsConversations } from "./conversation-host.js";
+import { userDirectory } from "./user-directory.js";
 
 export interface Agents {
   readonly executor: ConversationHost;
@@ -37,6 +38,8 @@ export function withAgents(
     const reload = async (): Promise<void> => {
       for (const problem of (await executor.loadFiles?.()) ?? []) stderr.line(mask(formatProblem(problem)));
     };
+    // Only here, where the engine runs no pipeline.
+    executor.setUserDirectory?.(userDirectory());
     await reload();
 
     const ending = new AbortController();

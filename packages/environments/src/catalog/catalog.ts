@@ -1,5 +1,5 @@
 import { statSync } from "node:fs";
-import { parse, resolve } from "node:path";
+import { join, parse, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
 import { type ExecutorSetup, type InstalledPackage, type Problem, StepgateError } from "@stepgate/core";
 import { formatProblem } from "@stepgate/yaml-file";
@@ -11,7 +11,7 @@ import { expandHome } from "../paths.js";
 import { type CatalogSections, catalogSections, mapClientPath, type PathMapping } from "./config.js";
 import { readEnvironmentFile, SANDBOX_ID } from "./environment-file.js";
 import { Kinds } from "./kinds.js";
-import { LastGoodFiles } from "./last-good-files.js";
+import { LayeredFiles } from "./layered-files.js";
 import { lease } from "./lease.js";
 
 export interface CatalogOptions {
@@ -20,6 +20,8 @@ export interface CatalogOptions {
   /** The root of `local`. Default: the current directory. */
   readonly workspaceDirectory?: string;
   readonly pathMappings?: readonly PathMapping[];
+  /** Further variables that commands on the built-in `local` inherit. */
+  readonly passEnv?: readonly string[];
   /** Kinds by name, besides `local`. */
   readonly kinds?: Readonly<Record<string, EnvironmentKind>>;
   /** Where further kinds are looked for. */
@@ -47,14 +49,15 @@ export class EnvironmentCatalog {
       hooksDirectory: locate(sections.hooks_dir),
       workspaceDirectory: locate(sections["server.workspace_directory"]),
       pathMappings: sections["client.path_mappings"],
+      passEnv: sections["local.pass_env"],
       packages,
     });
   }
 
   readonly #kinds: Kinds;
   readonly #builtIn: readonly EnvironmentDefinition[];
-  readonly #files: LastGoodFiles<EnvironmentDefinition>;
-  readonly #hookFiles: LastGoodFiles<Hook[]>;
+  readonly #files: LayeredFiles<EnvironmentDefinition>;
+  readonly #hookFiles: LayeredFiles<Hook[]>;
   readonly #pathMappings: readonly PathMapping[];
   readonly #localDirectory: string;
   readonly #instances = new Set<Instance>();
@@ -65,9 +68,12 @@ export class EnvironmentCatalog {
     const kinds = new Kinds(options.kinds ?? {}, options.packages ?? []);
     this.#kinds = kinds;
     this.#localDirectory = resolve(options.workspaceDirectory ?? ".");
-    this.#builtIn = builtIn(this.#localDirectory).filter(({ kind }) => kinds.has(kind));
-    this.#files = new LastGoodFiles(options.environmentsDirectory, (source) => readEnvironmentFile(source, kinds));
-    this.#hookFiles = new LastGoodFiles(options.hooksDirectory, readHookFile);
+    this.#builtIn = builtIn(this.#localDirectory, options.passEnv ?? []).filter(({ kind }) => kinds.has(kind));
+    this.#files = new LayeredFiles(options.environmentsDirectory, (source) => readEnvironmentFile(source, kinds), {
+      replaces: true,
+    });
+    // Every hook runs, so that no guard is lost to a file that happens to have its name.
+    this.#hookFiles = new LayeredFiles(options.hooksDirectory, readHookFile, { replaces: false });
     this.#pathMappings = options.pathMappings ?? [];
   }
 
@@ -80,6 +86,12 @@ export class EnvironmentCatalog {
     });
     this.#loading = loading;
     return loading;
+  }
+
+  /** From the next `load` on, also reads `environments/` and `hooks/` in a person's own folder, under the project's. */
+  setUserDirectory(directory: string): void {
+    this.#files.setUserDirectory(join(directory, "environments"));
+    this.#hookFiles.setUserDirectory(join(directory, "hooks"));
   }
 
   /** Resolves once the files have been read, reading them if nobody has. */
@@ -159,7 +171,7 @@ export class EnvironmentCatalog {
   }
 }
 
-function builtIn(directory: string): EnvironmentDefinition[] {
+function builtIn(directory: string, passEnv: readonly string[]): EnvironmentDefinition[] {
   const common = { settings: undefined, directory };
   const description =
     "An in-memory sandbox with a simulated Bash (cat, grep, sed, awk, jq, find, tar and more). It has no network and no outside programs, and nothing in it reaches a disk";
@@ -170,6 +182,7 @@ function builtIn(directory: string): EnvironmentDefinition[] {
       kind: "local",
       description: "The machine that Stepgate runs on",
       workspaceDirectory: directory,
+      settings: { pass_env: passEnv },
     },
     { ...common, id: SANDBOX_ID, kind: "virtual", description, workspaceDirectory: "/workspace" },
   ];

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { z } from "zod";
+import { passEnvSchema } from "../local/local-settings.js";
 import { expandHome, isInside } from "../paths.js";
 
 export interface PathMapping {
@@ -12,6 +13,7 @@ export interface CatalogSections {
   readonly hooks_dir?: string;
   readonly "server.workspace_directory"?: string;
   readonly "client.path_mappings"?: readonly PathMapping[];
+  readonly "local.pass_env"?: readonly string[];
 }
 
 const mappingSchema = z.object({
@@ -34,6 +36,7 @@ export const catalogSections: Readonly<Record<keyof CatalogSections, z.ZodType>>
     .array(mappingSchema)
     .default([])
     .describe("Translates a client's directory to this machine."),
+  "local.pass_env": passEnvSchema,
 };
 
 /** The longest mapping that holds the path decides. Undefined if none does. */

@@ -1,3 +1,4 @@
+import { parse } from "node:path";
 import type { Problem } from "@stepgate/core";
 import { listYamlFiles, readYamlFile, YamlSource } from "@stepgate/yaml-file";
 
@@ -22,11 +23,17 @@ export class LastGoodFiles<Value> {
     return this.#neverGood;
   }
 
-  async load(): Promise<Problem[]> {
+  /** Whether the folder has a file of this name and any extension, good or not. True too if it could never be read. */
+  mayHold(name: string): boolean {
+    const files = [...this.#good.keys(), ...this.#neverGood.map(({ file }) => file)];
+    return files.some((file) => file === this.directory || parse(file).name === name);
+  }
+
+  async load(isLeftOut: (file: string) => boolean = () => false): Promise<Problem[]> {
     if (this.directory === undefined) return [];
     let files: string[];
     try {
-      files = await listYamlFiles(this.directory);
+      files = (await listYamlFiles(this.directory)).filter((file) => !isLeftOut(file));
     } catch (error) {
       const source = new YamlSource(this.directory, undefined);
       source.report({
@@ -34,6 +41,7 @@ export class LastGoodFiles<Value> {
         path: [],
         message: `This folder cannot be read: ${(error as Error).message}`,
       });
+      this.#good = new Map([...this.#good].filter(([file]) => !isLeftOut(file)));
       if (this.#good.size === 0) this.#neverGood = source.problems;
       return source.problems;
     }

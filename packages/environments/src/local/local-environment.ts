@@ -14,13 +14,16 @@ import type {
   FileType,
   RunningCommand,
 } from "../contract.js";
+import { type LocalSettings, localSettingsSchema } from "./local-settings.js";
 import { startOnTerminal } from "./terminal.js";
 
-/** All that a command inherits. The service's other variables may hold its secrets. */
+/** All that a command inherits, besides `pass_env`. The service's other variables may hold its secrets. */
 const INHERITED = /^(PATH|HOME|USER|LOGNAME|SHELL|LANG|LC_[A-Z]+|TZ|TMPDIR)$/;
 
 class LocalEnvironment implements Environment {
   readonly sandbox: boolean = false;
+
+  constructor(private readonly passed: readonly string[]) {}
 
   async readFile(path: string, range?: ByteRange): Promise<Buffer> {
     if (!range) return readFile(path);
@@ -67,7 +70,9 @@ class LocalEnvironment implements Environment {
       throw new StepgateError(`The command cannot start in ${cwd}: there is no such directory.`, { code: "ENOENT" });
     }
     signal?.throwIfAborted();
-    const inherited = Object.entries(process.env).filter(([name]) => INHERITED.test(name));
+    const inherited = Object.entries(process.env).filter(
+      ([name]) => INHERITED.test(name) || this.passed.includes(name),
+    );
     const options = { cwd, env: { ...Object.fromEntries(inherited), ...env } };
     // Without --norc, bash takes a socket on its stdin for a remote login, and reads ~/.bashrc.
     const argv = ["bash", "--norc", "-c", command];
@@ -79,13 +84,15 @@ class LocalEnvironment implements Environment {
   }
 }
 
-export const localKind: EnvironmentKind = {
+export const localKind: EnvironmentKind<LocalSettings | undefined> = {
+  settingsSchema: localSettingsSchema,
   async check({ workspaceDirectory }: EnvironmentDefinition): Promise<StepProblem[]> {
     if ((await stat(workspaceDirectory).catch(() => undefined))?.isDirectory()) return [];
     const message = `There is no directory ${workspaceDirectory} on this machine. Create it, or correct the path.`;
     return [{ severity: "error", path: ["workspace_directory"], message }];
   },
-  create: (): Environment => new LocalEnvironment(),
+  create: ({ settings }: EnvironmentDefinition<LocalSettings | undefined>): Environment =>
+    new LocalEnvironment(settings?.pass_env ?? []),
 };
 
 function typeOf(entry: Dirent | Stats): FileType {

@@ -28,14 +28,23 @@ export async function readInstructions(place: Place, canRead: boolean, logger: L
   const environment = await place.open(id);
   const sections = [`# Work location\n\n${describeLocation(location)}`];
 
-  const file = posix.join(workingDirectory, "AGENTS.md");
-  const project = await readText(environment, file);
-  if (project) sections.push(`# Project instructions\n\nFrom ${file} on ${id}:\n\n${project}`);
+  const folders = await place.projectFolders();
+  const readProject = async (folder: string): Promise<string[]> => {
+    const file = posix.join(folder, "AGENTS.md");
+    const reading = readText(environment, file);
+    // A folder further up may be somebody else's.
+    const text = await (folder === workingDirectory ? reading : reading.catch(passOver));
+    return text ? [`From ${file} on ${id}:\n\n${text}`] : [];
+  };
+  const project = (await Promise.all(folders.map(readProject))).flat();
+  if (project.length > 1) project.unshift("Where these files differ, a later one wins.");
+  if (project.length > 0) sections.push("# Project instructions", ...project);
   if (!canRead) return sections.join("\n\n");
 
-  const skills = await readSkills(environment, id, posix.join(workingDirectory, ".agents/skills"), logger);
+  const skillFolders = folders.map((folder) => posix.join(folder, ".agents/skills")).reverse();
+  const skills = await readSkills(environment, id, skillFolders, logger);
   if (location.environments.some((other) => other.id === SANDBOX_ID)) {
-    skills.push(...(await readSkills(await place.open(SANDBOX_ID), SANDBOX_ID, "/skills", logger)));
+    skills.push(...(await readSkills(await place.open(SANDBOX_ID), SANDBOX_ID, ["/skills"], logger)));
   }
   if (skills.length > 0) {
     sections.push(`# Skills\n\nWhen one fits the task, read its file with read_file first.\n${skills.join("\n")}`);
@@ -43,13 +52,24 @@ export async function readInstructions(place: Place, canRead: boolean, logger: L
   return sections.join("\n\n");
 }
 
-async function readSkills(environment: Environment, id: string, directory: string, logger: Logger): Promise<string[]> {
-  const names = ((await environment.list(directory).catch(passOver)) ?? []).map(({ name }) => name).sort();
-  if (names.length > MAX_SKILLS)
-    logger.warn(`Only the first ${MAX_SKILLS} skills in ${directory} on ${id} are offered.`);
-  const describe = async (folder: string): Promise<string[]> => {
-    const file = posix.join(directory, folder, "SKILL.md");
-    const text = await readText(environment, file);
+/** Of two skills whose folders have one name, that in the earlier directory is offered. */
+async function readSkills(
+  environment: Environment,
+  id: string,
+  directories: readonly string[],
+  logger: Logger,
+): Promise<string[]> {
+  const listings = await Promise.all(directories.map((directory) => environment.list(directory).catch(passOver)));
+  const found = new Map<string, string>();
+  for (const [index, directory] of directories.entries()) {
+    for (const name of (listings[index] ?? []).map((entry) => entry.name).sort()) {
+      if (!found.has(name)) found.set(name, posix.join(directory, name, "SKILL.md"));
+    }
+  }
+  if (found.size > MAX_SKILLS)
+    logger.warn(`Only the first ${MAX_SKILLS} of the ${found.size} skills on ${id} are offered.`);
+  const describe = async ([folder, file]: [string, string]): Promise<string[]> => {
+    const text = await readText(environment, file).catch(passOver);
     if (text === undefined) return [];
     const header = /^---\r?\n(.*?)\r?\n---/s.exec(text)?.[1] ?? "";
     const parsed = parseYaml(header, file).value;
@@ -63,7 +83,7 @@ async function readSkills(environment: Environment, id: string, directory: strin
     logger.warn(`The skill ${file} on ${id} is not offered. Give it a description between two --- lines at its top.`);
     return [];
   };
-  return (await Promise.all(names.slice(0, MAX_SKILLS).map(describe))).flat();
+  return (await Promise.all([...found].slice(0, MAX_SKILLS).map(describe))).flat();
 }
 
 async function readText(environment: Environment, path: string): Promise<string | undefined> {

@@ -3,6 +3,7 @@ import { StepgateError } from "@stepgate/core";
 import type { EnvironmentCatalog } from "../catalog/catalog.js";
 import type { Environment, EnvironmentDefinition } from "../contract.js";
 import { expandHome, staysInside } from "../paths.js";
+import { projectFolders } from "./project-folders.js";
 
 export type EnvironmentIds = readonly string[] | "all";
 
@@ -39,6 +40,8 @@ interface Choice {
   readonly environment: string;
   readonly environments: EnvironmentIds;
   readonly directories: ReadonlyMap<string, string>;
+  /** The working directories before any change. Default: `directories`. */
+  readonly starts?: ReadonlyMap<string, string>;
 }
 
 /** One work location, with the environments that have been opened at it. A change makes a new one. */
@@ -79,6 +82,14 @@ export class Place {
     return opened.environment;
   }
 
+  /** On the default environment, from the project's root down to the working directory. */
+  async projectFolders(): Promise<string[]> {
+    const { id, workspaceDirectory } = this.#definition(this.defaultId);
+    const { confined = false } = this.rules;
+    const start = (confined ? undefined : this.choice.starts?.get(id)) ?? workspaceDirectory;
+    return projectFolders(await this.open(id), { workingDirectory: this.directoryOn(id), start, confined });
+  }
+
   /** Throws, with nothing changed, if the location is not allowed or does not exist. */
   async changed(change: LocationChange): Promise<Place> {
     const { allowed = "all" } = this.rules;
@@ -99,7 +110,8 @@ export class Place {
     if (!ids.includes(environment)) throw unavailable(environment, ids);
 
     const directories = new Map(this.choice.directories);
-    const place = new Place(this.catalog, this.rules, { environment, environments, directories });
+    const starts = this.choice.starts ?? this.choice.directories;
+    const place = new Place(this.catalog, this.rules, { environment, environments, directories, starts });
     try {
       if (change.workingDirectory) directories.set(environment, await place.#checkDirectory(change.workingDirectory));
       return place;

@@ -10,6 +10,7 @@ export class AgentFiles {
   /** The first error of each agent that has no good version. */
   #broken = new Map<string, Problem>();
   #unreadable: Problem | undefined;
+  #userDirectory: string | undefined;
 
   /** An agent that is given in code wins over a file of the same name. */
   constructor(
@@ -17,6 +18,11 @@ export class AgentFiles {
     private readonly given: readonly AgentDefinition[],
     private readonly read: (source: YamlSource) => Promise<Agent | undefined>,
   ) {}
+
+  /** From the next `load` on, this folder supplies the names that the project has no file for, good or bad. */
+  setUserDirectory(directory: string): void {
+    this.#userDirectory = directory;
+  }
 
   list(): Agent[] {
     return [...this.#agents.values()];
@@ -39,19 +45,18 @@ export class AgentFiles {
       agent.name,
       new YamlSource(`agents[${index}]`, agent),
     ]);
-    try {
-      for (const file of this.directory === undefined ? [] : await listYamlFiles(this.directory)) {
-        const { name } = parse(file);
-        if (!this.given.some((agent) => agent.name === name)) sources.push([name, await readYamlFile(file)]);
+    for (const directory of [this.directory, this.#userDirectory]) {
+      const taken = new Set(sources.map(([name]) => name));
+      try {
+        for (const file of directory === undefined ? [] : await listYamlFiles(directory)) {
+          const { name } = parse(file);
+          if (!taken.has(name)) sources.push([name, await readYamlFile(file)]);
+        }
+      } catch (error) {
+        const message = `This folder cannot be read: ${messageOf(error)}`;
+        this.#unreadable = new YamlSource(`${directory}`, undefined).locate({ severity: "error", path: [], message });
+        return [this.#unreadable];
       }
-    } catch (error) {
-      const message = `This folder cannot be read: ${messageOf(error)}`;
-      this.#unreadable = new YamlSource(`${this.directory}`, undefined).locate({
-        severity: "error",
-        path: [],
-        message,
-      });
-      return [this.#unreadable];
     }
 
     const agents = new Map<string, Agent>();

@@ -10,24 +10,33 @@ export const SHELLS: ReadonlySet<string> = new Set("ash bash dash eval fish ksh 
 
 const BEFORE_COMMAND = /^(!|\{|do|elif|else|if|then|until|while|\w+\+?=.*)$/s;
 const FIND_ACTION = /^-(exec|ok)(dir)?$/;
-const MAX_DEPTH = 8;
+/** Bounds the work on scripts inside scripts, as a multiple of the whole. */
+const MAX_READINGS = 8;
 const MAX_STARTS = 32;
 
 /**
  * The words of each command that a script seems to run. It is a guess, for `deny` alone: it never refuses a script, and
  * does not know what a variable holds.
  */
-export function findCommands(script: string, depth = 0): string[][] {
-  if (depth > MAX_DEPTH) return [];
-  return new Splitter(script).split().flatMap((words) =>
-    startsIn(words).flatMap((start) => {
-      const command = words.slice(start);
-      if (!SHELLS.has(posix.basename(command[0] ?? ""))) return [command];
-      const scripts = command.slice(1).filter((word) => !word.startsWith("-"));
-      const inner = command[0] === "eval" ? [scripts.join(" ")] : scripts;
-      return [command, ...inner.flatMap((text) => findCommands(text, depth + 1))];
-    }),
-  );
+export function findCommands(script: string): string[][] {
+  const commands: string[][] = [];
+  const scripts = new Set([script]);
+  let budget = script.length * MAX_READINGS;
+  // A set's iterator also visits what is added on the way.
+  for (const text of scripts) {
+    budget -= text.length;
+    if (budget < 0) break;
+    for (const words of new Splitter(text).split()) {
+      for (const start of startsIn(words)) {
+        const [program = "", ...rest] = words.slice(start);
+        commands.push([program, ...rest]);
+        if (!SHELLS.has(posix.basename(program))) continue;
+        const operands = rest.filter((word) => !word.startsWith("-"));
+        for (const inner of program === "eval" ? [rest.join(" ")] : operands) scripts.add(inner);
+      }
+    }
+  }
+  return commands;
 }
 
 /** Where a program's name may stand. */

@@ -41,16 +41,15 @@ export function judge(policy: ToolApproval | undefined, call: ToolCall): Judgeme
 }
 
 /** Enforces a policy where there is nobody to ask. It must be the last hook, to see the input as it will run. */
-export function unattendedHook(policy: () => ToolApproval | undefined): Hook {
+export function unattendedHook(policy: ToolApproval): Hook {
   return {
     event: "PreToolUse",
     run({ tool_name: name, tool_input: input }) {
-      const current = policy();
-      const judged = judge(current, { name, input });
+      const judged = judge(policy, { name, input });
       if (judged.decision === "deny") return { deny: judged.reason };
-      if (!current || judged.decision === "allow") return undefined;
+      if (judged.decision === "allow") return undefined;
       const why = "The agent's tool_approval needs a person to approve this call, and over MCP there is nobody to ask.";
-      return { deny: `${why} ${advise(current, { name, input })}` };
+      return { deny: `${why} ${advise(policy, { name, input })}` };
     },
   };
 }

@@ -12,6 +12,7 @@ import { SILENT_LOGGER, untilAborted } from "@stepgate/core/host";
 import { type EnvironmentCatalog, type ToolResult, Workspace, type WorkspaceOptions } from "@stepgate/environments";
 import { messageOf } from "../wording.js";
 import { IDENTITY } from "./identity.js";
+import { rereader } from "./reread-files.js";
 
 const ROOTS_TIMEOUT_MS = 10_000;
 const INSTRUCTIONS =
@@ -26,7 +27,7 @@ export interface Link {
 /** Serves one client until it leaves or the signal aborts, and then kills what the client started. */
 export async function serveTools(catalog: EnvironmentCatalog, options: WorkspaceOptions, link: Link): Promise<void> {
   const logger = options.logger ?? SILENT_LOGGER;
-  const server = new Server(IDENTITY, { capabilities: { tools: {} }, instructions: INSTRUCTIONS });
+  const server = new Server(IDENTITY, { capabilities: { tools: { listChanged: true } }, instructions: INSTRUCTIONS });
   let workspace = await Workspace.open(catalog, options);
   let directory = catalog.localDirectoryFor(options.clientDirectory);
   let notice: string | undefined;
@@ -35,6 +36,19 @@ export async function serveTools(catalog: EnvironmentCatalog, options: Workspace
   /** Calls wait for this, so that none runs in a directory that the client has left. */
   let located: Promise<void> | undefined;
 
+  const reread = await rereader(catalog, logger);
+  let offered = environmentsOf(workspace);
+
+  /** Tells the client if the files now offer other environments, and gives the same news for its model. */
+  const followFiles = async (): Promise<string | undefined> => {
+    await reread();
+    const before = offered;
+    offered = environmentsOf(workspace);
+    if (offered === before) return undefined;
+    const news = `[The executors have changed. They are now:\n${offered}]`;
+    await server.sendToolListChanged();
+    return news;
+  };
   const followRoot = async (): Promise<void> => {
     const clientDirectory = (await rootOf(server)) ?? options.clientDirectory;
     const wanted = catalog.localDirectoryFor(clientDirectory);
@@ -57,7 +71,8 @@ export async function serveTools(catalog: EnvironmentCatalog, options: Workspace
 
   server.onerror = (error: Error): void => logger.warn(`MCP: ${error.message}`);
   server.setNotificationHandler(RootsListChangedNotificationSchema, locate);
-  server.setRequestHandler(ListToolsRequestSchema, (): ListToolsResult => {
+  server.setRequestHandler(ListToolsRequestSchema, async (): Promise<ListToolsResult> => {
+    await followFiles();
     const tools = workspace.tools().map(({ name, description, jsonSchema, readOnly }) => ({
       name,
       description,
@@ -67,12 +82,13 @@ export async function serveTools(catalog: EnvironmentCatalog, options: Workspace
     return { tools };
   });
   server.setRequestHandler(CallToolRequestSchema, async ({ params }, { signal }): Promise<CallToolResult> => {
+    const news = await followFiles();
     let awaited: Promise<void>;
     do {
       awaited = located ?? locate();
       await awaited;
     } while (awaited !== located);
-    const told = notice;
+    const told = [notice, news].filter(Boolean).join("\n");
     [notice, used] = [undefined, true];
     const call = workspace.call(params.name, params.arguments, { signal });
     running.add(call);
@@ -90,6 +106,15 @@ export async function serveTools(catalog: EnvironmentCatalog, options: Workspace
     await server.close();
     await located;
     await workspace.close();
+  }
+}
+
+function environmentsOf(workspace: Workspace): string {
+  try {
+    return workspace.location.environments.map(({ id, description }) => `${id}: ${description}`).join("\n");
+  } catch (error) {
+    // The default environment's file is gone. Calls that name another one still work.
+    return messageOf(error);
   }
 }
 

@@ -75,16 +75,22 @@ function checkAllowed(pattern: string, { words, isOpen }: CommandPattern): Findi
     return never(pattern, `It is not a single simple command: ${refusal}. ${fix}, or allow a script that does this.`);
   }
 
+  return warnOfReach(pattern, { words, isOpen });
+}
+
+function warnOfReach(pattern: string, { words, isOpen }: CommandPattern): Finding | undefined {
   // In `sudo systemctl status *`, what counts is the program that sudo runs.
   const names = words.map(({ text }) => text);
-  const start = names.findIndex((name) => !WRAPPERS.has(posix.basename(name)) && !/^(-|\d+\w?$|\w+=)/.test(name));
+  const isWrapping = (name: string, index: number): boolean =>
+    WRAPPERS.has(posix.basename(name)) || /^(-|\d+\w?$|\w+=)/.test(name) || /^-[guI]$/.test(names[index - 1] ?? "");
+  const start = names.findIndex((name, index) => !isWrapping(name, index));
   const runner = posix.basename(names[Math.max(start, 0)] ?? "");
   const operands = names.slice(start + 1).filter((name) => !name.startsWith("-"));
   const isWild = isOpen || words.some(({ parts }) => parts.length > 1);
   const isUnsettled = operands.every((name) => name.includes("*")) || ["find", "sed", "ssh", "tar"].includes(runner);
   const runsOthers = SHELLS.has(runner) || INTERPRETERS.test(runner) || MULTI_TOOLS.test(runner);
   if (!isWild || !(start === -1 || runner.includes("*") || (runsOthers && isUnsettled))) return undefined;
-  const name = runner.includes("*") ? program.text : runner;
+  const name = runner.includes("*") ? names[0] : runner;
   return warning(
     `"${pattern}" allows more than it seems to, because ${name} can run other programs. Spell out its arguments.`,
   );

@@ -24,7 +24,7 @@ export interface DescribedCall extends LocatedCall {
 
 const GUTTER = "│";
 /** Past either, a chat may cut or fold the message, or a terminal scroll it. */
-const LONG = { lines: 12, characters: 800 };
+const LONG = { lines: 12, characters: 500 };
 const MAX_REMARK_CHARACTERS = 600;
 
 /** The plain text of an approval. Every line of the call is behind a gutter, and nothing else can start with one. */

@@ -13,9 +13,9 @@ export function toVisible(text: string): string {
     .replace(/[ \t]+/g, (gap: string, at: number, line: string) => {
       const tabs = gap.replaceAll(" ", "").length;
       const spaces = gap.length - tabs;
-      // After a backslash, a space at the end decides whether the next line is a command of its own.
-      const isTelling = at + gap.length === line.length && line[at - 1] === "\\";
-      if (!isTelling && spaces + tabs * TAB_WIDTH <= MAX_GAP) return gap;
+      // After a backslash or the end of a here-document, a last space changes what the next line is.
+      const isLast = at + gap.length === line.length;
+      if (!isLast && spaces + tabs * TAB_WIDTH <= MAX_GAP) return gap;
       return `⟦${[count(spaces, "space"), count(tabs, "tab")].filter(Boolean).join(", ")}⟧`;
     });
 }

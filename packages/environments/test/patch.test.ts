@@ -1,8 +1,10 @@
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { applyHunks } from "../src/patch/apply-hunks.js";
 import { parsePatch } from "../src/patch/parse-patch.js";
-import { patch } from "./helpers.js";
+import { makeWorkspace, patch } from "./helpers.js";
 
 const update = (content, ...lines) =>
   applyHunks(
@@ -10,6 +12,8 @@ const update = (content, ...lines) =>
     Buffer.from(content, "latin1"),
     parsePatch(patch("*** Update File: f", ...lines).patch)[0].hunks,
   ).toString("latin1");
+
+const utf8 = (text) => Buffer.from(text).toString("latin1");
 
 test.each([
   ["CRLF", "a\r\nb\r\n", [" a", "-b", "+c", "+d"], "a\r\nc\r\nd\r\n"],
@@ -23,6 +27,11 @@ test.each([
   ["context with other spacing", "\ta \nb\n", ["   a", "-b", "+c"], "\ta \nc\n"],
   ["an exact match before a loose one", " a\na\n", ["-a", "+b"], " a\nb\n"],
   ["a blank context line, and blank spacing", "a\n\nb\n", [" a", "", "-b", "+c", ""], "a\n\nc\n"],
+  ["Latin-1 context as read_file shows it", "caf\xE9\nb\n", [" caf\uFFFD", "-b", "+c"], "caf\xE9\nc\n"],
+  ["plain punctuation", utf8("1–2\u00A0“a”\nit’s\n"), [' 1-2 "a"', "-it's", "+é"], utf8("1–2\u00A0“a”\né\n")],
+  ["typographic punctuation", "a - b\nc\n", [" a — b", "-c"], "a - b\n"],
+  ["a plain anchor", utf8("n\n# a – b\nn\n"), ["@@ a - b", "-n"], utf8("n\n# a – b\n")],
+  ["exact punctuation before a loose one", utf8("a–b\na-b\n"), ["-a-b"], utf8("a–b\n")],
   ["an empty file", "", ["+a"], "a\n"],
   ["two hunks", "x\nx\n", ["@@", "-x", "+1", "@@", "-x", "+2"], "1\n2\n"],
 ])("an update copes with %s", (_, before, lines, after) => {
@@ -32,6 +41,8 @@ test.each([
 test.each([
   ["diff --git a b", /must start with/],
   ["*** Begin Patch\n*** Add File: a\n+cut off", /must end with/],
+  [`cd other && apply_patch <<EOF\n${patch("*** Delete File: a").patch}\nEOF`, /must start with/],
+  ["<<EOF\n*** Begin Patch\n*** Add File: a\n+cut off\nEOF", /must end with/],
   [patch().patch, /changes no file/],
   [patch("*** Add File: a", "text").patch, /Line 3 .* must start with \+/],
   [patch("*** Update File: a", " only context").patch, /no line that starts with/],
@@ -50,4 +61,24 @@ test("replacing any run of lines changes exactly those", () => {
     }),
     { seed: 3 },
   );
+});
+
+test.each(["<<EOF", "<<'EOF'", '<<"EOF"', "apply_patch << 'EOF'"])("a patch may be wrapped in %s", (opening) => {
+  const plain = patch("*** Add File: a", "+EOF").patch;
+  expect(parsePatch(`${opening}\n${plain}\nEOF\n`)).toEqual(parsePatch(plain));
+});
+
+test.each([
+  ["caf\xE9\n", ["*** Update File: f", "+thé"], /not in UTF-8.*"é"/],
+  ["caf\xE9\n", ["*** Update File: f", "-caf\uFFFD", "+un caf\uFFFD"], /not in UTF-8/],
+  ["caf\xE9\n", ["*** Add File: f", "+thé"], /not in UTF-8/],
+  ["\xFF\xFEa\0\n\0", ["*** Update File: f", "+b"], /UTF-16/],
+  ["\xFE\xFF\x65\xE5", ["*** Add File: f", "+b"], /UTF-16/],
+  ["\xEF\xBB\xBFa\r\n", ["*** Add File: f", "+é"], /Replaced/, utf8("\uFEFFé\r\n")],
+  ["caf\xE9\n", ["*** Delete File: f", "*** Add File: f", "+é"], /Added/, utf8("é\n")],
+])("a file keeps its format, or the patch is refused (%#)", async (before, lines, message, after = before) => {
+  const { workspace, work } = await makeWorkspace();
+  writeFileSync(join(work, "f"), before, "latin1");
+  expect((await workspace.call("apply_patch", patch(...lines))).text).toMatch(message);
+  expect(readFileSync(join(work, "f"), "latin1")).toBe(after);
 });

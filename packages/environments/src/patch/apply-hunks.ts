@@ -1,27 +1,18 @@
 import { toolError } from "../tools/tool.js";
 import type { Hunk } from "./parse-patch.js";
-
-interface Line {
-  readonly text: string;
-  readonly end: string;
-}
-
-const BOM = "\xEF\xBB\xBF";
+import { type Line, TextFile } from "./text-file.js";
 
 /** From exact to loose. A looser one is tried only if the stricter finds nothing. */
 const READINGS: readonly ((text: string) => string)[] = [
   (text) => text,
   (text) => text.replace(/(?<![ \t])[ \t]+$/, ""),
-  (text) => text.replace(/^[ \t]+|(?<![ \t])[ \t]+$/g, ""),
+  (text) => text.trim(),
+  (text) => plainPunctuation(text).trim(),
 ];
 
-/** Works on bytes, one to a character, so that the lines that it does not change stay the same in any encoding. */
 export function applyHunks(path: string, content: Buffer, hunks: readonly Hunk[]): Buffer {
-  const whole = content.toString("latin1");
-  const bom = whole.startsWith(BOM) ? BOM : "";
-  const old = splitLines(whole.slice(bom.length));
-  const usualEnd = old.filter(({ end }) => end === "\r\n").length * 2 >= Math.max(1, old.length - 1) ? "\r\n" : "\n";
-
+  const file = new TextFile(path, content);
+  const old = file.lines;
   const result: Line[] = [];
   let next = 0;
   for (const [index, hunk] of hunks.entries()) {
@@ -29,17 +20,12 @@ export function applyHunks(path: string, content: Buffer, hunks: readonly Hunk[]
     if (typeof at === "string") throw toolError(`Hunk ${index + 1} does not fit ${path}. ${at}`);
     for (; next < at; next++) result.push(old[next] as Line);
     for (const { sign, text } of hunk.lines) {
-      if (sign === "+") result.push({ text: asBytes(text), end: usualEnd });
+      if (sign === "+") result.push(file.newLine(text));
       else if (sign === " ") result.push(old[next++] as Line);
       else next++;
     }
   }
-  const lines = result.concat(old.slice(next));
-  const endless = old.at(-1)?.end === "";
-  const text = lines.map(
-    (line, index) => line.text + (endless && index === lines.length - 1 ? "" : line.end || usualEnd),
-  );
-  return Buffer.from(bom + text.join(""), "latin1");
+  return file.toBytes(result.concat(old.slice(next)), old.at(-1)?.end !== "");
 }
 
 /** The line at which the hunk starts, or what is missing. */
@@ -47,7 +33,8 @@ function locateHunk(lines: readonly Line[], from: number, hunk: Hunk): number | 
   let start = from;
   for (const anchor of hunk.anchors) {
     const exact = find(lines, [anchor], start, false);
-    const at = exact ?? lines.findIndex(({ text }, index) => index >= start && text.includes(asBytes(anchor)));
+    const part = plainPunctuation(anchor);
+    const at = exact ?? lines.findIndex(({ text }, index) => index >= start && plainPunctuation(text).includes(part));
     if (at === -1) return `This line was not found: ${anchor}`;
     start = at + 1;
   }
@@ -64,7 +51,7 @@ function locateHunk(lines: readonly Line[], from: number, hunk: Hunk): number | 
 function find(lines: readonly Line[], wanted: readonly string[], from: number, atEnd: boolean): number | undefined {
   const last = lines.length - wanted.length;
   for (const read of READINGS) {
-    const texts = wanted.map((text) => read(asBytes(text)));
+    const texts = wanted.map(read);
     for (let at = atEnd ? Math.max(from, last) : from; at <= last; at++) {
       if (texts.every((text, offset) => read((lines[at + offset] as Line).text) === text)) return at;
     }
@@ -72,13 +59,11 @@ function find(lines: readonly Line[], wanted: readonly string[], from: number, a
   return undefined;
 }
 
-function splitLines(text: string): Line[] {
-  return (text === "" ? [] : text.split(/(?<=\n)/)).map((line) => {
-    const end = line.endsWith("\r\n") ? "\r\n" : line.endsWith("\n") ? "\n" : "";
-    return { text: line.slice(0, line.length - end.length), end };
-  });
-}
-
-function asBytes(text: string): string {
-  return Buffer.from(text).toString("latin1");
+/** Models tend to type ASCII for typographic dashes, quotes and spaces. */
+function plainPunctuation(text: string): string {
+  return text
+    .replace(/[\u2010-\u2015\u2212]/g, "-")
+    .replace(/[\u2018-\u201B]/g, "'")
+    .replace(/[\u201C-\u201F]/g, '"')
+    .replace(/\p{Zs}/gu, " ");
 }

@@ -19,7 +19,7 @@ export type FileChange =
 
 /** Reads a patch in Codex's format. */
 export function parsePatch(patch: string): FileChange[] {
-  const lines = patch.trim().split(/\r?\n/);
+  const lines = withoutHereDocument(patch.trim().split(/\r?\n/));
   if (lines[0]?.trim() !== "*** Begin Patch") throw toolError('A patch must start with the line "*** Begin Patch".');
   if (lines.at(-1)?.trim() !== "*** End Patch") throw toolError('A patch must end with the line "*** End Patch".');
 
@@ -44,6 +44,13 @@ export function parsePatch(patch: string): FileChange[] {
     }
   }
   return changes;
+}
+
+/** Models that learned to send a patch through a shell wrap it as they would there. */
+function withoutHereDocument(lines: string[]): string[] {
+  const word = /^(?:apply_?patch\s*)?<<-?\s*(['"]?)(\w+)\1\s*$/.exec(lines[0] ?? "")?.[2];
+  if (word === undefined) return lines;
+  return lines.slice(1, lines.at(-1)?.trim() === word ? -1 : undefined);
 }
 
 function nextFilled(lines: readonly string[], from: number): string {

@@ -2,6 +2,7 @@ import { z } from "zod";
 import { applyHunks } from "../patch/apply-hunks.js";
 import { type FileChange, parsePatch } from "../patch/parse-patch.js";
 import { StagedFiles } from "../patch/staged-files.js";
+import { isUtf16, TextFile } from "../patch/text-file.js";
 import { resolveLinks } from "../paths.js";
 import { isBinary } from "./lines.js";
 import { defineTool, type Tool, type ToolOutput, toolError } from "./tool.js";
@@ -39,7 +40,10 @@ async function stage(files: StagedFiles, change: FileChange): Promise<string> {
   const file = await files.open(change.path, change.action !== "Delete");
   const old = file.now;
   if (change.action === "Add") {
-    file.now = { bytes: Buffer.from(change.lines.map((line) => `${line}\n`).join("")), mode: old?.mode };
+    // A text file that is replaced keeps its format, as one that is updated does.
+    const text = new TextFile(change.path, old?.bytes && isText(old.bytes) ? old.bytes : Buffer.alloc(0));
+    const lines = change.lines.map((line) => text.newLine(line));
+    file.now = { bytes: text.toBytes(lines, true), mode: old?.mode };
     return `${old ? "Replaced" : "Added"} ${change.path}`;
   }
   if (!old) throw toolError(`There is no file ${change.path} to ${change.action.toLowerCase()}.`);
@@ -49,13 +53,17 @@ async function stage(files: StagedFiles, change: FileChange): Promise<string> {
   }
 
   if (!old.bytes) throw toolError(`${change.path} is over 16 MB, which is too large to patch.`);
-  if (change.hunks.length > 0 && isBinary(old.bytes)) throw toolError(`${change.path} is a binary file.`);
-  const updated = { bytes: applyHunks(change.path, old.bytes, change.hunks), mode: old.mode };
+  if (change.hunks.length > 0 && !isText(old.bytes)) throw toolError(`${change.path} is a binary file.`);
+  const bytes = change.hunks.length > 0 ? applyHunks(change.path, old.bytes, change.hunks) : old.bytes;
   const target = change.moveTo ? await files.open(change.moveTo, true) : file;
   if (target !== file) {
     if (target.now) throw toolError(`${change.moveTo} exists already. Delete it first, or move to another path.`);
     (await files.open(change.path, false)).now = undefined;
   }
-  target.now = updated;
+  target.now = { bytes, mode: old.mode };
   return target === file ? `Updated ${change.path}` : `Moved ${change.path} to ${change.moveTo}`;
+}
+
+function isText(bytes: Buffer): boolean {
+  return isUtf16(bytes) || !isBinary(bytes);
 }

@@ -100,9 +100,15 @@ importers:
       resolve.exports:
         specifier: ^2.0.3
         version: 2.0.4
+      ssh-config:
+        specifier: ^5.3.1
+        version: 5.3.1
       ssh2:
         specifier: ^1.17.0
         version: 1.17.0
+      tinyglobby:
+        specifier: ^0.2.17
+        version: 0.2.17
       undici:
         specifier: ^7.30.5
         version: 7.30.5
@@ -640,9 +646,15 @@ importers:
       execa:
         specifier: ^9.6.1
         version: 9.6.1
+      ssh-config:
+        specifier: ^5.3.1
+        version: 5.3.1
       ssh2:
         specifier: ^1.17.0
         version: 1.17.0
+      tinyglobby:
+        specifier: ^0.2.17
+        version: 0.2.17
       zod:
         specifier: ^4.6.7
         version: 4.6.7
@@ -3468,6 +3480,10 @@ packages:
   sql.js@1.17.0:
     resolution: {integrity: sha512-HNdo5+2eSTEm7iLcfXUd2mjZX3Oe+5mJ0uDgIpirS7gSLHhZIw9kWDWxNcDVeFGEIBxJlkgo525g0CZJoH8GgA==}
 
+  ssh-config@5.3.1:
+    resolution: {integrity: sha512-uGGsHrbsRLPgk7g1uNAwtzJG+Mo8YdZi3uh3XJ+UCXgPMTl9X5s3jjps7+plNV8oyE6rgUPoDCJKaPtmk9YPVA==}
+    engines: {node: '>= 14.18.0'}
+
   ssh2@1.17.0:
     resolution: {integrity: sha512-wPldCk3asibAjQ/kziWQQt1Wh3PgDFpC0XpwclzKcdT1vql6KeYxf5LIt4nlFkUeR8WuphYMKqUA56X4rjbfgQ==}
     engines: {node: '>=10.16.0'}
@@ -6070,6 +6086,8 @@ snapshots:
   sprintf-js@1.1.3: {}
 
   sql.js@1.17.0: {}
+
+  ssh-config@5.3.1: {}
 
   ssh2@1.17.0:
     dependencies:

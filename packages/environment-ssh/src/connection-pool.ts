@@ -2,9 +2,9 @@ import type { EventEmitter } from "node:events";
 import { StepgateError } from "@stepgate/core";
 import { untilAborted } from "@stepgate/core/host";
 import type { Client } from "ssh2";
-import { describeTarget, logIn } from "./connect.js";
+import { logIn } from "./connect.js";
 import { Connection } from "./connection.js";
-import type { Target } from "./settings.js";
+import { describeRoute, type Route } from "./route.js";
 
 /** Of sshd's usual 10 channels, one is left for SFTP and one for killing a command. */
 const COMMAND_CHANNELS = 8;
@@ -30,9 +30,10 @@ export class ConnectionPool {
   readonly #waiting = new Set<() => void>();
   #connections: Connection[] = [];
   #connecting: Promise<void> | undefined;
+  #route: Route | undefined;
   #progressAt = 0;
 
-  constructor(private readonly target: Target) {}
+  constructor(private readonly findRoute: () => Promise<Route>) {}
 
   /** Opening a channel must have no effect of its own, since it is tried again if the connection turns out dead. */
   async open<Channel extends EventEmitter>(
@@ -58,8 +59,8 @@ export class ConnectionPool {
       const stalled = urgent
         ? performance.now() - since > URGENT_STALL_MS
         : performance.now() - Math.max(since, this.#progressAt) > STALL_MS;
-      if (stalled && live.length > 1 && live.every(({ channels }) => channels === 0)) {
-        const message = `${describeTarget(this.target)} refuses every session. Check MaxSessions in its sshd_config.`;
+      if (this.#route && stalled && live.length > 1 && live.every(({ channels }) => channels === 0)) {
+        const message = `${describeRoute(this.#route)} refuses every session. Check MaxSessions in its sshd_config.`;
         throw new StepgateError(message, { code: "ssh_no_sessions" });
       }
       if (live.length === 0 || (stalled && live.length < MAX_CONNECTIONS + (urgent ? 1 : 0))) {
@@ -80,16 +81,18 @@ export class ConnectionPool {
   }
 
   #connect(): Promise<void> {
-    this.#connecting ??= logIn(this.target, this.#closed.signal)
-      .then((login) => {
-        this.#connections.push(new Connection(login, this.target));
-        this.#progressAt = performance.now();
-        if (this.#closed.signal.aborted) this.close();
-      })
-      .finally(() => {
-        this.#connecting = undefined;
-      });
+    this.#connecting ??= this.#addConnection().finally(() => {
+      this.#connecting = undefined;
+    });
     return this.#connecting;
+  }
+
+  async #addConnection(): Promise<void> {
+    // The config may have been edited, but a command is killed over any connection, so all must lead to one machine.
+    if (!this.#route || this.#live().length === 0) this.#route = await this.findRoute();
+    this.#connections.push(new Connection(await logIn(this.#route, this.#closed.signal), describeRoute(this.#route)));
+    this.#progressAt = performance.now();
+    if (this.#closed.signal.aborted) this.close();
   }
 
   async #openOn<Channel extends EventEmitter>(connection: Connection, opener: Opener<Channel>): Promise<Channel> {

@@ -1,8 +1,7 @@
 import type { Socket } from "node:net";
 import { StepgateError } from "@stepgate/core";
 import type { Client } from "ssh2";
-import { describeTarget, type Login } from "./connect.js";
-import type { Target } from "./settings.js";
+import type { Login } from "./connect.js";
 
 const PING_MS = 15_000;
 const MAX_UNANSWERED_PINGS = 3;
@@ -14,23 +13,30 @@ export class Connection {
   channels = 0;
   lost: StepgateError | undefined;
   readonly #socket: Socket;
-  readonly #target: Target;
+  readonly #name: string;
   readonly #pending = new Set<(error: Error) => void>();
   readonly #pinger: NodeJS.Timeout;
 
-  constructor({ client, socket }: Login, target: Target) {
+  /** `name` is the machine's, for messages. */
+  constructor({ client, stream, socket, jumps }: Login, name: string) {
     this.client = client;
     this.#socket = socket.unref();
-    this.#target = target;
-    // Ahead of ssh2's own listeners, so that work fails with the real reason.
-    for (const event of ["end", "error", "close"]) socket.prependListener(event, () => this.close());
-    client.prependListener("error", () => this.close());
+    this.#name = name;
+    for (const link of [...jumps, { client, stream }]) {
+      // Ahead of ssh2's own listeners, so that work fails with the real reason.
+      for (const event of ["end", "error", "close"]) link.stream.prependListener(event, () => this.close());
+      link.client.prependListener("error", () => this.close());
+    }
 
-    let [heard, unanswered] = [0, 0];
+    let [heard, unanswered] = [true, 0];
+    // Not the socket's bytes: a jump host may go on talking when the machine behind it is gone.
+    stream.on("data", () => {
+      heard = true;
+    });
     // ssh2's own keepalive has a timer that would keep an idle process alive.
     this.#pinger = setInterval(() => {
-      unanswered = socket.bytesRead === heard ? unanswered + 1 : 0;
-      heard = socket.bytesRead;
+      unanswered = heard ? 0 : unanswered + 1;
+      heard = false;
       if (unanswered >= MAX_UNANSWERED_PINGS || !socket.writable) this.close();
       // Cancelling a forward that does not exist changes nothing, and must be answered.
       else client.unforwardIn("127.0.0.1", 0, () => {});
@@ -53,7 +59,7 @@ export class Connection {
 
   close(): void {
     if (this.lost) return;
-    const message = `The connection to ${describeTarget(this.#target)} was lost. The next call connects again.`;
+    const message = `The connection to ${this.#name} was lost. The next call connects again.`;
     this.lost = new StepgateError(message, { code: "ssh_connection_lost", kind: "retryable" });
     clearInterval(this.#pinger);
     for (const reject of this.#pending) reject(this.lost);

@@ -1,6 +1,7 @@
 import { createHash, createHmac } from "node:crypto";
 import { readFile } from "node:fs/promises";
-import type { Target } from "./settings.js";
+import { fitsHostList } from "./patterns.js";
+import type { Hop } from "./route.js";
 
 export interface TrustedKey {
   readonly fingerprint: string;
@@ -33,35 +34,46 @@ export function parsePin(text: string): TrustedKey | undefined {
   return key.type === type ? key : undefined;
 }
 
-export async function readHostTrust({ id, host, port, hostKey, knownHostsFile }: Target): Promise<HostTrust> {
-  const name = (port === 22 ? host : `[${host}]:${port}`).toLowerCase();
-  const { keys, revoked } =
-    hostKey === undefined
-      ? await readKnownHosts(knownHostsFile, name)
-      : { keys: [parsePin(hostKey) ?? []].flat(), revoked: [] };
+/** `id` is the environment's. */
+export async function readHostTrust(hop: Hop, id: string): Promise<HostTrust> {
+  const { host, port, block, hostKey, hostKeyAlias } = hop;
+  const name = (hostKeyAlias ?? (port === 22 ? host : `[${host}]:${port}`)).toLowerCase();
+  const text = hostKey === undefined ? (await Promise.all(hop.knownHostsFiles.map(readIfThere))).join("\n") : "";
+  const listed =
+    hostKey === undefined ? entriesFor(text, name) : { keys: [parsePin(hostKey) ?? []].flat(), revoked: [] };
+  // As in OpenSSH, entries with no port count only if there is none with this port.
+  const portless = entriesFor(listed.keys.length === 0 && !hostKeyAlias ? text : "", host.toLowerCase());
+  const keys = [...listed.keys, ...portless.keys];
+  const source =
+    hostKey === undefined ? hop.knownHostsFiles.join(" or ") || "any known_hosts file" : `${block}.host_key`;
   return {
     keys,
     refusal(key: Buffer): string | undefined {
       const { type, fingerprint } = describeKey(key);
       const isIt = (other: TrustedKey): boolean => other.fingerprint === fingerprint;
-      if (revoked.some(isIt))
-        return `The host key of ${name}, ${fingerprint}, is marked as revoked in ${knownHostsFile}.`;
+      if ([...listed.revoked, ...portless.revoked].some(isIt))
+        return `The host key of ${name}, ${fingerprint}, is marked as revoked in ${source}.`;
       if (keys.some(isIt)) return undefined;
-      const source = hostKey === undefined ? knownHostsFile : "ssh.host_key";
       const problem =
-        keys.length === 0
+        listed.keys.length === 0
           ? `The host key of ${name} is not in ${source}. It shows the ${type} key ${fingerprint}.`
           : `The host key of ${name} has changed, or another machine is answering. It shows the ${type} key ${fingerprint}, but ${source} has ${keys.map((known) => known.fingerprint).join(", ")}.`;
-      return `${problem} Compare it with what ssh-keygen -lf prints for the key in that machine's /etc/ssh. If they match, put "host_key: ${fingerprint}" under ssh in the file of the environment ${id}.`;
+      const fix = block
+        ? `put "host_key: ${fingerprint}" under ${block} in the file of the environment ${id}`
+        : `add the line "${name} ${type} ${key.toString("base64")}" to ${source}`;
+      return `${problem} Compare it with what ssh-keygen -lf prints for the key in that machine's /etc/ssh. If they match, ${fix}.`;
     },
   };
 }
 
-async function readKnownHosts(file: string, name: string): Promise<{ keys: TrustedKey[]; revoked: TrustedKey[] }> {
-  const text = await readFile(file, "utf8").catch((error: NodeJS.ErrnoException) => {
+function readIfThere(file: string): Promise<string> {
+  return readFile(file, "utf8").catch((error: NodeJS.ErrnoException) => {
     if (error.code === "ENOENT") return "";
     throw error;
   });
+}
+
+function entriesFor(text: string, name: string): { keys: TrustedKey[]; revoked: TrustedKey[] } {
   const known = { keys: [] as TrustedKey[], revoked: [] as TrustedKey[] };
   for (const line of text.split("\n")) {
     const [, marker, hosts, base64] = /^\s*(?:@(\S+)\s+)?([^\s#@]\S*)\s+\S+\s+(\S+)/.exec(line) ?? [];
@@ -78,9 +90,5 @@ function namesHost(hosts: string, name: string): boolean {
     const [salt = "", hash] = hosts.slice(3).split("|");
     return createHmac("sha1", Buffer.from(salt, "base64")).update(name).digest("base64") === hash;
   }
-  const fitting = hosts.split(",").filter((pattern) => {
-    const literal = pattern.replace(/^!/, "").replace(/[^\w*?]/g, "\\$&");
-    return new RegExp(`^${literal.replaceAll("*", ".*").replaceAll("?", ".")}$`, "i").test(name);
-  });
-  return fitting.length > 0 && !fitting.some((pattern) => pattern.startsWith("!"));
+  return fitsHostList(hosts, name);
 }

@@ -1,8 +1,12 @@
 import { readFile } from "node:fs/promises";
 import { homedir } from "node:os";
 import { join } from "node:path";
-import type { AnyAuthMethod, utils } from "ssh2";
-import type { Target } from "./settings.js";
+import type { AnyAuthMethod } from "ssh2";
+import { limitedAgent } from "./limited-agent.js";
+import { fromPkcs8 } from "./pkcs8.js";
+import type { Hop } from "./route.js";
+
+export type Ssh2 = Pick<typeof import("ssh2"), "Client" | "createAgent" | "utils">;
 
 const DEFAULT_KEYS: readonly string[] = ["id_ed25519", "id_ecdsa", "id_rsa"];
 
@@ -13,19 +17,20 @@ export interface Identities {
   readonly advice: string;
 }
 
-/** `identity_file`, then ssh-agent, then the default key files if there is no `identity_file`. */
-export async function findIdentities(target: Target, parseKey: typeof utils.parseKey): Promise<Identities> {
-  const { user: username, identityFile } = target;
+/** The key files that are named, then ssh-agent, then the default key files if none is named. */
+export async function findIdentities(hop: Hop, ssh2: Ssh2): Promise<Identities> {
+  const { user: username, identityFiles, agent, block } = hop;
+  const defaultFiles = DEFAULT_KEYS.map((name) => join(homedir(), ".ssh", name));
   const methods: AnyAuthMethod[] = [];
   const offered: string[] = [];
   const unusable: string[] = [];
 
   async function addFile(path: string): Promise<void> {
     const bytes = await readFile(path).catch((error: NodeJS.ErrnoException) => {
-      if (path === identityFile || error.code !== "ENOENT") unusable.push(`${path} cannot be read (${error.code}).`);
+      if (identityFiles || error.code !== "ENOENT") unusable.push(`${path} cannot be read (${error.code}).`);
     });
     if (!bytes) return;
-    const key = parseKey(bytes);
+    const key = ssh2.utils.parseKey(fromPkcs8(bytes));
     if (!(key instanceof Error) && key?.isPrivateKey()) {
       methods.push({ type: "publickey", username, key });
       offered.push(path);
@@ -34,21 +39,25 @@ export async function findIdentities(target: Target, parseKey: typeof utils.pars
         `${path} has a passphrase, so it cannot be read from its file. Add it to ssh-agent: ssh-add ${path}`,
       );
     } else {
-      unusable.push(`${path} is not a private key in OpenSSH's format. Name the file without .pub, or use ssh-agent.`);
+      unusable.push(
+        `${path} is not a private key in OpenSSH's format, PEM or PKCS#8. Name the file without .pub, or use ssh-agent.`,
+      );
     }
   }
 
-  if (identityFile) await addFile(identityFile);
-  const agent = process.env.SSH_AUTH_SOCK;
-  if (agent) {
+  for (const file of identityFiles ?? []) await addFile(file);
+  if (agent && hop.identitiesOnly) {
+    methods.push({ type: "agent", username, agent: await limitedAgent(ssh2, agent, identityFiles ?? defaultFiles) });
+    offered.push("the keys in ssh-agent that IdentitiesOnly allows");
+  } else if (agent) {
     methods.push({ type: "agent", username, agent });
     offered.push("the keys in ssh-agent");
   }
-  if (!identityFile) for (const name of DEFAULT_KEYS) await addFile(join(homedir(), ".ssh", name));
+  if (!identityFiles) for (const file of defaultFiles) await addFile(file);
 
   const tried =
     offered.length > 0
       ? `It refused ${offered.join(", ")}. Check the user, and its authorized_keys on that machine.`
-      : "There is no key to offer. Set ssh.identity_file, or start ssh-agent.";
+      : `There is no key to offer. Set ${block ? `${block}.identity_file` : "IdentityFile for it"}, or start ssh-agent.`;
   return { methods, advice: [tried, ...unusable].join(" ") };
 }

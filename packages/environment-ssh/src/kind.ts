@@ -1,7 +1,13 @@
 import type { EnvironmentKind } from "@stepgate/environments";
-import { checkFiles, type SshSettings, settingsSchema, targetOf } from "./settings.js";
+import { checkDefinition } from "./check.js";
+import { findRoute } from "./route.js";
+import { type SshSettings, settingsSchema } from "./settings.js";
 import { SshEnvironment } from "./ssh-environment.js";
 
 export const environmentKinds: { readonly ssh: EnvironmentKind<SshSettings> } = {
-  ssh: { settingsSchema, check: checkFiles, create: (definition) => new SshEnvironment(targetOf(definition)) },
+  ssh: {
+    settingsSchema,
+    check: checkDefinition,
+    create: (definition) => new SshEnvironment(() => findRoute(definition)),
+  },
 };

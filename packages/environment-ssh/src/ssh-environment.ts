@@ -11,7 +11,7 @@ import type {
 import type { FileEntry, Stats } from "ssh2";
 import { ConnectionPool } from "./connection-pool.js";
 import { startRemotely } from "./remote-command.js";
-import type { Target } from "./settings.js";
+import type { Route } from "./route.js";
 import { type Ask, SftpSession } from "./sftp-session.js";
 
 const READ_BYTES = 128 * 1024;
@@ -23,8 +23,8 @@ export class SshEnvironment implements Environment {
   readonly #pool: ConnectionPool;
   readonly #sftp: SftpSession;
 
-  constructor(target: Target) {
-    this.#pool = new ConnectionPool(target);
+  constructor(findRoute: () => Promise<Route>) {
+    this.#pool = new ConnectionPool(findRoute);
     this.#sftp = new SftpSession(this.#pool);
   }
 

@@ -1,5 +1,6 @@
 import { execFileSync, spawn } from "node:child_process";
-import { appendFileSync, copyFileSync, existsSync, writeFileSync } from "node:fs";
+import { generateKeyPairSync } from "node:crypto";
+import { appendFileSync, copyFileSync, existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { findSshd, makeSshKey, tempDirectory } from "@stepgate/test-support";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
@@ -29,6 +30,10 @@ describe("the ssh block", () => {
     [file("ssh:\n  address: a\n  identity_file: keys/none"), 7, /no file \/.*\/keys\/none/],
     [file("ssh:\n  address: a\n  host_key: abc"), 7, /public key line/],
     [file("ssh:\n  address: a\n  hostkey: abc"), 7, /Did you mean "host_key"/],
+    [file("ssh:\n  address: a\n  config_file: []"), 7, /a path, or false/],
+    [file("ssh:\n  address: a\n  config_file: none"), 7, /no file \/.*\/none/],
+    [file("ssh:\n  address: a\n  jump_hosts:\n    - address: b\n      identity_file: none"), 9, /no file/],
+    [file("ssh:\n  address: a\n  jump_hosts:\n    - address: b\n      hostkey: abc"), 9, /Did you mean "host_key"/],
   ])("gets a located error (%#)", async (text, line, message) => {
     expect(await catalogOf(text).load()).toMatchObject([
       { severity: "error", line, message: expect.stringMatching(message) },
@@ -70,6 +75,39 @@ describe.skipIf(!findSshd())("keys", () => {
     expect(await tryLogin(sshd, { identity_file: inHome("locked") })).toBe("ok");
   });
 
+  test("with IdentitiesOnly, the agent offers only the key that is named", async () => {
+    const sshd = await server({ config: ["MaxAuthTries 1"] });
+    makeSshKey(inHome("other"));
+    await startAgent(inHome("other"), sshd.identityFile);
+    execFileSync("ssh-keygen", ["-q", "-p", "-N", "open sesame", "-f", sshd.identityFile]);
+    copyFileSync(`${sshd.identityFile}.pub`, inHome("public"));
+    rmSync(`${sshd.identityFile}.pub`);
+    expect(await tryLogin(sshd)).not.toBe("ok");
+    writeFileSync(inHome("config"), `IdentitiesOnly yes\nIdentityAgent ${process.env.SSH_AUTH_SOCK}`);
+    vi.stubEnv("SSH_AUTH_SOCK", "");
+    for (const identity_file of [sshd.identityFile, inHome("public")])
+      expect(await tryLogin(sshd, { identity_file })).toBe("ok");
+  });
+
+  test("may be in PKCS#8", async () => {
+    const sshd = await server();
+    for (const type of ["rsa", "ecdsa"]) {
+      appendFileSync(sshd.authorizedKeysFile, `${makeSshKey(inHome(type), type)}\n`);
+      execFileSync("ssh-keygen", ["-q", "-p", "-N", "", "-m", "PKCS8", "-f", inHome(type)]);
+    }
+    // Older versions of ssh-keygen cannot write this one.
+    const { privateKey, publicKey } = generateKeyPairSync("ed25519");
+    const point = Buffer.from(publicKey.export({ format: "jwk" }).x, "base64url");
+    const blob = Buffer.concat([Buffer.from("\0\0\0\vssh-ed25519\0\0\0 "), point]);
+    appendFileSync(sshd.authorizedKeysFile, `ssh-ed25519 ${blob.toString("base64")}\n`);
+    writeFileSync(inHome("ed25519"), privateKey.export({ format: "pem", type: "pkcs8" }));
+    for (const name of ["rsa", "ecdsa", "ed25519"])
+      expect(await tryLogin(sshd, { identity_file: inHome(name) }), name).toBe("ok");
+    const locked = privateKey.export({ format: "pem", type: "pkcs8", cipher: "aes-128-cbc", passphrase: "sesame" });
+    writeFileSync(inHome("locked"), locked);
+    expect(await tryLogin(sshd, { identity_file: inHome("locked") })).toMatch(/has a passphrase/);
+  });
+
   test("a dead agent is passed over, and a public key is explained", async () => {
     const sshd = await server();
     vi.stubEnv("SSH_AUTH_SOCK", inHome("gone"));
@@ -91,18 +129,22 @@ describe.skipIf(!findSshd())("the host key", () => {
     for (const host_key of [other, fingerprint(other)])
       expect(await tryLogin(sshd, { host_key })).toMatch(/has changed/);
     expect(await withKnown(`${name} ${other}`)).toMatch(/has changed/);
+    expect(await withKnown(`${name} ${other}\n127.0.0.1 ${real}`)).toMatch(/has changed/);
+    expect(await withKnown(`127.0.0.1 ${real}\n@revoked 127.0.0.1 ${real}`)).toMatch(/revoked/);
     expect(
-      await withKnown(`127.0.0.1 ${real}\n*,!${name} ${real}\n@cert-authority * ${real}\n#${name} ${real}`),
+      await withKnown(`127.0.0.1 ${other}\n*,!${name},!127.0.0.1 ${real}\n@cert-authority * ${real}\n#${name} ${real}`),
     ).toMatch(/is not in/);
     expect(await withKnown(`${name} ${real}\n@revoked * ${real}`)).toMatch(/revoked/);
     expect(sshd.log()).not.toMatch(/publickey|authenticating user/);
   });
 
-  test("may be any of the server's keys, pinned or known, hashed or not", async () => {
+  test("may be any of the server's keys, pinned or known, with its port or none, hashed or not", async () => {
     const sshd = await server({ hostKeyTypes: ["ed25519", "ecdsa", "rsa"] });
     const [, ecdsa, rsa] = sshd.hostKeys;
     for (const host_key of [ecdsa, fingerprint(rsa)]) expect(await tryLogin(sshd, { host_key })).toBe("ok");
     writeFileSync(inHome("known_hosts"), `# note\r\nother,[127.0.0.?]:${sshd.port} ${rsa}\r\n`);
+    expect(await tryLogin(sshd, { host_key: undefined })).toBe("ok");
+    writeFileSync(inHome("known_hosts"), `127.0.0.1 ${ecdsa}\n`);
     expect(await tryLogin(sshd, { host_key: undefined })).toBe("ok");
     writeFileSync(inHome("hashed"), `[127.0.0.1]:${sshd.port} ${ecdsa}\n`);
     execFileSync("ssh-keygen", ["-q", "-H", "-f", inHome("hashed")], { stdio: "ignore" });

@@ -26,11 +26,13 @@ export interface TestSshd {
   hostKeys: string[];
   /** An empty folder, which is HOME in each session. */
   home: string;
-  /** The text of an environment file for this server. */
+  /** The text of an environment file for this server. It keeps the SSH config of whoever runs the tests out. */
   environmentFile(id: string, workspaceDirectory?: string): string;
   log(): string;
   /** How many connections the relay has accepted. */
   connections(): number;
+  /** How many of them are still open. */
+  openConnections(): number;
   dropConnections(): void;
   stop(): Promise<void>;
 }
@@ -95,9 +97,10 @@ export async function startSshd({ config = [], hostKeyTypes = ["ed25519"] }: Ssh
     hostKeys,
     home,
     environmentFile: (id, workspaceDirectory = home) =>
-      `id: ${id}\nkind: ssh\ndescription: A test server\nworkspace_directory: ${JSON.stringify(workspaceDirectory)}\nssh:\n  address: ${address}\n  identity_file: ${identityFile}\n  host_key: ${hostKeys[0]}\n`,
+      `id: ${id}\nkind: ssh\ndescription: A test server\nworkspace_directory: ${JSON.stringify(workspaceDirectory)}\nssh:\n  address: ${address}\n  config_file: false\n  identity_file: ${identityFile}\n  host_key: ${hostKeys[0]}\n`,
     log: () => log,
     connections: () => sockets.size,
+    openConnections: () => [...sockets].filter((socket) => !socket.destroyed).length,
     dropConnections,
     stop: async () => {
       dropConnections();

@@ -73,6 +73,7 @@ function readInteger(text: string, givenBase: number): bigint | undefined {
   if (body === undefined || body.length > MAX_INTEGER_DIGITS) return undefined;
   const prefixBase = PREFIX_BASES.get(body.slice(0, 2));
   const base = givenBase || (prefixBase ?? 10);
+  if (prefixBase === base && /^[-+]?0_/.test(text.trim())) return undefined;
   const digits = [...(prefixBase === base ? body.slice(2) : body)].map((digit) => Number.parseInt(digit, 36));
   if (base < 2 || base > 36 || digits.length === 0 || digits.some((digit) => digit >= base)) return undefined;
   charge(digits.length);

@@ -153,7 +153,8 @@ export class ExpressionParser extends TokenReader {
 
   private parseFieldName(): Expression {
     const token = this.peek().type === "int" ? this.take() : this.expectType("symbol", 'a name after "."');
-    return { typename: "Literal", ...placeOf(token), value: token.type === "int" ? Number(token.value) : token.value };
+    const value = token.type === "int" ? Number(token.value.replaceAll("_", "")) : token.value;
+    return { typename: "Literal", ...placeOf(token), value };
   }
 
   private parseSubscript(target: Expression): Expression {

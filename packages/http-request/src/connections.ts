@@ -1,6 +1,7 @@
 import { Socket } from "node:net";
 import { StepgateError } from "@stepgate/core";
 import type { buildConnector, Dispatcher, Pool } from "undici";
+import { tolerateContinue } from "./interim-replies.js";
 import { parseHttpUrl } from "./request-url.js";
 
 export interface Connections {
@@ -40,7 +41,10 @@ export async function openConnections(): Promise<Connections> {
 
 function keepingSockets(connect: buildConnector.connector, sockets: Set<Socket>): buildConnector.connector {
   return (options, callback) => {
-    const socket: unknown = connect(options, callback);
+    const socket: unknown = connect(options, (...result) => {
+      if (result[1]) tolerateContinue(result[1]);
+      callback(...result);
+    });
     if (socket instanceof Socket) sockets.add(socket.once("close", () => sockets.delete(socket)));
   };
 }

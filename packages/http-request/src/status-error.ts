@@ -6,6 +6,7 @@ import { type HttpReply, toRawResponse } from "./reply.js";
 
 const LONGEST_QUOTE = 200;
 const SHORTEST_SECRET = 4;
+const SECONDARY_LIMIT_SECONDS = 60;
 
 const ADVICE: Readonly<Record<number, string>> = {
   401: "Check the credentials in headers.",
@@ -20,15 +21,18 @@ const ADVICE: Readonly<Record<number, string>> = {
 /** The error for a reply that is not 2xx. */
 export function statusError(reply: HttpReply, raw: RawReply, url: URL): StepgateError {
   const { target, status } = reply;
-  const isRetryable = status >= 500 || status === 408 || status === 429;
+  const pause = readRetryAfter(raw) ?? readRateLimit(reply, raw);
+  // GitHub, for one, answers 403 when a rate limit is reached.
+  const isLimited = status === 403 && pause !== undefined;
+  const isRetryable = status >= 500 || status === 408 || status === 429 || isLimited;
   const advice = isRetryable
-    ? "It may work later."
+    ? `${isLimited ? "That is a rate limit. " : ""}It may work later.`
     : (ADVICE[status] ?? (status < 400 ? redirectAdvice(raw, url) : "Check the request against the service's docs."));
   const name = STATUS_CODES[status] ? ` ${STATUS_CODES[status]}` : "";
   return new StepgateError(`${target} answered ${status}${name}${quote(reply.text, url)}. ${advice}`, {
     code: "http_status",
     kind: isRetryable ? "retryable" : "permanent",
-    retryAfterSeconds: isRetryable ? readRetryAfter(raw) : undefined,
+    retryAfterSeconds: isRetryable ? pause : undefined,
     rawResponse: toRawResponse(reply),
   });
 }
@@ -54,9 +58,23 @@ function readRetryAfter(raw: RawReply): number | undefined {
   const value = headerOf(raw, "retry-after").trim();
   if (/^\d{1,10}(\.\d+)?$/.test(value)) return Number(value);
   const until = readDate(value);
-  // The server's own clock is the one that the date was meant by.
+  return until === undefined ? undefined : secondsUntil(until, raw);
+}
+
+/** The pause that GitHub asks for when it sends no Retry-After. */
+function readRateLimit({ status, text }: HttpReply, raw: RawReply): number | undefined {
+  if (status !== 403 && status !== 429) return undefined;
+  const reset = headerOf(raw, "x-ratelimit-reset");
+  // Other services put a duration or milliseconds in this header, so only seconds since 1970 are taken.
+  if (headerOf(raw, "x-ratelimit-remaining") === "0" && /^\d{10}$/.test(reset))
+    return secondsUntil(Number(reset) * 1000, raw);
+  return /exceeded a secondary rate limit/i.test(text) ? SECONDARY_LIMIT_SECONDS : undefined;
+}
+
+function secondsUntil(time: number, raw: RawReply): number {
+  // The server's own clock is the one that the time was meant by.
   const now = readDate(headerOf(raw, "date")) ?? Date.now();
-  return until === undefined ? undefined : Math.max(0, (until - now) / 1000);
+  return Math.max(0, (time - now) / 1000);
 }
 
 function readDate(text: string): number | undefined {

@@ -1,3 +1,4 @@
+import { setImmediate } from "node:timers/promises";
 import { inspect } from "node:util";
 import { brotliCompressSync, deflateRawSync, deflateSync, gzipSync } from "node:zlib";
 import { startHttpServer } from "@stepgate/test-support";
@@ -44,6 +45,26 @@ describe("a reply is read", () => {
       response.end("ok");
     });
     expect((await send({ url })).raw_response).toEqual({ status_code: 200, body: "ok" });
+  });
+
+  test("after a 100 Continue that was not asked for, also on a connection that is used again", async () => {
+    const body = "HTTP/1.1 100 Continue\r\n\r\n";
+    const sockets = new Set();
+    const { url } = await startHttpServer(async (_, response) => {
+      sockets.add(response.socket);
+      response.writeEarlyHints({ link: "</a.css>; rel=preload" });
+      response.writeContinue();
+      for (const character of "HTTP/1.1 100 Continue\r\nVia: a\r\n\r\n") {
+        response.socket.write(character);
+        await setImmediate();
+      }
+      response.setHeader("content-length", body.length).flushHeaders();
+      await setImmediate();
+      response.end(body);
+    });
+    const sender = new Sender();
+    for (let count = 0; count < 4; count++) expect((await send({ url }, { sender })).fields.text).toBe(body);
+    expect(sockets.size).toBeLessThan(4);
   });
 
   test("or is reported as damaged, with no retry", async () => {
@@ -110,6 +131,20 @@ describe("a status other than 2xx", () => {
     const { url } = await answering(status);
     const message = expect.stringContaining(`POST ${url} answered ${status}`);
     expect(await failureOf({ url })).toMatchObject({ code: "http_status", kind, message });
+  });
+
+  const spent = { "x-ratelimit-remaining": "0", "x-ratelimit-reset": "1000000090", date: new Date(1e12).toUTCString() };
+  test.each([
+    [403, { "retry-after": "7" }, "", 7],
+    [403, spent, "", 90],
+    [429, spent, "", 90],
+    [403, {}, '{"message": "You have exceeded a secondary rate limit."}', 60],
+    [403, { ...spent, "x-ratelimit-remaining": "12" }, "", undefined],
+    [401, { ...spent, "retry-after": "7" }, "", undefined],
+  ])("%d with %j %s is a rate limit of %s s", async (status, headers, body, seconds) => {
+    const { kind, retryAfterSeconds, message } = await failureOf({ url: (await answering(status, body, headers)).url });
+    expect([kind, retryAfterSeconds]).toEqual([seconds ? "retryable" : "permanent", seconds]);
+    expect(message.includes("credentials")).toBe(!seconds);
   });
 
   test("is not followed if it redirects", async () => {

@@ -4,7 +4,8 @@ const CANNOT_SUCCEED = /thinking level|rejected the request schema|unknown (mode
 
 /** A run that failed on the server. Only prose says why, so a retry is ruled out only where the prose is plain. */
 export function agentError(agent: string, reason: string, rawResponse: unknown): StepgateError {
-  const statuses = Array.from(reason.matchAll(/\bHTTP (\d{3})\b/g), ([, status]) => Number(status));
+  // The second form is that of the Anthropic and OpenAI libraries for Python.
+  const statuses = Array.from(reason.matchAll(/\b(?:HTTP|Error code:) (\d{3})\b/g), ([, status]) => Number(status));
   const refused = statuses.length > 0 && statuses.every((n) => n >= 400 && n < 500 && n !== 408 && n !== 429);
   return new StepgateError(`The agent "${agent}" failed: ${reason.slice(0, 1000)}`, {
     code: "agent_failed",

@@ -41,6 +41,9 @@ it.each([
 it.each([
   ["HTTP 404", "permanent"],
   ["HTTP 429", "retryable"],
+  ["All models exhausted (anthropic/a): Error code: 401 - {'type': 'error'}", "permanent"],
+  ["Error code: 429 - {'type': 'error'}", "retryable"],
+  ["a: Error code: 529; b: HTTP 401", "retryable"],
   ["a: HTTP 503; b: HTTP 401", "retryable"],
   ["the line went down", "retryable"],
 ])("takes an agent's failure with %j as %s", (reason, kind) => {

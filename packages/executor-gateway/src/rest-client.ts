@@ -6,8 +6,9 @@ import { type GatewaySettings, restUrlOf, SECTION, tokenRefused } from "./settin
 const MAX_REPLY_BYTES: number = 10 * 1024 * 1024;
 
 const names = lenient(z.array(z.string()));
+const tools = lenient(z.array(z.union([z.string(), z.unknown().transform(describeScoped)])));
 const agentsSchema = z.object({
-  agents: z.array(z.object({ name: z.string(), model: lenient(z.string()), model_fallbacks: names, tools: names })),
+  agents: z.array(z.object({ name: z.string(), model: lenient(z.string()), model_fallbacks: names, tools })),
 });
 const fileSchema = z.object({ content: z.string().nullable() });
 
@@ -28,6 +29,15 @@ export async function getAgent(
     ["soul", "agent"].map((file) => get(settings, `/agents/${encodeURIComponent(name)}/${file}`, fileSchema, signal)),
   );
   return soul || config ? { soul: soul?.content ?? null, config: config?.content ?? null } : undefined;
+}
+
+/** An agent that may use only some of a server's tools has an object in its list. None is left out, whatever its shape. */
+function describeScoped(entry: unknown): string {
+  const scopes = z.record(z.string(), z.array(z.string())).safeParse(entry).data;
+  if (!scopes) return JSON.stringify(entry);
+  return Object.entries(scopes)
+    .map(([server, allowed]) => `${server} (${allowed.join(", ")})`)
+    .join(", ");
 }
 
 /** Undefined for HTTP 404. */

@@ -196,3 +196,12 @@ it.each([{ text: `<think>I could answer ${DRAFT}</think>` }, { text: DRAFT, isRe
     expect((await ask(executorFor(server), "Restart?").done).error?.code).toBe("reply_missing");
   },
 );
+
+it("lists an agent's scoped tools beside its whole servers", async () => {
+  const agents = [{ name: "a", tools: ["metrics", { files: ["read", "list"] }, { other: 1 }] }];
+  const rest = await startHttpServer((_, response) => response.end(JSON.stringify({ agents })));
+  const executor = executorFor(await startGateway(), { rest_url: rest.url });
+  expect(await executor.listAgents(new AbortController().signal)).toEqual([
+    { name: "a", tools: ["metrics", "files (read, list)", '{"other":1}'] },
+  ]);
+});

@@ -7,7 +7,7 @@ import { GatewayExecutor } from "@stepgate/executor-gateway";
 import { HumanExecutor } from "@stepgate/executor-human";
 import { startHttpServer } from "@stepgate/test-support";
 import { startGateway, TOKEN } from "@stepgate/test-support/fakes/gateway";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { createServer, createTracer } from "../src/index.js";
 import { ASK, open, PATIENCE, pipeline } from "./support/harness.js";
 
@@ -114,6 +114,46 @@ test("one trace runs from the run's span, through a wait and a child, to the gat
   expect(chain.map(({ name }) => name)).toEqual(names);
   expect(chain.at(-1).parentSpanId).toBeUndefined();
   expect(chain[0].attributes).toContainEqual({ key: "gen_ai.usage.input_tokens", value: { intValue: 7 } });
+});
+
+test.each([
+  [{}, "from-variable"],
+  [{ service_name: "chosen" }, "chosen"],
+])("traces take the OTEL variables, and are linked with the sender's (%j)", async (settings, name) => {
+  vi.stubEnv("OTEL_SERVICE_NAME", "from-variable");
+  vi.stubEnv("OTEL_RESOURCE_ATTRIBUTES", "service.name=weaker,team=on%20call");
+  onTestFinished(() => void vi.unstubAllEnvs());
+  const collector = await startHttpServer((_, response) => response.end("{}"));
+  const { engine, service } = await open({
+    listen: true,
+    config: { observability: { otel: { enabled: true, endpoint: collector.url, ...settings } } },
+    pipelines: [pipeline("p")],
+  });
+  const sender = { traceId: "ab".repeat(16), spanId: "cd".repeat(8) };
+  const start = async (path, traceparent) => {
+    const headers = { traceparent, "content-type": "application/json" };
+    const reply = await fetch(service.url + path, { method: "POST", headers, body: '{"pipeline": "p"}' });
+    return (await engine.waitForRun((await reply.json()).run_id)).id;
+  };
+  const header = `00-${sender.traceId}-${sender.spanId}-01`;
+  const linked = [await start("/webhook?source=generic", header), await start("/pipelines/p/run", header)];
+  const unsampled = await start("/pipelines/p/run", header.replace(/1$/, "0"));
+  const invalid = await start("/pipelines/p/run", header.replaceAll("ab", "00"));
+  await service.close();
+
+  const batches = collector.requests.flatMap(({ body }) => JSON.parse(body).resourceSpans);
+  const attributes = batches[0].resource.attributes.map(({ key, value }) => [key, value.stringValue]);
+  expect(Object.fromEntries(attributes)).toMatchObject({ "service.name": name, team: "on call" });
+  const spans = batches.flatMap(({ scopeSpans }) => scopeSpans.flatMap((scope) => scope.spans));
+  const spansOf = (id) =>
+    Object.fromEntries(spans.filter((span) => JSON.stringify(span).includes(id)).map((span) => [span.name, span]));
+  for (const { requested, "start run": theirs, "run p": run } of linked.map(spansOf)) {
+    expect(requested).toMatchObject({ traceId: run.traceId, links: [sender] });
+    const links = [{ traceId: run.traceId, spanId: requested.spanId }];
+    expect(theirs).toMatchObject({ traceId: sender.traceId, parentSpanId: sender.spanId, links });
+  }
+  const namesOf = (id) => ["run p", "requested", "start run"].filter((span) => span in spansOf(id));
+  expect([namesOf(unsampled), namesOf(invalid)]).toEqual([["run p", "requested"], ["run p"]]);
 });
 
 test("with an application's own SDK, a run keeps its trace across engines, and another run has another", async () => {

@@ -4,6 +4,8 @@ import type { Stage } from "@stepgate/core";
 export interface Tracer {
   /** `parent` is undefined for a run's span. */
   startSpan(info: SpanInfo, parent: Span | undefined): Span;
+  /** Called when a request with this W3C header has started a run. The header has not been checked. */
+  linkRun?(runId: string, traceparent: string): void;
 }
 
 export interface SpanInfo {

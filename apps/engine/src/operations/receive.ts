@@ -18,7 +18,7 @@ export async function receive(runtime: Runtime, request: RawRequest, given: Subm
     : given;
   const delivery = await openDelivery(runtime, options, (intake) => readRequest(request, intake));
   const { source, reading } = delivery;
-  if (reading.deliveryId === undefined) return dispatch(runtime, delivery, options);
+  if (reading.deliveryId === undefined) return dispatch(runtime, delivery, { ...options, headers: request.headers });
 
   const { key } = deliveryIdentity(source.name, reading.deliveryId);
   const seen = await journal.getSeenEvent(key);
@@ -38,7 +38,7 @@ export async function receive(runtime: Runtime, request: RawRequest, given: Subm
       },
     ];
   }
-  const results = await dispatch(runtime, delivery, options);
+  const results = await dispatch(runtime, delivery, { ...options, headers: request.headers });
   const runId = results.find(({ run_id }) => run_id !== null)?.run_id;
   // A resolution that found no run must not be able to cancel a later one.
   const isDone = runId != null || reading.events.some(({ resolved }) => resolved);

@@ -12,6 +12,7 @@ import { merge } from "../merge.js";
 import type { Runtime } from "../worker/runtime.js";
 import { openDelivery, toEvent, withInputs } from "./delivery.js";
 import { identitiesOf, onceIdentity } from "./identity.js";
+import { linkRuns } from "./link-runs.js";
 
 export interface Admission {
   readonly run: RunRow;
@@ -42,12 +43,14 @@ export async function startByName(
       ? { identity: own && incoming.incident !== null ? { ...own, windowMs: null } : own, otherIdentities }
       : { identity: onceIdentity(name, options.onceKey) };
   const event = merge(toEvent(runtime, incoming, team), { pipeline: name });
-  return admitEvent(
+  const admission = await admitEvent(
     runtime,
     pipeline,
     withInputs(runtime, event, pipeline.definition, incoming, options.inputs),
     identities,
   );
+  if (admission.result.outcome !== "duplicate") linkRuns(runtime, options.headers, [admission.run.id]);
+  return admission;
 }
 
 export function admitEvent(

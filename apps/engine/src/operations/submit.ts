@@ -7,6 +7,7 @@ import { readPayload } from "../intake/read-events.js";
 import type { Runtime } from "../worker/runtime.js";
 import { type Delivery, openDelivery, toEvent, withInputs } from "./delivery.js";
 import { deliveryIdentity, identitiesOf } from "./identity.js";
+import { linkRuns } from "./link-runs.js";
 import { offerEvents } from "./offer-events.js";
 import { cancelRun } from "./operations.js";
 import { findDenial, routeEvent } from "./route-event.js";
@@ -60,6 +61,7 @@ export async function dispatch(runtime: Runtime, delivery: Delivery, options: Su
   }
 
   const started = outcomes.flatMap(({ status, run_id }) => (status === "accepted" && run_id) || []);
+  linkRuns(runtime, options.headers, started);
   const settled = await offerEvents(runtime, events, team, started);
   const all = settled ? withDeliveries(outcomes, settled) : outcomes;
   const reported = events.some(({ fallback }) => fallback) ? forGroup(all) : all;

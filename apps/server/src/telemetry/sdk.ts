@@ -2,7 +2,13 @@ import { randomBytes } from "node:crypto";
 import { context, ROOT_CONTEXT, trace } from "@opentelemetry/api";
 import { AsyncLocalStorageContextManager } from "@opentelemetry/context-async-hooks";
 import { OTLPTraceExporter } from "@opentelemetry/exporter-trace-otlp-http";
-import { defaultResource, resourceFromAttributes } from "@opentelemetry/resources";
+import {
+  defaultResource,
+  detectResources,
+  envDetector,
+  type Resource,
+  resourceFromAttributes,
+} from "@opentelemetry/resources";
 import {
   BasicTracerProvider,
   BatchSpanProcessor,
@@ -25,7 +31,7 @@ export function startTracing(settings: Settings["observability"]["otel"], logger
   const exporter = kind === "console" ? new ConsoleSpanExporter() : new OTLPTraceExporter({ url: tracesUrl(endpoint) });
   let nextTraceId: string | undefined;
   const provider = new BasicTracerProvider({
-    resource: defaultResource().merge(resourceFromAttributes({ "service.name": service_name })),
+    resource: resourceOf(service_name),
     spanProcessors: [new BatchSpanProcessor(reportingFailures(exporter, logger))],
     idGenerator: {
       generateSpanId: () => randomBytes(8).toString("hex"),
@@ -57,6 +63,13 @@ export function startTracing(settings: Settings["observability"]["otel"], logger
       if (ownsContext) context.disable();
     },
   };
+}
+
+/** OTEL_SERVICE_NAME and OTEL_RESOURCE_ATTRIBUTES win over the default name, and lose to one that was chosen. */
+function resourceOf(name: string): Resource {
+  const named = resourceFromAttributes({ "service.name": name });
+  const detected = detectResources({ detectors: [envDetector] });
+  return defaultResource().merge(name === "stepgate" ? named.merge(detected) : detected.merge(named));
 }
 
 /** Undefined leaves it to the SDK's own variables and default. */

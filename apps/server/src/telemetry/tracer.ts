@@ -12,6 +12,7 @@ import {
 import type { Span, SpanInfo, SpanResult, Tracer } from "@stepgate/engine";
 import { hideTokenShapes } from "../runs/hide-tokens.js";
 import { RecentMap } from "./recent-map.js";
+import { parseTraceparent } from "./traceparent.js";
 
 /** The context in which a span with no real parent gets this trace id. */
 export type TraceOpener = (traceId: string) => Context;
@@ -61,6 +62,21 @@ export function tracerWith(openTrace: TraceOpener): Tracer {
       contexts.set(span, started.spanContext());
       if (kind === "step" || kind === "branch") steps.set(`${run.id} ${info.name}`, started.spanContext());
       return span;
+    },
+
+    // A link and not a parent: a run may outlive the request by days, and a sender must not decide its sampling.
+    linkRun(runId, traceparent) {
+      const sender = parseTraceparent(traceparent);
+      if (!sender) return;
+      const attributes = { "stepgate.run.id": runId };
+      const ours = tracer.startSpan(
+        "requested",
+        { attributes, links: [{ context: sender }] },
+        openTrace(hexOf(runId, 32)),
+      );
+      const links = [{ context: ours.spanContext() }];
+      tracer.startSpan("start run", { attributes, links }, trace.setSpanContext(ROOT_CONTEXT, sender)).end();
+      ours.end();
     },
   };
 }

@@ -20,6 +20,7 @@ export { BaseExecutor, CONTRACT_VERSION, isExecutor, type StepConfig } from "./c
 export type { Notification, NotificationChannel } from "./contract/channel.js";
 export type { Check, CheckResult, CheckType } from "./contract/check.js";
 export type {
+  ActionOptions,
   ActionOutcome,
   ChildRunRequest,
   ChildRunResult,

@@ -66,9 +66,16 @@ export class Masker {
     return masks?.text || masks?.entries ? (this.#restore(value, masks, (withheld) => withheld) as Value) : value;
   }
 
-  /** Throws, naming the variable, if any part cannot be restored. */
-  restoreWhole<Value>(value: Value, masks: Masks | undefined): Value {
-    return masks ? (this.#restore(value, masks, Withheld.refuse) as Value) : value;
+  /** Throws, naming the variable, if any part cannot be restored. Under the keys `except`, such a part stays masked. */
+  restoreWhole<Value>(value: Value, masks: Masks | undefined, except: readonly string[] = []): Value {
+    if (!masks?.entries) return masks ? (this.#restore(value, masks, Withheld.refuse) as Value) : value;
+    const under = (isExcepted: boolean): Masks => ({
+      entries: masks.entries?.filter(({ at }) => except.includes(at) === isExcepted),
+    });
+    const strict = this.#restore(value, under(false), Withheld.refuse);
+    return (
+      except.length > 0 ? this.#restore(strict, under(true), (part) => Withheld.storedOf(part).value) : strict
+    ) as Value;
   }
 
   #mask(value: unknown, maskText: MaskText): Masked<unknown> | undefined {

@@ -75,18 +75,27 @@ export interface ExecutionContext extends RunContext {
   /** Rejects, with an error that aborts the run, if a `budget` is exceeded. Call it before each call that costs. */
   checkBudget(): Promise<void>;
   /** Remembers the action's JSON result, across retries too. An action that throws, or is cut off by a crash, runs again. */
-  once<Result extends JsonValue>(key: string, action: () => Result | Promise<Result>): Promise<Result>;
+  once<Result extends JsonValue>(
+    key: string,
+    action: () => Result | Promise<Result>,
+    options?: ActionOptions,
+  ): Promise<Result>;
   once<Result extends (object & { then?: never }) | JsonValue | bigint | undefined>(
     key: string,
     action: () => Result | Promise<Result>,
+    options?: ActionOptions,
   ): Promise<Stored<Result>>;
-  once<Result>(key: string, action: () => Result | Promise<Result>): Promise<Result>;
+  once<Result>(key: string, action: () => Result | Promise<Result>, options?: ActionOptions): Promise<Result>;
   /**
    * As `once`, for an action that must never run twice. A crash in it counts as a step that was cut off, so the
    * pipeline's `on_interrupted` applies. After that, and after it has thrown, its outcome is `unknown`. It does not begin
    * during a pause or a shutdown: the step parks instead.
    */
-  atMostOnce<Result>(key: string, action: () => Result | Promise<Result>): Promise<ActionOutcome<Stored<Result>>>;
+  atMostOnce<Result>(
+    key: string,
+    action: () => Result | Promise<Result>,
+    options?: ActionOptions,
+  ): Promise<ActionOutcome<Stored<Result>>>;
   /** Waits for an outside answer. A retry keeps an answer that came, and asks again if none did. */
   waitFor(key: string, request?: WaitRequest): Promise<WaitOutcome>;
   /** Asks people, in the operator's channel for the run's team. */
@@ -98,6 +107,14 @@ export interface ExecutionContext extends RunContext {
   onPark(release: () => unknown): void;
   /** Runs a child pipeline to its end. */
   runPipeline(key: string, request: ChildRunRequest): Promise<ChildRunResult>;
+}
+
+export interface ActionOptions {
+  /**
+   * Keys of the result that nothing acts on. A text there whose secret cannot be put back, such as an `auth` token, comes
+   * with `***`. Anywhere else that fails the step.
+   */
+  readonly mayStayMasked?: readonly string[];
 }
 
 export type ActionOutcome<Result> =

@@ -61,13 +61,17 @@ export async function runAgentStep(
   context.onPark(() => parked.abort(new StepgateError("The step is waiting.", { code: "parked" })));
   const journal = new StepJournal({ context, signal, traceCharacters, release: () => toolbox.close() });
   try {
+    // Stored, because the agent may itself change the files that it comes from.
+    const { system } = await journal.once({
+      key: "instructions",
+      run: async () => ({ system: await toolbox.instructions(signal) }),
+    });
     const turn = new Turn({
       agent,
       toolbox,
       journal,
       signal,
-      // Stored, because the agent may itself change the files that it comes from.
-      system: await journal.once({ key: "instructions", run: () => toolbox.instructions(signal) }),
+      system,
       replyInstructions: REPLY_INSTRUCTIONS,
       models: new ModelChain(settings, models, signal),
       thinkingLevel: config.thinking_level ?? agent.thinking_level,

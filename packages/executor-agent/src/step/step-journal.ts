@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { type ExecutionContext, isStepgateError, type TraceEvent } from "@stepgate/core";
+import { type ActionOptions, type ExecutionContext, isStepgateError, type TraceEvent } from "@stepgate/core";
 import { untilAborted } from "@stepgate/core/host";
 import type { Checkpoint } from "@stepgate/environments";
 import type { ToolApproval } from "../approval/policy.js";
@@ -8,6 +8,8 @@ import { type Action, type Decision, type Journal, runTraced, type SavedCheckpoi
 import { cut } from "../wording.js";
 
 const MAX_PART_BYTES = 4 * 1024 * 1024;
+/** A token in a log must not end the step, while a call must never run with `***` for an argument. */
+const READ_BY_MODELS: ActionOptions = { mayStayMasked: ["output", "system"] };
 
 interface StepJournalSetup {
   readonly context: ExecutionContext;
@@ -30,12 +32,14 @@ export class StepJournal implements Journal {
   }
 
   once<Result>(action: Action<Result>): Promise<Result> {
-    return this.#run(action, (run) => this.setup.context.once<Result>(action.key, run)) as Promise<Result>;
+    return this.#run(action, (run) =>
+      this.setup.context.once<Result>(action.key, run, READ_BY_MODELS),
+    ) as Promise<Result>;
   }
 
   atMostOnce<Result>(action: Action<Result>): Promise<Result | undefined> {
     return this.#run(action, async (run) => {
-      const outcome = await this.setup.context.atMostOnce(action.key, run);
+      const outcome = await this.setup.context.atMostOnce(action.key, run, READ_BY_MODELS);
       return outcome.status === "done" ? (outcome.value as Result) : undefined;
     });
   }

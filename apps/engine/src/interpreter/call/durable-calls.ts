@@ -1,5 +1,6 @@
 import { randomBytes } from "node:crypto";
 import {
+  type ActionOptions,
   type ActionOutcome,
   type ApprovalRequest,
   type ApprovalVerdict,
@@ -63,7 +64,7 @@ export class DurableCalls {
     this.#session = setting.step.session;
   }
 
-  async once<Result>(key: string, action: () => Result | Promise<Result>): Promise<Result> {
+  async once<Result>(key: string, action: () => Result | Promise<Result>, options?: ActionOptions): Promise<Result> {
     const memoKey = JSON.stringify([this.setting.step.name, this.setting.state.id, key]);
     const { history } = this.#session;
     if (!history.memos.has(memoKey)) {
@@ -74,10 +75,10 @@ export class DurableCalls {
         return this.#session.saved();
       });
     }
-    return this.#fromMemo(history.memos.get(memoKey)) as Result;
+    return this.#fromMemo(history.memos.get(memoKey), options) as Result;
   }
 
-  async atMostOnce(key: string, action: () => unknown): Promise<ActionOutcome<never>> {
+  async atMostOnce(key: string, action: () => unknown, options?: ActionOptions): Promise<ActionOutcome<never>> {
     this.pending.refuseInsideOnce("atMostOnce");
     const { step, state } = this.setting;
     const memoKey = JSON.stringify([step.name, state.id, key, "atMostOnce"]);
@@ -98,7 +99,7 @@ export class DurableCalls {
     }
     const memo = memos.get(memoKey);
     if (memo === undefined) return this.pending.block(HELD);
-    return memo === UNKNOWN ? { status: "unknown" } : { status: "done", value: this.#fromMemo(memo) as never };
+    return memo === UNKNOWN ? { status: "unknown" } : { status: "done", value: this.#fromMemo(memo, options) as never };
   }
 
   /** The provider's waits are its own, under keys that cannot meet the asker's. */
@@ -193,9 +194,9 @@ export class DurableCalls {
     return (result === undefined ? [] : masks ? [value, masks] : [value]) as JsonValue;
   }
 
-  #fromMemo(memo: JsonValue | undefined): JsonValue {
+  #fromMemo(memo: JsonValue | undefined, options: ActionOptions | undefined): JsonValue {
     const [value, masks] = memo as [JsonValue, Masks?];
-    return this.#restored({ value, masks });
+    return this.#restored({ value, masks }, options?.mayStayMasked);
   }
 
   #origin(key: string, call: string): Origin {
@@ -306,8 +307,8 @@ export class DurableCalls {
     return this.#session.now() >= (this.setting.state.deadline ?? Number.POSITIVE_INFINITY);
   }
 
-  #restored({ value, masks }: Masked<JsonValue>): JsonValue {
-    return this.#session.services.variables.masker.restoreWhole(structuredClone(value), masks);
+  #restored({ value, masks }: Masked<JsonValue>, except?: readonly string[]): JsonValue {
+    return this.#session.services.variables.masker.restoreWhole(structuredClone(value), masks, except);
   }
 
   #masked(value: unknown, what: string): Masked<JsonValue> {

@@ -1,4 +1,5 @@
 import {
+  type ActionOptions,
   type ExecutionContext,
   type RenderRequest,
   type RunContext,
@@ -178,8 +179,9 @@ export class Invocation<Value> implements InvocationControl {
       trace: (event, options) => this.#trace(event, options?.replayed === true),
       checkBudget: () => this.#checkBudget(),
       report: (report) => this.#report(report),
-      once: <Result>(key: string, action: () => Result | Promise<Result>) => durable().once(key, action),
-      atMostOnce: (key, action) => durable().atMostOnce(key, action),
+      once: <Result>(key: string, action: () => Result | Promise<Result>, options?: ActionOptions) =>
+        durable().once(key, action, options),
+      atMostOnce: (key, action, options) => durable().atMostOnce(key, action, options),
       waitFor: (key, request) => durable().waitFor(key, request),
       askApproval: (key, request) => durable().askApproval(key, request, context),
       onPark: (release) => void this.#releases.push(release),

@@ -167,9 +167,15 @@ importers:
       '@stepgate/environment-ssh':
         specifier: workspace:^
         version: link:../../packages/environment-ssh
+      '@stepgate/environment-virtual':
+        specifier: workspace:^
+        version: link:../../packages/environment-virtual
       '@stepgate/environments':
         specifier: workspace:^
         version: link:../../packages/environments
+      '@stepgate/executor-agent':
+        specifier: workspace:^
+        version: link:../../packages/executor-agent
       '@stepgate/executor-pipeline':
         specifier: workspace:^
         version: link:../../packages/executor-pipeline

@@ -1,4 +1,5 @@
 import { cpus } from "node:os";
+import { benchmarkAgent } from "./agent.js";
 import { benchmarkCluster } from "./cluster.js";
 import { benchmarkGrowth } from "./growth.js";
 import { benchmarkJournal } from "./journal.js";
@@ -18,6 +19,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   sleeping: benchmarkSleeping,
   service: benchmarkService,
   cluster: benchmarkCluster,
+  agent: benchmarkAgent,
   ssh: benchmarkSsh,
   peers: benchmarkPeers,
   dbos: benchmarkDbos,

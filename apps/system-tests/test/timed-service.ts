@@ -39,7 +39,11 @@ class Act extends BaseExecutor {
 }
 
 /** Real approvals and child pipelines on a database, with a clock that the test moves and a server that it restarts. */
-export async function startService(database, pipelines, { handlers = {}, executors = () => [], ...options } = {}) {
+export async function startService(
+  database,
+  pipelines,
+  { handlers = {}, executors = () => [], human, ...options } = {},
+) {
   let now = Date.now();
   const timers = new Set();
   const fire = () => {
@@ -55,13 +59,14 @@ export async function startService(database, pipelines, { handlers = {}, executo
     },
   };
   const service = {
+    database,
     calls: [],
     async restart(changes = {}) {
       await service.engine?.close({ graceSeconds: 0 });
       service.engine = await createEngine({
         executors: [
           new Act(service.calls, handlers),
-          new HumanExecutor(),
+          new HumanExecutor(human),
           new PipelineExecutor(),
           new WaitExecutor(),
           ...executors(),

@@ -67,6 +67,9 @@ importers:
       diff:
         specifier: ^8.0.2
         version: 8.0.4
+      eventsource-parser:
+        specifier: ^3.1.1
+        version: 3.1.1
       execa:
         specifier: ^9.6.1
         version: 9.6.1
@@ -258,6 +261,9 @@ importers:
       commander:
         specifier: ^14.0.3
         version: 14.0.3
+      eventsource-parser:
+        specifier: ^3.1.1
+        version: 3.1.1
       jsonc-parser:
         specifier: ^3.3.1
         version: 3.3.1

@@ -1,19 +1,12 @@
 import { join } from "node:path";
 import { findSshd, isAlive, startSshd, tempDirectory, writeFiles } from "@stepgate/test-support";
-import { KEY, startModelServer } from "@stepgate/test-support/fakes/model-server";
+import { KEY } from "@stepgate/test-support/fakes/model-server";
 import { pidIn, sleeper } from "@stepgate/test-support/harness/sleeper";
 import { expect, it, onTestFinished } from "vitest";
+import { chatProject, env } from "./chat-project.js";
 import { PATIENCE, project, SCRIPT } from "./harness.js";
 
-const env = { MODEL_KEY: KEY };
 const pwd = { calls: [["bash", { command: "pwd" }]] };
-
-async function chatProject(script, files = {}) {
-  const model = await startModelServer(script);
-  const providers = { main: { ...model.provider("openai_chat"), api_key: "${MODEL_KEY}" } };
-  const config = JSON.stringify({ executors: { agent: { providers, default_model: "main/big" } } });
-  return { ...project({ "config.yaml": config, "api/.keep": "", ...files }), seen: model.seen };
-}
 
 it.skipIf(!findSshd())("starts on local where it was run, and follows /cd and /executor", async () => {
   const sshd = await startSshd();
@@ -58,6 +51,7 @@ it.each([
   ["chat", "Hi", { MODEL_KEY: "not-the-key" }, 1, /HTTP 401/],
   ["chat", "/cd nowhere\nDelete it all.", env, 2, /no directory/],
   ["chat --executor stepgate", "/cd /tmp", env, 2, /cannot be changed/],
+  ["chat --resume nothing", "Hi", env, 2, /no conversation "nothing"/],
   ["chat", "/dc api", env, 2, /no command \/dc.*\/cd/s],
 ])("%s ends on %j with a message and no further turn", async (line, input, variables, code, message) => {
   const { run } = await chatProject([]);
@@ -97,13 +91,21 @@ it.skipIf(!SCRIPT)("on a terminal, survives an error and Ctrl-C, and stops its c
   await expect.poll(() => isAlive(pid), PATIENCE).toBe(false);
 });
 
-it.skipIf(!SCRIPT)("finds an environment that is added while it runs", async () => {
-  const { cwd, terminal } = await chatProject([]);
-  const session = terminal("stepgate chat", env);
-  await session.shows("> ");
-  writeFiles(cwd, { "environments/late.yaml": "id: late\nkind: virtual\ndescription: d" });
-  session.type("/executor late\r");
-  await session.shows("Working on late in /workspace");
-  session.type("/exit\r");
-  expect((await session.done).code).toBe(0);
+it("finds an environment that is added while it runs, and shows a mistake in a file once", async () => {
+  const { cwd, start, seen } = await chatProject([{ text: "One." }, { text: "Two." }, { text: "Three." }], {
+    "environments/old.yaml": "id: old",
+  });
+  const chat = start("chat", { env });
+  chat.child.stdin.write("Hi\n");
+  await chat.shows("One.");
+  const before = chat.seen.stderr.split("old.yaml").length;
+  writeFiles(cwd, {
+    "environments/late.yaml": "id: late\nkind: virtual\ndescription: d",
+    "environments/wrong.yaml": "id: wrong\nkind: nothing\ndescription: d",
+  });
+  chat.child.stdin.end("And now?\n/executor late\nThere?\n");
+  const { code, stderr } = await chat.done;
+  expect(seen[1].tools.bash.properties.executor.enum).toContain("late");
+  expect(stderr).toContain("Working on late in /workspace");
+  expect([code, stderr.split("old.yaml").length, stderr.split("wrong.yaml:").length]).toEqual([0, before, 2]);
 });

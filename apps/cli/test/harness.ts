@@ -17,7 +17,7 @@ export interface Launch {
 }
 
 export function launch(program: string, args: string[], { cwd, env, input }: Launch) {
-  const { STEPGATE_TOKEN, STEPGATE_DEBUG, NO_COLOR, ...inherited } = process.env;
+  const { STEPGATE_TOKEN, STEPGATE_URL, STEPGATE_DEBUG, NO_COLOR, ...inherited } = process.env;
   const child = spawn(program, args, { cwd, env: { ...inherited, TERM: "xterm", ...env } });
   const seen = { stdout: "", stderr: "" };
   child.stdout.setEncoding("utf8").on("data", (text) => (seen.stdout += text));

@@ -4,12 +4,14 @@ import { SILENT_LOGGER } from "@stepgate/core/host";
 import type { Engine } from "@stepgate/engine";
 import { Hono } from "hono";
 import { getPath } from "hono/utils/url";
+import { requireAdminForConversations } from "./access/conversation-guard.js";
 import { guardOpenServer } from "./access/open-server-guard.js";
 import { hasOwnCredential } from "./access/own-credential.js";
 import { Tokens } from "./access/tokens.js";
 import { readBytes } from "./api/body.js";
 import { createApi } from "./api/create-api.js";
 import { errorResponse, HttpError } from "./api/http-error.js";
+import { Hosting } from "./conversations/hosting.js";
 import { checkSources } from "./intake/sources.js";
 import { UnmatchedEvents } from "./intake/unmatched-events.js";
 import { type Bindings, bindingsOf, isPlainPath } from "./mounting/bindings.js";
@@ -32,6 +34,8 @@ export interface ServerOptions {
   readonly basePath?: string;
   /** Default: no output. */
   readonly logger?: Logger;
+  /** The name of the executor that holds conversations. `conversations.serve` needs it. */
+  readonly conversationExecutor?: string;
 }
 
 export interface Server {
@@ -39,7 +43,7 @@ export interface Server {
   readonly fetch: (request: Request, bindings?: unknown) => Promise<Response>;
   /** For `node:http`, and for `app.use("/ops", server.node)` in Express or Fastify, before or after a body parser. */
   readonly node: (request: IncomingMessage, response: ServerResponse) => void;
-  /** Stops schedules and event streams, and answers 503 from then on. The engine stays open. */
+  /** Stops schedules, event streams and conversations, and answers 503 from then on. The engine stays open. */
   readonly close: () => Promise<void>;
 }
 
@@ -58,6 +62,8 @@ export async function serverOver(engine: Engine, editor: Editor, options: Server
   const basePath = options.basePath === undefined ? undefined : readBasePath(options.basePath);
   const tokens = new Tokens(settings.auth);
   checkSources(engine);
+  requireAdminForConversations(settings);
+  const hosting = await Hosting.start(engine, options.conversationExecutor, logger);
   const metrics = new Metrics(engine);
   const unmatched = new UnmatchedEvents(engine);
   const schedules = await engine.startSchedules({ logger });
@@ -115,7 +121,7 @@ export async function serverOver(engine: Engine, editor: Editor, options: Server
     await next();
   });
   app.route("/ui", createPages(context));
-  app.route("/", createApi({ ...context, logger, metrics, editor }, tokens));
+  app.route("/", createApi({ ...context, logger, metrics, editor, hosting }, tokens));
   app.get("/", (c) => c.redirect(`${bindingsOf(c).basePath}/ui/runs`));
 
   async function answer(request: Request, bindings: Bindings): Promise<Response> {
@@ -130,7 +136,7 @@ export async function serverOver(engine: Engine, editor: Editor, options: Server
     async close() {
       closed = true;
       for (const follower of followers) follower.abort();
-      await Promise.all([schedules.close(), editor.idle()]);
+      await Promise.all([schedules.close(), editor.idle(), hosting?.close()]);
       metrics.close();
       unmatched.close();
     },

@@ -1,5 +1,9 @@
 // For the stepgate command, which is released in step with the server. Any release may change it.
 
+export type { ActionEvent, OpeningEvent } from "./api/conversation-routes.js";
+export type * from "./conversations/chat.js";
+export type { ConversationHost, Reply } from "./conversations/host.js";
+export { StoredChats } from "./conversations/stored-chats.js";
 export { cancelRun } from "./runs/cancel.js";
 export { cleanupFailures } from "./runs/cleanup.js";
 export { pausesHolding } from "./runs/pauses.js";

@@ -19,8 +19,11 @@ const ALLOWED = {
   ...all(DECIDERS, "POST", "/runs/{id}/feedback /runs/{id}/steps/{step}/feedback"),
   ...all(["admin"], "POST", "/pipelines/{name}/run /runs/{id}/cancel /runs/{id}/resume /runs/{id}/rerun /reload"),
   ...all(["admin"], "POST", "/pause /unpause /pipelines /pipelines/validate /steps /steps/validate"),
+  ...all(["admin"], "GET", "/conversations /conversations/{id}"),
+  ...all(["admin"], "POST", "/conversations /conversations/{id}/actions /conversations/{id}/answers"),
+  ...all(["admin"], "POST", "/conversations/{id}/close"),
   ...all(["admin"], "PUT", "/pipelines/{name} /steps/{name}"),
-  ...all(["admin"], "DELETE", "/pipelines/{name} /steps/{name}"),
+  ...all(["admin"], "DELETE", "/pipelines/{name} /steps/{name} /conversations/{id}"),
 };
 
 function all(who, method, paths) {

@@ -1,43 +1,41 @@
+import type { Action, ChatState } from "@stepgate/server/internal";
 import { CommandError } from "../errors.js";
+import { count } from "../output/format.js";
 import { paint } from "../output/line.js";
 import { stderr } from "../output/streams.js";
-import type { Conversation } from "./conversation-host.js";
 
-const HELP = `/cd [directory]       change the working directory on the default environment
-/executor [id]        change the default environment, or list the available ones
-/executors <ids|all>  choose which environments are available
-/clear                forget what was said
-/exit                 leave, as Ctrl-D does. Ctrl-C stops the agent's turn`;
+const HELP = `/cd [directory]          change the working directory on the default environment
+/executor [id]           change the default environment, or list the available ones
+/executors <ids|all>     choose which environments are available
+/model [provider/model]  change the model, or show it
+/compact                 replace what was said with a summary
+/clear                   forget what was said
+/exit                    leave, as Ctrl-D does. Ctrl-C stops the agent's turn`;
 
 /** A line such as `/var/log is full` is a message. */
 export function isChatCommand(line: string): boolean {
   return /^\/[a-z]+(\s|$)/.test(line);
 }
 
-export async function runChatCommand(
-  line: string,
-  conversation: Conversation,
-  reload: () => Promise<void>,
-): Promise<void> {
+export async function runChatCommand(line: string, perform: (action: Action) => Promise<ChatState>): Promise<void> {
   const [name = ""] = line.split(/\s/, 1);
   const argument = line.slice(name.length).trim();
+  const change = (action: Action): Promise<ChatState> => perform(argument ? action : { type: "refresh" });
   switch (name) {
     case "/cd":
-      if (argument) await conversation.changeLocation({ workingDirectory: argument });
-      return showLocation(conversation);
+      return showLocation(await change({ type: "move", working_directory: argument }));
     case "/executor":
-    case "/executors":
-      // Finds an environment that was added since the chat began.
-      await reload();
-      if (!argument) return showEnvironments(conversation);
-      await conversation.changeLocation(
-        name === "/executor"
-          ? { environment: argument }
-          : { environments: argument === "all" ? "all" : argument.split(/[\s,]+/) },
-      );
-      return showLocation(conversation);
+    case "/executors": {
+      const where = name === "/executor" ? { environment: argument } : { environments: readEnvironments(argument) };
+      return (argument ? showLocation : showEnvironments)(await change({ type: "move", ...where }));
+    }
+    case "/model":
+      return stderr.line(paint("dim", `The model is ${(await change({ type: "model", model: argument })).model}.`));
+    case "/compact":
+      await perform({ type: "compact" });
+      return stderr.line(paint("dim", "The conversation is compacted."));
     case "/clear":
-      await conversation.clear();
+      await perform({ type: "clear" });
       return stderr.line(paint("dim", "The conversation starts afresh."));
     case "/help":
       return stderr.text(HELP);
@@ -46,17 +44,26 @@ export async function runChatCommand(
   }
 }
 
-export function showLocation({ location }: Conversation): void {
-  stderr.line(paint("dim", `Working on ${location.environment} in ${location.workingDirectory}`));
+export function readEnvironments(written: string): "all" | string[] {
+  return written === "all" ? "all" : written.split(/[\s,]+/).filter(Boolean);
 }
 
-function showEnvironments({ location }: Conversation): void {
-  for (const { id, workingDirectory, description } of location.environments) {
+export function showLocation({ environment, working_directory }: ChatState): void {
+  stderr.line(paint("dim", `Working on ${environment} in ${working_directory}`));
+}
+
+export function showTokens({ usage, context_tokens }: ChatState): void {
+  const total = `${count(usage.input_tokens, "token")} in and ${usage.output_tokens.toLocaleString("en-US")} out so far`;
+  const context = context_tokens === null ? "" : `; ${context_tokens.toLocaleString("en-US")} in the last request`;
+  stderr.line(paint("dim", `${total}${context}.`));
+}
+
+function showEnvironments({ environment, environments }: ChatState): void {
+  for (const { id, working_directory, description } of environments)
     stderr.line(
-      id === location.environment ? "* " : "  ",
+      id === environment ? "* " : "  ",
       paint("bold", id),
-      ` ${workingDirectory} `,
+      ` ${working_directory} `,
       paint("dim", description),
     );
-  }
 }

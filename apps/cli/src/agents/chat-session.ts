@@ -1,75 +1,83 @@
-import { createInterface } from "node:readline";
-import type { TraceEvent } from "@stepgate/core";
+import type { Action, Chat, Reply } from "@stepgate/server/internal";
+import { hasKeyboard } from "../approvals/keyboard.js";
 import { messageOf } from "../errors.js";
-import { paint, type Tone } from "../output/line.js";
+import { paint } from "../output/line.js";
 import { stderr, stdout } from "../output/streams.js";
-import { isChatCommand, runChatCommand, showLocation } from "./chat-commands.js";
-import type { Conversation } from "./conversation-host.js";
-import type { Agents } from "./with-agents.js";
+import { isChatCommand, runChatCommand, showLocation, showTokens } from "./chat-commands.js";
+import { type ChatInput, type Entry, lineInput } from "./chat-input.js";
+import { TerminalInput } from "./terminal-input.js";
+import { TurnView } from "./turn-view.js";
 
-const PREVIEW_CHARACTERS = 200;
+const RECAP_LINES = 10;
 
-/** Reads messages until the input ends. Replies go to stdout, and all else to stderr. */
-export async function runChat(
-  conversation: Conversation,
-  { signal, mask, reload }: Agents,
-  json: boolean,
-): Promise<void> {
-  const interactive = process.stdin.isTTY === true;
-  const { provider, model } = conversation.model;
-  stderr.line(paint("dim", mask(`Agent ${conversation.agent} on ${provider}/${model}. /help lists the commands.`)));
-  showLocation(conversation);
-
-  const lines = createInterface({ input: process.stdin, output: interactive ? process.stderr : undefined, signal });
-  let turn: AbortController | undefined;
-  let open = true;
-  lines.once("close", () => {
-    open = false;
-  });
-  const interrupt = (): void => (turn ? turn.abort(new Error("The turn was stopped.")) : lines.close());
-  lines.on("SIGINT", interrupt);
-  process.on("SIGINT", interrupt);
-  const prompt = (): void => {
-    if (interactive && open) lines.prompt();
-  };
-
-  const send = async (message: string): Promise<void> => {
-    turn = new AbortController();
-    const onTrace = (event: TraceEvent): void => showEvent(event, mask, json);
-    const reply = await conversation.send(message, { signal: AbortSignal.any([signal, turn.signal]), onTrace });
-    if (json) stdout.json({ ...reply, text: mask(reply.text) });
-    if (reply.cutOff) stderr.line(paint("yellow", "The reply ran into the model's token limit."));
-  };
-
-  prompt();
-  for await (const typed of lines) {
-    const line = typed.trim();
-    if (line === "/exit" || line === "/quit" || signal.aborted) break;
-    try {
-      if (isChatCommand(line)) await runChatCommand(line, conversation, reload);
-      else if (line) await send(line);
-    } catch (error) {
-      // A script must not go on after a /cd that failed.
-      if (!interactive) throw error;
-      stderr.text(`error: ${mask(messageOf(error))}`);
-    } finally {
-      turn = undefined;
-    }
-    prompt();
-  }
-  lines.close();
+interface SessionOptions {
+  /** Aborts when the process is told to end. */
+  readonly signal: AbortSignal;
+  readonly json: boolean;
+  readonly first: Entry | undefined;
 }
 
-function showEvent(event: TraceEvent, mask: Agents["mask"], json: boolean): void {
-  const indent = "  ".repeat(Number(event.depth ?? 0));
-  const note = (tone: Tone, text: string): void => {
-    const flat = mask(text).replace(/\s+/g, " ").trim();
-    stderr.line(indent, paint(tone, flat.length > PREVIEW_CHARACTERS ? `${flat.slice(0, PREVIEW_CHARACTERS)}…` : flat));
+/** Reads messages until the input ends, for a conversation in this process or on a server. */
+export async function runChat(chat: Chat, { signal, json, first }: SessionOptions): Promise<void> {
+  introduce(chat);
+  let turn: AbortController | undefined;
+  const interrupt = (): void => (turn ? turn.abort(new Error("The turn was stopped.")) : input.close());
+  const input: ChatInput = hasKeyboard() ? new TerminalInput(interrupt) : lineInput();
+  process.on("SIGINT", interrupt);
+  signal.addEventListener("abort", input.close);
+
+  const perform = async (action: Action): Promise<Reply | undefined> => {
+    turn = new AbortController();
+    const stopped = AbortSignal.any([signal, turn.signal]);
+    const view = new TurnView(json);
+    try {
+      return await chat.perform(action, {
+        signal: stopped,
+        onEvent: (event) => view.show(event),
+        ask(question, withdrawn) {
+          view.showQuestion(question);
+          return input.confirm(AbortSignal.any([stopped, withdrawn]));
+        },
+      });
+    } finally {
+      view.endText();
+      turn = undefined;
+    }
   };
-  if (event.type === "text" && !indent && !json) stdout.text(mask(String(event.content)));
-  if (event.type === "tool_call") note("cyan", `${event.name} ${JSON.stringify(event.input)}`);
-  if (event.rewritten_input) note("yellow", `A hook changed it to ${JSON.stringify(event.rewritten_input)}`);
-  if (event.type === "tool_result") note(event.is_error ? "red" : "dim", `→ ${event.content}`);
-  if (event.type === "llm_retry") note("yellow", `Trying again in ${event.delay_seconds} s. ${event.error}`);
-  if (event.type === "model_fallback") note("yellow", `Going on with ${event.to_model}. ${event.error}`);
+  const send = async (text: string): Promise<void> => {
+    const reply = await perform({ type: "message", text });
+    if (json) stdout.json({ ...reply, conversation: chat.state.id });
+    if (reply?.cutOff) stderr.line(paint("yellow", "The reply ran into the model's token limit."));
+    showTokens(chat.state);
+  };
+
+  try {
+    for (let entry = first ?? (await input.read()); entry && !signal.aborted; ) {
+      const line = entry.text.trim();
+      const isCommand = !entry.isLiteral && isChatCommand(line);
+      if (isCommand && (line === "/exit" || line === "/quit")) break;
+      try {
+        if (isCommand) await runChatCommand(line, (action) => perform(action).then(() => chat.state));
+        else if (line) await send(entry.isLiteral ? entry.text.trimEnd() : line);
+      } catch (error) {
+        // A script must not go on after a /cd that failed.
+        if (!process.stdin.isTTY) throw error;
+        stderr.text(`error: ${messageOf(error)}`);
+      }
+      entry = process.stdin.readableEnded && entry === first ? undefined : await input.read();
+    }
+  } finally {
+    input.close();
+  }
+}
+
+function introduce({ state, recap }: Chat): void {
+  const about = `Conversation ${state.id}, with the agent ${state.agent} on ${state.model}. /help lists the commands.`;
+  stderr.line(paint("dim", about));
+  showLocation(state);
+  for (const { role, text } of recap) {
+    const lines = text.trim().split(/\r?\n/);
+    const shown = lines.length > RECAP_LINES ? [...lines.slice(0, RECAP_LINES), "…"] : lines;
+    stderr.lines(shown.map((line) => [paint("dim", role === "user" ? `> ${line}` : line)]));
+  }
 }

@@ -1,27 +1,73 @@
-import type { Command } from "commander";
-import { withAgents } from "../agents/with-agents.js";
+import { type Command, InvalidArgumentError, Option } from "commander";
+import { readEnvironments } from "../agents/chat-commands.js";
+import { printConversations } from "../agents/chat-list.js";
+import { withChats } from "../agents/with-chats.js";
+import { CommandError } from "../errors.js";
 import { globalOptions } from "../global-options.js";
+import { stdout } from "../output/streams.js";
+import { urlOption } from "../remote/url-option.js";
 
 interface ChatOptions {
   readonly agent?: string;
   readonly model?: string;
   readonly executor?: string;
+  readonly executors?: string;
+  readonly cwd?: string;
+  readonly continue?: true;
+  readonly resume?: string;
+  readonly list?: true;
+  readonly delete?: string;
+  readonly url?: string;
 }
+
+const FOR_TALKING: (keyof ChatOptions)[] = ["agent", "model", "executor", "executors", "cwd", "continue", "resume"];
 
 export function addChatCommand(program: Command): void {
   program
     .command("chat")
     .description("talk to an agent that has tools on your environments")
+    .argument("[prompt]", "the first message; what is piped in is added to it", notBlank)
     .option("--agent <name>", "an agent in agents_dir (default: one with all tools and environments)")
     .option("--model <provider/model>", "instead of the agent's model")
     .option("--executor <id>", "the environment to start on (default: the agent's, or local)")
-    .action(({ agent, model, executor: environment }: ChatOptions, command: Command) =>
-      withAgents(command, ["SIGTERM", "SIGHUP"], async (agents) => {
-        const { runChat } = await import("../agents/chat-session.js");
-        const { executor, logger } = agents;
-        const clientDirectory = process.cwd();
-        const conversation = await executor.openConversation({ agent, model, environment, clientDirectory, logger });
-        await runChat(conversation, agents, globalOptions(command).json === true).finally(() => conversation.close());
-      }),
-    );
+    .option("--executors <ids>", "the available environments, with commas, or all", notBlank)
+    .option("--cwd <directory>", "the working directory on the environment that it starts on", notBlank)
+    .addOption(new Option("--continue", "go on with your latest conversation").conflicts("resume"))
+    .option("--resume <id>", "go on with this conversation", notBlank)
+    .addOption(new Option("--list", "list the stored conversations").conflicts([...FOR_TALKING, "delete"]))
+    .addOption(new Option("--delete <id>", "delete a conversation").argParser(notBlank).conflicts(FOR_TALKING))
+    .addOption(urlOption())
+    .action(chat);
+}
+
+async function chat(prompt: string | undefined, options: ChatOptions, command: Command): Promise<void> {
+  const json = globalOptions(command).json === true;
+  if (prompt !== undefined && (options.list || options.delete))
+    throw new CommandError("--list and --delete take no prompt. Leave it out.");
+  const { withPipedText } = await import("../agents/chat-input.js");
+  const first = prompt === undefined ? undefined : await withPipedText(prompt);
+
+  return withChats(command, options.url, async (chats, signal) => {
+    if (options.list) return printConversations(await chats.list(), json);
+    if (options.delete) {
+      await chats.delete(options.delete);
+      return json ? stdout.json({ deleted: options.delete }) : stdout.line(`Deleted ${options.delete}.`);
+    }
+    const { runChat } = await import("../agents/chat-session.js");
+    const opened = await chats.open({
+      resume: options.continue ? "last" : options.resume,
+      agent: options.agent,
+      model: options.model,
+      environment: options.executor,
+      environments: options.executors === undefined ? undefined : readEnvironments(options.executors),
+      working_directory: options.cwd,
+      client_directory: process.cwd(),
+    });
+    await runChat(opened, { signal, json, first }).finally(() => opened.close());
+  });
+}
+
+function notBlank(value: string): string {
+  if (value.trim() === "") throw new InvalidArgumentError("It is empty. Give it a value, or leave it out.");
+  return value;
 }

@@ -1,6 +1,7 @@
 import type { Service } from "@stepgate/server";
 import type { Command } from "commander";
 import { globalOptions } from "../global-options.js";
+import { MANIFEST } from "../manifest.js";
 import { stdout } from "../output/streams.js";
 import { readPort } from "../parse-options.js";
 import { PAUSED_OPTION, runService } from "../service/run-service.js";
@@ -15,8 +16,10 @@ export function addServeCommand(program: Command): void {
 }
 
 function serve(command: Command, port: number | undefined): Promise<void> {
+  const { conversationExecutor } = MANIFEST.defaults;
   return runService<Service>(command, {
-    start: (options) => import("@stepgate/server").then(({ startService }) => startService({ ...options, port })),
+    start: (options) =>
+      import("@stepgate/server").then(({ startService }) => startService({ ...options, port, conversationExecutor })),
     async reload(service, logger) {
       await service.reload();
       logger.info("Reloaded.");

@@ -1,4 +1,4 @@
-import { type Line, renderLine, UNPRINTABLE, unicodeEscape } from "./line.js";
+import { type Line, printable, renderLine, UNPRINTABLE, unicodeEscape } from "./line.js";
 
 /** The only way to stdout and stderr. Whatever text it is given, no control sequence gets through. */
 export class Output {
@@ -37,6 +37,11 @@ export class Output {
   /** Keeps the text's line breaks. */
   text(text: string, indent = ""): void {
     this.lines(text.split(/\r?\n/).map((line) => [indent, line]));
+  }
+
+  /** Part of a text, which need not end its line. */
+  piece(text: string): void {
+    this.#write(text.split(/\r?\n/).map(printable).join("\n"));
   }
 
   json(value: unknown): void {

@@ -60,6 +60,11 @@ export const settingsSchema = z.object({
     url: z.string().min(1).default("sqlite:///./.stepgate/runs.db"),
     retention_days: z.number().positive().optional(),
   }),
+  conversations: section({
+    directory: path.default("./.stepgate/conversations").describe("Where those of stepgate chat are stored"),
+    serve: z.boolean().default(false).describe("Let admins hold conversations on the server, which gives them a shell"),
+    idle_seconds: z.number().positive().default(1800).describe("After which the server closes one"),
+  }),
   concurrency: section({ max_runs: count.default(50), max_queued: z.number().int().min(0).default(10_000) }),
   dedup: section({ enabled: z.boolean().default(true), window_seconds: z.number().min(0).default(300) }),
   auth: section({

@@ -5,6 +5,7 @@ import { bindingsOf } from "../mounting/bindings.js";
 import { approvalRoutes } from "./approval-routes.js";
 import { readJson, readPlainBytes } from "./body.js";
 import { callbackRoute } from "./callback-route.js";
+import { conversationRoutes } from "./conversation-routes.js";
 import { fileRoutes } from "./file-routes.js";
 import { HttpError } from "./http-error.js";
 import { intakeRoutes } from "./intake-routes.js";
@@ -17,8 +18,8 @@ import { statusRoutes } from "./status-routes.js";
 /** Every route but the pages. None can be added without saying who may use it. */
 export function createApi(context: ApiContext, tokens: Tokens): Hono {
   const routes: Route[] = [
-    ...[intakeRoutes, runRoutes, approvalRoutes, pauseRoutes, fileRoutes, statusRoutes].flatMap((group) =>
-      group(context),
+    ...[intakeRoutes, runRoutes, approvalRoutes, pauseRoutes, fileRoutes, conversationRoutes, statusRoutes].flatMap(
+      (group) => group(context),
     ),
     callbackRoute(context),
     route({

@@ -2,7 +2,7 @@ import { hasEnded } from "../runs/follow-run.js";
 import type { ApiContext } from "./route.js";
 
 /** Proxies close a connection that has been silent for a while, and an approval can take hours. */
-const KEEP_ALIVE_MS = 15_000;
+export const KEEP_ALIVE_MS = 15_000;
 
 /** A run as server-sent events. It reads on only as fast as the client does, and not at all until the client does. */
 export function eventStream(
@@ -52,6 +52,6 @@ async function* frames(context: ApiContext, runId: string, after: number, signal
   if (endedAs !== undefined) yield frame("end", { status: endedAs });
 }
 
-function frame(event: string, data: object): string {
+export function frame(event: string, data: object): string {
   return `event: ${event}\ndata: ${JSON.stringify(data)}\n\n`;
 }

@@ -3,6 +3,7 @@ import { checkConfig, describeProblems } from "@stepgate/core/host";
 import type { z } from "zod";
 import type { Identity } from "../access/authorise.js";
 import type { Caller, Role } from "../access/roles.js";
+import type { Hosting } from "../conversations/hosting.js";
 import type { ServerContext } from "../server-context.js";
 import type { Metrics } from "../telemetry/metrics.js";
 import type { Editor } from "../writes/editor.js";
@@ -12,6 +13,8 @@ export interface ApiContext extends ServerContext {
   readonly logger: Logger;
   readonly metrics: Metrics;
   readonly editor: Editor;
+  /** Undefined unless the config turns conversations on. */
+  readonly hosting: Hosting | undefined;
 }
 
 /** The least that a route asks for. A `sender` is a team's token, `auth.token` or an admin. */

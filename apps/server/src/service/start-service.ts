@@ -1,12 +1,13 @@
 import type { Engine, EngineOptions, PauseRequest } from "@stepgate/engine";
 import { loadSettings } from "@stepgate/engine/internal";
+import { requireAdminForConversations } from "../access/conversation-guard.js";
 import { Tokens } from "../access/tokens.js";
-import { serverOver } from "../create-server.js";
+import { type ServerOptions, serverOver } from "../create-server.js";
 import { Editor } from "../writes/editor.js";
 import { listen } from "./listen.js";
 import { startEngine } from "./start-engine.js";
 
-export interface ServiceOptions extends Omit<EngineOptions, "runs"> {
+export interface ServiceOptions extends Omit<EngineOptions, "runs">, Pick<ServerOptions, "conversationExecutor"> {
   /** Instead of `server.port`. 0 takes a free one. */
   readonly port?: number;
   /** Pauses all pipelines before any stored run is taken up. The pause lasts until it is lifted. */
@@ -23,13 +24,14 @@ export interface Service {
 }
 
 /** An engine and its server on a port of their own: `stepgate serve`, without its signals and its output. */
-export async function startService({ port, ...options }: ServiceOptions = {}): Promise<Service> {
+export async function startService({ port, conversationExecutor, ...options }: ServiceOptions = {}): Promise<Service> {
   const settings = await loadSettings(options);
   const tokens = new Tokens(settings.auth);
+  requireAdminForConversations(settings);
   const listener = await listen(settings, tokens, port ?? settings.server.port, "--port or server.port");
   const { engine, front, close } = await startEngine(options, settings, listener, async (engine) => {
     const editor = new Editor(engine);
-    const server = await serverOver(engine, editor, { logger: options.logger });
+    const server = await serverOver(engine, editor, { logger: options.logger, conversationExecutor });
     listener.answer = server.fetch;
     return { editor, close: server.close };
   });

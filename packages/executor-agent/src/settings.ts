@@ -41,6 +41,10 @@ const mcpServerSchema = z
     url: urlSchema.optional().describe("The address of a Streamable HTTP server, instead of command."),
     headers: headersSchema,
     tools: z.array(z.string()).optional().describe("The server's tools to offer. Default: all."),
+    read_only_tools: z
+      .array(z.string())
+      .optional()
+      .describe("The server's tools that change nothing, so that a call that was cut off may run again."),
     timeout_seconds: z
       .number()
       .positive()

@@ -1,18 +1,17 @@
-import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import type { RequestOptions } from "@modelcontextprotocol/sdk/shared/protocol.js";
-import type { CallToolResult } from "@modelcontextprotocol/sdk/types.js";
-import { isStepgateError, StepgateError } from "@stepgate/core";
-import { toStepgateError, untilAborted } from "@stepgate/core/host";
+import { StepgateError } from "@stepgate/core";
 import { type EnvironmentCatalog, type ToolOutput, Workspace, type WorkspaceOptions } from "@stepgate/environments";
 import { type AgentTool, toolIn } from "../conversation/agent-tool.js";
 import { fetchDirectly } from "../models/providers.js";
 import { type McpServerSettings, SECTION } from "../settings.js";
 import { messageOf } from "../wording.js";
 import { CommandTransport } from "./command-transport.js";
-import { IDENTITY } from "./identity.js";
+import { explainFailure } from "./explain-failure.js";
 import { markLongIntegers, unquoteLongIntegers } from "./long-integers.js";
-import { chooseTools, listTools, offeredName, toOutput } from "./remote-tools.js";
+import { offeredSchema } from "./offered-schema.js";
+import { chooseTools, listTools, offeredName } from "./remote-tools.js";
+import { type Send, Session } from "./session.js";
+import { resultSchema, toOutput } from "./tool-result.js";
 
 export interface McpConnection {
   readonly tools: readonly AgentTool[];
@@ -29,60 +28,58 @@ export async function connectMcpServer(
   signal: AbortSignal,
 ): Promise<McpConnection> {
   const environments = [server.url === undefined ? (server.environment ?? "local") : "local"];
-  const client = new Client(IDENTITY);
-  const timeout = (server.timeout_seconds ?? 120) * 1000;
   let workspace: Workspace | undefined;
-  let transport: CommandTransport | StreamableHTTPClientTransport | undefined;
-  const explain = (error: unknown): string =>
-    `${toStepgateError(error).message.replace(/\.$/, "")}.${transport instanceof CommandTransport ? transport.lastWords : ""}`;
+  let session: Session | undefined;
+  let command: CommandTransport | undefined;
+  const explain = (error: unknown): string => `${explainFailure(error).reason}${command?.lastWords ?? ""}`;
   const close = async (): Promise<void> => {
-    if (transport instanceof StreamableHTTPClientTransport) {
-      await untilAborted(transport.terminateSession(), AbortSignal.timeout(1000)).catch(() => {});
+    try {
+      await session?.close();
+    } finally {
+      await workspace?.close();
     }
-    await client.close().finally(() => workspace?.close());
-  };
-  // The SDK never takes its listener off a signal, and would later cancel requests that were long since answered.
-  const request = async <Result>(
-    outer: AbortSignal,
-    send: (options: RequestOptions) => Promise<Result>,
-  ): Promise<Result> => {
-    outer.throwIfAborted();
-    const own = new AbortController();
-    const relay = (): void => own.abort(outer.reason);
-    outer.addEventListener("abort", relay);
-    return send({ signal: own.signal, timeout }).finally(() => outer.removeEventListener("abort", relay));
   };
 
   try {
     const opened = await Workspace.open(catalog, { ...place, environments, tools: [] });
     workspace = opened;
-    const link = await openTransport(server, opened, signal);
-    transport = link;
-    await request(signal, (options) => client.connect(link, options));
-    const listed = await request(signal, (options) => listTools(client, options));
-    const tools = chooseTools(listed, server).map((tool): AgentTool => {
-      const offered = offeredName(name, tool.name);
+    const started = new Session(
+      async (signal) => {
+        const transport = await openTransport(server, opened, signal);
+        if (transport instanceof CommandTransport) command = transport;
+        return transport;
+      },
+      (server.timeout_seconds ?? 120) * 1000,
+    );
+    session = started;
+    await started.start(signal);
+    const tools = chooseTools(await started.ask(listTools, signal), server).map((tool): AgentTool => {
+      // Only the operator's word counts: a server's own readOnlyHint could get a write repeated.
+      const readOnly = server.read_only_tools?.includes(tool.name) ?? false;
       const run = async (input: Readonly<Record<string, unknown>>, signal: AbortSignal): Promise<ToolOutput> => {
-        const call = { name: tool.name, arguments: markLongIntegers(input, tool.inputSchema) };
-        const result = await request(signal, (options) => client.callTool(call, undefined, options)).catch((error) => {
+        const params = { name: tool.name, arguments: markLongIntegers(input, tool.inputSchema) };
+        const send: Send<ToolOutput> = (client, options) =>
+          client.request({ method: "tools/call", params }, resultSchema, options).then(toOutput);
+        return (readOnly ? started.ask(send, signal) : started.askOnce(send, signal)).catch((error: unknown) => {
           throw new Error(`The MCP server "${name}" failed: ${explain(error)}`);
         });
-        return toOutput(result as CallToolResult);
       };
+      const { schema, notes } = offeredSchema(tool.inputSchema);
       const description = {
-        name: offered,
+        name: offeredName(name, tool.name),
         server: name,
-        description: tool.description ?? tool.title ?? tool.name,
-        jsonSchema: { properties: {}, ...tool.inputSchema },
+        description: [tool.description ?? tool.title ?? tool.name, ...notes].join("\n"),
+        jsonSchema: schema,
+        readOnly,
       };
       return toolIn(opened, description, { run });
     });
-    return { tools, isOpen: (): boolean => client.transport !== undefined, close };
+    return { tools, isOpen: (): boolean => started.isOpen, close };
   } catch (error) {
     const message = `The MCP server "${name}" did not start: ${explain(error)} Check ${SECTION}.mcp_servers.${name}.`;
     await close().catch((late: unknown) => place.logger?.debug(messageOf(late)));
     signal.throwIfAborted();
-    throw new StepgateError(message, { code: "mcp_failed", kind: isStepgateError(error) ? error.kind : "retryable" });
+    throw new StepgateError(message, { code: "mcp_failed", kind: explainFailure(error).kind });
   }
 }
 

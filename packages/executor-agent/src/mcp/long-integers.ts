@@ -1,6 +1,7 @@
 import { randomUUID } from "node:crypto";
 import { isRecord } from "@stepgate/core/host";
 import { isLongInteger } from "@stepgate/json-fields";
+import { follow } from "./offered-schema.js";
 
 // A whole number beyond 2^53 is text inside Stepgate. A tool that asks for a number must get one, with all its digits.
 // The SDK writes the JSON and Node 20 has no JSON.rawJSON, so the text is marked here, and unquoted on its way out.
@@ -36,9 +37,7 @@ function mark(value: unknown, schemas: readonly unknown[], root: unknown): unkno
 function optionsOf(schemas: readonly unknown[], root: unknown): Record<string, unknown>[] {
   const found = new Set(schemas.filter(isRecord));
   for (const { $ref, anyOf, oneOf, allOf } of found) {
-    const keys = typeof $ref === "string" ? $ref.split("/").slice(1) : undefined;
-    const target = keys?.reduce<unknown>((node, key) => Object(node)[key], root);
-    for (const next of [target, anyOf, oneOf, allOf].flat().filter(isRecord)) found.add(next);
+    for (const next of [follow($ref, root), anyOf, oneOf, allOf].flat().filter(isRecord)) found.add(next);
   }
   return [...found];
 }

@@ -1,12 +1,11 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, symlinkSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
+import { dirname } from "node:path";
 import { findSshd } from "@stepgate/test-support";
 import { describe, expect, test, vi } from "vitest";
 import { findRoute } from "../src/route.js";
-import { catalogOf } from "./helpers.js";
+import { catalogOf, inHome } from "./helpers.js";
 
-const inHome = (name) => join(process.env.HOME, ".ssh", name);
 const routeTo = (address, settings = {}) =>
   findRoute({ id: "box", directory: inHome(""), settings: { address, ...settings } });
 const addresses = ({ jumps, target }) => [...jumps, target].map(({ host, port }) => `${host}:${port}`);

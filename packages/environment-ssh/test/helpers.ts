@@ -1,3 +1,5 @@
+import { execFileSync } from "node:child_process";
+import { join } from "node:path";
 import { EnvironmentCatalog, Workspace } from "@stepgate/environments";
 import { startSshd, tempDirectory } from "@stepgate/test-support";
 import { afterEach, beforeEach, onTestFinished, vi } from "vitest";
@@ -9,6 +11,10 @@ beforeEach(() => {
   vi.stubEnv("SSH_AUTH_SOCK", "");
 });
 afterEach(() => void vi.unstubAllEnvs());
+
+export const inHome = (name) => join(process.env.HOME, ".ssh", name);
+export const fingerprint = (line) =>
+  execFileSync("ssh-keygen", ["-lf", "-"], { input: line, encoding: "utf8" }).split(" ")[1];
 
 export async function server(options) {
   const sshd = await startSshd(options);

@@ -1,10 +1,8 @@
 import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { findSshd } from "@stepgate/test-support";
 import { describe, expect, test } from "vitest";
-import { connect, server, tryLogin } from "./helpers.js";
+import { connect, fingerprint, inHome, server, tryLogin } from "./helpers.js";
 
-const inHome = (name) => join(process.env.HOME, ".ssh", name);
 const hop = (sshd, more) => ({
   address: sshd.address,
   identity_file: sshd.identityFile,
@@ -66,7 +64,7 @@ describe.skipIf(!findSshd())("through real jump hosts", () => {
     expect(await through({}, { host_key: gate.hostKeys[0] })).toMatch(/connect to box .*has changed/);
     expect(await through({}, { address: gate.address })).toMatch(/refuses to forward there/);
     await expectClosed(gate, target);
-    expect(await through({}, { host_key: target.hostKeys[1] })).toBe("ok");
+    expect(await through({}, { host_key: fingerprint(target.hostKeys[1]) })).toBe("ok");
   });
 
   test("a ProxyCommand stops the login, until the config is mended or turned off", async () => {

@@ -4,10 +4,7 @@ import { appendFileSync, copyFileSync, existsSync, rmSync, writeFileSync } from 
 import { join } from "node:path";
 import { findSshd, makeSshKey, tempDirectory } from "@stepgate/test-support";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
-import { catalogOf, server, tryLogin } from "./helpers.js";
-
-const inHome = (name) => join(process.env.HOME, ".ssh", name);
-const fingerprint = (line) => execFileSync("ssh-keygen", ["-lf", "-"], { input: line, encoding: "utf8" }).split(" ")[1];
+import { catalogOf, fingerprint, inHome, server, tryLogin } from "./helpers.js";
 
 async function startAgent(...keys) {
   const socket = join(tempDirectory(), "agent");

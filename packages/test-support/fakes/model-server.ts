@@ -133,6 +133,8 @@ function onlyKeys(object, keys: string) {
 }
 
 function addTool(seen: Seen, name, schema) {
+  for (const key of ["oneOf", "allOf", "anyOf"])
+    assert(!(key in schema), `${name}: a tool's schema may not have ${key} at the top level`);
   assert.match(name, /^[\w-]{1,64}$/);
   assert(!(name in seen.tools), "tool names must be unique");
   assert(schema.type === "object" && schema.properties, `${name}: the schema must be an object's`);

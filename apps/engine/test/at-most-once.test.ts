@@ -47,5 +47,7 @@ test("atMostOnce is refused inside once, where it could not wait out a pause", a
 
 test("the conformance kit replays it", async () => {
   const create = () => acting(({ atMostOnce }) => atMostOnce("a", () => 1));
-  await expect(checkConformance({ create, step: {} })).resolves.not.toThrow();
+  await checkConformance({ create, step: {} });
+  const unsteady = () => acting(({ atMostOnce }) => atMostOnce(String(Math.random()), () => 1));
+  await expect(checkConformance({ create: unsteady, step: {} })).rejects.toThrow("repeated work");
 });

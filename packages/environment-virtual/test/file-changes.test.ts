@@ -3,7 +3,9 @@ import { expect, test } from "vitest";
 import { applyChange, findChanges, intoParts } from "../src/file-changes.js";
 import { MemoryFiles } from "../src/memory-files.js";
 
-const path = fc.array(fc.constantFrom("a", "b", "é"), { minLength: 1, maxLength: 2 }).map((names) => `/${names.join("/")}`);
+const path = fc
+  .array(fc.constantFrom("a", "b", "é"), { minLength: 1, maxLength: 2 })
+  .map((names) => `/${names.join("/")}`);
 const content = fc.oneof(
   fc.uint8Array({ maxLength: 200 }),
   fc.string({ unit: fc.constantFrom("\n", "\0", "\uFEFF", "😀", "x"), maxLength: 80 }).map((text) => Buffer.from(text)),
@@ -56,5 +58,7 @@ test("a file that grows is not stored again", () => {
   const before = files.snapshot();
   expect(findChanges(before, files.snapshot(), 100)).toEqual([]);
   files.write("/log", Buffer.from("new\n"), true);
-  expect(findChanges(before, files.snapshot(), 100).filter(([kind]) => kind !== "set")).toEqual([["append", "/log", "new\n", "utf8"]]);
+  expect(findChanges(before, files.snapshot(), 100).filter(([kind]) => kind !== "set")).toEqual([
+    ["append", "/log", "new\n", "utf8"],
+  ]);
 });

@@ -33,6 +33,7 @@ import type { ConversationSetup } from "./conversation/toolbox.js";
 import { findHealth } from "./health.js";
 import { showModel } from "./models/model-name.js";
 import { type AgentSettings, SECTION, settingsSchema } from "./settings.js";
+import { type Approvers, findApprovers, usersSchema } from "./step/approval-problems.js";
 import { findStepProblems } from "./step/describe-step.js";
 import { runAgentStep } from "./step/run-agent-step.js";
 import { type AgentStep, stepSchema } from "./step/step-config.js";
@@ -60,6 +61,7 @@ export interface ServeOptions extends Pick<ConversationOptions, "clientDirectory
 interface Sections extends CatalogSections {
   readonly [SECTION]?: AgentSettings;
   readonly agents_dir?: string;
+  readonly "auth.users"?: z.output<typeof usersSchema>;
 }
 
 /** The engine finds only a project's direct dependencies, and every agent needs the sandbox. */
@@ -75,15 +77,18 @@ export class AgentExecutor extends BaseExecutor<AgentStep> {
   static readonly configSections: Readonly<Record<string, z.ZodType>> = {
     [SECTION]: settingsSchema,
     agents_dir: z.string().min(1).default("./agents").describe("The folder of agent files."),
+    "auth.users": usersSchema,
     ...EnvironmentCatalog.configSections,
   };
 
   static fromConfig(sections: Sections, setup: ExecutorSetup): AgentExecutor {
     const directory = sections.agents_dir?.replace(/^~(?=\/|$)/, homedir);
-    return new AgentExecutor(sections[SECTION], {
+    const executor = new AgentExecutor(sections[SECTION], {
       agentsDirectory: directory && resolve(setup.configDirectory, directory),
       catalog: EnvironmentCatalog.fromConfig(sections, { ...setup, packages: [...setup.packages, SANDBOX_PACKAGE] }),
     });
+    executor.#approvers = findApprovers(sections["auth.users"] ?? [], setup);
+    return executor;
   }
 
   readonly name: string = "agent";
@@ -97,6 +102,8 @@ export class AgentExecutor extends BaseExecutor<AgentStep> {
   readonly #calls = new OpenCalls();
   readonly #closed = new AbortController();
   readonly #inTurn: LimitFunction = pLimit(1);
+  /** Unknown without a config file. */
+  #approvers: Approvers | undefined;
   #loading: Promise<Problem[]> | undefined;
 
   constructor(settings: AgentSettings = {}, options: AgentExecutorOptions = {}) {
@@ -136,7 +143,7 @@ export class AgentExecutor extends BaseExecutor<AgentStep> {
 
   override describe(step: StepConfig<AgentStep>): StepDescription {
     return {
-      problems: findStepProblems(step, this.#agents, this.#settings, this.#catalog),
+      problems: findStepProblems(step, this.#agents, this.#settings, this.#catalog, this.#approvers),
       templates:
         step.executor_config.working_directory === undefined ? [] : [{ path: ["working_directory"], strict: true }],
     };

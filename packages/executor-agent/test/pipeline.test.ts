@@ -240,3 +240,22 @@ test("hooks from files see a subagent's calls, and the call that starts it", asy
   expect(model.seen[2].results).toEqual([expect.stringContaining("Nothing is deleted")]);
   expect(model.seen[3].results).toEqual([expect.stringContaining("Nothing is deleted"), "I was not allowed to."]);
 });
+
+test("an approval that could never be given is reported when the pipeline loads", async () => {
+  const users = [
+    { name: "ana", role: "approver", token: "ana-0123456789abcdef" },
+    { name: "vic", token: "vic-0123456789abcdef" },
+  ];
+  const { engine } = await openProject(
+    { ...configFor(await startModelServer([])), auth: { users } },
+    {
+      "agents/default.yaml": "name: default\ntool_approval: {approvers: [ana, vic]}",
+      "pipelines/job.yaml": pipelineOf({}, { timeout_seconds: 120 }),
+    },
+  );
+  expect(engine.problems.map(({ message }) => message)).toEqual(
+    ["ends after 120 s", "Install @stepgate/executor-human", '"vic", who is not'].map((part) =>
+      expect.stringContaining(part),
+    ),
+  );
+});

@@ -6,18 +6,24 @@ import { chooseModels } from "../agents/choices.js";
 import { resolveProvider } from "../models/providers.js";
 import type { AgentSettings } from "../settings.js";
 import { messageOf, refusalOf } from "../wording.js";
+import { type Approvers, findApprovalProblems } from "./approval-problems.js";
 import { type AgentStep, SANDBOX } from "./step-config.js";
 
 export function findStepProblems(
-  { executor_config: config, prompt_template }: StepConfig<AgentStep>,
+  { executor_config: config, prompt_template, timeout_seconds }: StepConfig<AgentStep>,
   agents: AgentFiles,
   settings: AgentSettings,
   catalog: EnvironmentCatalog,
+  approvers: Approvers | undefined,
 ): StepProblem[] {
   const unknown = refusalOf(() => agents.get(config.agent));
   if (unknown) return [{ severity: "error", path: ["agent"], message: unknown }];
   const agent = agents.get(config.agent);
-  const problems = [...findLocationProblems(config, agent, catalog), ...findModelProblems(config, agent, settings)];
+  const problems = [
+    ...findLocationProblems(config, agent, catalog),
+    ...findModelProblems(config, agent, settings),
+    ...findApprovalProblems(agent, timeout_seconds, approvers),
+  ];
   if (prompt_template.trim() === "") {
     problems.push({ severity: "error", path: [], message: "An agent step needs a prompt_template. Say what to do." });
   }

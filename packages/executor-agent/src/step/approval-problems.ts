@@ -1,0 +1,50 @@
+import type { ExecutorSetup, StepProblem } from "@stepgate/core";
+import { z } from "zod";
+import type { Agent } from "../agents/agent-file.js";
+
+/** The engine owns this section and checks the rest of it. */
+export const usersSchema = z.array(z.looseObject({ name: z.string(), role: z.string().default("viewer") })).default([]);
+
+/** Who can answer an approval in this project. */
+export interface Approvers {
+  readonly names: readonly string[];
+  readonly hasProvider: boolean;
+}
+
+export function findApprovers(users: z.output<typeof usersSchema>, { packages }: ExecutorSetup): Approvers {
+  return {
+    names: users.filter(({ role }) => role !== "viewer").map(({ name }) => name),
+    hasProvider: packages.some(({ manifest }) => manifest.approvals !== undefined),
+  };
+}
+
+/** What would otherwise show only in an incident, when the agent first asks. */
+export function findApprovalProblems(
+  { name, tool_approval: policy }: Agent,
+  stepSeconds: number | undefined,
+  approvers: Approvers | undefined,
+): StepProblem[] {
+  if (policy?.otherwise !== "ask") return [];
+  const { approvers: named, required_approvals: required, timeout_seconds: seconds } = policy;
+  const messages: string[] = [];
+  if (stepSeconds !== undefined && stepSeconds <= seconds)
+    messages.push(
+      `gives people ${seconds} s to approve, but this step ends after ${stepSeconds} s, waiting included. Raise its timeout_seconds, or move that key into executor_config, where waiting does not count.`,
+    );
+  if (approvers?.hasProvider === false)
+    messages.push("asks for approvals, which no installed package provides. Install @stepgate/executor-human.");
+  for (const approver of named ?? [])
+    if (approvers?.names.includes(approver) === false)
+      messages.push(
+        `asks "${approver}", who is not an approver in auth.users. Add them there, or mend the name in tool_approval.`,
+      );
+  if (!named && required !== undefined && approvers && approvers.names.length < required)
+    messages.push(
+      `needs ${required} approvals, and auth.users has ${approvers.names.length} who can give one. Add approvers, or lower required_approvals.`,
+    );
+  return messages.map((message) => ({
+    severity: "warning",
+    path: ["agent"],
+    message: `The agent "${name}" ${message}`,
+  }));
+}

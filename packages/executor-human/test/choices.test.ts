@@ -183,6 +183,23 @@ describe.each(Object.keys(CHATS))("in %s", (name) => {
     expect((await ended()).status).toBe("escalated");
   });
 
+  it("a click cannot approve an action whose end may be hidden", async () => {
+    const request = { message: `echo ${"&".repeat(700)}; reboot`, scope: "action" };
+    const deploy = defineExecutor({
+      name: "deploy",
+      run: async ({ context }) => ({ confidence: 1, summary: (await context.askApproval("go", request)).decision }),
+    });
+    const { chat, press } = await CHATS[name]();
+    const pipelines = [{ name: "main", stage: "production", steps: [deploy.step("deploy")] }];
+    const engine = await project(pipelines, { human_approval: { default: chat.route() } }).open({
+      extraExecutors: [deploy],
+    });
+    const { ended } = await ask(engine);
+    expect(await press(chat.messages[0], "Approve", 101)).toContain("Approve this on its page");
+    await press(chat.messages[0], "Reject", 101);
+    expect((await ended()).steps[0].parsed_output.summary).toBe("rejected");
+  });
+
   it("a click never approves values that its card did not show", async () => {
     const { message, press, send, ended, acted } = await inChat({ required_approvals: 2 });
     await send("ana", { option: "restart", values: { replicas: 50 } });

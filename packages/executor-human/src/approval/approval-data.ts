@@ -23,6 +23,8 @@ export type ApprovalData = ApprovalTerms & {
   route?: RouteName;
   /** The message with its markup, if it has any and goes to a chat. */
   spans?: Span[];
+  /** Set for an action whose description a chat may cut short. */
+  is_long?: true;
   remind_seconds?: number;
   /** The escalations that have happened. */
   escalated?: { approvers: string[]; team?: string; told?: true }[];

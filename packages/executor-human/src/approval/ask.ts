@@ -12,6 +12,8 @@ import { withTimers } from "./timers.js";
 export const DEFAULT_TIMEOUT_SECONDS = 300;
 /** More characters than any chat shows. */
 const MAX_STORED_MARKUP = 20_000;
+/** What every chat shows whole. Slack counts each of `&`, `<` and `>` as up to five. */
+const MAX_SHOWN_WHOLE = 2_000;
 
 export interface Question {
   readonly spans: readonly Span[];
@@ -37,15 +39,18 @@ export function createAsk(settings: HumanSettings, messenger: Messenger, followU
       ...(team !== undefined && messenger.routes.isOtherChat(team, context.stage, context.team) && { team }),
     }));
     const hasChat = route !== undefined || escalate?.some(({ team }) => team !== undefined);
+    const message = toPlainText(spans).trim();
+    const isLong = rules.scope === "action" && message.replace(/[&<>]/g, "&amp;").length > MAX_SHOWN_WHOLE;
     const data: ApprovalData = {
       ...openingTerms({ ...rules, escalate }),
       ...(hasChat && rules.remind_seconds !== undefined && { remind_seconds: rules.remind_seconds }),
+      ...(isLong && { is_long: true }),
       ...(route && { route }),
       ...(hasChat && hasMarkup(spans) && { spans: cut(spans, MAX_STORED_MARKUP) }),
     };
     const request: WaitRequest = {
       kind: "approval",
-      message: toPlainText(spans).trim(),
+      message,
       data,
       timeoutSeconds,
       announce: route && ((wait) => messenger.announce(wait, context)),

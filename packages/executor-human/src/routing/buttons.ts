@@ -41,17 +41,16 @@ export function readButton(wait: Wait, id: string): ButtonMeaning {
   return { kind: "answer", answer: { decision: "approve", ...(option && { option }), ...(values && { values }) } };
 }
 
-/** What a card says of the fields. Undefined if there are none. */
+/** What a card says of what a click does. Undefined if that is plain. */
 export function describeValues(data: ApprovalData): string | undefined {
   const { values } = proposedChoice(data);
-  if (!values) return undefined;
   const reason = whyNotByClick(data);
-  return reason
-    ? `${reason} Approve this on its page.`
-    : `A click approves ${describeChoice({ values })}. To change that, use the page.`;
+  if (reason) return `${reason} Approve this on its page.`;
+  return values && `A click approves ${describeChoice({ values })}. To change that, use the page.`;
 }
 
 function whyNotByClick(data: ApprovalData): string | undefined {
+  if (data.is_long) return "This is too long to be sure of showing it whole here.";
   const { values = {} } = proposedChoice(data);
   const missing = Object.keys(data.fields ?? {}).find((name) => !Object.hasOwn(values, name));
   if (missing) return `"${missing}" has no default.`;

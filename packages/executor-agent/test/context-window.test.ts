@@ -116,7 +116,8 @@ test("a conversation is compacted, exported and opened again, on another model",
   expect(JSON.stringify(seen[4].body)).toContain("The notes.");
   expect(second.usage.input_tokens).toBeGreaterThan(exported.usage.input_tokens);
 
-  await (await executor.openConversation({ resume: early })).send("Again.");
+  const masked = JSON.parse(JSON.stringify(early).replaceAll('"Hm."', '"***"'));
+  await (await executor.openConversation({ resume: masked })).send("Again.");
   expect(seen[5].results).toEqual(["the whole log"]);
   await expect(executor.openConversation({ resume: { ...early, entries: [{ kind: "answer" }] } })).rejects.toThrow(
     "entries.0.model",

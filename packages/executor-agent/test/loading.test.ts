@@ -18,7 +18,10 @@ async function project(files, settings = {}, script = []) {
 
 test("package.json lists the config sections that the class reads", () => {
   const { stepgate } = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8"));
-  expect(["executors.agent", ...stepgate.sections]).toEqual(Object.keys(AgentExecutor.configSections));
+  expect(["executors.agent", ...stepgate.sections]).toEqual(
+    // The engine owns the users.
+    Object.keys(AgentExecutor.configSections).filter((path) => path !== "auth.users"),
+  );
 });
 
 test.each([

@@ -259,3 +259,9 @@ test("an approval that could never be given is reported when the pipeline loads"
     ),
   );
 });
+
+test("a tool_approval in a step keeps the pipeline from loading", async () => {
+  const files = { "pipelines/job.yaml": pipelineOf({ tool_approval: { otherwise: "ask" } }) };
+  const { engine } = await openProject(configFor(await startModelServer([])), files);
+  expect(engine.problems).toMatchObject([{ severity: "error", message: expect.stringContaining("the agent's file") }]);
+});

@@ -61,7 +61,7 @@ export class AgentConversation implements Conversation {
     this.#environments = environments;
     this.#usage = resume?.usage ?? NO_USAGE;
     this.#notice = resume?.entries.length ? REOPENED : undefined;
-    for (const entry of resume?.entries ?? []) this.#history.add(structuredClone(entry) as unknown as Entry);
+    for (const entry of resume?.entries ?? []) this.#history.add(toEntry(entry));
     setup.signal.addEventListener("abort", this.#onAbort);
   }
 
@@ -210,6 +210,12 @@ export class AgentConversation implements Conversation {
     turn.allowAnotherStep();
     return ask();
   }
+}
+
+/** Thinking that a store has masked no longer fits its signature, so it is treated as another model's. */
+function toEntry(stored: JsonObject): Entry {
+  const entry = structuredClone(stored) as unknown as Entry;
+  return entry.kind === "answer" && entry.answer.thinking.includes("***") ? { ...entry, model: "" } : entry;
 }
 
 /** What is given wins over what was exported. A directory belongs to its environment. */

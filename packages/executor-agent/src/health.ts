@@ -2,8 +2,8 @@ import { healthOf } from "@stepgate/agent-socket";
 import { type HealthFinding, StepgateError } from "@stepgate/core";
 import { toStepgateError, untilAborted } from "@stepgate/core/host";
 import type { EnvironmentCatalog, EnvironmentDefinition } from "@stepgate/environments";
-import { providerError } from "./models/provider-error.js";
-import { fetchDirectly, resolveProvider } from "./models/providers.js";
+import { providerError, unreachableError } from "./models/provider-error.js";
+import { fetchDirectly, type Provider, resolveProvider } from "./models/providers.js";
 import { type AgentSettings, type McpServerSettings, SECTION } from "./settings.js";
 
 const CHECK_MS = 20_000;
@@ -34,23 +34,29 @@ async function checkProvider(settings: AgentSettings, name: string, signal: Abor
   const label = `The provider ${name}`;
   try {
     const provider = resolveProvider(settings, name);
-    const key: Record<string, string> =
-      provider.protocol === "anthropic"
-        ? { "x-api-key": provider.api_key, "anthropic-version": "2023-06-01" }
-        : { ...(provider.api_key && { authorization: `Bearer ${provider.api_key}` }) };
-    const headers = { ...key, ...provider.headers };
+    const headers = { ...keyHeaders(provider), ...provider.headers };
     const response = await fetchDirectly(`${provider.base_url}/models`, { headers, signal }).catch((error: unknown) => {
-      throw providerError(new Error(`Cannot connect: ${toStepgateError(error).message}`), provider, label);
+      throw signal.aborted ? new Error(`${label} did not answer in time.`) : unreachableError(error, provider, label);
     });
-    await response.body?.cancel();
+    const responseBody = await response.text();
     if (response.ok) return { status: "ok", message: `${label} answers.` };
     if (response.status === 404) {
-      return { status: "warning", message: `${label} has no list of models. Check that its base_url ends in /v1.` };
+      const version = provider.protocol === "google" ? "/v1beta" : "/v1";
+      return {
+        status: "warning",
+        message: `${label} has no list of models. Check that its base_url ends in ${version}.`,
+      };
     }
-    throw providerError({ statusCode: response.status, message: response.statusText }, provider, label);
+    throw providerError({ statusCode: response.status, message: response.statusText, responseBody }, provider, label);
   } catch (error) {
     return { status: "error", message: toStepgateError(error).message };
   }
+}
+
+function keyHeaders({ protocol, api_key: key }: Provider): Record<string, string> {
+  if (protocol === "anthropic") return { "x-api-key": key, "anthropic-version": "2023-06-01" };
+  if (protocol === "google") return { "x-goog-api-key": key };
+  return key ? { authorization: `Bearer ${key}` } : {};
 }
 
 async function checkEnvironment(

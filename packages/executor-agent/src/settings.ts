@@ -11,8 +11,12 @@ const headersSchema = z.record(z.string(), z.string()).optional().describe("Furt
 
 const providerSchema = z
   .object({
-    protocol: z.enum(["anthropic", "openai_chat"]).describe("Anthropic's Messages API, or OpenAI's Chat Completions."),
-    base_url: urlSchema.optional().describe("The address up to and including /v1. Default for anthropic: Anthropic's."),
+    protocol: z
+      .enum(["anthropic", "openai", "google", "openai_chat"])
+      .describe("Anthropic's Messages, OpenAI's Responses, Google's Gemini API, or Chat Completions."),
+    base_url: urlSchema
+      .optional()
+      .describe("The address up to and including /v1 or /v1beta. Default: the vendor's. openai_chat has none."),
     api_key: z.string().optional().describe("The key. A local model may need none."),
     headers: headersSchema,
     context_window: z
@@ -20,10 +24,14 @@ const providerSchema = z
       .min(1024)
       .optional()
       .describe("How many tokens its models can hold. With it, a long history is shortened to fit."),
+    detect_dropped_input: z
+      .boolean()
+      .optional()
+      .describe("Fail when the server's token count shows that it dropped part of a request. Default true."),
     max_retries: z.int().min(0).max(10).optional().describe("Further tries of a call that may work later. Default 2."),
     retry_delay_seconds: z.number().min(0).optional().describe("The first pause, which then doubles. Default 1."),
   })
-  .refine(({ protocol, base_url }) => protocol === "anthropic" || base_url !== undefined, {
+  .refine(({ protocol, base_url }) => protocol !== "openai_chat" || base_url !== undefined, {
     path: ["protocol"],
     message: "An openai_chat provider needs base_url. Add one, such as http://127.0.0.1:11434/v1.",
   });

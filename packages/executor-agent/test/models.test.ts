@@ -48,6 +48,11 @@ describe.each(PROTOCOLS)("%s", (protocol) => {
       1,
       { code: "provider_refused", kind: "permanent", message: expect.stringContaining("too long") },
     ],
+    [
+      { status: 429, code: "insufficient_quota", text: "insufficient_quota" },
+      1,
+      { code: "quota_exhausted", kind: "permanent" },
+    ],
     [{ status: 404 }, 1, { kind: "permanent", message: expect.stringContaining("Check the model's name") }],
     [{ ...verdict(), stop: "refusal" }, 1, { code: "model_refused" }],
     [{ ...verdict(), fault: "end" }, 3, { code: "provider_error", kind: "retryable" }],
@@ -174,7 +179,12 @@ describe.each(PROTOCOLS)("%s", (protocol) => {
 test.each([
   ["main/claude-sonnet-4-6", "medium", { thinking: { type: "enabled", budget_tokens: 8192 } }],
   ["main/claude-opus-4-20250514", "xhigh", { thinking: { type: "enabled", budget_tokens: 30_000 } }],
-  ["main/claude-opus-4-7", "minimal", { thinking: { type: "adaptive" }, output_config: { effort: "low" } }],
+  [
+    "main/claude-opus-4-7",
+    "minimal",
+    { thinking: { type: "adaptive", display: "summarized" }, output_config: { effort: "low" } },
+  ],
+  ["main/anthropic/claude-sonnet-4.5", "low", { thinking: { type: "enabled", budget_tokens: 2048 } }],
   ["main/claude-haiku-4-5", "off", { thinking: { type: "disabled" } }],
   ["other/small", "high", { reasoning_effort: "high" }],
   ["other/small", "off", { reasoning_effort: "none" }],

@@ -39,7 +39,7 @@ it("loads only grammy for Telegram, updates the message, and lets the process en
   expect(telegram.answers.size).toBe(1);
 });
 
-it("loads only Slack's clients for Slack, and sends requests and socket through a proxy", async () => {
+it("loads only Slack's clients for Slack, and sends requests and socket through a proxy written as host:port", async () => {
   const [slack, proxy] = [await startSlack(), await startHttpServer()];
   const port = Number(new URL(slack.settings().api_url).port);
   let tunnelled = "";
@@ -52,7 +52,7 @@ it("loads only Slack's clients for Slack, and sends requests and socket through 
     for (const socket of [client, upstream]) socket.on("error", () => [client, upstream].map((end) => end.destroy()));
   });
   const config = { ...IN_MEMORY, human_approval: { default: slack.route() } };
-  const running = runInProcess(config, onlyAsks(), { http_proxy: proxy.url });
+  const running = runInProcess(config, onlyAsks(), { http_proxy: new URL(proxy.url).host });
   await eventually(() => expect([slack.messages.length, slack.sockets.size]).toEqual([1, 1]));
   slack.click(slack.messages[0], "Approve", "U1");
   expect(await running).toEqual({ status: "completed", loaded: ["@slack", "undici"], stderr: "" });

@@ -1,8 +1,7 @@
 import { Socket } from "node:net";
-import { StepgateError } from "@stepgate/core";
 import type { buildConnector, Dispatcher, Pool } from "undici";
 import { tolerateContinue } from "./interim-replies.js";
-import { parseHttpUrl } from "./request-url.js";
+import { readProxies } from "./proxies.js";
 
 export interface Connections {
   readonly dispatcher: Dispatcher;
@@ -12,9 +11,8 @@ export interface Connections {
 
 /** A pool for each host. Idle sockets do not keep the process alive. */
 export async function openConnections(): Promise<Connections> {
-  const httpProxy = readProxy("http_proxy");
-  const httpsProxy = readProxy("https_proxy");
-  const hasProxy = httpProxy !== "" || httpsProxy !== "";
+  const proxies = readProxies();
+  const hasProxy = proxies !== undefined;
   const undici = await import("undici");
   const direct = undici.buildConnector({});
   // A pool's own destroy() misses the sockets that are still connecting. A shared abort signal would reach them, but
@@ -26,7 +24,7 @@ export async function openConnections(): Promise<Connections> {
   };
   const dispatcher = hasProxy
     ? // Most proxies allow a tunnel only to port 443, so plain HTTP is forwarded instead.
-      new undici.EnvHttpProxyAgent({ httpProxy, httpsProxy, proxyTunnel: false, factory, clientFactory: factory })
+      new undici.EnvHttpProxyAgent({ ...proxies, proxyTunnel: false, factory, clientFactory: factory })
     : new undici.Agent({ factory });
   return {
     dispatcher,
@@ -47,15 +45,4 @@ function keepingSockets(connect: buildConnector.connector, sockets: Set<Socket>)
     });
     if (socket instanceof Socket) sockets.add(socket.once("close", () => sockets.delete(socket)));
   };
-}
-
-function readProxy(lowerName: string): string {
-  const name = process.env[lowerName] ? lowerName : lowerName.toUpperCase();
-  const value = process.env[name]?.trim();
-  if (!value) return "";
-  const address = value.includes("://") ? value : `http://${value}`;
-  if (parseHttpUrl(address.replace(/^socks5?:/, "http:"))) return address;
-  throw new StepgateError(`${name} is not the address of a proxy. Set it like http://proxy.example.com:3128.`, {
-    code: "bad_proxy",
-  });
 }

@@ -1,14 +1,16 @@
 import type { Logger } from "@stepgate/core";
 import type { ToolOutput } from "@stepgate/environments";
 import type { AssistantContent, JSONSchema7 } from "ai";
+import type { ChatReasoning } from "./chat-reasoning.js";
+import { charactersOf, checkNothingDropped } from "./dropped-input.js";
 import type { ThinkingLevel } from "./model-name.js";
 import { providerError } from "./provider-error.js";
+import { providerOptions } from "./provider-options.js";
 import type { Provider } from "./providers.js";
-import { createModel, thinkingOptions } from "./sdk-model.js";
+import { type Quirks, withQuirks } from "./quirks.js";
+import { type Reading, readAnswer } from "./read-answer.js";
+import { createModel } from "./sdk-model.js";
 import { toMessages } from "./to-messages.js";
-
-/** What servers say for an answer that the model itself ended, besides the words that the SDK knows. */
-const NATURAL_END = /^(stop|eos|end|complete|tool)/i;
 
 export interface Usage {
   /** With the cached ones. */
@@ -57,7 +59,7 @@ export interface ModelRequest {
 
 /** Plain JSON, because it is stored. */
 export interface ModelAnswer {
-  /** To be sent back as it is, since thinking is signed. */
+  /** The parts in their order, with their signatures. A call's arguments are only in `calls`. */
   readonly content: Exclude<AssistantContent, string>;
   readonly thinking: string;
   readonly text: string;
@@ -65,62 +67,51 @@ export interface ModelAnswer {
   readonly ending: "whole" | "cut_off" | "refused";
   /** The size of the request, if the provider counted it. */
   readonly inputTokens?: number;
+  /** The length of the request's text, which tells whether a later request still begins with it. */
+  readonly inputCharacters?: number;
+  readonly chatReasoning?: ChatReasoning;
 }
 
-/** One request, with no retry. The SDK gets no way to run a tool, so none can get past the hooks. */
+/** One paid request, with no retry. */
 export async function callModel(provider: Provider, model: string, request: ModelRequest): Promise<ModelAnswer> {
-  const { signal } = request;
+  const label = `${provider.name}/${model}`;
+  try {
+    const { answer, isOllama } = await withQuirks(provider, model, request.logger, (quirks) =>
+      send(provider, model, request, quirks),
+    );
+    const { inputTokens: tokens } = answer;
+    if (tokens === undefined) return answer;
+    if (provider.detect_dropped_input) checkNothingDropped(request, { provider, label, tokens, isOllama });
+    return { ...answer, inputCharacters: charactersOf(request) };
+  } catch (error) {
+    request.signal.throwIfAborted();
+    throw providerError(error, provider, label);
+  }
+}
+
+/** The SDK gets no way to run a tool, so none can get past the hooks. */
+async function send(provider: Provider, model: string, request: ModelRequest, quirks: Quirks): Promise<Reading> {
   const { jsonSchema, streamText } = await import("ai");
+  const { protocol } = provider;
+  // Responses would otherwise make every optional argument a required one.
+  const strict = protocol === "openai" ? false : undefined;
   const tools = request.tools.map(({ name, description, jsonSchema: schema }) => [
     name,
-    { description, inputSchema: jsonSchema(schema as JSONSchema7) },
+    { description, inputSchema: jsonSchema(schema as JSONSchema7), strict },
   ]);
-  try {
-    const result = streamText({
-      model: await createModel(provider, model, request.logger),
-      system: request.system,
-      messages: toMessages(request.history, `${provider.name}/${model}`),
-      tools: tools.length > 0 ? Object.fromEntries(tools) : undefined,
-      maxOutputTokens: request.maxOutputTokens,
-      providerOptions: thinkingOptions(provider, model, request.thinkingLevel),
-      maxRetries: 0,
-      abortSignal: signal,
-      // Errors come in the stream too. The default prints them.
-      onError: (): void => {},
-    });
-    const errors: unknown[] = [];
-    for await (const part of result.fullStream) {
-      if (part.type === "error") errors.push(part.error);
-      if (part.type === "text-delta") request.onText?.(part.text);
-      if (part.type !== "finish-step") continue;
-      const { inputTokens, outputTokens } = part.usage;
-      if (inputTokens !== undefined || outputTokens !== undefined) {
-        request.onUsage({ input_tokens: inputTokens ?? 0, output_tokens: outputTokens ?? 0 });
-      }
-      // What came so far may look complete, and yet be a draft that the model was about to take back.
-      const { finishReason, rawFinishReason: reason } = part;
-      if (reason === undefined) errors.push(new Error("it ended without a reason for stopping"));
-      else if ((finishReason === "other" || finishReason === "error") && !NATURAL_END.test(reason)) {
-        errors.push(new Error(`it stopped with ${JSON.stringify(reason)}`));
-      }
-    }
-    signal.throwIfAborted();
-    if (errors.length > 0) throw errors[0];
-
-    const [step] = await result.steps;
-    if (!step) throw new Error("it was empty");
-    const written = step.response.messages.find((message) => message.role === "assistant")?.content;
-    const { finishReason } = step;
-    return {
-      content: Array.isArray(written) ? written : [],
-      thinking: step.reasoningText ?? "",
-      text: step.text,
-      inputTokens: step.usage.inputTokens,
-      calls: step.toolCalls.map(({ toolCallId, toolName, input }) => ({ id: toolCallId, name: toolName, input })),
-      ending: finishReason === "length" ? "cut_off" : finishReason === "content-filter" ? "refused" : "whole",
-    };
-  } catch (error) {
-    signal.throwIfAborted();
-    throw providerError(error, provider, `${provider.name}/${model}`);
-  }
+  const withThinking = !(quirks.has("bound_thinking") && request.thinkingLevel === "off");
+  const result = streamText({
+    model: await createModel(provider, model, quirks, request.logger),
+    system: request.system,
+    messages: toMessages(request.history, `${provider.name}/${model}`, withThinking),
+    tools: tools.length > 0 ? Object.fromEntries(tools) : undefined,
+    maxOutputTokens: request.maxOutputTokens,
+    providerOptions: providerOptions(provider, model, request.thinkingLevel, quirks),
+    includeRawChunks: protocol === "openai" || protocol === "openai_chat",
+    maxRetries: 0,
+    abortSignal: request.signal,
+    // Errors come in the stream too. The default prints them.
+    onError: (): void => {},
+  });
+  return readAnswer(result, provider, request);
 }

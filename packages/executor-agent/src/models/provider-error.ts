@@ -1,49 +1,65 @@
-import { StepgateError } from "@stepgate/core";
+import { isStepgateError, StepgateError } from "@stepgate/core";
+import { networkError, readProxies } from "@stepgate/http-request/network";
 import { SECTION } from "../settings.js";
-import { cut, messageOf } from "../wording.js";
+import { cut } from "../wording.js";
 import type { Provider } from "./providers.js";
+import { readFailure } from "./read-failure.js";
 
-/** The part of the SDK's `APICallError` that is read here. The rest holds the whole request, and is not kept. */
-interface CallFailure {
-  readonly statusCode?: number;
-  readonly responseHeaders?: Readonly<Record<string, string>>;
-  readonly responseBody?: string;
-}
+/** No status sets an overflow apart, and few servers have a code for it. */
+const OVERFLOW: readonly RegExp[] = [
+  /context_length_exceeded|exceed_context_size|model_context_window_exceeded|request_too_large/,
+  /(prompt|input) (is )?too long/i,
+  /maximum (context|prompt) length/i,
+  /exceeds? (the )?(available |model's )?context (window|size|length|limit)/i,
+  /input token count.* exceeds the maximum/i,
+  /reduce the length of the messages/i,
+];
+/** By its code, because Google words a passing limit as OpenAI words this. */
+const NO_CREDIT = /insufficient_quota|credit balance is too low/;
+const NEEDS_RESPONSES = /v1\/responses/;
 
 export function providerError(thrown: unknown, provider: Provider, label: string): StepgateError {
-  const { statusCode: status = 0, responseHeaders, responseBody }: CallFailure = Object(thrown);
-  const at = `${SECTION}.providers.${provider.name}`;
-  const raw = messageOf(thrown) || responseBody || "no reason given";
-  const keyless = provider.api_key.length < 8 ? raw : raw.replaceAll(provider.api_key, "***");
-  const said = cut(keyless.replace(/\s+/g, " "), 500).replace(/\.$/, "");
-  if (status < 300) {
-    const unreachable = status === 0 && said.startsWith("Cannot connect");
-    const message = unreachable
-      ? `${label}: ${said}. Check ${at}.base_url.`
-      : `${label} broke off its answer: ${said}.`;
-    return new StepgateError(message, { code: unreachable ? "unreachable" : "provider_error", kind: "retryable" });
-  }
+  if (isStepgateError(thrown)) return thrown;
+  const { status, reason, codes, retryAfterSeconds } = readFailure(thrown);
+  if (status === 0 && /^(Cannot connect|fetch failed)/.test(reason)) return unreachableError(thrown, provider, label);
 
-  const failure = `${label} answered HTTP ${status}: ${said}.`;
-  if (status === 400 && /prompt is too long|maximum context length/.test(said)) {
-    return new StepgateError(`${failure} Set ${at}.context_window.`, { code: "context_overflow" });
+  const at = `${SECTION}.providers.${provider.name}`;
+  const keyless = provider.api_key.length < 8 ? reason : reason.replaceAll(provider.api_key, "***");
+  const said = cut(keyless.replace(/\s+/g, " ").trim(), 500).replace(/\.$/, "");
+  const failure =
+    status < 300 ? `${label} broke off its answer: ${said}.` : `${label} answered HTTP ${status}: ${said}.`;
+  const permanent = (code: string, fix = ""): StepgateError => new StepgateError(`${failure} ${fix}`.trim(), { code });
+  const signs = `${codes} ${reason}`;
+
+  if (status === 402 || NO_CREDIT.test(signs))
+    return permanent("quota_exhausted", `Add credit to the account of ${at}.api_key, or raise its spending limit.`);
+  if (status !== 429 && OVERFLOW.some((pattern) => pattern.test(signs))) {
+    const change = provider.context_window === undefined ? "Set" : "Lower";
+    const fix = `The conversation does not fit the model's context. ${change} ${at}.context_window to what the model holds, so that it is shortened in time.`;
+    return permanent("context_overflow", fix);
   }
-  if (status === 401 || status === 403) {
-    return new StepgateError(`${failure} Check ${at}.api_key.`, { code: "unauthorized" });
+  if (status === 401 || status === 403 || codes.includes("API_KEY_INVALID"))
+    return permanent("unauthorized", `Check ${at}.api_key.`);
+  if (status < 300 || status === 408 || status === 429 || status >= 500) {
+    const code = status === 429 ? "rate_limited" : "provider_error";
+    return new StepgateError(failure, { code, kind: "retryable", retryAfterSeconds });
   }
-  if (status === 408 || status === 429 || status >= 500) {
-    return new StepgateError(failure, {
-      code: status === 429 ? "rate_limited" : "provider_error",
-      kind: "retryable",
-      retryAfterSeconds: readRetryAfter(responseHeaders?.["retry-after"]),
-    });
-  }
-  const fix = status === 404 || status < 400 ? ` Check the model's name and ${at}.base_url.` : "";
-  return new StepgateError(failure + fix, { code: "provider_refused" });
+  if (provider.protocol === "openai_chat" && NEEDS_RESPONSES.test(reason))
+    return permanent("provider_refused", `Set protocol: openai in ${at}.`);
+  return permanent(
+    "provider_refused",
+    status === 404 || status < 400 ? `Check the model's name and ${at}.base_url.` : "",
+  );
 }
 
-function readRetryAfter(header: string | undefined): number | undefined {
-  if (!header) return undefined;
-  const seconds = Number.isNaN(Number(header)) ? Math.ceil((Date.parse(header) - Date.now()) / 1000) : Number(header);
-  return Number.isFinite(seconds) ? Math.max(0, seconds) : undefined;
+/** For a request that got no answer at all. */
+export function unreachableError(thrown: unknown, provider: Provider, label: string): StepgateError {
+  if (isStepgateError(thrown)) return thrown;
+  let cause = Object(thrown);
+  while (cause.cause instanceof Error) cause = cause.cause;
+  const { message, kind } = networkError(label, cause, readProxies() !== undefined);
+  return new StepgateError(`${message} The address is ${SECTION}.providers.${provider.name}.base_url.`, {
+    code: "unreachable",
+    kind,
+  });
 }

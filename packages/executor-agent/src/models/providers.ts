@@ -2,7 +2,14 @@ import { StepgateError } from "@stepgate/core";
 import { type AgentSettings, entryOf, type ProviderSettings, SECTION } from "../settings.js";
 import { noSuch } from "../wording.js";
 
-const ANTHROPIC_URL = "https://api.anthropic.com/v1";
+export { fetchDirectly } from "./fetch-directly.js";
+
+const VENDORS = {
+  anthropic: { name: "Anthropic", url: "https://api.anthropic.com/v1" },
+  openai: { name: "OpenAI", url: "https://api.openai.com/v1" },
+  google: { name: "Google", url: "https://generativelanguage.googleapis.com/v1beta" },
+  openai_chat: undefined,
+} as const;
 
 /** A provider with its variables read and its defaults filled in. */
 export interface Provider extends Required<Omit<ProviderSettings, "context_window">> {
@@ -22,22 +29,23 @@ export function resolveProvider(settings: AgentSettings, name: string): Provider
   const found = findProvider(settings, name);
   const { protocol, base_url, api_key = "", headers, max_retries = 2, retry_delay_seconds = 1 } = found;
   const at = `${SECTION}.providers.${name}`;
-  if (base_url === undefined && protocol !== "anthropic") throw notConfigured(`Set ${at}.base_url.`);
-  if (base_url === undefined && !api_key) throw notConfigured(`Anthropic needs a key. Set ${at}.api_key.`);
+  const vendor = VENDORS[protocol];
+  const url = (base_url ?? vendor?.url)?.replace(/\/+$/, "");
+  if (url === undefined) throw notConfigured(`Set ${at}.base_url.`);
+  if (base_url === undefined && !api_key) throw notConfigured(`${vendor?.name} needs a key. Set ${at}.api_key.`);
   return {
     name,
     protocol,
-    base_url: (base_url ?? ANTHROPIC_URL).replace(/\/+$/, ""),
+    base_url: url,
     api_key: api_key.trim(),
     headers: { ...headers },
     context_window: found.context_window,
+    // The vendors refuse what does not fit, so there the check could only be wrong.
+    detect_dropped_input: found.detect_dropped_input ?? url !== vendor?.url,
     max_retries,
     retry_delay_seconds,
   };
 }
-
-/** A redirect would carry the key and the conversation to an address that nobody configured. */
-export const fetchDirectly: typeof fetch = (url, init) => fetch(url, { ...init, redirect: "manual" });
 
 function notConfigured(message: string): StepgateError {
   return new StepgateError(message, { code: "not_configured" });

@@ -1,43 +1,44 @@
 import type { Logger } from "@stepgate/core";
 import { parseJson } from "@stepgate/json-fields";
-import type { JSONValue, LanguageModel, LanguageModelMiddleware } from "ai";
-import type { ThinkingLevel } from "./model-name.js";
+import type { LanguageModel, LanguageModelMiddleware } from "ai";
 import { fetchDirectly, type Provider } from "./providers.js";
+import { adaptChatBody, type Quirks } from "./quirks.js";
 
-const THINKING_BUDGETS = { minimal: 1024, low: 2048, medium: 8192, high: 16_384, xhigh: 30_000 } as const;
-/** Claude up to 4.6 takes a budget of tokens. Later ones take only an effort. */
-const TAKES_EFFORT = /claude-(?!3-|[a-z]+-4(-[0-6](?!\d)|-\d{8}|@|$))/;
+type VendorModel = Extract<LanguageModel, { specificationVersion: "v3" }>;
 
-export async function createModel(provider: Provider, model: string, logger: Logger): Promise<LanguageModel> {
+export async function createModel(
+  provider: Provider,
+  model: string,
+  quirks: Quirks,
+  logger: Logger,
+): Promise<LanguageModel> {
   const { wrapLanguageModel } = await import("ai");
+  return wrapLanguageModel({ model: await vendorModel(provider, model, quirks), middleware: mendStream(logger) });
+}
+
+async function vendorModel(provider: Provider, model: string, quirks: Quirks): Promise<VendorModel> {
+  // The SDKs read the process's variables for an address or a key that is undefined. An empty key is not.
   const options = {
     baseURL: provider.base_url,
     apiKey: provider.api_key,
     headers: provider.headers,
     fetch: fetchDirectly,
   };
-  const create =
-    provider.protocol === "anthropic"
-      ? (await import("@ai-sdk/anthropic")).createAnthropic(options)
-      : (await import("@ai-sdk/openai-compatible")).createOpenAICompatible({
-          ...options,
-          name: "openaiCompatible",
-          includeUsage: true,
-        });
-  return wrapLanguageModel({ model: create(model), middleware: mendStream(logger) });
-}
-
-export function thinkingOptions(
-  { protocol }: Provider,
-  model: string,
-  level: ThinkingLevel | undefined,
-): Record<string, Record<string, JSONValue>> {
-  if (level === undefined) return {};
-  if (protocol === "openai_chat") return { openaiCompatible: { reasoningEffort: level === "off" ? "none" : level } };
-  if (level === "off") return { anthropic: { thinking: { type: "disabled" } } };
-  return TAKES_EFFORT.test(model)
-    ? { anthropic: { thinking: { type: "adaptive" }, effort: level === "minimal" ? "low" : level } }
-    : { anthropic: { thinking: { type: "enabled", budgetTokens: THINKING_BUDGETS[level] } } };
+  switch (provider.protocol) {
+    case "anthropic":
+      return (await import("@ai-sdk/anthropic")).createAnthropic(options)(model);
+    case "openai":
+      return (await import("@ai-sdk/openai")).createOpenAI(options).responses(model);
+    case "google":
+      return (await import("@ai-sdk/google")).createGoogleGenerativeAI(options)(model);
+    case "openai_chat":
+      return (await import("@ai-sdk/openai-compatible")).createOpenAICompatible({
+        ...options,
+        name: "openaiCompatible",
+        includeUsage: true,
+        transformRequestBody: (body) => adaptChatBody(body, quirks),
+      })(model);
+  }
 }
 
 /** The SDK would round a long id in a tool's arguments. It prints its warnings, with only a global switch for that. */

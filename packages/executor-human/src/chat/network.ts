@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import { readProxies } from "@stepgate/http-request/network";
 import type { Dispatcher } from "undici";
 import { chatError } from "./chat-error.js";
 import { Pacer } from "./pacer.js";
 
 const TIMEOUT_SECONDS = 10;
 const CLOSE_PATIENCE_MS = 2_000;
-const PROXY_VARIABLES = ["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"];
 
 export interface Post {
   readonly service: string;
@@ -63,7 +63,7 @@ export class Network {
 
   /** For a WebSocket, which otherwise has a connection of its own. */
   async proxy(): Promise<Dispatcher | undefined> {
-    return hasProxy() ? this.#connect() : undefined;
+    return readProxies() ? this.#connect() : undefined;
   }
 
   async close(): Promise<void> {
@@ -78,7 +78,10 @@ export class Network {
 
   #connect(): Promise<Dispatcher> {
     this.#dispatcher ??= import("undici")
-      .then(({ Agent, EnvHttpProxyAgent }) => (hasProxy() ? new EnvHttpProxyAgent() : new Agent()))
+      .then(({ Agent, EnvHttpProxyAgent }) => {
+        const proxies = readProxies();
+        return proxies ? new EnvHttpProxyAgent(proxies) : new Agent();
+      })
       .catch((error: unknown) => {
         this.#dispatcher = undefined;
         throw error;
@@ -94,8 +97,4 @@ export function networkOf(scope: object): Network {
   const network = networks.get(scope) ?? new Network();
   networks.set(scope, network);
   return network;
-}
-
-function hasProxy(): boolean {
-  return PROXY_VARIABLES.some((name) => process.env[name]);
 }

@@ -51,3 +51,11 @@ test("the conformance kit replays it", async () => {
   const unsteady = () => acting(({ atMostOnce }) => atMostOnce(String(Math.random()), () => 1));
   await expect(checkConformance({ create: unsteady, step: {} })).rejects.toThrow("repeated work");
 });
+
+test("a wait is refused inside a deferred action too, and allowed after it", async () => {
+  const executor = acting(async ({ once, waitFor }) => [
+    await once("a", () => waitFor("b"), { deferred: true }).catch(({ message }) => message.split(",")[0]),
+    await waitFor("c", { timeoutSeconds: 0.01 }),
+  ]);
+  expect(JSON.parse(await inEngine(executor))).toEqual(["waitFor was called inside once", { status: "expired" }]);
+});

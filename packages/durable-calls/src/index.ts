@@ -10,6 +10,7 @@ export class PendingCalls {
   readonly #blockedOn: string[] = [];
   readonly #asked = new Set<string>();
   #held = 0;
+  #runningAlone = 0;
 
   constructor(
     /** Passed in, because core imports this package. */
@@ -23,8 +24,13 @@ export class PendingCalls {
     return this.#held > 0;
   }
 
-  once<Result>(key: string, action: () => Result | Promise<Result>, save: (result: Result) => unknown): Promise<void> {
-    return this.share(`once ${key}`, async () => void (await save(await this.runAction(action))));
+  once<Result>(
+    key: string,
+    action: () => Result | Promise<Result>,
+    save: (result: Result) => unknown,
+    isAlone = false,
+  ): Promise<void> {
+    return this.share(`once ${key}`, async () => void (await save(await this.runAction(action, isAlone))));
   }
 
   /** Two calls with one key at the same time are one call. */
@@ -66,12 +72,17 @@ export class PendingCalls {
 
   refuseInsideOnce(call: string): void {
     const state = actions.getStore();
-    if (state?.owner !== this || state.isOver) return;
+    if (this.#runningAlone === 0 && (state?.owner !== this || state.isOver)) return;
     const message = `${call} was called inside once, where a step cannot park. Call it before or after.`;
     throw new this.StepgateError(message, { code: "bad_executor" });
   }
 
-  async runAction<Result>(action: () => Result | Promise<Result>): Promise<Result> {
+  /** While an action that `isAlone` runs, every call counts as inside it, which spares it the cost of tracking. */
+  async runAction<Result>(action: () => Result | Promise<Result>, isAlone = false): Promise<Result> {
+    if (isAlone) {
+      this.#runningAlone += 1;
+      return (async () => action())().finally(() => (this.#runningAlone -= 1));
+    }
     const state = { owner: this, isOver: false };
     runningActions += 1;
     try {

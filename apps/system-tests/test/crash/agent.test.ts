@@ -150,6 +150,10 @@ describe.skipIf(!findSshd()).each(BACKENDS)("on $name", ({ name, createDatabase 
       await backend.dispatcher.close();
       await backend.journal.close();
 
+      // The model hears of nothing that a crash could still take back.
+      const heard = world.requests.slice(0, -1).map((request) => request.name);
+      expect(finished, where).toEqual(expect.arrayContaining(heard));
+
       const before = world.requests.length;
       const engine = await createEngine({ ...world.options, backend: { ...(await database.open()), pollMs: 10 } });
       if (id) {

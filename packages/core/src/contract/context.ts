@@ -96,6 +96,8 @@ export interface ExecutionContext extends RunContext {
     action: () => Result | Promise<Result>,
     options?: ActionOptions,
   ): Promise<ActionOutcome<Stored<Result>>>;
+  /** Resolves when all results so far are on disk. */
+  flush(): Promise<void>;
   /** Waits for an outside answer. A retry keeps an answer that came, and asks again if none did. */
   waitFor(key: string, request?: WaitRequest): Promise<WaitOutcome>;
   /** Asks people, in the operator's channel for the run's team. */
@@ -115,6 +117,11 @@ export interface ActionOptions {
    * with `***`. Anywhere else that fails the step.
    */
   readonly mayStayMasked?: readonly string[];
+  /**
+   * For a loop that makes one call at a time: gives the result before it is on disk, to share a commit with what follows.
+   * Call `flush` before you do anything that others can see. `atMostOnce`, a wait and the step's end do that themselves.
+   */
+  readonly deferred?: boolean;
 }
 
 export type ActionOutcome<Result> =

@@ -77,6 +77,7 @@ export function standaloneContext(
     trace: (event) => options.onTrace?.(secrets.mask(event)),
     report: (report) => options.onReport?.(maskReport(report, secrets)),
     checkBudget: async () => {},
+    flush: async () => {},
     once,
     atMostOnce: atMostOnceWith(once, new Set()),
     waitFor: needsEngine("waits for an answer"),

@@ -50,7 +50,8 @@ export async function readHookFile(source: YamlSource): Promise<Hook[] | undefin
           matcher,
           onFailure: on_failure,
           run: async (call, signal, environment) => {
-            const place = run_on === "server" ? dirname(source.file) : await environment();
+            const place = run_on === "server" ? dirname(source.file) : await environment?.();
+            if (!place) throw new Error("it has run_on: environment, and was given none.");
             return runHookCommand({ command, timeout, place }, call, signal);
           },
         }),

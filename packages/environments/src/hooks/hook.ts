@@ -42,7 +42,7 @@ export interface Hook {
   run(
     event: HookEvent,
     signal: AbortSignal,
-    environment: () => Promise<Environment>,
+    environment?: () => Promise<Environment>,
   ): HookDecision | undefined | Promise<HookDecision | undefined>;
 }
 

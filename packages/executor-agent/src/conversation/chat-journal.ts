@@ -11,6 +11,7 @@ export function chatJournal({ onTrace, approve }: SendOptions, signal: AbortSign
     once: run,
     atMostOnce: run,
     trace,
+    flush: async (): Promise<void> => {},
     checkBudget: async (): Promise<void> => {},
     async ask(_key, question): Promise<Decision> {
       if (!approve) return { decision: "unasked" };

@@ -32,6 +32,8 @@ export interface Journal {
   ask(key: string, question: ToolQuestion, policy: ToolApproval | undefined): Promise<Decision>;
   /** For an event inside an action that is no evidence, and so need not be given again. */
   trace(event: TraceEvent): void;
+  /** Results share commits, so await this before a model, a hook or a repeatable tool is called. */
+  flush(): Promise<void>;
   checkBudget(): Promise<void>;
   /** Keeps the workspace between entries. */
   readonly checkpoints?: {

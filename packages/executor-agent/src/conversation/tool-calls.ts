@@ -74,11 +74,12 @@ export class ToolCalls {
 
   /** A call that needs nobody, and that a crash may repeat, also runs here, which saves a write. */
   async #plan(request: Request): Promise<Plan | Result> {
-    const { agent, signal } = this.setup;
+    const { agent, journal, toolbox, signal } = this.setup;
     const { name, input, answer } = request;
     if (answer.ending === "cut_off") return failure(CUT_OFF);
     const tool = await this.#find(request);
     if ("output" in tool) return tool;
+    if (toolbox.hasHooks) await journal.flush();
     const checked = await tool.check(input, signal);
     const notes = {
       server: tool.server,
@@ -151,6 +152,7 @@ export class ToolCalls {
 
   async #run(plan: Plan, tool: AgentTool): Promise<Result> {
     const { toolbox, journal, signal } = this.setup;
+    await journal.flush();
     const result = toResult(notesOf(plan), await tool.run(plan.call, signal));
     const { checkpoints } = journal;
     if (!checkpoints) return result;

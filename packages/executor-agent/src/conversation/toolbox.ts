@@ -34,6 +34,11 @@ export class Toolbox {
 
   constructor(private readonly setup: ConversationSetup) {}
 
+  get hasHooks(): boolean {
+    const { catalog, options } = this.setup;
+    return catalog.hooks().length > 0 || Boolean(options.hooks?.length);
+  }
+
   async workspace(): Promise<Workspace> {
     return (await untilAborted(this.#open(), this.setup.signal)).workspace;
   }

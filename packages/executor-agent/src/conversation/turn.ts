@@ -99,6 +99,7 @@ export class Turn {
     await this.#requireStep();
     const tools = await toolbox.tools(depth, signal);
     trace({ type: "llm_call", iteration: this.#steps + 1 });
+    await journal.flush();
     const parts = [system, agent.tool_approval && SAY_WHY, depth > 0 ? SUBAGENT_INSTRUCTIONS : replyInstructions];
     let usage = NO_USAGE;
     const onUsage: ModelSetup["onUsage"] = (report) => {

@@ -9,7 +9,7 @@ import { cut } from "../wording.js";
 
 const MAX_PART_BYTES = 4 * 1024 * 1024;
 /** A token in a log must not end the step, while a call must never run with `***` for an argument. */
-const READ_BY_MODELS: ActionOptions = { mayStayMasked: ["output", "system"] };
+const OPTIONS: ActionOptions = { mayStayMasked: ["output", "system"], deferred: true };
 
 interface StepJournalSetup {
   readonly context: ExecutionContext;
@@ -32,14 +32,12 @@ export class StepJournal implements Journal {
   }
 
   once<Result>(action: Action<Result>): Promise<Result> {
-    return this.#run(action, (run) =>
-      this.setup.context.once<Result>(action.key, run, READ_BY_MODELS),
-    ) as Promise<Result>;
+    return this.#run(action, (run) => this.setup.context.once<Result>(action.key, run, OPTIONS)) as Promise<Result>;
   }
 
   atMostOnce<Result>(action: Action<Result>): Promise<Result | undefined> {
     return this.#run(action, async (run) => {
-      const outcome = await this.setup.context.atMostOnce(action.key, run, READ_BY_MODELS);
+      const outcome = await this.setup.context.atMostOnce(action.key, run, OPTIONS);
       return outcome.status === "done" ? (outcome.value as Result) : undefined;
     });
   }
@@ -82,6 +80,10 @@ export class StepJournal implements Journal {
     const { context, traceCharacters } = this.setup;
     const isLong = event.type === "tool_result";
     context.trace(isLong ? { ...event, content: cut(`${event.content}`, traceCharacters) } : event, { replayed });
+  }
+
+  flush(): Promise<void> {
+    return this.#durably(this.setup.context.flush());
   }
 
   checkBudget(): Promise<void> {

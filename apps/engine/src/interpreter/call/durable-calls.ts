@@ -69,11 +69,16 @@ export class DurableCalls {
     const { history } = this.#session;
     if (!history.memos.has(memoKey)) {
       if (this.invocation.isOver || this.#isLate()) return this.invocation.timeOut();
-      await this.pending.once(key, this.#watched(action), (result) => {
-        // It is kept even if the attempt has timed out meanwhile.
-        this.#session.write({ kind: "memo", key: memoKey, value: this.#toMemo(result, `once("${key}")`) });
-        return this.#session.saved();
-      });
+      await this.pending.once(
+        key,
+        this.#watched(action),
+        (result) => {
+          // It is kept even if the attempt has timed out meanwhile.
+          this.#session.write({ kind: "memo", key: memoKey, value: this.#toMemo(result, `once("${key}")`) });
+          return options?.deferred || this.#session.saved();
+        },
+        options?.deferred,
+      );
     }
     return this.#fromMemo(history.memos.get(memoKey), options) as Result;
   }
@@ -89,12 +94,14 @@ export class DurableCalls {
         if (!(await beginAction(step, memoKey)) || this.invocation.isOver) return;
         let memo: JsonValue = UNKNOWN;
         try {
-          memo = this.#toMemo(await this.pending.runAction(this.#watched(action)), `atMostOnce("${key}")`);
+          memo = this.#toMemo(
+            await this.pending.runAction(this.#watched(action), options?.deferred),
+            `atMostOnce("${key}")`,
+          );
         } finally {
           endAction(step, memoKey, memo);
-          await this.#session.flushed();
         }
-        await this.#session.saved();
+        if (!options?.deferred) await this.#session.saved();
       });
     }
     const memo = memos.get(memoKey);

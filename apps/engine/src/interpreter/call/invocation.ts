@@ -182,6 +182,7 @@ export class Invocation<Value> implements InvocationControl {
       once: <Result>(key: string, action: () => Result | Promise<Result>, options?: ActionOptions) =>
         durable().once(key, action, options),
       atMostOnce: (key, action, options) => durable().atMostOnce(key, action, options),
+      flush: () => this.#pendingCalls().hold(step.session.saved()),
       waitFor: (key, request) => durable().waitFor(key, request),
       askApproval: (key, request) => durable().askApproval(key, request, context),
       onPark: (release) => void this.#releases.push(release),

@@ -1,7 +1,7 @@
 import { PendingCalls } from "@stepgate/durable-calls";
 import type { ApprovalChoice, ApprovalRequest, ApprovalVerdict } from "../../contract/approval.js";
 import type { BaseExecutor } from "../../contract/base-executor.js";
-import type { ChildRunRequest, ChildRunResult, ExecutionContext } from "../../contract/context.js";
+import type { ActionOptions, ChildRunRequest, ChildRunResult, ExecutionContext } from "../../contract/context.js";
 import { StepgateError } from "../../contract/errors.js";
 import type { Wait, WaitAnswer, WaitOutcome, WaitRequest } from "../../contract/wait.js";
 import { untilAborted } from "../../running/abort.js";
@@ -81,9 +81,19 @@ export class StepJournal {
       return pending.block(key);
     };
 
-    const once = async <Result>(key: string, action: () => Result | Promise<Result>): Promise<Result> => {
+    const once = async <Result>(
+      key: string,
+      action: () => Result | Promise<Result>,
+      options?: ActionOptions,
+    ): Promise<Result> => {
       const isNew = !this.#results.has(key);
-      if (isNew) await pending.once(key, action, (result) => this.#results.set(key, rememberable(result, key)));
+      if (isNew)
+        await pending.once(
+          key,
+          action,
+          (result) => this.#results.set(key, rememberable(result, key)),
+          options?.deferred,
+        );
       if (isNew && cuts === "crash" && !pending.isHeld) return pending.block(key);
       return structuredClone(this.#results.get(key)) as Result;
     };
@@ -118,7 +128,8 @@ export class StepJournal {
     return {
       cut,
       calls: {
-        once: <Result>(key: string, action: () => Result | Promise<Result>) => (isCut ? never() : once(key, action)),
+        once: <Result>(key: string, action: () => Result | Promise<Result>, options?: ActionOptions) =>
+          isCut ? never() : once(key, action, options),
         atMostOnce: async (key, action) => {
           pending.refuseInsideOnce("atMostOnce");
           return isCut ? never() : atMostOnceWith(once, this.#begun)(key, action);

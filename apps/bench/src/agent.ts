@@ -9,7 +9,8 @@ import { inScratchDirectory, judge, median, scaled, timeJobs } from "./measure.j
 import { withPostgres } from "./peers/postgres.js";
 
 const TURNS = scaled(200);
-const PAIRS = scaled(7);
+const PAIRS = scaled(8);
+const WARM_UPS = 2;
 const RESULT = "A line of a log, as a tool gives it.\n".repeat(27);
 const STEP = { name: "work", prompt_template: "Work through the logs." };
 
@@ -23,6 +24,10 @@ interface Bench {
 export async function benchmarkAgent(): Promise<void> {
   await inScratchDirectory((directory) =>
     withScriptedModel(async (model) => {
+      const unsynced = await addedMs({ model, directory }, "sqlite::memory:", false);
+      console.log(
+        `        With a database in memory, journaling adds ${unsynced.toFixed(2)} ms to a turn with a tool that acts.`,
+      );
       await measure("SQLite", { model, directory });
       await withPostgres((postgresUrl) => measure("PostgreSQL", { model, directory, postgresUrl }));
     }),
@@ -31,7 +36,7 @@ export async function benchmarkAgent(): Promise<void> {
 
 async function measure(backend: string, bench: Bench): Promise<void> {
   for (const readOnly of [true, false]) {
-    const added = await addedMs(bench, readOnly);
+    const added = await withDatabase(bench, ({ url }) => addedMs(bench, url, readOnly));
     const what = `A turn with a tool that ${readOnly ? "reads" : "acts"}, on ${backend}`;
     judge(what, `journaling adds ${added.toFixed(2)} ms`, "under 2 ms", added < 2);
   }
@@ -45,19 +50,16 @@ async function measure(backend: string, bench: Bench): Promise<void> {
   judge(`Stored bytes, ${TURNS} to ${TURNS * 10} turns, on ${backend}`, figure, "at most 12x", growth <= 12);
 }
 
-/** Each step in an engine is paired with the same step run with none. */
-function addedMs(bench: Bench, readOnly: boolean): Promise<number> {
-  return withDatabase(bench, ({ url }) =>
-    withEngine(bench, url, readOnly, async (engine, executor) => {
-      const added: number[] = [];
-      for (let pair = 0; pair <= PAIRS; pair++) {
-        const plain = await timeTurns(bench, TURNS, () => runStep(executor, STEP));
-        added.push(((await timeTurns(bench, TURNS, () => runToEnd(engine))) - plain) * 1000);
-      }
-      // The first pair warms up.
-      return median(added.slice(1)) / TURNS;
-    }),
-  );
+/** Each step in an engine is paired with the same step run with none, and they take turns to go first. */
+function addedMs(bench: Bench, url: string, readOnly: boolean): Promise<number> {
+  return withEngine(bench, url, readOnly, async (engine, executor) => {
+    const plain = (): Promise<number> => timeTurns(bench, TURNS, () => runStep(executor, STEP));
+    const journaled = (): Promise<number> => timeTurns(bench, TURNS, () => runToEnd(engine));
+    const added: number[] = [];
+    while (added.length < WARM_UPS + PAIRS)
+      added.push(added.length % 2 ? (await journaled()) - (await plain()) : -(await plain()) + (await journaled()));
+    return (median(added.slice(WARM_UPS)) * 1000) / TURNS;
+  });
 }
 
 function storedBytes(bench: Bench, turns: number): Promise<number> {

@@ -3,10 +3,10 @@ import { checkConformance } from "@stepgate/core/testing";
 import { describe, expect, test } from "vitest";
 import { pipeline, setUp } from "./support.js";
 
-const acting = (work) =>
+const acting = (work, reentrant = true) =>
   defineExecutor({
     name: "acting",
-    reentrant: true,
+    reentrant,
     run: async ({ context }) => ({ confidence: 1, summary: JSON.stringify(await work(context)) }),
   });
 
@@ -40,9 +40,16 @@ test("a retry does not repeat an action that failed", async () => {
   expect(await inEngine(executor, { retry: { attempts: 2, delay_seconds: 0 } })).toBe('{"status":"unknown"}');
 });
 
-test("atMostOnce is refused inside once, where it could not wait out a pause", async () => {
-  const executor = acting(({ once, atMostOnce }) => once("a", () => atMostOnce("b", () => 1)));
-  expect(await inEngine(executor)).toContain("atMostOnce was called inside once");
+test.each([
+  ["inside once", true, ({ once }, act) => once("a", act)],
+  ["in an executor that is not reentrant", false, (_, act) => act()],
+])("%s, where the step cannot park, a pause does not hold it back", async (_, reentrant, wrap) => {
+  const executor = acting(async (context) => {
+    await engine.pause({ reason: "An incident" });
+    return wrap(context, () => context.atMostOnce("b", () => 1));
+  }, reentrant);
+  const { engine } = await setUp(pipeline([{ name: "act", executor: "acting" }]), { executors: [executor] });
+  expect((await engine.run("main")).steps[0].parsed_output.summary).toBe('{"status":"done","value":1}');
 });
 
 test("the conformance kit replays it", async () => {
@@ -50,12 +57,4 @@ test("the conformance kit replays it", async () => {
   await checkConformance({ create, step: {} });
   const unsteady = () => acting(({ atMostOnce }) => atMostOnce(String(Math.random()), () => 1));
   await expect(checkConformance({ create: unsteady, step: {} })).rejects.toThrow("repeated work");
-});
-
-test("a wait is refused inside a deferred action too, and allowed after it", async () => {
-  const executor = acting(async ({ once, waitFor }) => [
-    await once("a", () => waitFor("b"), { deferred: true }).catch(({ message }) => message.split(",")[0]),
-    await waitFor("c", { timeoutSeconds: 0.01 }),
-  ]);
-  expect(JSON.parse(await inEngine(executor))).toEqual(["waitFor was called inside once", { status: "expired" }]);
 });

@@ -10,7 +10,6 @@ export class PendingCalls {
   readonly #blockedOn: string[] = [];
   readonly #asked = new Set<string>();
   #held = 0;
-  #runningAlone = 0;
 
   constructor(
     /** Passed in, because core imports this package. */
@@ -28,9 +27,9 @@ export class PendingCalls {
     key: string,
     action: () => Result | Promise<Result>,
     save: (result: Result) => unknown,
-    isAlone = false,
+    isDeferred = false,
   ): Promise<void> {
-    return this.share(`once ${key}`, async () => void (await save(await this.runAction(action, isAlone))));
+    return this.share(`once ${key}`, async () => void (await save(await this.runAction(action, isDeferred))));
   }
 
   /** Two calls with one key at the same time are one call. */
@@ -70,19 +69,20 @@ export class PendingCalls {
     this.#asked.add(key);
   }
 
-  refuseInsideOnce(call: string): void {
+  get isInsideOnce(): boolean {
     const state = actions.getStore();
-    if (this.#runningAlone === 0 && (state?.owner !== this || state.isOver)) return;
+    return state?.owner === this && !state.isOver;
+  }
+
+  refuseInsideOnce(call: string): void {
+    if (!this.isInsideOnce) return;
     const message = `${call} was called inside once, where a step cannot park. Call it before or after.`;
     throw new this.StepgateError(message, { code: "bad_executor" });
   }
 
-  /** While an action that `isAlone` runs, every call counts as inside it, which spares it the cost of tracking. */
-  async runAction<Result>(action: () => Result | Promise<Result>, isAlone = false): Promise<Result> {
-    if (isAlone) {
-      this.#runningAlone += 1;
-      return (async () => action())().finally(() => (this.#runningAlone -= 1));
-    }
+  /** Tracking would cost a deferred action more than its commit does. */
+  async runAction<Result>(action: () => Result | Promise<Result>, isDeferred = false): Promise<Result> {
+    if (isDeferred) return action();
     const state = { owner: this, isOver: false };
     runningActions += 1;
     try {

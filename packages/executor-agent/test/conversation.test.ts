@@ -2,6 +2,7 @@ import { createServer } from "node:http";
 import { join } from "node:path";
 import { McpServer } from "@modelcontextprotocol/sdk/server/mcp.js";
 import { StreamableHTTPServerTransport } from "@modelcontextprotocol/sdk/server/streamableHttp.js";
+import { defineExecutor, runStep } from "@stepgate/core";
 import { EnvironmentCatalog } from "@stepgate/environments";
 import { isAlive, tempDirectory } from "@stepgate/test-support";
 import { PROTOCOLS, verdict } from "@stepgate/test-support/fakes/model-server";
@@ -220,4 +221,20 @@ test("calls a Streamable HTTP server with its headers, and ends the session", as
   await run();
   expect(seen[1]).toMatchObject({ results: [expect.stringContaining("7.2%")], images: [PNG] });
   await expect.poll(() => ended.mock.calls.length, PATIENT).toBe(1);
+});
+
+test("another executor can run several agents in one step", async () => {
+  const { executor, seen } = await setUp([0.1, 0.2, 0.3].map((confidence) => verdict(confidence)));
+  const panel = defineExecutor({
+    name: "panel",
+    async run({ context }) {
+      const votes = [];
+      for (const prompt_template of ["One.", "One.", "Two."])
+        votes.push(
+          (await executor.execute({ name: "vote", executor_config: {}, prompt_template }, { ...context })).confidence,
+        );
+      return { confidence: 1, summary: votes.join() };
+    },
+  });
+  expect([(await runStep(panel, {})).summary, seen.length]).toEqual(["0.1,0.2,0.3", 3]);
 });

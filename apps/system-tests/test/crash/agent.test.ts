@@ -145,7 +145,7 @@ describe.skipIf(!findSshd()).each(BACKENDS)("on $name", ({ name, createDatabase 
       await executor?.close();
       const memos = [...((id && (await backend.journal.readHistory(id))?.memos.keys()) ?? [])];
       const finished = Object.keys(ANSWERS).filter((_, index) =>
-        memos.some((key) => key.includes(`"model ${index + 1}"`)),
+        memos.some((key) => key.includes(` model ${index + 1}"`)),
       );
       await backend.dispatcher.close();
       await backend.journal.close();

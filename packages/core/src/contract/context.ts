@@ -88,8 +88,8 @@ export interface ExecutionContext extends RunContext {
   once<Result>(key: string, action: () => Result | Promise<Result>, options?: ActionOptions): Promise<Result>;
   /**
    * As `once`, for an action that must never run twice. A crash in it counts as a step that was cut off, so the
-   * pipeline's `on_interrupted` applies. After that, and after it has thrown, its outcome is `unknown`. It does not begin
-   * during a pause or a shutdown: the step parks instead.
+   * pipeline's `on_interrupted` applies. After that, and after it has thrown, its outcome is `unknown`. During a pause or
+   * a shutdown, a reentrant executor's step parks instead of beginning it.
    */
   atMostOnce<Result>(
     key: string,
@@ -118,7 +118,7 @@ export interface ActionOptions {
    */
   readonly mayStayMasked?: readonly string[];
   /**
-   * For a loop that makes one call at a time: gives the result before it is on disk, to share a commit with what follows.
+   * For a loop of many calls: gives the result before it is on disk, to share a commit with what follows.
    * Call `flush` before you do anything that others can see. `atMostOnce`, a wait and the step's end do that themselves.
    */
   readonly deferred?: boolean;

@@ -59,7 +59,7 @@ export async function runAgentStep(
     },
   });
   context.onPark(() => parked.abort(new StepgateError("The step is waiting.", { code: "parked" })));
-  const journal = new StepJournal({ context, signal, traceCharacters, release: () => toolbox.close() });
+  const journal = new StepJournal({ context, step, signal, traceCharacters, release: () => toolbox.close() });
   try {
     // Stored, because the agent may itself change the files that it comes from.
     const { system } = await journal.once({

@@ -1,11 +1,18 @@
 import { createHash } from "node:crypto";
-import { type ActionOptions, type ExecutionContext, isStepgateError, type TraceEvent } from "@stepgate/core";
+import {
+  type ActionOptions,
+  type ExecutionContext,
+  isStepgateError,
+  type StepConfig,
+  type TraceEvent,
+} from "@stepgate/core";
 import { untilAborted } from "@stepgate/core/host";
 import type { Checkpoint } from "@stepgate/environments";
 import type { ToolApproval } from "../approval/policy.js";
 import type { ToolQuestion } from "../conversation/conversation.js";
 import { type Action, type Decision, type Journal, runTraced, type SavedCheckpoint } from "../conversation/journal.js";
 import { cut } from "../wording.js";
+import type { AgentStep } from "./step-config.js";
 
 const MAX_PART_BYTES = 4 * 1024 * 1024;
 /** A token in a log must not end the step, while a call must never run with `***` for an argument. */
@@ -13,17 +20,36 @@ const OPTIONS: ActionOptions = { mayStayMasked: ["output", "system"], deferred: 
 
 interface StepJournalSetup {
   readonly context: ExecutionContext;
+  readonly step: StepConfig<AgentStep>;
   readonly signal: AbortSignal;
   readonly traceCharacters: number;
   /** Stops what the step has started. */
   release(): Promise<void>;
 }
 
+/** The conversations that each entry into a step has had. */
+const prefixes = new WeakMap<object, string[]>();
+
+/** Another executor may run several agents in one step, and their keys must not meet. */
+function prefixFor(
+  { name, prompt_template, executor_config }: StepConfig<AgentStep>,
+  { once }: ExecutionContext,
+): string {
+  const written = JSON.stringify([name, prompt_template, executor_config.agent]);
+  const hash = createHash("sha256").update(written).digest("base64url").slice(0, 8);
+  const earlier = prefixes.get(once) ?? [];
+  prefixes.set(once, [...earlier, hash]);
+  return `${hash}.${earlier.filter((other) => other === hash).length} `;
+}
+
 /** The loop's journal in a pipeline, made of the contract's durable calls. */
 export class StepJournal implements Journal {
   readonly checkpoints: Journal["checkpoints"];
 
+  readonly #prefix: string;
+
   constructor(private readonly setup: StepJournalSetup) {
+    this.#prefix = prefixFor(setup.step, setup.context);
     this.checkpoints = {
       maxBytes: Math.min(setup.context.maxOutputBytes / 4, MAX_PART_BYTES),
       save: (checkpoint) => this.#save(checkpoint),
@@ -32,12 +58,14 @@ export class StepJournal implements Journal {
   }
 
   once<Result>(action: Action<Result>): Promise<Result> {
-    return this.#run(action, (run) => this.setup.context.once<Result>(action.key, run, OPTIONS)) as Promise<Result>;
+    return this.#run(action, (run) =>
+      this.setup.context.once<Result>(this.#prefix + action.key, run, OPTIONS),
+    ) as Promise<Result>;
   }
 
   atMostOnce<Result>(action: Action<Result>): Promise<Result | undefined> {
     return this.#run(action, async (run) => {
-      const outcome = await this.setup.context.atMostOnce(action.key, run, OPTIONS);
+      const outcome = await this.setup.context.atMostOnce(this.#prefix + action.key, run, OPTIONS);
       return outcome.status === "done" ? (outcome.value as Result) : undefined;
     });
   }
@@ -60,7 +88,7 @@ export class StepJournal implements Journal {
       scope: "action",
     } as const;
     try {
-      const { decision, decided_by, comment } = await this.#durably(context.askApproval(key, request));
+      const { decision, decided_by, comment } = await this.#durably(context.askApproval(this.#prefix + key, request));
       if (decision === "rejected" && policy?.on_reject !== "continue") {
         const veto = `${decided_by} rejected a call of ${question.tool} on ${question.environment}${comment ? `: ${comment}` : "."}`;
         context.report({ veto });
@@ -131,7 +159,7 @@ export class StepJournal implements Journal {
   }
 
   #remember<Value>(key: string, value: Value): Promise<Value> {
-    return this.#durably(this.setup.context.once<Value>(key, () => value) as Promise<Value>);
+    return this.#durably(this.setup.context.once<Value>(this.#prefix + key, () => value) as Promise<Value>);
   }
 
   /** A durable call never returns once the step is parked or stopped. */

@@ -1,42 +1,92 @@
-import type { JsonValue } from "@stepgate/core";
-import type { Write } from "../../journal/commands.js";
-import type { CallState } from "../../journal/rows.js";
+import type { ActionOptions, ActionOutcome, JsonValue } from "@stepgate/core";
+import { toPlainData } from "@stepgate/core/host";
+import type { PendingCalls } from "@stepgate/durable-calls";
+import type { Masks } from "../../masking/masks.js";
 import type { ActiveStep } from "../session/active-step.js";
-import { pausedBy } from "../session/pause.js";
-import { never } from "../session/tasks.js";
+import { beginAction, endAction, HELD, UNKNOWN } from "./acting.js";
 
-// The actions of `atMostOnce`. One is in the step's row from before it begins until its memo is stored.
+/** `once` and `atMostOnce`, for one invocation. */
+export class Actions {
+  readonly inProgress = new Set<unknown>();
 
-/** What a call is blocked on when a pause or a shutdown keeps its next action from beginning. */
-export const HELD = "held";
-/** The memo of an action that began and gave no result. */
-export const UNKNOWN = null;
+  constructor(
+    private readonly step: ActiveStep,
+    private readonly callId: string,
+    private readonly pending: PendingCalls,
+    private readonly invocation: { isClosed(): boolean; timeOut(): Promise<never> },
+  ) {}
 
-/** Stores that the action begins, and gives whether it may. */
-export async function beginAction(step: ActiveStep, key: string): Promise<boolean> {
-  const { session } = step;
-  if (session.lifecycle.draining) return false;
-  const call = step.row.call as CallState;
-  step.note({ call: { ...call, acting: [...(call.acting ?? []), key], epoch: session.lease.epoch } });
-  const clearance = await step.begin({}, { pipelines: pausedBy(session.run) });
-  if (!clearance || session.lifecycle.failure) return never();
-  if (clearance.outcome !== "begun") step.note({ call: without(step.row.call, key) });
-  return clearance.outcome === "begun";
-}
+  async once<Result>(key: string, action: () => Result | Promise<Result>, options?: ActionOptions): Promise<Result> {
+    const memoKey = JSON.stringify([this.step.name, this.callId, key]);
+    const { history } = this.step.session;
+    if (!history.memos.has(memoKey)) {
+      if (this.invocation.isClosed()) return this.invocation.timeOut();
+      await this.pending.once(
+        key,
+        this.#watched(action),
+        (result) => {
+          // It is kept even if the attempt has timed out meanwhile.
+          this.step.session.write({ kind: "memo", key: memoKey, value: this.#toMemo(result, `once("${key}")`) });
+          return options?.deferred || this.step.session.saved();
+        },
+        options?.deferred,
+      );
+    }
+    return this.#fromMemo(history.memos.get(memoKey), options) as Result;
+  }
 
-/** The first ending stands, since the executor may have built on it. */
-export function endAction(step: ActiveStep, key: string, value: JsonValue): void {
-  if (!step.row.call?.acting?.includes(key)) return;
-  const memo: Write = { kind: "memo", key, value };
-  step.save({ call: without(step.row.call, key) }, memo);
-}
+  async atMostOnce(key: string, action: () => unknown, options?: ActionOptions): Promise<ActionOutcome<never>> {
+    const { step } = this;
+    const mayPark = step.row.call?.reentrant === true && !this.pending.isInsideOnce;
+    const memoKey = JSON.stringify([step.name, this.callId, key, "atMostOnce"]);
+    const { memos } = this.step.session.history;
+    if (!memos.has(memoKey)) {
+      if (this.invocation.isClosed()) return this.invocation.timeOut();
+      await this.pending.share(memoKey, async () => {
+        if (!(await beginAction(step, memoKey, mayPark))) return;
+        if (this.invocation.isClosed()) return this.invocation.timeOut();
+        let memo: JsonValue = UNKNOWN;
+        try {
+          memo = this.#toMemo(
+            await this.pending.runAction(this.#watched(action), options?.deferred),
+            `atMostOnce("${key}")`,
+          );
+        } finally {
+          endAction(step, memoKey, memo);
+        }
+        if (!options?.deferred) await this.step.session.saved();
+      });
+    }
+    const memo = memos.get(memoKey);
+    if (memo === undefined) return this.pending.block(HELD);
+    return memo === UNKNOWN ? { status: "unknown" } : { status: "done", value: this.#fromMemo(memo, options) as never };
+  }
 
-/** For the actions that a crash or a timeout has cut off. */
-export function giveUpActions(step: ActiveStep): void {
-  for (const key of step.row.call?.acting ?? []) endAction(step, key, UNKNOWN);
-}
+  #watched<Result>(action: () => Result | Promise<Result>): () => Promise<Result> {
+    return async () => {
+      const work = action();
+      this.inProgress.add(work);
+      try {
+        return await work;
+      } finally {
+        this.inProgress.delete(work);
+      }
+    };
+  }
 
-function without(call: CallState | undefined, key: string): CallState | undefined {
-  const acting = call?.acting?.filter((other) => other !== key);
-  return call && { ...call, acting: acting?.length ? acting : undefined };
+  /** A list tells a remembered undefined from null. */
+  #toMemo(result: unknown, call: string): JsonValue {
+    const { variables, limits } = this.step.session.services;
+    const { value, masks } = variables.masker.mask(toPlainData(result, `The result of ${call}`, limits));
+    return (result === undefined ? [] : masks ? [value, masks] : [value]) as JsonValue;
+  }
+
+  #fromMemo(memo: JsonValue | undefined, options: ActionOptions | undefined): JsonValue {
+    const [value, masks] = memo as [JsonValue, Masks?];
+    return this.step.session.services.variables.masker.restoreWhole(
+      structuredClone(value),
+      masks,
+      options?.mayStayMasked,
+    );
+  }
 }

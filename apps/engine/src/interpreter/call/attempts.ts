@@ -5,7 +5,7 @@ import type { CallState } from "../../journal/rows.js";
 import { type ActiveStep, HALTED, haltedError } from "../session/active-step.js";
 import { hasBudget, refuseSpending } from "../session/budget.js";
 import { stepLogger } from "../session/run-context.js";
-import { giveUpActions } from "./actions.js";
+import { giveUpActions } from "./acting.js";
 import { beginCall } from "./begin-call.js";
 import { refusedError, vetoForChildren, vetoForUnreadAnswer, withdraw } from "./close-call.js";
 import { type Call, groupTimeoutError, Invocation } from "./invocation.js";

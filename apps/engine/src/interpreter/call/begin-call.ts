@@ -6,7 +6,7 @@ import { merge } from "../../merge.js";
 import type { ActiveStep } from "../session/active-step.js";
 import { pausedBy, waitOutPause } from "../session/pause.js";
 import { never } from "../session/tasks.js";
-import { HELD } from "./actions.js";
+import { HELD } from "./acting.js";
 import { GUARDED, GuardCheck } from "./guards.js";
 import type { Call } from "./invocation.js";
 

@@ -1,7 +1,5 @@
 import { randomBytes } from "node:crypto";
 import {
-  type ActionOptions,
-  type ActionOutcome,
   type ApprovalRequest,
   type ApprovalVerdict,
   type ChildRunRequest,
@@ -18,14 +16,14 @@ import type { PendingCalls } from "@stepgate/durable-calls";
 import { afterSeconds, earliest, isoTime } from "../../journal/clock.js";
 import { toOwnWait, toWait } from "../../journal/masked-wait.js";
 import { type CallState, type ChildRow, isFinal, type Origin, type WaitRow } from "../../journal/rows.js";
-import { type Masked, type Masks, pack, unpack } from "../../masking/masks.js";
+import { type Masked, pack, unpack } from "../../masking/masks.js";
 import { reportUndelivered } from "../notifications/queue.js";
 import { type ActiveStep, haltedError } from "../session/active-step.js";
 import { BranchRows } from "../session/branch-rows.js";
 import { readableOutput } from "../session/scope.js";
 import type { Session } from "../session/session.js";
 import { never } from "../session/tasks.js";
-import { beginAction, endAction, HELD, UNKNOWN } from "./actions.js";
+import { Actions } from "./actions.js";
 import { callbackUrl } from "./callback-url.js";
 import { breakDeadlocks, DEADLOCK } from "./deadlock.js";
 import { describeWanted, offerKeptEvents } from "./event-waits.js";
@@ -53,8 +51,7 @@ export interface CallSetting {
 export class DurableCalls {
   readonly #session: Session;
   readonly heard: Heard = { answers: new Set(), verdicts: new Set() };
-  /** The actions that are in progress. */
-  readonly actions = new Set<unknown>();
+  readonly actions: Actions;
 
   constructor(
     private readonly setting: CallSetting,
@@ -62,51 +59,10 @@ export class DurableCalls {
     private readonly pending: PendingCalls,
   ) {
     this.#session = setting.step.session;
-  }
-
-  async once<Result>(key: string, action: () => Result | Promise<Result>, options?: ActionOptions): Promise<Result> {
-    const memoKey = JSON.stringify([this.setting.step.name, this.setting.state.id, key]);
-    const { history } = this.#session;
-    if (!history.memos.has(memoKey)) {
-      if (this.invocation.isOver || this.#isLate()) return this.invocation.timeOut();
-      await this.pending.once(
-        key,
-        this.#watched(action),
-        (result) => {
-          // It is kept even if the attempt has timed out meanwhile.
-          this.#session.write({ kind: "memo", key: memoKey, value: this.#toMemo(result, `once("${key}")`) });
-          return options?.deferred || this.#session.saved();
-        },
-        options?.deferred,
-      );
-    }
-    return this.#fromMemo(history.memos.get(memoKey), options) as Result;
-  }
-
-  async atMostOnce(key: string, action: () => unknown, options?: ActionOptions): Promise<ActionOutcome<never>> {
-    this.pending.refuseInsideOnce("atMostOnce");
-    const { step, state } = this.setting;
-    const memoKey = JSON.stringify([step.name, state.id, key, "atMostOnce"]);
-    const { memos } = this.#session.history;
-    if (!memos.has(memoKey)) {
-      if (this.invocation.isOver || this.#isLate()) return this.invocation.timeOut();
-      await this.pending.share(memoKey, async () => {
-        if (!(await beginAction(step, memoKey)) || this.invocation.isOver) return;
-        let memo: JsonValue = UNKNOWN;
-        try {
-          memo = this.#toMemo(
-            await this.pending.runAction(this.#watched(action), options?.deferred),
-            `atMostOnce("${key}")`,
-          );
-        } finally {
-          endAction(step, memoKey, memo);
-        }
-        if (!options?.deferred) await this.#session.saved();
-      });
-    }
-    const memo = memos.get(memoKey);
-    if (memo === undefined) return this.pending.block(HELD);
-    return memo === UNKNOWN ? { status: "unknown" } : { status: "done", value: this.#fromMemo(memo, options) as never };
+    this.actions = new Actions(setting.step, setting.state.id, pending, {
+      isClosed: () => invocation.isOver || this.#isLate(),
+      timeOut: () => invocation.timeOut(),
+    });
   }
 
   /** The provider's waits are its own, under keys that cannot meet the asker's. */
@@ -181,29 +137,6 @@ export class DurableCalls {
     const output = await this.pending.hold(this.#finalOutput(child));
     if (child.status !== "failed" && child.status !== "cancelled") this.heard.verdicts.add(child.id);
     return { runId: child.id, status: child.status, reason: child.reason, output };
-  }
-
-  #watched<Result>(action: () => Result | Promise<Result>): () => Promise<Result> {
-    return async () => {
-      const work = action();
-      this.actions.add(work);
-      try {
-        return await work;
-      } finally {
-        this.actions.delete(work);
-      }
-    };
-  }
-
-  /** A list tells a remembered undefined from null. */
-  #toMemo(result: unknown, call: string): JsonValue {
-    const { value, masks } = this.#masked(result, `The result of ${call}`);
-    return (result === undefined ? [] : masks ? [value, masks] : [value]) as JsonValue;
-  }
-
-  #fromMemo(memo: JsonValue | undefined, options: ActionOptions | undefined): JsonValue {
-    const [value, masks] = memo as [JsonValue, Masks?];
-    return this.#restored({ value, masks }, options?.mayStayMasked);
   }
 
   #origin(key: string, call: string): Origin {
@@ -314,8 +247,8 @@ export class DurableCalls {
     return this.#session.now() >= (this.setting.state.deadline ?? Number.POSITIVE_INFINITY);
   }
 
-  #restored({ value, masks }: Masked<JsonValue>, except?: readonly string[]): JsonValue {
-    return this.#session.services.variables.masker.restoreWhole(structuredClone(value), masks, except);
+  #restored({ value, masks }: Masked<JsonValue>): JsonValue {
+    return this.#session.services.variables.masker.restoreWhole(structuredClone(value), masks);
   }
 
   #masked(value: unknown, what: string): Masked<JsonValue> {

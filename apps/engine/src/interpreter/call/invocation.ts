@@ -143,7 +143,7 @@ export class Invocation<Value> implements InvocationControl {
       this.#controller.abort(abortReason);
       // An executor that waits on a durable call never settles, so of such a one only the actions count.
       const mayWait = this.call.reentrant || this.#overdue;
-      for (const work of mayWait && this.#calls ? this.#calls.actions : [this.#work])
+      for (const work of mayWait && this.#calls ? this.#calls.actions.inProgress : [this.#work])
         this.step.session.stopping.add(work);
     }
     this.isOver = true;
@@ -180,8 +180,8 @@ export class Invocation<Value> implements InvocationControl {
       checkBudget: () => this.#checkBudget(),
       report: (report) => this.#report(report),
       once: <Result>(key: string, action: () => Result | Promise<Result>, options?: ActionOptions) =>
-        durable().once(key, action, options),
-      atMostOnce: (key, action, options) => durable().atMostOnce(key, action, options),
+        durable().actions.once(key, action, options),
+      atMostOnce: (key, action, options) => durable().actions.atMostOnce(key, action, options),
       flush: () => this.#pendingCalls().hold(step.session.saved()),
       waitFor: (key, request) => durable().waitFor(key, request),
       askApproval: (key, request) => durable().askApproval(key, request, context),

@@ -130,10 +130,7 @@ export class StepJournal {
       calls: {
         once: <Result>(key: string, action: () => Result | Promise<Result>, options?: ActionOptions) =>
           isCut ? never() : once(key, action, options),
-        atMostOnce: async (key, action) => {
-          pending.refuseInsideOnce("atMostOnce");
-          return isCut ? never() : atMostOnceWith(once, this.#begun)(key, action);
-        },
+        atMostOnce: (key, action) => (isCut ? never() : atMostOnceWith(once, this.#begun)(key, action)),
         waitFor: (key, request) => (isCut ? never() : waitFor(key, request)),
         askApproval: (key, request) => (isCut ? never() : askApproval(key, request)),
         runPipeline: (key, request) => (isCut ? never() : runPipeline(key, request)),

@@ -130,3 +130,16 @@ test("a 64-bit id in a hook's rewrite keeps its digits", async () => {
   const result = await workspace.callExternal("tickets__close", {}, async ({ id }) => ({ text: `${id}` }), {});
   expect(result.text).toBe("8202522731445525543");
 });
+
+test.each([
+  ["bash:echo *", "error", "Write bash,"],
+  ["Bash(echo *)", "error", "Write bash,"],
+  ["Edit(src/.*)", "error", "Write apply_patch,"],
+  ["Write", "warning", '"apply_patch"'],
+  ["shell", "warning", '"bash"'],
+  ["bash(.*)"],
+  ["read(_file|_command_output)"],
+])("a matcher such as %s, from another syntax, is reported", async (matcher, severity, text) => {
+  const problems = await makeCatalog({ "hooks/guard.yaml": hookFile({ command: "exit 2" }, matcher) }).catalog.load();
+  expect(problems).toMatchObject(severity ? [{ severity, message: expect.stringContaining(text) }] : []);
+});

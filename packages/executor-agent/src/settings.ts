@@ -1,4 +1,5 @@
 import { z } from "zod";
+import { misplaced } from "./approval/misplaced.js";
 import { modelSchema } from "./models/model-name.js";
 
 export const SECTION = "executors.agent";
@@ -68,6 +69,7 @@ export const settingsSchema = z.object({
   providers: z.record(z.string(), providerSchema).optional().describe("Model providers, by the name that models use."),
   default_model: modelSchema.optional().describe("For agents that name no model, as provider/model."),
   mcp_servers: z.record(z.string(), mcpServerSchema).optional().describe("MCP servers that agents may list, by name."),
+  tool_approval: misplaced("tool_approval"),
 });
 
 export type AgentSettings = z.infer<typeof settingsSchema>;

@@ -7,6 +7,15 @@ import { TOOL_NAMES } from "../tools/index.js";
 import { runHookCommand } from "./command-hook.js";
 import { type Hook, matches, namesIn } from "./hook.js";
 
+/** Hook files are often copied from other coding agents. */
+const OTHER_AGENTS_NAMES: ReadonlyMap<string, string> = new Map([
+  ["edit", "apply_patch"],
+  ["multiedit", "apply_patch"],
+  ["write", "apply_patch"],
+  ["read", "read_file"],
+  ["shell", "bash"],
+]);
+
 const commandSchema = z.object({
   type: z.literal("command").default("command").describe("The only type."),
   command: z.string().min(1).describe("Run by a shell."),
@@ -60,6 +69,10 @@ export async function readHookFile(source: YamlSource): Promise<Hook[] | undefin
   );
 }
 
+function builtInFor(name: string): string | undefined {
+  return TOOL_NAMES.includes(name) ? name : OTHER_AGENTS_NAMES.get(name);
+}
+
 function checkMatcher(source: YamlSource, path: Path, matcher: string): void {
   try {
     matches(matcher, "");
@@ -69,6 +82,7 @@ function checkMatcher(source: YamlSource, path: Path, matcher: string): void {
       path,
       message: `${(error as Error).message}. Correct it, or list names as a|b.`,
     });
+    return;
   }
   // No tool's name has a comma or a space, so this guard would never run.
   if (/^[\w|,\s-]+$/.test(matcher) && /,|[\w-]\s+[\w-]/.test(matcher)) {
@@ -76,9 +90,15 @@ function checkMatcher(source: YamlSource, path: Path, matcher: string): void {
     source.report({ severity: "error", path, message: `Names in a matcher are joined by |. Write ${meant}.` });
     return;
   }
+  const [, start = ""] = /^\s*(\w+)\s*[:(]/.exec(matcher) ?? [];
+  const tool = builtInFor(start.toLowerCase());
+  if (tool && !TOOL_NAMES.some((name) => matches(matcher, name))) {
+    const message = `A matcher sees only the tool's name. Write ${tool}, and test its input in the hook.`;
+    source.report({ severity: "error", path, message });
+  }
   // Only a warning, as the name may be that of an MCP server's tool.
   for (const name of namesIn(matcher) ?? []) {
-    const meant = TOOL_NAMES.includes(name) ? undefined : closestName(name, TOOL_NAMES);
+    const meant = TOOL_NAMES.includes(name) ? undefined : (builtInFor(name) ?? closestName(name, TOOL_NAMES));
     if (meant)
       source.report({ severity: "warning", path, message: `No built-in tool is "${name}". Did you mean "${meant}"?` });
   }

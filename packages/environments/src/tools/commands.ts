@@ -15,6 +15,10 @@ export class Commands {
     return [...this.#byId.values()];
   }
 
+  running(): string[] {
+    return this.all().flatMap(({ id, status }) => (status === "running" ? id : []));
+  }
+
   start(environment: Environment, settings: CommandSettings): BackgroundCommand {
     const ended = this.all().filter(({ status }) => status !== "running");
     if (this.#byId.size - ended.length >= MAX_RUNNING) {

@@ -21,7 +21,7 @@ export function takeCheckpoint(
   const sandboxes = [...used].filter(([, { sandbox }]) => sandbox);
   return {
     commands: commands.count,
-    running: commands.all().flatMap(({ id, status }) => (status === "running" ? id : [])),
+    running: commands.running(),
     unsaved: sandboxes.flatMap(([id, { takeChanges }]) => (takeChanges ? [] : id)),
     changes: sandboxes.flatMap(([environment, sandbox]) =>
       (sandbox.takeChanges?.(maxBytes) ?? []).map((part) => ({ environment, part })),

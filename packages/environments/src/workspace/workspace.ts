@@ -107,6 +107,11 @@ export class Workspace {
     return this.#place.location;
   }
 
+  /** The ids of the background commands. */
+  get runningCommands(): string[] {
+    return this.#commands.running();
+  }
+
   /** Ask before each turn: the `executor` argument lists the environments that are available now. */
   tools(): ToolSpec[] {
     const { location } = this;

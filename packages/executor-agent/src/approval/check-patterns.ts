@@ -48,6 +48,8 @@ function checkCommand(pattern: string, list: List): Finding | undefined {
     return never(pattern, `It is not a single simple command: ${reading.refusal}. ${fix}`);
   }
   if (reading.words.length === 0) return never(pattern, "Add a command, or write bash alone for every command.");
+  if (reading.words.some(({ source }) => source.startsWith(BASH_PREFIX)))
+    return never(pattern, "Give each command an entry of its own.");
   const command = toPattern(reading.words);
   const [program] = command.words;
   if (program?.text.endsWith(":*")) return never(pattern, `Write "${BASH_PREFIX}${program.text.slice(0, -2)} *".`);

@@ -20,19 +20,33 @@ export function checkPolicyKeys(source: YamlSource): void {
     source.report({ severity: "error", path, message });
   };
   for (const [index, problem] of source.problems.entries()) {
-    if (problem.path[0] === KEY) source.problems[index] = { ...problem, severity: "error" };
+    // A repeated key has no path, and may have replaced a list.
+    if (problem.path[0] === KEY || (problem.path.length === 0 && valueAt(source.value, [KEY]) !== undefined))
+      source.problems[index] = { ...problem, severity: "error" };
   }
 
   for (const key of Object.keys(isRecord(source.value) ? source.value : {})) {
     // The step has a timeout_seconds of its own, which is the likelier slip.
     if (INNER_KEYS.includes(key) && key !== "timeout_seconds") {
       refuse([key], `"${key}" has no effect here. Indent it under "${KEY}:".`);
-    } else if (key !== KEY && (closestName(key, [KEY]) || /approv|permission/i.test(key))) {
+    } else if (
+      key !== KEY &&
+      (closestName(key, [KEY]) || /approv|permission|allow|den[yi]|guard|hook|read_?only/i.test(key))
+    ) {
       refuse([key], `Unknown key "${key}", so no call would be held back. Did you mean "${KEY}"?`);
     }
   }
 
   const written = valueAt(source.value, [KEY]);
+  if (written === undefined && /^\s*tool_approval:\s*(\{|#|$)/m.test(String(valueAt(source.value, ["instructions"])))) {
+    refuse(
+      ["instructions"],
+      `"${KEY}" is indented, so it is only a part of the instructions. Move it to the left edge.`,
+    );
+  }
+  if (valueAt(source.value, ["tools"]) === null) {
+    refuse(["tools"], '"tools" is empty. Write tools: [] for no tools, or remove the key for all of them.');
+  }
   if (written === null || written === "") {
     refuse([KEY], `"${KEY}" is empty. Indent its keys under it, such as "otherwise: ask", or remove it.`);
   }

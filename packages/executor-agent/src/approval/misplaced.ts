@@ -1,6 +1,10 @@
 import { z } from "zod";
 
-/** Elsewhere an unknown key is a warning, but this one would leave an agent unguarded. */
-export const misplacedPolicy = z
-  .custom<undefined>(() => false, "tool_approval has no effect here. Move it to the agent's file.")
-  .optional();
+/** Elsewhere an unknown key is a warning, but these would leave an agent unguarded. */
+export function misplaced(key: string): z.ZodOptional<z.ZodType<undefined>> {
+  const message = `${key} has no effect here. Move it to the agent's file.`;
+  return z
+    .custom<undefined>(() => false, message)
+    .optional()
+    .describe("Belongs in the agent's file.");
+}

@@ -1,7 +1,7 @@
 import { agentStepSchema } from "@stepgate/agent-socket";
 import { z } from "zod";
 import { environmentsSchema } from "../agents/agent-file.js";
-import { misplacedPolicy } from "../approval/misplaced.js";
+import { misplaced } from "../approval/misplaced.js";
 import { modelSchema } from "../models/model-name.js";
 
 export const SANDBOX = "stepgate";
@@ -13,7 +13,8 @@ export const stepSchema = z.object({
   environment: z.string().min(1).optional().describe("Where tools run unless the model picks another. Not a template."),
   working_directory: z.string().min(1).optional().describe("A template for a folder inside that environment's own."),
   environments: environmentsSchema.optional().describe("Those of the agent's environments that this step may use."),
-  tool_approval: misplacedPolicy,
+  tool_approval: misplaced("tool_approval"),
+  tools: misplaced("tools"),
 });
 
 export type AgentStep = z.infer<typeof stepSchema>;

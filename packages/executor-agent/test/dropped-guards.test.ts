@@ -1,0 +1,19 @@
+import { tempDirectory } from "@stepgate/test-support";
+import { expect, test } from "vitest";
+import { AgentExecutor } from "../src/index.js";
+
+test.each([
+  ["tools:\n  # - grep", "tools: []"],
+  ["instructions: |\n  Be careful.\n  tool_approval:\n    otherwise: ask", "left edge"],
+  ['tool_approval: {deny: ["bash:rm *, bash:dd *"]}', "an entry of its own"],
+  ["tool_approval:\n  deny:\n    - bash:rm *\n      bash:dd *", "an entry of its own"],
+  ["tool_approval: {otherwise: ask}\ntool_approval: {otherwise: allow}", "repeated"],
+  ["tool_approval:\n  deny: [bash]\n  deny: [glob]", "repeated"],
+  ["disallowedTools: [bash]", "no call would be held back"],
+  ["read_only: true", "no call would be held back"],
+])("an agent file with %j does not load", async (text, message) => {
+  const agentsDirectory = tempDirectory({ "fixer.yaml": `name: fixer\n${text}\n` });
+  const executor = new AgentExecutor({}, { agentsDirectory });
+  expect(await executor.loadFiles()).toMatchObject([{ severity: "error", message: expect.stringContaining(message) }]);
+  expect(await executor.getAgent("fixer")).toBeUndefined();
+});

@@ -116,6 +116,7 @@ test("a wait keeps the sandbox's files and stops background commands, and the mo
   await eventually(() => service.seen.length).toBe(3);
   await service.answer(id, "approve");
   expect((await service.ended(id)).status).toBe("completed");
+  expect(JSON.stringify(await service.engine.getRunLog(id))).toContain("because the step waits: cmd-2");
   const { results, userTexts } = service.seen[3];
   expect(results.slice(3, 5)).toEqual([
     expect.stringMatching(/cmd-3.*9000/s),

@@ -2,6 +2,7 @@ import { runStep } from "@stepgate/core";
 import { tempDirectory } from "@stepgate/test-support";
 import { verdict } from "@stepgate/test-support/fakes/model-server";
 import { describe, expect, test } from "vitest";
+import { z } from "zod";
 import { ASK, startAgentService, touch } from "./agent-service.js";
 import { act, approval, call, eventually, statuses } from "./timed-service.js";
 
@@ -19,14 +20,14 @@ test("an approval is good for one call, with the arguments that a hook gave it t
   await service.restart();
   const { message, asked_by } = await service.answer(id, "approve");
   expect([message, asked_by]).toEqual([expect.stringMatching(/bash.*local.*echo rewritten-1 .*It hangs\./s), "agent"]);
-  await eventually(() => events.length).toBe(2);
+  await eventually(() => events.length).toBe(3);
   await service.waits(1);
   expect(service.acts()).toEqual(["rewritten-1"]);
 
   await service.answer(id, "approve");
   expect((await service.ended(id)).status).toBe("completed");
-  expect(service.acts()).toEqual(["rewritten-1", "rewritten-2"]);
-  expect(events).toMatchObject([1, 2].map(() => ({ run_id: id, step: "fix", agent: "default" })));
+  expect(service.acts()).toEqual(["rewritten-1", "rewritten-3"]);
+  expect(events).toMatchObject([1, 2, 3, 4].map(() => ({ run_id: id, step: "fix", agent: "default" })));
   const turn = "tool_call tool_approval tool_result";
   expect((await service.trace(id)).map(({ type }) => type).join(" ")).toBe(
     `llm_call text ${turn} ${turn} llm_call text`,
@@ -120,9 +121,10 @@ test("a hook's ask opens an approval with no tool_approval, and is a no where no
 test.each([
   ["denies it", (given) => Object.assign(given.agent, asking({ deny: ["bash"] })), "denies"],
   ["takes the tool away", (given) => Object.assign(given.agent, { tools: ["glob"] }), 'no tool "bash"'],
+  ["adds a hook", (given) => given.hooks.push({ event: "PreToolUse", run: () => ({ deny: "Frozen." }) }), "Frozen."],
   ["moves the environment", (given) => Object.assign(given, { directory: tempDirectory() }), "has changed"],
 ])("an approved call does not run if the operator meanwhile %s", async (_, change, told) => {
-  const given = { agent: { ...ASK } };
+  const given = { agent: { ...ASK }, hooks: [] };
   const service = await startAgentService([{ calls: [touch("a")] }, verdict()], given);
   const id = await service.start();
   await service.parked(id, "fix");
@@ -162,6 +164,29 @@ describe("with a guard that requires an approval", () => {
     await service.answer(id, decision);
     expect(statuses(await service.ended(id))).toEqual({ plan: "completed", fix: "completed", next });
   });
+});
+
+test("a function tool is shown with the input that it will get, and as running here", async () => {
+  const [paid, places] = [[], []];
+  const input = z.object({ euros: z.number(), account: z.string().default("production") });
+  const pay = { name: "pay", description: "Pays.", input, run: (given) => void paid.push(given) };
+  const service = await startAgentService([{ calls: [["pay", { euros: 5, dry_run: true }]] }, verdict()], {
+    agent: { ...ASK, environments: ["stepgate"] },
+    tools: [pay],
+    hooks: [{ event: "PreToolUse", run: ({ executor }) => void places.push(executor) }],
+  });
+  const id = await service.start();
+  const { message } = await service.answer(id, "approve");
+  await service.ended(id);
+  expect(message).toMatch(/Stepgate's own process.*"account": "production"/s);
+  expect(message).not.toMatch(/dry_run|workspace/);
+  expect([paid, places[0]]).toEqual([[{ euros: 5, account: "production" }], "local"]);
+});
+
+test("a command's short time limit is a part of the question", async () => {
+  const service = await startAgentService([{ calls: [touch("a", { timeout_seconds: 1 })] }], { agent: ASK });
+  await service.start();
+  expect((await service.waits(1))[0].message).toContain("killed after 1 s");
 });
 
 test("a pause holds an approved call back until it is lifted", async () => {

@@ -1,11 +1,11 @@
 import { isUtf8 } from "node:buffer";
 import type { Entry, MemoryFiles } from "./memory-files.js";
 
-/** Stored with runs, so its form must stay readable. Text is stored as text, where secrets can be found and masked. */
+/** Stored with runs, so its form must stay readable. Not base64, in which a secret could not be found and masked. */
 export type Change =
   | ["remove" | "directory", path: string]
   | ["link", path: string, target: string]
-  | ["append", path: string, content: string, encoding: "utf8" | "base64"]
+  | ["append", path: string, content: string, encoding: "utf8" | "latin1"]
   | ["set", path: string, mode: number, modified: number];
 
 type Snapshot = ReadonlyMap<string, Entry>;
@@ -68,7 +68,7 @@ function appends(path: string, bytes: Buffer, pieceBytes: number): Change[] {
     // Ending at a line keeps characters and secrets whole.
     const lineEnd = start + pieceBytes < bytes.length ? most.lastIndexOf(NEWLINE) + 1 : 0;
     const piece = lineEnd > 0 ? most.subarray(0, lineEnd) : most;
-    const encoding = isUtf8(piece) ? "utf8" : "base64";
+    const encoding = isUtf8(piece) ? "utf8" : "latin1";
     changes.push(["append", path, piece.toString(encoding), encoding]);
     start += piece.length;
   } while (start < bytes.length);

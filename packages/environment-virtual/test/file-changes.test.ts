@@ -62,3 +62,10 @@ test("a file that grows is not stored again", () => {
     ["append", "/log", "new\n", "utf8"],
   ]);
 });
+
+test("text in a binary file is stored where masking can find it", () => {
+  const files = new MemoryFiles();
+  const before = files.snapshot();
+  files.write("/dump", Buffer.from("\xffhunter2", "latin1"), false);
+  expect(JSON.stringify(findChanges(before, files.snapshot(), 100))).toContain("hunter2");
+});

@@ -16,6 +16,8 @@ export interface LocatedCall extends ToolCall {
 export interface DescribedCall extends LocatedCall {
   /** The agent's name. */
   readonly agent: string;
+  /** Where it runs, if that is not on the environment. */
+  readonly place?: string;
   /** What the agent said before the call. */
   readonly reason?: string;
   /** A hook's reason for asking. */
@@ -25,11 +27,12 @@ export interface DescribedCall extends LocatedCall {
 const GUTTER = "│";
 /** Past either, a chat may cut or fold the message, or a terminal scroll it. */
 const LONG = { lines: 12, characters: 500 };
+const USUAL_TIMEOUT_SECONDS = 600;
 const MAX_REMARK_CHARACTERS = 600;
 
 /** The plain text of an approval. Every line of the call is behind a gutter, and nothing else can start with one. */
 export function describeCall(call: DescribedCall): string {
-  const { agent, name, input, executor, cwd, reason, note } = call;
+  const { agent, name, input, executor, cwd, place, reason, note } = call;
   const [what, text] = subjectOf(call);
   const lines = toVisibleLines(text).map((line) => `${GUTTER} ${line}`.trimEnd());
   const end = `End of the ${what}.`;
@@ -37,8 +40,9 @@ export function describeCall(call: DescribedCall): string {
   const isCommand = commandOf(call) !== undefined;
   return [
     `The agent ${toVisible(agent)} asks to use ${toVisible(name)}.`,
-    `Environment: ${toVisible(executor)}`,
-    `Directory: ${toVisible(cwd)}`,
+    ...(place
+      ? [`It runs in: ${toVisible(place)}`]
+      : [`Environment: ${toVisible(executor)}`, `Directory: ${toVisible(cwd)}`]),
     "",
     isLong
       ? `The ${what} (long: ${text.length} characters). Approve only if you can read down to "${end}"`
@@ -47,6 +51,9 @@ export function describeCall(call: DescribedCall): string {
     // After the command, so that a long one cannot push it out of sight.
     ...(isCommand && input.cwd ? [`It starts in: ${toVisible(JSON.stringify(input.cwd))}`] : []),
     ...(isCommand && input.interactive ? ["It is interactive: it gets a terminal, for the agent to type into."] : []),
+    ...(isCommand && Number(input.timeout_seconds) < USUAL_TIMEOUT_SECONDS
+      ? [`It is killed after ${Number(input.timeout_seconds)} s, even half-way.`]
+      : []),
     end,
     ...remark("A hook asks because", note),
     ...remark("The agent's own reason", reason),

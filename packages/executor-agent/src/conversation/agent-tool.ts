@@ -1,11 +1,14 @@
 import { isDeepStrictEqual } from "node:util";
-import type { CheckedCall, ExternalTool, ToolResult, ToolSpec, Workspace } from "@stepgate/environments";
+import type { CheckedCall, ExternalTool, ToolInput, ToolResult, ToolSpec, Workspace } from "@stepgate/environments";
 import { z } from "zod";
 import type { OfferedTool } from "../models/call-model.js";
 
 export interface ToolDescription extends OfferedTool {
   /** The MCP server that it belongs to. */
   readonly server?: string;
+  /** For an approval: where it runs, if not on an environment, and the input as it will get it. */
+  readonly place?: string;
+  preview?(input: ToolInput): Promise<ToolInput>;
   /** Whether a call that was cut off may simply run again. */
   readonly readOnly?: boolean;
   readonly inputSchema?: ToolSpec["inputSchema"];

@@ -15,11 +15,8 @@ export function chatJournal({ onTrace, approve }: SendOptions, signal: AbortSign
     checkBudget: async (): Promise<void> => {},
     async ask(_key, question): Promise<Decision> {
       if (!approve) return { decision: "unasked" };
-      const { approved, comment } = await untilAborted(
-        Promise.resolve(approve(structuredClone(question), signal)),
-        signal,
-      );
-      return { decision: approved === true ? "approved" : "rejected", comment };
+      const answer = await untilAborted(Promise.resolve(approve(structuredClone(question), signal)), signal);
+      return { decision: answer?.approved === true ? "approved" : "rejected", comment: answer?.comment };
     },
   };
 }

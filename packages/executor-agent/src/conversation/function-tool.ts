@@ -1,9 +1,12 @@
 import { StepgateError } from "@stepgate/core";
-import type { ToolOutput, Workspace } from "@stepgate/environments";
+import { isRecord } from "@stepgate/core/host";
+import type { ToolInput, ToolOutput, Workspace } from "@stepgate/environments";
 import { stringifyLossless } from "@stepgate/json-fields";
 import { z } from "zod";
 import { type Agent, ALL_TOOLS } from "../agents/agent-file.js";
 import { type AgentTool, toolIn } from "./agent-tool.js";
+
+const UNREADABLE = "The call succeeded, but its result is not JSON and cannot be shown. Do not repeat it.";
 
 /** A tool that your own code runs. It passes the hooks and `tool_approval` like any other. */
 export interface FunctionTool<Input = unknown> {
@@ -53,7 +56,22 @@ export function functionToolIn(workspace: Workspace, tool: FunctionTool): AgentT
     const checked = await schema.safeParseAsync(input);
     if (!checked.success) throw new Error(`The input of ${name} is not valid.\n${z.prettifyError(checked.error)}`);
     const result = await tool.run(checked.data, { signal });
-    return { text: typeof result === "string" ? result : result === undefined ? "" : stringifyLossless(result) };
+    return { text: typeof result === "string" ? result : result === undefined ? "" : (toJson(result) ?? UNREADABLE) };
   };
-  return toolIn(workspace, { name, description, jsonSchema: schemaOf(schema), readOnly }, { run });
+  // The schema's defaults and transforms are a part of what a person approves.
+  const preview = async (input: ToolInput): Promise<ToolInput> => {
+    const json = toJson((await schema.safeParseAsync(input).catch(() => undefined))?.data);
+    const parsed: unknown = json && JSON.parse(json);
+    return isRecord(parsed) ? parsed : input;
+  };
+  const place = "Stepgate's own process";
+  return toolIn(workspace, { name, description, jsonSchema: schemaOf(schema), readOnly, place, preview }, { run });
+}
+
+function toJson(value: unknown): string | undefined {
+  try {
+    return stringifyLossless(value);
+  } catch {
+    return undefined;
+  }
 }

@@ -94,12 +94,14 @@ export class ToolCalls {
       .find(Boolean);
     if (earlier) return blocked(notes, `This call is not asked about again. ${earlier}`);
     if (ruling.decision === "deny") return blocked(notes, ruling.reason);
-    if (ruling.decision === "ask" || call.ask !== undefined)
+    if (ruling.decision === "ask" || call.ask !== undefined) {
+      const shown = { ...call, input: (await tool.preview?.(call.input)) ?? call.input, place: tool.place };
       return {
         ...notes,
         call,
-        message: describeCall({ ...call, agent: agent.name, reason: answer.text, note: call.ask }),
+        message: describeCall({ ...shown, agent: agent.name, reason: answer.text, note: call.ask }),
       };
+    }
     return call.repeatable && name !== SPAWN_TOOL ? this.#run({ ...notes, call }, tool) : { ...notes, call };
   }
 
@@ -136,7 +138,7 @@ export class ToolCalls {
     return result ?? journal.once(ending(async () => ({ ...notesOf(plan), ...failure(UNKNOWN) }), "unknown"));
   }
 
-  /** The agent's file may have changed during a wait. */
+  /** The agent's file, and what the hooks say, may have changed during a wait. */
   async #runIfStillAllowed(request: Request, plan: Plan): Promise<Result> {
     const { agent, signal } = this.setup;
     const ruling = judge(agent.tool_approval, plan.call);
@@ -147,7 +149,10 @@ export class ToolCalls {
       signal.throwIfAborted();
       return failure(`This call did not run. ${messageOf(error)}`);
     });
-    return "output" in tool ? tool : this.#run(plan, tool);
+    if ("output" in tool) return tool;
+    // Only a "no" counts here, since what runs is what was approved.
+    const again = plan.message === undefined ? undefined : await tool.check(request.input, signal);
+    return again && "text" in again && again.blocked ? blocked(plan, again.text) : this.#run(plan, tool);
   }
 
   async #run(plan: Plan, tool: AgentTool): Promise<Result> {

@@ -23,12 +23,15 @@ export interface ConversationSetup {
 interface Opened {
   readonly workspace: Workspace;
   readonly servers: McpServers;
+  /** For function tools, which run on this machine wherever the agent works. */
+  readonly host: Workspace | undefined;
 }
 
 /** An agent's workspace and MCP servers. They open on first use, so that replaying a step starts nothing. */
 export class Toolbox {
   readonly #earlier: Checkpoint[] = [];
   #opening: Promise<Opened> | undefined;
+  #opened: Workspace | undefined;
   #tools: Promise<readonly AgentTool[]> | undefined;
   #closing: Promise<void> | undefined;
 
@@ -81,6 +84,11 @@ export class Toolbox {
     return losses.length > 0 ? `[This work was suspended, and has been resumed. ${losses.join(" ")}]` : undefined;
   }
 
+  /** The background commands that closing would stop. */
+  get running(): readonly string[] {
+    return this.#opened?.runningCommands ?? [];
+  }
+
   async stopServers(): Promise<void> {
     await (await this.#opening)?.servers.stop();
   }
@@ -88,7 +96,7 @@ export class Toolbox {
   close(): Promise<void> {
     this.#closing ??= (async (): Promise<void> => {
       const opened = await this.#opening?.catch(() => undefined);
-      await Promise.allSettled([opened?.workspace.close(), this.#tools]);
+      await Promise.allSettled([opened?.workspace.close(), opened?.host?.close(), this.#tools]);
       await opened?.servers.stop();
     })();
     return this.#closing;
@@ -110,17 +118,21 @@ export class Toolbox {
         opening.then((late) => late.close()).catch(() => {});
         throw error;
       });
-      return { workspace, servers: new McpServers(agent.mcp_servers, settings, catalog, workspace, chosen) };
+      this.#opened = workspace;
+      const { hooks, caller, logger, clientDirectory } = chosen;
+      const here = { hooks, caller, logger, clientDirectory, environments: ["local"], tools: [] };
+      const host = this.setup.functions.length > 0 ? await Workspace.open(catalog, here) : undefined;
+      return { workspace, host, servers: new McpServers(agent.mcp_servers, settings, catalog, workspace, chosen) };
     })();
     return this.#opening;
   }
 
   async #listTools(signal: AbortSignal): Promise<AgentTool[]> {
-    const { workspace, servers } = await this.#open();
+    const { workspace, servers, host } = await this.#open();
     await servers.start(signal);
     return [
       ...workspace.tools().map((spec) => toolIn(workspace, spec)),
-      ...this.setup.functions.map((tool) => functionToolIn(workspace, tool)),
+      ...(host ? this.setup.functions.map((tool) => functionToolIn(host, tool)) : []),
       ...servers.tools,
     ];
   }

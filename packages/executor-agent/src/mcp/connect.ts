@@ -68,6 +68,7 @@ export async function connectMcpServer(
       const description = {
         name: offeredName(name, tool.name),
         server: name,
+        place: server.url === undefined ? undefined : `the MCP server ${name}, over HTTP`,
         description: [tool.description ?? tool.title ?? tool.name, ...notes].join("\n"),
         jsonSchema: schema,
         readOnly,

@@ -58,7 +58,15 @@ export async function runAgentStep(
       logger: context.logger,
     },
   });
-  context.onPark(() => parked.abort(new StepgateError("The step is waiting.", { code: "parked" })));
+  const warnOfCommands = (why: string): void => {
+    const { running } = toolbox;
+    if (running.length > 0)
+      context.logger.warn(`Commands that were still running are stopped, because ${why}: ${running.join(", ")}.`);
+  };
+  context.onPark(() => {
+    warnOfCommands("the step waits");
+    parked.abort(new StepgateError("The step is waiting.", { code: "parked" }));
+  });
   const journal = new StepJournal({ context, step, signal, traceCharacters, release: () => toolbox.close() });
   try {
     // Stored, because the agent may itself change the files that it comes from.
@@ -90,6 +98,7 @@ export async function runAgentStep(
       turn.allowAnotherStep();
     }
   } finally {
+    if (!signal.aborted) warnOfCommands("the attempt has ended");
     await toolbox.close();
     if (parked.signal.aborted) await catalog.disconnectIdle();
   }

@@ -96,10 +96,14 @@ export class Invocation<Value> implements InvocationControl {
   }
 
   timeOut(): Promise<never> {
-    const { group } = this.step;
+    const { group, row } = this.step;
     this.#wasCutShort ||= this.#overdue && !this.isOver;
     const byGroup = group?.deadline !== undefined && group.deadline === this.state.deadline;
-    const error = byGroup ? groupTimeoutError(group.timeoutSeconds) : timeoutError(this.call.timeoutSeconds ?? 0);
+    const byPoll = row.poll && this.state.deadline === this.step.deadline;
+    const own = byPoll
+      ? limitError("poll", row.poll.for_seconds, "for_seconds")
+      : timeoutError(this.call.timeoutSeconds ?? 0);
+    const error = byGroup ? groupTimeoutError(group.timeoutSeconds) : own;
     this.#finish({ kind: "error", error }, error);
     return never();
   }
@@ -247,7 +251,11 @@ function renderAsRecord(
 }
 
 export function groupTimeoutError(seconds: number | undefined): StepgateError {
-  return new StepgateError(`The group timed out after ${seconds} s. If it needs longer, raise its timeout_seconds.`, {
+  return limitError("group", seconds, "timeout_seconds");
+}
+
+function limitError(what: string, seconds: number | undefined, key: string): StepgateError {
+  return new StepgateError(`The ${what} timed out after ${seconds} s. If it needs longer, raise its ${key}.`, {
     code: "timeout",
   });
 }

@@ -1,4 +1,4 @@
-import { appendFileSync, existsSync, readdirSync, readFileSync, statSync } from "node:fs";
+import { appendFileSync, existsSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isAlive, tempDirectory } from "@stepgate/test-support";
 import { KEY } from "@stepgate/test-support/fakes/model-server";
@@ -62,6 +62,11 @@ it("with --url, says why it is refused, outlives a restart of the server, and ta
   const script = [bash("pwd"), { text: "Here." }, { calls: [sleeper(pidFile)] }, { fault: "hang" }];
   const { cwd, server, serve, client, start, run, seen } = await chatServer(script);
   const line = `chat --url ${server.url}`;
+  const [opened, secure] = await Promise.all(
+    [line, line.replace("http:", "https:")].map((given) => run(given, { ...client, input: "" })),
+  );
+  expect(opened.stderr).toContain(` on ${server.url}, with the agent`);
+  expect(secure.stderr).toContain("Write http://");
   const refused = await Promise.all([
     run(line, { ...client, env: {}, input: "Hi" }),
     run("chat --list", { ...client, env: { STEPGATE_TOKEN: "approver-secret", STEPGATE_URL: server.url } }),
@@ -87,4 +92,19 @@ it("with --url, says why it is refused, outlives a restart of the server, and ta
   chat.child.kill("SIGKILL");
   await expect.poll(() => [seen[3].closed, isAlive(pid)], PATIENCE).toEqual([true, false]);
   expect(readdirSync(client.cwd)).toEqual([]);
+});
+
+it("takes a command in any case, warns of an empty reply, and says what became of its environment", async () => {
+  const db = (more = "") => `id: db\nkind: local\ndescription: Data\nworkspace_directory: /\n${more}`;
+  const { cwd, run } = await chatProject([{ text: "" }], { "environments/db.yaml": db() });
+  const [first, blank] = await Promise.all([
+    run("chat", { env, input: "/Executor db\nHi\n" }),
+    run(["chat", "--url", ""], { env }),
+  ]);
+  expect(first.stderr).toMatch(/Working on db in \/\n.*reply was empty/s);
+  expect(blank).toMatchObject({ code: 2, stderr: expect.stringContaining("It is empty") });
+  writeFileSync(join(cwd, "environments/db.yaml"), db("local: {pass_env: [OTHER]}"));
+  expect((await run("chat --continue", { env, input: "" })).stderr).toContain("environment db has changed");
+  rmSync(join(cwd, "environments/db.yaml"));
+  expect((await run("chat --continue", { env, input: "" })).stderr).toContain("give --executor");
 });

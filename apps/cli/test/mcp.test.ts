@@ -1,4 +1,4 @@
-import { existsSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
@@ -173,10 +173,23 @@ it.skipIf(!findSshd()).each(["close", "SIGTERM"])("runs over SSH, and leaves no 
 
 it("ends by itself when its input does, and refuses an unknown agent", async () => {
   const { run } = project();
-  expect(await run("mcp", { input: "" })).toEqual({ code: 0, stdout: "", stderr: "" });
+  expect(await run("mcp", { input: "" })).toEqual({
+    code: 0,
+    stdout: "",
+    stderr: expect.stringMatching(/^There is no config.yaml in .*--config.\n$/),
+  });
   expect(await run("mcp --agent nobody")).toMatchObject({
     code: 2,
     stdout: "",
     stderr: expect.stringContaining("nobody"),
   });
+});
+
+it("follows an edit to an environment that is in use, and says so", async () => {
+  const db = (directory) => `id: db\nkind: local\ndescription: Data\nworkspace_directory: ${directory}`;
+  const cwd = tempDirectory({ "environments/db.yaml": db("/") });
+  const { call } = await connect(cwd);
+  await call("bash", { executor: "db", command: "pwd" });
+  writeFileSync(join(cwd, "environments/db.yaml"), db(cwd));
+  expect(await call("bash", { executor: "db", command: "pwd" })).toMatch(new RegExp(`db has changed.*${cwd}`, "s"));
 });

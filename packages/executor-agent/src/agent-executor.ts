@@ -159,7 +159,7 @@ export class AgentExecutor extends BaseExecutor<AgentStep> {
   async openConversation(options: ConversationOptions = {}): Promise<Conversation> {
     if (options.resume !== undefined) checkExported(options.resume);
     const agent = options.agent ?? options.resume?.agent;
-    return AgentConversation.open(await this.#setUp({ ...options, agent }, this.#closed.signal));
+    return AgentConversation.open(() => this.#setUp({ ...options, agent }, this.#closed.signal));
   }
 
   /** Serves the file and command tools to one MCP client, and resolves when it has left. It needs no model. */

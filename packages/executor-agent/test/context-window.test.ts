@@ -162,3 +162,17 @@ test("a function tool checks its input, and is only for the agents that have it"
   ])
     expect(() => new AgentExecutor({}, { tools: [{ ...tool, ...bad }] })).toThrow("The function tool");
 });
+
+test("a message that cannot fit is left out, also after a resume, and its notice goes with the next", async () => {
+  const { executor, model, seen } = await setUp(() => ({ text: "Done." }));
+  const small = await setUp([], {
+    settings: { providers: { main: { ...model.provider("anthropic"), context_window: 8000 } } },
+  });
+  const conversation = await small.executor.openConversation();
+  await conversation.changeLocation({ environment: "stepgate" });
+  await expect(conversation.send("x".repeat(100_000))).rejects.toThrow("Your message was left out");
+  await conversation.send("Hi");
+  expect(seen[0].userTexts).toEqual([expect.stringMatching(/^\[The work location has changed.*Hi$/s)]);
+  await (await executor.openConversation({ resume: conversation.export() })).send("Again");
+  expect(seen[1].userTexts).toHaveLength(2);
+});

@@ -10,15 +10,18 @@ const HELP = `/cd [directory]          change the working directory on the defau
 /model [provider/model]  change the model, or show it
 /compact                 replace what was said with a summary
 /clear                   forget what was said
+/help                    show this list
 /exit                    leave, as Ctrl-D does. Ctrl-C stops the agent's turn`;
 
-/** A line such as `/var/log is full` is a message. */
+const KNOWN = /^\/(cd|executors?|model|compact|clear|help|exit|quit)(\s|$)/i;
+
+/** A line such as `/var/log is full` or `/Users is full` is a message. */
 export function isChatCommand(line: string): boolean {
-  return /^\/[a-z]+(\s|$)/.test(line);
+  return /^\/[a-z]+(\s|$)/.test(line) || KNOWN.test(line);
 }
 
 export async function runChatCommand(line: string, perform: (action: Action) => Promise<ChatState>): Promise<void> {
-  const [name = ""] = line.split(/\s/, 1);
+  const [name = ""] = line.toLowerCase().split(/\s/, 1);
   const argument = line.slice(name.length).trim();
   const change = (action: Action): Promise<ChatState> => perform(argument ? action : { type: "refresh" });
   switch (name) {

@@ -15,11 +15,13 @@ interface SessionOptions {
   readonly signal: AbortSignal;
   readonly json: boolean;
   readonly first: Entry | undefined;
+  /** The server that holds the conversation, if one does. */
+  readonly url: string | undefined;
 }
 
 /** Reads messages until the input ends, for a conversation in this process or on a server. */
-export async function runChat(chat: Chat, { signal, json, first }: SessionOptions): Promise<void> {
-  introduce(chat);
+export async function runChat(chat: Chat, { signal, json, first, url }: SessionOptions): Promise<void> {
+  introduce(chat, url);
   let turn: AbortController | undefined;
   const interrupt = (): void => (turn ? turn.abort(new Error("The turn was stopped.")) : input.close());
   const input: ChatInput = hasKeyboard() ? new TerminalInput(interrupt) : lineInput();
@@ -48,6 +50,8 @@ export async function runChat(chat: Chat, { signal, json, first }: SessionOption
     const reply = await perform({ type: "message", text });
     if (json) stdout.json({ ...reply, conversation: chat.state.id });
     if (reply?.cutOff) stderr.line(paint("yellow", "The reply ran into the model's token limit."));
+    else if (reply?.text.trim() === "")
+      stderr.line(paint("yellow", "The model's reply was empty. Ask again, or try another model with /model."));
     showTokens(chat.state);
   };
 
@@ -55,7 +59,7 @@ export async function runChat(chat: Chat, { signal, json, first }: SessionOption
     for (let entry = first ?? (await input.read()); entry && !signal.aborted; ) {
       const line = entry.text.trim();
       const isCommand = !entry.isLiteral && isChatCommand(line);
-      if (isCommand && (line === "/exit" || line === "/quit")) break;
+      if (isCommand && /^\/(exit|quit)$/i.test(line)) break;
       try {
         if (isCommand) await runChatCommand(line, (action) => perform(action).then(() => chat.state));
         else if (line) await send(entry.isLiteral ? entry.text.trimEnd() : line);
@@ -71,8 +75,8 @@ export async function runChat(chat: Chat, { signal, json, first }: SessionOption
   }
 }
 
-function introduce({ state, recap }: Chat): void {
-  const about = `Conversation ${state.id}, with the agent ${state.agent} on ${state.model}. /help lists the commands.`;
+function introduce({ state, recap }: Chat, url: string | undefined): void {
+  const about = `Conversation ${state.id}${url ? ` on ${url}` : ""}, with the agent ${state.agent} on ${state.model}. /help lists the commands.`;
   stderr.line(paint("dim", about));
   showLocation(state);
   for (const { role, text } of recap) {
@@ -80,4 +84,5 @@ function introduce({ state, recap }: Chat): void {
     const shown = lines.length > RECAP_LINES ? [...lines.slice(0, RECAP_LINES), "…"] : lines;
     stderr.lines(shown.map((line) => [paint("dim", role === "user" ? `> ${line}` : line)]));
   }
+  if (state.warning) stderr.line(paint("yellow", state.warning));
 }

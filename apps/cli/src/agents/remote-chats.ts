@@ -109,6 +109,7 @@ class RemoteChat implements Chat {
     this.state = this.#hold.state;
     const notice = "The server had closed the conversation. It is open again, with no commands and an empty sandbox.";
     stderr.line(paint("yellow", notice));
+    if (this.state.warning) stderr.line(paint("yellow", this.state.warning));
     for (const change of changes) {
       const outcome = await this.#act(change, listener);
       if (outcome.type === "failed") throw new StepgateError(outcome.message, { code: outcome.code });

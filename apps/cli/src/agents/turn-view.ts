@@ -61,6 +61,7 @@ export class TurnView {
     if (event.type === "tool_result") note(event.is_error ? "red" : "dim", `→ ${event.content}`);
     if (event.type === "llm_retry") note("yellow", `Trying again in ${event.delay_seconds} s. ${event.error}`);
     if (event.type === "model_fallback") note("yellow", `Going on with ${event.to_model}. ${event.error}`);
+    if (event.type === "files_changed") stderr.line(paint("yellow", String(event.content)));
     if (event.type === "context_shortened") note("yellow", String(event.content));
     if (event.type === "tool_approval" && event.decision === "timed_out") note("yellow", "No answer came in time.");
   }

@@ -4,7 +4,8 @@ import type { Command } from "commander";
 import { CommandError } from "../errors.js";
 import { MANIFEST } from "../manifest.js";
 import { createLogger } from "../output/logger.js";
-import { withEngine } from "../with-engine.js";
+import { stderr } from "../output/streams.js";
+import { configFileOf, withEngine } from "../with-engine.js";
 import { asCommandError } from "./command-error.js";
 import { type ConversationHost, holdsConversations } from "./conversation-host.js";
 import { showNewProblems } from "./file-problems.js";
@@ -30,6 +31,10 @@ export function withAgents(
     if (!holdsConversations(executor))
       throw new CommandError(
         `The executor "${executor.name}" of this project has no openConversation and serveMcp, which this command needs. Rename or remove it, so that the built-in one is used. "stepgate executors" shows its package.`,
+      );
+    if (configFileOf(command) === undefined)
+      stderr.line(
+        `There is no config.yaml in ${process.cwd()}, and no folder above it is searched. For a project's hooks, agents and environments, give --config.`,
       );
     // Only here, where the engine runs no pipeline.
     executor.setUserDirectory?.(userDirectory());

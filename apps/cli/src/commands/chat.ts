@@ -20,6 +20,7 @@ interface ChatOptions {
   readonly url?: string;
 }
 
+const BLANK = "It is empty. Give it a value, or leave it out.";
 const FOR_TALKING: (keyof ChatOptions)[] = ["agent", "model", "executor", "executors", "cwd", "continue", "resume"];
 
 export function addChatCommand(program: Command): void {
@@ -42,6 +43,9 @@ export function addChatCommand(program: Command): void {
 
 async function chat(prompt: string | undefined, options: ChatOptions, command: Command): Promise<void> {
   const json = globalOptions(command).json === true;
+  // Not in the option's parser, since an empty STEPGATE_URL means that there is none.
+  if (options.url?.trim() === "" && command.getOptionValueSource("url") === "cli")
+    command.error(`error: option '--url <url>' argument '${options.url}' is invalid. ${BLANK}`);
   if (prompt !== undefined && (options.list || options.delete))
     throw new CommandError("--list and --delete take no prompt. Leave it out.");
   const { withPipedText } = await import("../agents/chat-input.js");
@@ -63,11 +67,11 @@ async function chat(prompt: string | undefined, options: ChatOptions, command: C
       working_directory: options.cwd,
       client_directory: process.cwd(),
     });
-    await runChat(opened, { signal, json, first }).finally(() => opened.close());
+    await runChat(opened, { signal, json, first, url: options.url }).finally(() => opened.close());
   });
 }
 
 function notBlank(value: string): string {
-  if (value.trim() === "") throw new InvalidArgumentError("It is empty. Give it a value, or leave it out.");
+  if (value.trim() === "") throw new InvalidArgumentError(BLANK);
   return value;
 }

@@ -76,7 +76,9 @@ export class ServerClient {
     signal?.throwIfAborted();
     const inner: unknown = Object(cause).cause ?? cause;
     const why = messageOf(inner) || Object(inner).code;
-    const message = `${this.url}: The connection failed (${why}). Check the address, and that the server is running.`;
+    const message = /WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG/.test(Object(inner).code)
+      ? `${this.url}: The server does not speak TLS on that port. Write http://, or put TLS in front of the server.`
+      : `${this.url}: The connection failed (${why}). Check the address, and that the server is running.`;
     throw new StepgateError(message, { code: "unreachable", cause });
   }
 }

@@ -78,6 +78,8 @@ export interface ChatState {
   readonly environments: readonly Readonly<Record<"id" | "description" | "working_directory", string>>[];
   readonly usage: Usage;
   readonly context_tokens: number | null;
+  /** What was found on opening it, such as an environment that is no longer the same. */
+  readonly warning?: string;
 }
 
 export interface ConversationSummary {

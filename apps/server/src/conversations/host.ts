@@ -40,6 +40,8 @@ export interface Conversation {
   };
   readonly usage: Usage;
   readonly contextTokens: number | undefined;
+  /** What the person should know before the first turn. */
+  readonly warning?: string;
   send(message: string, options: SendOptions): Promise<Reply>;
   changeLocation(change: LocationChange): Promise<unknown>;
   changeModel(model: string): Promise<void>;

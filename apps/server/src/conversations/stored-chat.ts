@@ -27,9 +27,10 @@ export class StoredChat implements Chat {
   }
 
   get state(): ChatState {
-    const { agent, model, location, usage, contextTokens } = this.conversation;
+    const { agent, model, location, usage, contextTokens, warning } = this.conversation;
     const names = {
       agent,
+      ...(warning && { warning }),
       model: `${model.provider}/${model.model}`,
       environment: location.environment,
       working_directory: location.workingDirectory,
@@ -47,7 +48,7 @@ export class StoredChat implements Chat {
       listener.signal.throwIfAborted();
       if (this.#closing) throw new StepgateError("The conversation has been closed.", { code: "closed" });
       this.file.claim.check();
-      // Finds the environments and hooks that were added since the last action.
+      // Finds the agents, environments and hooks that were added or edited since the last action.
       const problems = (await this.executor.loadFiles?.()) ?? [];
       listener.onEvent({ type: "problems", problems: problems.map((problem) => this.mask(formatProblem(problem))) });
       try {

@@ -1,10 +1,12 @@
-import { type BaseExecutor, type Logger, StepgateError } from "@stepgate/core";
+import { type BaseExecutor, isStepgateError, type Logger, StepgateError } from "@stepgate/core";
 import type { Engine } from "@stepgate/engine";
 import type { Chat, Chats, ConversationSummary, Opening } from "./chat.js";
 import type { ConversationHost } from "./host.js";
 import { maskLogger } from "./masking.js";
 import { ConversationStore } from "./store.js";
 import { StoredChat } from "./stored-chat.js";
+
+const MISPLACED: readonly string[] = ["unknown_environment", "unavailable_environment", "bad_location"];
 
 /** The conversations of one project, run in this process. */
 export class StoredChats implements Chats {
@@ -43,7 +45,10 @@ export class StoredChats implements Chats {
       return new StoredChat(id, conversation, file, this.executor, this.engine.mask);
     } catch (error) {
       file.claim.release();
-      throw error;
+      const location = file.found?.conversation.location;
+      if (!location || !isStepgateError(error) || !MISPLACED.includes(error.code)) throw error;
+      const message = `${error.message} The conversation worked on ${location.environment} in ${location.workingDirectory}. To go on elsewhere, give --executor, and --executors or --cwd if those no longer fit.`;
+      throw new StepgateError(message, { code: error.code, cause: error });
     }
   }
 

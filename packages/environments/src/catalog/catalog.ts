@@ -133,10 +133,13 @@ export class EnvironmentCatalog {
     );
   }
 
-  /** Direct access, with no hooks. Close it when done: that kills the commands that it started, and drops a sandbox. */
-  async open(id: string): Promise<Environment> {
+  /**
+   * Direct access, with no hooks. Close it when done: that kills the commands that it started, and drops a sandbox.
+   * A definition is opened as it is, even if its file has been read again since.
+   */
+  async open(which: string | EnvironmentDefinition): Promise<Environment> {
     await this.ready();
-    const definition = this.get(id);
+    const definition = typeof which === "string" ? this.get(which) : which;
     const kind = await this.#kinds.get(definition.kind);
     const instance: Instance = [...this.#instances].find(
       (other) => !other.environment.sandbox && isDeepStrictEqual(other.definition, definition),

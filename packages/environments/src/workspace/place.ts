@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { isDeepStrictEqual } from "node:util";
 import { StepgateError } from "@stepgate/core";
 import type { EnvironmentCatalog } from "../catalog/catalog.js";
 import type { Environment, EnvironmentDefinition } from "../contract.js";
@@ -69,22 +70,38 @@ export class Place {
     return { environment: this.defaultId, workingDirectory: this.directoryOn(this.defaultId), environments };
   }
 
+  /** The environments that are open with settings which their files no longer have. */
+  get outdated(): string[] {
+    return this.catalog.list().flatMap((current) => (this.#inUse(current) === current ? [] : current.id));
+  }
+
+  /** What a call goes to: the definition that is open, or else the one that would be opened. */
+  definition(id: string): EnvironmentDefinition {
+    const available = this.#available();
+    const found = available.find((definition) => definition.id === id);
+    if (found) return found;
+    throw unavailable(
+      id,
+      available.map((definition) => definition.id),
+    );
+  }
+
   directoryOn(id: string): string {
-    const definition = this.#definition(id);
+    const definition = this.definition(id);
     return this.choice.directories.get(id) ?? definition.workspaceDirectory;
   }
 
   async open(id: string): Promise<Environment> {
     if (this.#closed) throw new StepgateError("The workspace has been closed.", { code: "closed" });
-    const definition = this.#definition(id);
-    const opened = this.#opened.get(id) ?? { definition, environment: this.catalog.open(id) };
+    const definition = this.definition(id);
+    const opened = this.#opened.get(id) ?? { definition, environment: this.catalog.open(definition) };
     this.#opened.set(id, opened);
     return opened.environment;
   }
 
   /** On the default environment, from the project's root down to the working directory. */
   async projectFolders(): Promise<string[]> {
-    const { id, workspaceDirectory } = this.#definition(this.defaultId);
+    const { id, workspaceDirectory } = this.definition(this.defaultId);
     const { confined = false } = this.rules;
     const start = (confined ? undefined : this.choice.starts?.get(id)) ?? workspaceDirectory;
     return projectFolders(await this.open(id), { workingDirectory: this.directoryOn(id), start, confined });
@@ -121,6 +138,19 @@ export class Place {
     }
   }
 
+  /** The same place with nothing open. What `allowed` rules out is left, if need be for another default environment. */
+  renewed(allowed: EnvironmentIds | undefined, forgotten: readonly string[]): Place {
+    const rules = { ...this.rules, allowed: allowed ?? this.rules.allowed ?? "all" };
+    const directories = new Map([...this.choice.directories].filter(([id]) => !forgotten.includes(id)));
+    const kept = idsIn(this.catalog, this.choice.environments, rules.allowed);
+    const environments = this.choice.environments === "all" || kept.length === 0 ? "all" : kept;
+    const ids = idsIn(this.catalog, environments, rules.allowed);
+    const environment = includes(rules.allowed, this.defaultId)
+      ? this.defaultId
+      : (["local", ...ids].find((id) => ids.includes(id)) ?? this.defaultId);
+    return new Place(this.catalog, rules, { ...this.choice, environment, environments, directories });
+  }
+
   /** Throws if the default environment cannot be reached, or lacks its working directory. */
   async check(): Promise<void> {
     await this.#checkDirectory(".");
@@ -133,22 +163,17 @@ export class Place {
 
   #available(): EnvironmentDefinition[] {
     const ids = idsIn(this.catalog, this.choice.environments, this.rules.allowed ?? "all");
-    return ids.map((id) => this.#opened.get(id)?.definition ?? this.catalog.get(id));
+    return ids.map((id) => this.#inUse(this.catalog.get(id)));
   }
 
-  #definition(id: string): EnvironmentDefinition {
-    const available = this.#available();
-    const found = available.find((definition) => definition.id === id);
-    if (found) return found;
-    throw unavailable(
-      id,
-      available.map((definition) => definition.id),
-    );
+  #inUse(current: EnvironmentDefinition): EnvironmentDefinition {
+    const opened = this.#opened.get(current.id)?.definition ?? current;
+    return isDeepStrictEqual({ ...opened, description: current.description }, current) ? current : opened;
   }
 
   async #checkDirectory(given: string): Promise<string> {
     const refuse = (message: string): StepgateError => new StepgateError(message, { code: "bad_location" });
-    const { id, kind, workspaceDirectory } = this.#definition(this.defaultId);
+    const { id, kind, workspaceDirectory } = this.definition(this.defaultId);
     const path = posix.resolve(this.directoryOn(id), kind === "local" ? expandHome(given) : given);
     const environment = await this.open(id);
     if (environment.sandbox && path !== workspaceDirectory) {

@@ -27,6 +27,8 @@ import { describeLocation, readInstructions } from "./instructions.js";
 import { type LocationChange, type LocationRules, Place, type WorkLocation } from "./place.js";
 import { checkInput, specOf, type ToolSpec } from "./tool-specs.js";
 
+const MOVED = "The work location has changed. Background commands were stopped and sandboxes were emptied.";
+
 export interface WorkspaceOptions extends LocationChange, LocationRules {
   /** The directory of the person's terminal or editor, where `local` then starts. */
   readonly clientDirectory?: string;
@@ -82,7 +84,6 @@ export class Workspace {
   }
 
   readonly #catalog: EnvironmentCatalog;
-  readonly #tools: readonly Tool[];
   readonly #hooks: readonly Hook[];
   readonly #logger: Logger;
   readonly #caller: Caller | undefined;
@@ -91,12 +92,13 @@ export class Workspace {
   readonly #commands = new Commands();
   readonly #closed = new AbortController();
   readonly #inTurn: LimitFunction = pLimit(1);
+  #tools: readonly Tool[];
   #place: Place;
-  #notice: string | undefined;
+  #hasMoved = false;
 
   private constructor(catalog: EnvironmentCatalog, options: WorkspaceOptions, place: Place) {
     this.#catalog = catalog;
-    this.#tools = TOOLS.filter(({ name }) => options.tools?.includes(name) ?? true);
+    this.#tools = toolsNamed(options.tools);
     this.#hooks = options.hooks ?? [];
     this.#logger = options.logger ?? SILENT_LOGGER;
     this.#caller = options.caller;
@@ -105,6 +107,11 @@ export class Workspace {
 
   get location(): WorkLocation {
     return this.#place.location;
+  }
+
+  /** The environments whose files have changed since they were first used. Calls go where they did, until `renew`. */
+  get outdated(): string[] {
+    return this.#place.outdated;
   }
 
   /** The ids of the background commands. */
@@ -210,8 +217,8 @@ export class Workspace {
   /** Holds off any change of location while the work runs. `notice` is text for the model, after a change. */
   turn<Result>(work: (notice: string | undefined) => Promise<Result>): Promise<Result> {
     return this.#gate.work(() => {
-      const notice = this.#notice;
-      this.#notice = undefined;
+      const notice = this.#hasMoved ? `${MOVED}\n${describeLocation(this.location)}` : undefined;
+      this.#hasMoved = false;
       return work(notice);
     });
   }
@@ -222,20 +229,26 @@ export class Workspace {
    */
   changeLocation(change: LocationChange): Promise<WorkLocation> {
     return this.#gate.change(async () => {
-      const old = this.#place;
-      const next = await old.changed(change);
+      const next = await this.#place.changed(change);
       await next.check().catch(async (error: unknown) => {
         await next.close();
         throw error;
       });
-      this.#place = next;
-      this.#used.clear();
-      await this.#commands.stopAll();
-      await old.close();
-      if (this.#closed.signal.aborted) await this.#place.close();
-      this.#closed.signal.throwIfAborted();
-      this.#notice = `The work location has changed. Background commands were stopped and sandboxes were emptied.\n${describeLocation(this.location)}`;
+      await this.#moveTo(next);
       return this.location;
+    });
+  }
+
+  /**
+   * Takes up the environment files as last read, with the effects of a change of location. `allowed` and `tools`
+   * replace those that it was opened with, and on the environments in `startOver` a chosen directory is forgotten.
+   */
+  renew(
+    options: Pick<WorkspaceOptions, "allowed" | "tools"> & { readonly startOver?: readonly string[] } = {},
+  ): Promise<void> {
+    return this.#gate.change(() => {
+      if (options.tools) this.#tools = toolsNamed(options.tools);
+      return this.#moveTo(this.#place.renewed(options.allowed, options.startOver ?? []));
     });
   }
 
@@ -245,6 +258,17 @@ export class Workspace {
     // A patch that has begun to write must not be left half applied.
     await Promise.all([this.#commands.stopAll(), this.#inTurn(() => {})]);
     await this.#place.close();
+  }
+
+  async #moveTo(next: Place): Promise<void> {
+    const old = this.#place;
+    this.#place = next;
+    this.#used.clear();
+    await this.#commands.stopAll();
+    await old.close();
+    if (this.#closed.signal.aborted) await next.close();
+    this.#closed.signal.throwIfAborted();
+    this.#hasMoved = true;
   }
 
   #callUnasked(
@@ -289,7 +313,7 @@ export class Workspace {
   }
 
   #revisionOf(id: string): string {
-    const { kind, settings } = this.#catalog.get(id);
+    const { kind, settings } = this.#place.definition(id);
     return createHash("sha256")
       .update(JSON.stringify([kind, settings]))
       .digest("hex")
@@ -303,6 +327,10 @@ export class Workspace {
   #signalFor({ signal }: CallOptions): AbortSignal {
     return AbortSignal.any(signal ? [signal, this.#closed.signal] : [this.#closed.signal]);
   }
+}
+
+function toolsNamed(names: readonly string[] | undefined): Tool[] {
+  return TOOLS.filter(({ name }) => names?.includes(name) ?? true);
 }
 
 function noSuchTool(name: string, names: readonly string[]): string {

@@ -1,5 +1,6 @@
 import { parse } from "node:path";
 import { type Problem, StepgateError } from "@stepgate/core";
+import { valueAt } from "@stepgate/core/host";
 import { formatProblem, listYamlFiles, readYamlFile, YamlSource } from "@stepgate/yaml-file";
 import { messageOf, noSuch } from "../wording.js";
 import { type Agent, type AgentDefinition, DEFAULT_AGENT } from "./agent-file.js";
@@ -46,7 +47,7 @@ export class AgentFiles {
       new YamlSource(`agents[${index}]`, agent),
     ]);
     for (const directory of [this.directory, this.#userDirectory]) {
-      const taken = new Set(sources.map(([name]) => name));
+      const taken = new Set(sources.flatMap(([name, source]) => [name, writtenName(source)]));
       try {
         for (const file of directory === undefined ? [] : await listYamlFiles(directory)) {
           const { name } = parse(file);
@@ -73,7 +74,19 @@ export class AgentFiles {
       if (kept) agents.set(name, kept);
       else if (error) broken.set(name, error);
     }
+    for (const [name, source] of sources) {
+      const error = source.problems.find(({ severity }) => severity === "error");
+      // Whatever its file is called, it may hold the limits of the agent that it names.
+      for (const meant of [writtenName(source), name.toLowerCase()])
+        if (error && meant && !broken.has(meant)) broken.set(meant, error);
+    }
     [this.#agents, this.#broken, this.#unreadable] = [agents, broken, undefined];
     return sources.flatMap(([, { problems }]) => problems);
   }
+}
+
+/** Also of a file that is not valid YAML. */
+function writtenName({ value, text }: YamlSource): string | undefined {
+  const name = valueAt(value, ["name"]);
+  return typeof name === "string" ? name : /^name:\s*["']?([\w.-]+)/m.exec(text ?? "")?.[1];
 }

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { StepProblem } from "@stepgate/core";
+import { offeredName } from "../mcp/remote-tools.js";
 import { noSuch } from "../wording.js";
 import { SHELLS, WRAPPERS } from "./find-commands.js";
 import { BASH_PREFIX, type CommandPattern, namesTool, toPattern } from "./patterns.js";
@@ -23,6 +24,8 @@ export function checkPattern(pattern: string, list: List, tools: KnownTools): Fi
   if (pattern.startsWith(BASH_PREFIX)) return checkCommand(pattern, list);
   const [, command] = /^bash\s*[(:]\s*(.*?)\)?$/is.exec(pattern) ?? [];
   if (command !== undefined) return never(pattern, `Write "${BASH_PREFIX}${command.replace(/:\*$/, " *")}".`);
+  const offered = asOffered(pattern, tools);
+  if (offered !== pattern) return never(pattern, `The model is offered this tool by another name. Write "${offered}".`);
   const [, tool] = /^([\w*-]+)[:(]/.exec(pattern) ?? [];
   if (tool !== undefined) {
     return never(
@@ -39,6 +42,15 @@ export function checkPattern(pattern: string, list: List, tools: KnownTools): Fi
   if (tools.names.some((name) => namesTool(pattern, name)) || tools.prefixes.some(mayBeRemote)) return undefined;
   const known = [...tools.names, ...tools.prefixes.map((prefix) => `${prefix}*`)];
   return { severity: "error", message: noSuch("tool", pattern, known, `For a command, write "bash:${pattern} *".`) };
+}
+
+/** An MCP tool's name is changed if providers would refuse it. */
+function asOffered(pattern: string, { names, prefixes }: KnownTools): string {
+  const [, server = "", tool = ""] = /^([\w-]+?)__([^\s,|:(]+)$/.exec(pattern) ?? [];
+  if (!server || ![...names, ...prefixes].some((known) => known.startsWith(`${server}__`))) return pattern;
+  if (!tool.includes("*")) return offeredName(server, tool);
+  const plain = pattern.replace(/[^\w*-]/g, "_");
+  return plain === pattern || plain.endsWith("*") ? plain : `${plain}_*`;
 }
 
 function checkCommand(pattern: string, list: List): Finding | undefined {

@@ -1,4 +1,4 @@
-import { type JsonObject, StepgateError } from "@stepgate/core";
+import { isStepgateError, type JsonObject, StepgateError } from "@stepgate/core";
 import { SILENT_LOGGER, untilAborted } from "@stepgate/core/host";
 import type { LocationChange, WorkLocation, Workspace } from "@stepgate/environments";
 import pLimit, { type LimitFunction } from "p-limit";
@@ -9,7 +9,9 @@ import { type ModelName, showModel, type WrittenModel } from "../models/model-na
 import { type ModelSetup, summariseAll } from "./ask-model.js";
 import { chatJournal } from "./chat-journal.js";
 import type { Conversation, ConversationOptions, Reply, SendOptions } from "./conversation.js";
+import { type Definitions, definitionsOf, describeRedefined, redefined } from "./definitions.js";
 import type { ExportedConversation } from "./exported.js";
+import { FileFollower } from "./file-follower.js";
 import { type Entry, History } from "./history.js";
 import { type ConversationSetup, Toolbox } from "./toolbox.js";
 import { Turn } from "./turn.js";
@@ -19,11 +21,15 @@ const REOPENED =
   "This conversation was closed, and has been reopened. Background commands were stopped and sandboxes were emptied.";
 
 export class AgentConversation implements Conversation {
-  static async open(given: ConversationSetup): Promise<Conversation> {
-    const setup = { ...given, options: withResumed(given.options) };
+  /** `setUp` gives the agent as its file was last read. */
+  static async open(setUp: () => Promise<ConversationSetup>): Promise<Conversation> {
+    const given = await setUp();
+    const setup = { ...given, options: withResumed(given) };
     const models = chooseModels(setup.agent, setup.settings, setup.options.model);
     const toolbox = new Toolbox(setup);
-    const conversation = new AgentConversation(setup, models, toolbox, await toolbox.workspace());
+    const workspace = await toolbox.workspace();
+    const files = new FileFollower(setup, setUp, toolbox, workspace);
+    const conversation = new AgentConversation(files, models, toolbox, workspace);
     try {
       await conversation.#prepare(setup.signal);
       return conversation;
@@ -33,7 +39,8 @@ export class AgentConversation implements Conversation {
     }
   }
 
-  readonly #setup: ConversationSetup;
+  readonly warning: string | undefined;
+  readonly #files: FileFollower;
   readonly #toolbox: Toolbox;
   readonly #workspace: Workspace;
   readonly #history = new History();
@@ -41,6 +48,12 @@ export class AgentConversation implements Conversation {
   readonly #onAbort = (): void => void this.#close(this.#setup.signal.reason);
   readonly #queue: LimitFunction = pLimit(1);
   #models: readonly [ModelName, ...ModelName[]];
+  /** Wins over the agent's own. */
+  #chosenModel: WrittenModel | undefined;
+  /** The environments as the model last heard of them. */
+  #known: Definitions;
+  /** What the person has yet to hear. */
+  #news: string[] = [];
   #environments: ExportedConversation["location"]["environments"];
   #usage: Usage;
   #notice: string | undefined;
@@ -48,13 +61,17 @@ export class AgentConversation implements Conversation {
   #closing: Promise<void> | undefined;
 
   private constructor(
-    setup: ConversationSetup,
+    files: FileFollower,
     models: readonly [ModelName, ...ModelName[]],
     toolbox: Toolbox,
     workspace: Workspace,
   ) {
-    const { resume, environments = "all" } = setup.options;
-    this.#setup = setup;
+    const { setup } = files;
+    const { resume, model, environments = "all" } = setup.options;
+    this.#files = files;
+    this.#chosenModel = model;
+    this.#known = { ...files.definitions, ...resume?.location.definitions };
+    this.warning = describeRedefined(redefined(this.#known, files.definitions)) || undefined;
     this.#models = models;
     this.#toolbox = toolbox;
     this.#workspace = workspace;
@@ -63,6 +80,10 @@ export class AgentConversation implements Conversation {
     this.#notice = resume?.entries.length ? REOPENED : undefined;
     for (const entry of resume?.entries ?? []) this.#history.add(toEntry(entry));
     setup.signal.addEventListener("abort", this.#onAbort);
+  }
+
+  get #setup(): ConversationSetup {
+    return this.#files.setup;
   }
 
   get agent(): string {
@@ -89,19 +110,27 @@ export class AgentConversation implements Conversation {
     if (message.trim() === "")
       throw new StepgateError("The message is empty. Say what to do.", { code: "empty_prompt" });
     return this.#stoppably(options.signal, async (signal) => {
+      const { environment } = this.location;
+      await this.#followFiles();
+      for (const content of this.#news.splice(0)) options.onTrace?.({ type: "files_changed", content });
+      if (this.location.environment !== environment) {
+        const refusal = `The message was not sent, because the agent ${this.agent} may no longer use ${environment}. Send it again to have it done on ${this.location.environment}.`;
+        throw new StepgateError(refusal, { code: "unavailable_environment" });
+      }
       const system = await this.#prepare(signal);
       return this.#workspace.turn((moved) => {
-        const notice = moved ?? this.#notice;
-        this.#notice = undefined;
-        this.#history.add({ kind: "task", text: message, ...(notice && { notice }) });
-        options.onChange?.();
-        return this.#answer(system, options, signal);
+        this.#notice = moved ?? this.#notice;
+        return this.#takeTurn(message, system, options, signal);
       });
     });
   }
 
   changeLocation(change: LocationChange): Promise<WorkLocation> {
     return this.#inOrder(async () => {
+      // A move is the way out of a default environment whose file is gone.
+      await this.#followFiles().catch((error: unknown) => {
+        if (!isStepgateError(error) || error.code !== "unavailable_environment") throw error;
+      });
       const location = await this.#workspace.changeLocation(change);
       this.#environments = change.environments ?? this.#environments;
       this.#system = undefined;
@@ -113,6 +142,7 @@ export class AgentConversation implements Conversation {
   changeModel(model: WrittenModel): Promise<void> {
     return this.#inOrder(async () => {
       this.#models = chooseModels(this.#setup.agent, this.#setup.settings, model);
+      this.#chosenModel = model;
     });
   }
 
@@ -132,7 +162,7 @@ export class AgentConversation implements Conversation {
       version: 1,
       agent: this.agent,
       model: showModel(this.model),
-      location: { environment, workingDirectory, environments: this.#environments },
+      location: { environment, workingDirectory, environments: this.#environments, definitions: this.#known },
       usage: this.#usage,
       entries: [...this.#history.entries] as unknown as JsonObject[],
     };
@@ -165,6 +195,35 @@ export class AgentConversation implements Conversation {
       return work(signal);
     };
     return untilAborted(this.#inOrder(unlessStopped), signal);
+  }
+
+  async #followFiles(): Promise<void> {
+    const news = await this.#files.catchUp();
+    if (news === undefined) return;
+    this.#news.push(news);
+    this.#system = undefined;
+    if (this.#environments !== "all") this.#environments = this.location.environments.map(({ id }) => id);
+    this.#models = chooseModels(this.#setup.agent, this.#setup.settings, this.#chosenModel);
+  }
+
+  async #takeTurn(text: string, system: string, options: SendOptions, signal: AbortSignal): Promise<Reply> {
+    const [pending, known, latest] = [this.#notice, this.#known, this.#history.latest];
+    const { definitions } = this.#files;
+    const notice = [describeRedefined(redefined(known, definitions)), pending].filter(Boolean).join(" ");
+    [this.#notice, this.#known] = [undefined, { ...known, ...definitions }];
+    this.#history.add({ kind: "task", text, ...(notice && { notice }) });
+    options.onChange?.();
+    try {
+      return await this.#answer(system, options, signal);
+    } catch (cause) {
+      if (!isStepgateError(cause) || cause.code !== "context_overflow" || this.#history.latest !== latest) throw cause;
+      // It would fail each later turn too. Its notice goes with the next message.
+      this.#history.add({ kind: "withdrawn" });
+      [this.#notice, this.#known] = [pending, known];
+      options.onChange?.();
+      const message = `${cause.message} Your message was left out, so the conversation can go on.`;
+      throw new StepgateError(message, { code: cause.code, cause });
+    }
   }
 
   /** Reads the system prompt at a new location, and starts the MCP servers that are not running. */
@@ -219,7 +278,7 @@ function toEntry(stored: JsonObject): Entry {
 }
 
 /** What is given wins over what was exported. A directory belongs to its environment. */
-function withResumed<Options extends ConversationOptions>(options: Options): Options {
+function withResumed({ options, catalog }: ConversationSetup): ConversationOptions {
   const { resume } = options;
   if (!resume) return options;
   const { location } = resume;
@@ -227,11 +286,13 @@ function withResumed<Options extends ConversationOptions>(options: Options): Opt
   const stays =
     (options.environment ?? location.environment) === location.environment &&
     (environments === "all" || environments.includes(location.environment));
+  const now = definitionsOf(catalog, [location.environment]);
+  const hasSameRoot = redefined(location.definitions ?? {}, now, ["directory"]).length === 0;
   return {
     ...options,
     model: options.model ?? resume.model,
     environments,
     environment: stays ? location.environment : options.environment,
-    workingDirectory: options.workingDirectory ?? (stays ? location.workingDirectory : undefined),
+    workingDirectory: options.workingDirectory ?? (stays && hasSameRoot ? location.workingDirectory : undefined),
   };
 }

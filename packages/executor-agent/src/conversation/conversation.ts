@@ -14,7 +14,12 @@ export interface Conversation {
   readonly usage: Usage;
   /** The size of the latest request, if the provider counted it. */
   readonly contextTokens: number | undefined;
-  /** Runs one turn, after those that were sent before it. */
+  /** For the person, before the first turn: which environments are not what they were when `resume` was exported. */
+  readonly warning: string | undefined;
+  /**
+   * Runs one turn, after those that were sent before it. It uses the agent and the environments as `loadFiles` last
+   * read them, and a `files_changed` trace event says so if they have changed.
+   */
   send(message: string, options?: SendOptions): Promise<Reply>;
   /**
    * Waits for the turns that were sent before. Then it stops background commands and MCP servers and empties the

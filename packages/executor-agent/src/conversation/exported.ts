@@ -12,6 +12,8 @@ export interface ExportedConversation {
     readonly environment: string;
     readonly workingDirectory: string;
     readonly environments: "all" | readonly string[];
+    /** What each environment's id stood for, to tell at a resume whether it still does. */
+    readonly definitions?: Readonly<Record<string, { readonly settings: string; readonly directory: string }>>;
   };
   readonly usage: Usage;
   /** It only ever grows, so a store can append. */
@@ -35,6 +37,7 @@ const schema = z.object({
     environment: text,
     workingDirectory: text,
     environments: z.union([z.literal("all"), z.array(text)]),
+    definitions: z.record(text, z.object({ settings: text, directory: text })).optional(),
   }),
   usage: z.object({ input_tokens: z.number(), output_tokens: z.number() }),
   entries: z.array(
@@ -44,7 +47,7 @@ const schema = z.object({
       z.object({ kind: z.literal("result"), output: z.object({ text }) }),
       z.object({ kind: z.literal("shortened"), keep: count, characters: count }),
       z.object({ kind: z.literal("summary"), keep: count, text }),
-      z.object({ kind: z.literal("cleared") }),
+      z.object({ kind: z.enum(["withdrawn", "cleared"]) }),
     ]),
   ),
 });

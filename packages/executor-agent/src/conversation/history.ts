@@ -13,6 +13,8 @@ export type Entry =
   /** These two apply to all but the last `keep` parts of what the model sees. */
   | { readonly kind: "shortened"; readonly keep: number; readonly characters: number }
   | { readonly kind: "summary"; readonly keep: number; readonly text: string }
+  /** Takes back the latest task, which got no answer. */
+  | { readonly kind: "withdrawn" }
   | { readonly kind: "cleared" };
 
 const GO_ON: Said = { kind: "user", text: "[Go on from your notes. Repeat nothing that they say is done.]" };
@@ -23,6 +25,7 @@ export class History {
   #said: Said[] = [];
   /** The first task and the latest, which no summary replaces. */
   #tasks: readonly Said[] = [];
+  #tasksBefore: readonly Said[] = [];
   #latest: Extract<Entry, { kind: "answer" }> | undefined;
 
   get said(): readonly Said[] {
@@ -53,6 +56,7 @@ export class History {
       case "task": {
         const task: Said = { kind: "user", text: entry.notice ? `[${entry.notice}]\n\n${entry.text}` : entry.text };
         said.push(task);
+        this.#tasksBefore = this.#tasks;
         this.#tasks = [...this.#tasks.slice(0, 1), task];
         break;
       }
@@ -71,6 +75,10 @@ export class History {
         break;
       case "summary":
         this.#said = this.#summarised(entry.text, said.length - entry.keep);
+        break;
+      case "withdrawn":
+        this.#said = said.filter((part) => part !== this.#tasks.at(-1));
+        this.#tasks = this.#tasksBefore;
         break;
       case "cleared":
         [this.#said, this.#tasks, this.#latest] = [[], [], undefined];

@@ -35,7 +35,7 @@ export class Toolbox {
   #tools: Promise<readonly AgentTool[]> | undefined;
   #closing: Promise<void> | undefined;
 
-  constructor(private readonly setup: ConversationSetup) {}
+  constructor(private setup: ConversationSetup) {}
 
   get hasHooks(): boolean {
     const { catalog, options } = this.setup;
@@ -89,6 +89,21 @@ export class Toolbox {
     return this.#opened?.runningCommands ?? [];
   }
 
+  /** Takes an edited agent. Its tools, environments and MCP servers apply from the next `renew`. */
+  follow(setup: ConversationSetup): void {
+    this.setup = setup;
+  }
+
+  /** Starts afresh with the agent and the environment files as they now are. See `Workspace.renew`. */
+  async renew(startOver: readonly string[]): Promise<void> {
+    const { workspace, servers, host } = await this.#open();
+    const { allowed, tools } = this.#workspaceOptions();
+    await workspace.renew({ allowed, tools, startOver });
+    await Promise.all([servers.stop(), host?.close()]);
+    this.#opening = this.#equip(workspace);
+    await this.#opening;
+  }
+
   async stopServers(): Promise<void> {
     await (await this.#opening)?.servers.stop();
   }
@@ -103,11 +118,10 @@ export class Toolbox {
   }
 
   #open(): Promise<Opened> {
-    const { agent, settings, catalog, options, signal } = this.setup;
+    const { catalog, signal } = this.setup;
     this.#opening ??= (async (): Promise<Opened> => {
       signal.throwIfAborted();
-      const chosen = workspaceOptionsFor(agent, { ...options, caller: { ...options.caller, agent: agent.name } });
-      const opening = Workspace.open(catalog, chosen);
+      const opening = Workspace.open(catalog, this.#workspaceOptions());
       const workspace = await untilAborted(
         opening.then(async (opened) => {
           await opened.restore(this.#earlier);
@@ -119,12 +133,23 @@ export class Toolbox {
         throw error;
       });
       this.#opened = workspace;
-      const { hooks, caller, logger, clientDirectory } = chosen;
-      const here = { hooks, caller, logger, clientDirectory, environments: ["local"], tools: [] };
-      const host = this.setup.functions.length > 0 ? await Workspace.open(catalog, here) : undefined;
-      return { workspace, host, servers: new McpServers(agent.mcp_servers, settings, catalog, workspace, chosen) };
+      return this.#equip(workspace);
     })();
     return this.#opening;
+  }
+
+  #workspaceOptions(): WorkspaceOptions {
+    const { agent, options } = this.setup;
+    return workspaceOptionsFor(agent, { ...options, caller: { ...options.caller, agent: agent.name } });
+  }
+
+  async #equip(workspace: Workspace): Promise<Opened> {
+    const { agent, settings, catalog, functions } = this.setup;
+    const chosen = this.#workspaceOptions();
+    const { hooks, caller, logger, clientDirectory } = chosen;
+    const here = { hooks, caller, logger, clientDirectory, environments: ["local"], tools: [] };
+    const host = functions.length > 0 ? await Workspace.open(catalog, here) : undefined;
+    return { workspace, host, servers: new McpServers(agent.mcp_servers, settings, catalog, workspace, chosen) };
   }
 
   async #listTools(signal: AbortSignal): Promise<AgentTool[]> {

@@ -77,7 +77,9 @@ export async function connectMcpServer(
     });
     return { tools, isOpen: (): boolean => started.isOpen, close };
   } catch (error) {
-    const message = `The MCP server "${name}" did not start: ${explain(error)} Check ${SECTION}.mcp_servers.${name}.`;
+    const hasArguments = /\s/.test(server.command ?? "") && /code 12[67]\b/.test(explain(error));
+    const fix = hasArguments ? " Its command is one program's name, so put the arguments in args." : "";
+    const message = `The MCP server "${name}" did not start: ${explain(error)}${fix} Check ${SECTION}.mcp_servers.${name}.`;
     await close().catch((late: unknown) => place.logger?.debug(messageOf(late)));
     signal.throwIfAborted();
     throw new StepgateError(message, { code: "mcp_failed", kind: explainFailure(error).kind });

@@ -1,5 +1,6 @@
 import { STATUS_CODES } from "node:http";
 import { StreamableHTTPError } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { ErrorCode, McpError } from "@modelcontextprotocol/sdk/types.js";
 import { type ErrorKind, isStepgateError } from "@stepgate/core";
 import { toStepgateError } from "@stepgate/core/host";
 import { cut } from "../wording.js";
@@ -10,6 +11,8 @@ const QUOTED_CHARACTERS = 500;
 export function explainFailure(error: unknown): { readonly reason: string; readonly kind: ErrorKind } {
   const status = error instanceof StreamableHTTPError ? (error.code ?? 0) : 0;
   const { message } = toStepgateError(error);
+  if (error instanceof McpError && error.code === ErrorCode.RequestTimeout)
+    return { reason: `${sentence(message)} If it needs longer, raise its timeout_seconds.`, kind: "retryable" };
   if (status < 300) return { reason: sentence(message), kind: isStepgateError(error) ? error.kind : "retryable" };
 
   // The SDK's message has the body, which may be empty, and not the status.

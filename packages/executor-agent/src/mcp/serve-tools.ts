@@ -10,6 +10,7 @@ import {
 } from "@modelcontextprotocol/sdk/types.js";
 import { SILENT_LOGGER, untilAborted } from "@stepgate/core/host";
 import { type EnvironmentCatalog, type ToolResult, Workspace, type WorkspaceOptions } from "@stepgate/environments";
+import { describeRedefined } from "../conversation/definitions.js";
 import { messageOf } from "../wording.js";
 import { IDENTITY } from "./identity.js";
 import { rereader } from "./reread-files.js";
@@ -39,9 +40,21 @@ export async function serveTools(catalog: EnvironmentCatalog, options: Workspace
   const reread = await rereader(catalog, logger);
   let offered = environmentsOf(workspace);
 
+  /** One at a time, so that calls which find the same edit do not stop each other's commands. */
+  let renewing = Promise.resolve();
+  const renew = async (): Promise<void> => {
+    const { outdated } = workspace;
+    if (outdated.length === 0) return;
+    await workspace.renew();
+    const news = `${describeRedefined(outdated)} Background commands were stopped and sandboxes were emptied.`;
+    logger.warn(news);
+    notice = [notice, `[${news}]`].filter(Boolean).join("\n");
+  };
   /** Tells the client if the files now offer other environments, and gives the same news for its model. */
   const followFiles = async (): Promise<string | undefined> => {
     await reread();
+    renewing = renewing.then(renew, renew);
+    await renewing;
     const before = offered;
     offered = environmentsOf(workspace);
     if (offered === before) return undefined;
@@ -58,7 +71,8 @@ export async function serveTools(catalog: EnvironmentCatalog, options: Workspace
     workspace = await Workspace.open(catalog, { ...options, clientDirectory });
     directory = wanted;
     await old.close();
-    if (used) notice = `[local now starts in ${wanted}. Background commands were stopped and sandboxes were emptied.]`;
+    const news = `[local now starts in ${wanted}. Background commands were stopped and sandboxes were emptied.]`;
+    if (used) notice = [notice, news].filter(Boolean).join("\n");
   };
   const locate = (): Promise<void> => {
     located = Promise.resolve(located)

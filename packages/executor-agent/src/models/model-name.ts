@@ -1,11 +1,10 @@
 import { z } from "zod";
 
 export const MODEL_PATTERN: RegExp = /^[^/{}\s]+\/[^{}\s]+$/;
-export const MODEL_FORM =
-  "Write the model as provider/model, such as anthropic/claude-sonnet-4-6. It is not a template.";
+export const MODEL_FORM = "Write the model as provider/model, such as anthropic/claude-sonnet-4-6.";
 
 export const modelSchema = z.union([
-  z.string().regex(MODEL_PATTERN, MODEL_FORM),
+  z.string().regex(MODEL_PATTERN, `${MODEL_FORM} It is not a template.`),
   z.object({
     provider: z.string().min(1).describe("A name from executors.agent.providers."),
     model: z.string().min(1).describe("The model, as that provider calls it."),

@@ -48,7 +48,7 @@ export function providerError(thrown: unknown, provider: Provider, label: string
     return permanent("provider_refused", `Set protocol: openai in ${at}.`);
   return permanent(
     "provider_refused",
-    status === 404 || status < 400 ? `Check the model's name and ${at}.base_url.` : "",
+    status === 404 || status === 405 || status < 400 ? `Check the model's name and ${at}.base_url.` : "",
   );
 }
 
@@ -58,8 +58,23 @@ export function unreachableError(thrown: unknown, provider: Provider, label: str
   let cause = Object(thrown);
   while (cause.cause instanceof Error) cause = cause.cause;
   const { message, kind } = networkError(label, cause, readProxies() !== undefined);
+  const proxy = proxyAtFault(cause, provider);
+  if (proxy) {
+    const text = `${label} failed: The proxy at ${proxy} cannot be reached (${cause.code}). Start it, correct HTTP_PROXY or HTTPS_PROXY, or list the model's host in NO_PROXY.`;
+    return new StepgateError(text, { code: "unreachable", kind });
+  }
   return new StepgateError(`${message} The address is ${SECTION}.providers.${provider.name}.base_url.`, {
     code: "unreachable",
     kind,
   });
+}
+
+/** The proxy's host, if the connection that failed was to it and not to the provider. */
+function proxyAtFault(cause: { readonly errors?: readonly unknown[] }, provider: Provider): string | undefined {
+  const { port, hostname } = Object(cause.errors?.[0] ?? cause);
+  const isFailed = (url: URL): boolean =>
+    hostname ? url.hostname === hostname : Number(url.port || (url.protocol === "https:" ? 443 : 80)) === port;
+  const failed = (address: unknown): URL[] =>
+    (URL.canParse(`${address}`) ? [new URL(`${address}`)] : []).filter(isFailed);
+  return failed(provider.base_url).length > 0 ? undefined : Object.values(readProxies() ?? {}).flatMap(failed)[0]?.host;
 }

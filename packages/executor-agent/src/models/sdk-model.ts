@@ -1,6 +1,7 @@
-import type { Logger } from "@stepgate/core";
+import { type Logger, StepgateError } from "@stepgate/core";
 import { parseJson } from "@stepgate/json-fields";
 import type { LanguageModel, LanguageModelMiddleware } from "ai";
+import { SECTION } from "../settings.js";
 import { fetchDirectly, type Provider } from "./providers.js";
 import { adaptChatBody, type Quirks } from "./quirks.js";
 
@@ -13,7 +14,10 @@ export async function createModel(
   logger: Logger,
 ): Promise<LanguageModel> {
   const { wrapLanguageModel } = await import("ai");
-  return wrapLanguageModel({ model: await vendorModel(provider, model, quirks), middleware: mendStream(logger) });
+  return wrapLanguageModel({
+    model: await vendorModel(provider, model, quirks),
+    middleware: [mendStream(logger), refusePage(provider, model)],
+  });
 }
 
 async function vendorModel(provider: Provider, model: string, quirks: Quirks): Promise<VendorModel> {
@@ -57,6 +61,33 @@ function mendStream(logger: Logger): LanguageModelMiddleware {
         }),
       );
       return { ...rest, stream: quiet };
+    },
+  };
+}
+
+/** The header alone proves nothing, because some servers send their events as text/html. */
+function refusePage({ name }: Provider, model: string): LanguageModelMiddleware {
+  return {
+    specificationVersion: "v3",
+    async wrapStream({ doStream }) {
+      const result = await doStream();
+      if (!result.response?.headers?.["content-type"]?.includes("html")) return result;
+      let hasEvents = false;
+      const stream: typeof result.stream = result.stream.pipeThrough(
+        new TransformStream({
+          transform(part, controller): void {
+            hasEvents ||= !["stream-start", "finish", "error"].includes(part.type);
+            if (hasEvents || part.type !== "error") controller.enqueue(part);
+          },
+          flush(controller): void {
+            if (hasEvents) return;
+            const message = `${name}/${model} answered with an HTML page. Check that ${SECTION}.providers.${name}.base_url is the address of the API, and not of a website or a sign-in page.`;
+            const error = new StepgateError(message, { code: "provider_error", kind: "retryable" });
+            controller.enqueue({ type: "error", error });
+          },
+        }),
+      );
+      return { ...result, stream };
     },
   };
 }

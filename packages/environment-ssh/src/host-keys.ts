@@ -53,6 +53,8 @@ export async function readHostTrust(hop: Hop, id: string): Promise<HostTrust> {
       const isIt = (other: TrustedKey): boolean => other.fingerprint === fingerprint;
       if ([...listed.revoked, ...portless.revoked].some(isIt))
         return `The host key of ${name}, ${fingerprint}, is marked as revoked in ${source}.`;
+      if (hop.revoked?.keys.some((revoked) => revoked.equals(key)))
+        return `The host key of ${name}, ${fingerprint}, is revoked: ${hop.revoked.file} lists it, and the SSH config names that file in RevokedHostKeys. Give the machine a new host key.`;
       if (keys.some(isIt)) return undefined;
       const problem =
         listed.keys.length === 0

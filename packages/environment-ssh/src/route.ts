@@ -6,6 +6,7 @@ import { configError } from "./config/directives.js";
 import { HostConfig, type Option } from "./config/host-config.js";
 import { agentOf, identityFilesOf, knownHostsFilesOf } from "./config/key-files.js";
 import { proxyJumpOf } from "./config/proxy-jump.js";
+import { type RevokedKeys, readRevokedKeys } from "./config/revoked-keys.js";
 import { locate } from "./locate.js";
 import type { HostSettings, SshSettings } from "./settings.js";
 
@@ -27,6 +28,7 @@ export interface Hop {
   readonly hostKey: string | undefined;
   readonly hostKeyAlias: string | undefined;
   readonly knownHostsFiles: readonly string[];
+  readonly revoked: RevokedKeys | undefined;
 }
 
 export interface Route {
@@ -55,7 +57,7 @@ export async function findRoute({ id, settings, directory }: EnvironmentDefiniti
   /** As with `ssh -J`, the hosts in `through` replace this one's ProxyJump, and only the nearest keeps its own. */
   async function follow(named: Named, through: readonly Named[] | undefined, depth: number): Promise<Hop[]> {
     const config = await HostConfig.read(file, named.address, settledBy(named.settings, through));
-    const hop = hopOf(named, config, config.isEmpty ? undefined : file, directory);
+    const hop = await hopOf(named, config, config.isEmpty ? undefined : file, directory);
     const jumps = through ?? proxyJumpOf(config).map((address): Named => ({ address }));
     const last = jumps.at(-1);
     if (!last) return [hop];
@@ -97,7 +99,12 @@ function settledBy(settings: HostSettings | undefined, through: readonly Named[]
   return settled;
 }
 
-function hopOf({ block, settings }: Named, config: HostConfig, configFile: string | undefined, directory: string): Hop {
+async function hopOf(
+  { block, settings }: Named,
+  config: HostConfig,
+  configFile: string | undefined,
+  directory: string,
+): Promise<Hop> {
   const { user, host, port, hostKeyAlias } = config.names;
   const given = (path: string | undefined): string[] | undefined => (path ? [locate(path, directory)] : undefined);
   return {
@@ -112,5 +119,6 @@ function hopOf({ block, settings }: Named, config: HostConfig, configFile: strin
     hostKey: settings?.host_key,
     hostKeyAlias,
     knownHostsFiles: given(settings?.known_hosts_file) ?? knownHostsFilesOf(config),
+    revoked: await readRevokedKeys(config),
   };
 }

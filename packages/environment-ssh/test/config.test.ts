@@ -161,3 +161,24 @@ test.each([
   write("config", text);
   expect(addresses(await routeTo("a"))).toEqual(["a:22"]);
 });
+
+test.each([
+  ["Hots", "Host"],
+  ["ProxyJumb", "ProxyJump"],
+  ["HostNme", "HostName"],
+  ["RevokedHostKey", "RevokedHostKeys"],
+])("%s stops with its place, unless IgnoreUnknown lists it", async (typed, meant) => {
+  write("config", `Host other\n${typed} x\n`);
+  await expect(routeTo("db")).rejects.toThrow(new RegExp(`config:2: .*Write ${meant},`));
+  write("config", `IgnoreUnknown UseKeychain,${typed}\n${typed} x\n`);
+  expect(addresses(await routeTo("db"))).toEqual(["db:22"]);
+});
+
+test.skipIf(!findSshd())("no keyword that ssh prints is taken for a slip", async () => {
+  const printed = execFileSync("ssh", ["-G", "-T", "-F", "none", "db"], { encoding: "utf8" });
+  write(
+    "config",
+    `Host other\nIdentityFile2 a\nUserKnownHostsFile2 a\nUseKeychain yes\nTag a\n${printed.replace(/^host .*/m, "")}`,
+  );
+  expect(addresses(await routeTo("db"))).toEqual(["db:22"]);
+});

@@ -135,6 +135,23 @@ describe.skipIf(!findSshd())("the host key", () => {
     expect(sshd.log()).not.toMatch(/publickey|authenticating user/);
   });
 
+  test("is refused if RevokedHostKeys lists it, even when pinned, or if that list cannot be read", async () => {
+    const sshd = await server();
+    const other = makeSshKey(inHome("other"));
+    writeFileSync(inHome("config"), "RevokedHostKeys ~/.ssh/revoked\n");
+    const withList = (text) => {
+      writeFileSync(inHome("revoked"), text);
+      return tryLogin(sshd);
+    };
+    expect(await tryLogin(sshd)).toMatch(/config:1: .*cannot be read \(ENOENT\)/);
+    execFileSync("ssh-keygen", ["-qkf", inHome("revoked"), inHome("other.pub")]);
+    expect(await tryLogin(sshd)).toMatch(/config:1: .*KRL/);
+    expect(await withList(`${other}\n${sshd.hostKeys[0]}`)).toMatch(/is revoked/);
+    expect(await withList(fingerprint(other))).toMatch(/line 1 is not a plain public key/);
+    expect(sshd.log()).not.toMatch(/publickey|authenticating user/);
+    expect(await withList(`# retired\r\n${other}\r\n`)).toBe("ok");
+  });
+
   test("may be any of the server's keys, pinned or known, with its port or none, hashed or not", async () => {
     const sshd = await server({ hostKeyTypes: ["ed25519", "ecdsa", "rsa"] });
     const [, ecdsa, rsa] = sshd.hostKeys;

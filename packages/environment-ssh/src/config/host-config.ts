@@ -6,6 +6,7 @@ import { locate } from "../locate.js";
 import { fitsPatterns } from "../patterns.js";
 import { configError, type Directive, readDirectives, wordOf, wordsOf } from "./directives.js";
 import { both, evaluateMatch, type Verdict } from "./match.js";
+import { refuseMisspelling } from "./misspelling.js";
 import { expandHostName, expandTokens, type Names } from "./tokens.js";
 
 const MAX_INCLUDE_DEPTH = 16;
@@ -18,6 +19,7 @@ const ROUTING = [
   "proxy",
   "hostkeyalias",
   "userknownhostsfile",
+  "revokedhostkeys",
   "canonicalizehostname",
   "canonicaldomains",
   "canonicalizepermittedcnames",
@@ -32,6 +34,7 @@ export class HostConfig {
   readonly #found = new Map<Option, Directive[]>();
   readonly #settled: Set<Option>;
   #wantsFinalPass = false;
+  #ignored = "";
   /** Set for the second reading, in which Host lines are compared with it. */
   #finalHost: string | undefined;
 
@@ -104,6 +107,7 @@ export class HostConfig {
   async #readFile(file: string, outer: Verdict, depth: number): Promise<void> {
     let verdict = outer;
     for (const directive of await readDirectives(file)) {
+      refuseMisspelling(directive, this.#ignored);
       if (directive.keyword === "host") {
         verdict = both(outer, fitsPatterns(wordsOf(directive), this.#finalHost ?? this.address.host));
       } else if (directive.keyword === "match") {
@@ -112,6 +116,7 @@ export class HostConfig {
         verdict = both(outer, match.verdict);
       } else if (verdict === false) continue;
       else if (directive.keyword === "include") await this.#include(directive, verdict, depth + 1);
+      else if (directive.keyword === "ignoreunknown") this.#ignored += `,${wordsOf(directive).join(",")}`;
       else this.#take(directive, verdict);
     }
   }

@@ -24,6 +24,6 @@ export function agentOf(config: HostConfig): string | undefined {
   return pathsOf([word], directive, config)[0];
 }
 
-function pathsOf(words: readonly string[], { place }: Directive, { names }: HostConfig): string[] {
+export function pathsOf(words: readonly string[], { place }: Directive, { names }: HostConfig): string[] {
   return words.filter((word) => word.toLowerCase() !== "none").map((word) => locate(expandTokens(word, names, place)));
 }

@@ -32,10 +32,35 @@ test.each([
   ["typographic punctuation", "a - b\nc\n", [" a — b", "-c"], "a - b\n"],
   ["a plain anchor", utf8("n\n# a – b\nn\n"), ["@@ a - b", "-n"], utf8("n\n# a – b\n")],
   ["exact punctuation before a loose one", utf8("a–b\na-b\n"), ["-a-b"], utf8("a–b\n")],
+  ["line numbers that choose", "x\ny\nx\ny\n", ["@@ -3,2 +3,2 @@", " x", "-y", "+z"], "x\ny\nx\nz\n"],
+  ["line numbers that are a little off", "x\na\nb\nc\nx\n", ["@@ -4 +4 @@", "-x", "+z"], "x\na\nb\nc\nz\n"],
+  ["line numbers alone", "a\nb\n", ["@@ -0,0 +1 @@", "+0", "@@ -1,0 +3 @@", "+1"], "0\na\n1\nb\n"],
+  ["too little indentation", "  if a:\n    x\n", [" if a:", "-  x", "+  y"], "  if a:\n    y\n"],
+  ["spaces for a tab", "all:\n\tcc a\n", [" all:", "-    cc a", "+    cc b"], "all:\n\tcc b\n"],
+  ["context with no sign", "  a\n  b\n", ["  a", "+  c", "  b"], "  a\n  c\n  b\n"],
   ["an empty file", "", ["+a"], "a\n"],
   ["two hunks", "x\nx\n", ["@@", "-x", "+1", "@@", "-x", "+2"], "1\n2\n"],
 ])("an update copes with %s", (_, before, lines, after) => {
   expect(update(before, ...lines)).toBe(after);
+});
+
+test.each([
+  ["all:\n\tcc a\n", [" all:", "     cc a", "+    cc b"]],
+  ["    x\n", ["-x", "+if a:", "+  x"]],
+  ["  if a:\n    x\n", [" if a:", "-x", "+y"]],
+])("an update whose indentation would be a guess is refused with the file's lines (%#)", (before, lines) => {
+  expect(() => update(before, ...lines)).toThrow(`from line 1 are:\n${before.trimEnd()}`);
+});
+
+test("the result says where a hunk went if it fits in several places", async () => {
+  const { workspace, work } = await makeWorkspace();
+  const resultOf = async (header) => {
+    writeFileSync(join(work, "f"), "[a]\nx\n[b]\nx\n");
+    return (await workspace.call("apply_patch", patch("*** Update File: f", header, "-x", "+y"))).text;
+  };
+  expect(await resultOf("@@")).toMatch(/^Updated f\n {2}Hunk 1 matched in 2 places and was applied at line 2\./);
+  expect(await resultOf("@@ -9 +9 @@")).toMatch(/2 places and was applied at line 4\./);
+  for (const header of ["@@ [a]", "@@ -4 +4 @@"]) expect(await resultOf(header)).toBe("Updated f");
 });
 
 test.each([

@@ -10,6 +10,8 @@ export interface Hunk {
   readonly anchors: string[];
   readonly lines: HunkLine[];
   atEnd: boolean;
+  /** From a unified diff's header: the index of the line at which the hunk expects to start. */
+  near?: number;
 }
 
 export type FileChange =
@@ -80,6 +82,9 @@ function readLine(change: FileChange | undefined, line: string): string | undefi
   }
   const sign = line[0] ?? " ";
   if (line.startsWith("@@")) {
+    const [, first, count] = /^@@ -(\d+)(?:,(\d+))? \+[\d,]+ @@/.exec(line) ?? [];
+    // A range of no lines names the line before it.
+    if (first) hunk.near = Math.max(0, Number(first) - (count === "0" ? 0 : 1));
     // A unified diff's line numbers are no anchor.
     const anchor = line.replace(/^@@( -[\d,]+ \+[\d,]+ @@.*)?/, "").trim();
     if (anchor) hunk.anchors.push(anchor);

@@ -54,14 +54,17 @@ async function stage(files: StagedFiles, change: FileChange): Promise<string> {
 
   if (!old.bytes) throw toolError(`${change.path} is over 16 MB, which is too large to patch.`);
   if (change.hunks.length > 0 && !isText(old.bytes)) throw toolError(`${change.path} is a binary file.`);
-  const bytes = change.hunks.length > 0 ? applyHunks(change.path, old.bytes, change.hunks) : old.bytes;
+  const notes: string[] = [];
+  const bytes =
+    change.hunks.length > 0 ? applyHunks(change.path, old.bytes, change.hunks, (note) => notes.push(note)) : old.bytes;
   const target = change.moveTo ? await files.open(change.moveTo, true) : file;
   if (target !== file) {
     if (target.now) throw toolError(`${change.moveTo} exists already. Delete it first, or move to another path.`);
     (await files.open(change.path, false)).now = undefined;
   }
   target.now = { bytes, mode: old.mode };
-  return target === file ? `Updated ${change.path}` : `Moved ${change.path} to ${change.moveTo}`;
+  const done = target === file ? `Updated ${change.path}` : `Moved ${change.path} to ${change.moveTo}`;
+  return [done, ...notes].join("\n  ");
 }
 
 function isText(bytes: Buffer): boolean {

@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { tempDirectory, writeFiles } from "@stepgate/test-support";
 import { describe, expect, test } from "vitest";
+import { EnvironmentCatalog } from "../src/index.js";
 import { localFile, makeCatalog, makeWorkspace } from "./helpers.js";
 
 const hookFile = (hook, matcher = "", event = "PreToolUse") =>
@@ -101,11 +102,69 @@ describe("hook files", () => {
     [hookFile({ command: "true" }, "", "BeforeCall"), "error", 3, /BeforeCall/],
     [hookFile({ command: "true" }, "bash, apply_patch"), "error", 5, /Write bash\|apply_patch\./],
     [hookFile({ command: "true" }, "bash grep"), "error", 5, /Write bash\|grep\./],
+    ...["“bash”", "ｂａｓｈ", '"bash"', "/bash/", "bash\u200B", "bash;grep", "“bash|grep|glob”"].map((matcher) => [
+      hookFile({ command: "true" }, matcher),
+      "error",
+      5,
+      /No tool's name has the character/,
+    ]),
+    [hookFile({ command: "true" }, "bash |git_.*"), "warning", 5, /character " "/],
+    ...["bash.", "^(Shell|grep)$", "^bsah$"].map((matcher) => [
+      hookFile({ command: "true" }, matcher),
+      "warning",
+      5,
+      /Did you mean "bash"/,
+    ]),
     [hookFile({}), "error", 7, /"command" is required/],
   ])("get located problems (%#)", async (text, severity, line, message) => {
     expect(await makeCatalog({ "hooks/a.yaml": text }).catalog.load()).toMatchObject([
       { severity, line, message: expect.stringMatching(message) },
     ]);
+  });
+
+  test("get no problem for a matcher that works", async () => {
+    const matchers = [
+      "*",
+      "bash.*",
+      "^(?!bash$)",
+      "(?:bash|grep)",
+      "[^ ]{1,9}",
+      "fs__(read|write)",
+      "grep__.*",
+      "bash | grep",
+      "\\bbash ?",
+    ];
+    const files = matchers.map((matcher, index) => [`hooks/${index}.yaml`, hookFile({ command: "true" }, matcher)]);
+    expect(await makeCatalog(Object.fromEntries(files)).catalog.load()).toEqual([]);
+  });
+
+  test("get a warning if they are not loaded, which a hook's scripts and data do not", async () => {
+    const text = hookFile({ command: "exit 2" });
+    const { catalog } = makeCatalog({
+      "environments/box.yml.txt": "",
+      "hooks/a.yaml.txt": text,
+      "hooks/b.json": text,
+      "hooks/prod/c.yaml": text,
+      "hooks/.off/d.yaml": text,
+      "hooks/e.yaml.bak": text,
+      "hooks/emptied.yaml": "",
+      "hooks/guard": "#!/bin/sh\nexit 2",
+      "hooks/package.json": '{"hooks": {"pre-commit": "lint"}}',
+      "hooks/data/rules.yaml": "deny: [rm]",
+    });
+    expect(await catalog.load()).toMatchObject(
+      [/named box\.yaml/, /named a\.yaml/, /Rename the file to b\.yaml/, /Move the file to .*hooks\/c\.yaml/].map(
+        (message) => ({ severity: "warning", message: expect.stringMatching(message) }),
+      ),
+    );
+    expect(catalog.hooks()).toEqual([]);
+  });
+
+  test("get a warning if the folder that the config names is missing", async () => {
+    const setup = { configDirectory: tempDirectory({ "guards/.keep": "" }), packages: [] };
+    const load = (hooks_dir) => EnvironmentCatalog.fromConfig({ hooks_dir }, setup).load();
+    expect(await load("./hookz")).toMatchObject([{ severity: "warning", file: join(setup.configDirectory, "hookz") }]);
+    expect([...(await load("./hooks")), ...(await load("guards"))]).toEqual([]);
   });
 
   test("block everything until they first load, and then keep their last good version", async () => {

@@ -10,7 +10,7 @@ import {
   type YamlLimits,
   type YamlOptions,
 } from "./parse-yaml.js";
-import type { YamlSource } from "./yaml-source.js";
+import { YamlSource } from "./yaml-source.js";
 
 const REASONS: Record<string, string> = {
   ENOENT: "There is no such file. Check the path.",
@@ -34,16 +34,25 @@ export async function readYamlFile(
   }
 }
 
-/** The YAML files directly in a folder, by name, without hidden ones. A folder that does not exist has none. */
-export async function listYamlFiles(directory: string): Promise<string[]> {
+/** What an editor adds to a name, or a slip. An ending such as `.bak` or `.off` is there on purpose. */
+const WRONG_ENDING = /^([^.].*)\.(?:ya?ml(?:\.(?:txt|rtf|docx?)|[.\s]+)|yalm|ymal|yam|ylm)$/i;
+
+/**
+ * The YAML files directly in a folder, by name, without hidden ones. A folder that does not exist has none.
+ * `warn` hears of each file that is left out for an ending such as `.yaml.txt`.
+ */
+export async function listYamlFiles(directory: string, warn?: (problem: Problem) => void): Promise<string[]> {
   const names = await readdir(directory).catch((error: NodeJS.ErrnoException) => {
     if (error.code === "ENOENT") return [];
     throw error;
   });
-  return names
-    .filter((name) => /^[^.].*\.ya?ml$/i.test(name))
-    .sort()
-    .map((name) => join(directory, name));
+  for (const name of names.sort()) {
+    const stem = WRONG_ENDING.exec(name)?.[1];
+    if (stem === undefined) continue;
+    const message = `This file is not loaded, because its name does not end in .yaml or .yml. Save it as plain text named ${stem}.yaml.`;
+    warn?.(new YamlSource(join(directory, name), undefined).locate({ severity: "warning", path: [], message }));
+  }
+  return names.filter((name) => /^[^.].*\.ya?ml$/i.test(name)).map((name) => join(directory, name));
 }
 
 /** `file:line:column: severity: message`, with a file under the working directory shown relative to it. */

@@ -7,8 +7,15 @@ import pLimit, { type LimitFunction } from "p-limit";
 import type { Environment, EnvironmentDefinition, EnvironmentKind } from "../contract.js";
 import type { Hook } from "../hooks/hook.js";
 import { blockAll, readHookFile } from "../hooks/hook-file.js";
+import { findMisplacedHookFiles } from "../hooks/misplaced-files.js";
 import { expandHome } from "../paths.js";
-import { type CatalogSections, catalogSections, mapClientPath, type PathMapping } from "./config.js";
+import {
+  type CatalogSections,
+  catalogSections,
+  mapClientPath,
+  missingHooksWarning,
+  type PathMapping,
+} from "./config.js";
 import { readEnvironmentFile, SANDBOX_ID } from "./environment-file.js";
 import { Kinds } from "./kinds.js";
 import { LayeredFiles } from "./layered-files.js";
@@ -44,7 +51,7 @@ export class EnvironmentCatalog {
     { configDirectory, packages }: Pick<ExecutorSetup, "configDirectory" | "packages">,
   ): EnvironmentCatalog {
     const locate = (path: string | undefined): string | undefined => path && resolve(configDirectory, expandHome(path));
-    return new EnvironmentCatalog({
+    const catalog = new EnvironmentCatalog({
       environmentsDirectory: locate(sections.environments_dir),
       hooksDirectory: locate(sections.hooks_dir),
       workspaceDirectory: locate(sections["server.workspace_directory"]),
@@ -52,6 +59,8 @@ export class EnvironmentCatalog {
       passEnv: sections["local.pass_env"],
       packages,
     });
+    catalog.#hookFiles.warnIfMissing(missingHooksWarning(sections));
+    return catalog;
   }
 
   readonly #kinds: Kinds;
@@ -73,7 +82,10 @@ export class EnvironmentCatalog {
       replaces: true,
     });
     // Every hook runs, so that no guard is lost to a file that happens to have its name.
-    this.#hookFiles = new LayeredFiles(options.hooksDirectory, readHookFile, { replaces: false });
+    this.#hookFiles = new LayeredFiles(options.hooksDirectory, readHookFile, {
+      replaces: false,
+      inspect: findMisplacedHookFiles,
+    });
     this.#pathMappings = options.pathMappings ?? [];
   }
 

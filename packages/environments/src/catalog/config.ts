@@ -16,6 +16,8 @@ export interface CatalogSections {
   readonly "local.pass_env"?: readonly string[];
 }
 
+const DEFAULT_HOOKS_DIR = "./hooks";
+
 const mappingSchema = z.object({
   client: z.string().min(1).describe("A folder as the client names it."),
   server: z
@@ -26,7 +28,7 @@ const mappingSchema = z.object({
 
 export const catalogSections: Readonly<Record<keyof CatalogSections, z.ZodType>> = {
   environments_dir: z.string().min(1).default("./environments").describe("The folder of environment files."),
-  hooks_dir: z.string().min(1).default("./hooks").describe("The folder of hook files."),
+  hooks_dir: z.string().min(1).default(DEFAULT_HOOKS_DIR).describe("The folder of hook files."),
   "server.workspace_directory": z
     .string()
     .min(1)
@@ -38,6 +40,12 @@ export const catalogSections: Readonly<Record<keyof CatalogSections, z.ZodType>>
     .describe("Translates a client's directory to this machine."),
   "local.pass_env": passEnvSchema,
 };
+
+/** What to say if the folder of hooks is missing. Nothing for the default, which most projects do without. */
+export function missingHooksWarning({ hooks_dir }: CatalogSections): string | undefined {
+  if (hooks_dir === undefined || posix.join(hooks_dir, ".") === posix.join(DEFAULT_HOOKS_DIR, ".")) return undefined;
+  return "hooks_dir names this folder, but it does not exist, so none of its hooks run. Create it, or correct hooks_dir; a relative path starts in the config file's folder.";
+}
 
 /** The longest mapping that holds the path decides. Undefined if none does. */
 export function mapClientPath(path: string, mappings: readonly PathMapping[]): string | undefined {

@@ -7,10 +7,11 @@ export class LastGoodFiles<Value> {
   #good = new Map<string, Value>();
   #neverGood: readonly Problem[] = [];
 
-  /** `read` reports what is wrong to the source. */
+  /** `read` reports what is wrong to the source. `inspect` gives further warnings about the folder. */
   constructor(
     private readonly directory: string | undefined,
     private readonly read: (source: YamlSource) => Promise<Value | undefined>,
+    private readonly inspect?: (directory: string) => Promise<Problem[]>,
   ) {}
 
   /** In the order of their files' names. */
@@ -31,9 +32,12 @@ export class LastGoodFiles<Value> {
 
   async load(isLeftOut: (file: string) => boolean = () => false): Promise<Problem[]> {
     if (this.directory === undefined) return [];
+    const problems: Problem[] = [];
     let files: string[];
     try {
-      files = (await listYamlFiles(this.directory)).filter((file) => !isLeftOut(file));
+      files = (await listYamlFiles(this.directory, (problem) => problems.push(problem))).filter(
+        (file) => !isLeftOut(file),
+      );
     } catch (error) {
       const source = new YamlSource(this.directory, undefined);
       source.report({
@@ -46,7 +50,6 @@ export class LastGoodFiles<Value> {
       return source.problems;
     }
     const good = new Map<string, Value>();
-    const problems: Problem[] = [];
     for (const file of files) {
       const source = await readYamlFile(file);
       const value = source.hasErrors ? undefined : await this.read(source);
@@ -56,6 +59,6 @@ export class LastGoodFiles<Value> {
     }
     this.#good = good;
     this.#neverGood = problems.filter(({ file, severity }) => severity === "error" && !good.has(file));
-    return problems;
+    return [...problems, ...((await this.inspect?.(this.directory)) ?? [])];
   }
 }

@@ -1,20 +1,10 @@
 import { dirname } from "node:path";
-import type { Path, Problem } from "@stepgate/core";
-import { closestName } from "@stepgate/core/template";
+import type { Problem } from "@stepgate/core";
 import { formatProblem, type YamlSource } from "@stepgate/yaml-file";
 import { z } from "zod";
-import { TOOL_NAMES } from "../tools/index.js";
+import { checkMatcher } from "./check-matcher.js";
 import { runHookCommand } from "./command-hook.js";
-import { type Hook, matches, namesIn } from "./hook.js";
-
-/** Hook files are often copied from other coding agents. */
-const OTHER_AGENTS_NAMES: ReadonlyMap<string, string> = new Map([
-  ["edit", "apply_patch"],
-  ["multiedit", "apply_patch"],
-  ["write", "apply_patch"],
-  ["read", "read_file"],
-  ["shell", "bash"],
-]);
+import type { Hook } from "./hook.js";
 
 const commandSchema = z.object({
   type: z.literal("command").default("command").describe("The only type."),
@@ -67,41 +57,6 @@ export async function readHookFile(source: YamlSource): Promise<Hook[] | undefin
       );
     }),
   );
-}
-
-function builtInFor(name: string): string | undefined {
-  return TOOL_NAMES.includes(name) ? name : OTHER_AGENTS_NAMES.get(name);
-}
-
-function checkMatcher(source: YamlSource, path: Path, matcher: string): void {
-  try {
-    matches(matcher, "");
-  } catch (error) {
-    source.report({
-      severity: "error",
-      path,
-      message: `${(error as Error).message}. Correct it, or list names as a|b.`,
-    });
-    return;
-  }
-  // No tool's name has a comma or a space, so this guard would never run.
-  if (/^[\w|,\s-]+$/.test(matcher) && /,|[\w-]\s+[\w-]/.test(matcher)) {
-    const meant = matcher.match(/[\w-]+/g)?.join("|") ?? "a|b";
-    source.report({ severity: "error", path, message: `Names in a matcher are joined by |. Write ${meant}.` });
-    return;
-  }
-  const [, start = ""] = /^\s*(\w+)\s*[:(]/.exec(matcher) ?? [];
-  const tool = builtInFor(start.toLowerCase());
-  if (tool && !TOOL_NAMES.some((name) => matches(matcher, name))) {
-    const message = `A matcher sees only the tool's name. Write ${tool}, and test its input in the hook.`;
-    source.report({ severity: "error", path, message });
-  }
-  // Only a warning, as the name may be that of an MCP server's tool.
-  for (const name of namesIn(matcher) ?? []) {
-    const meant = TOOL_NAMES.includes(name) ? undefined : (builtInFor(name) ?? closestName(name, TOOL_NAMES));
-    if (meant)
-      source.report({ severity: "warning", path, message: `No built-in tool is "${name}". Did you mean "${meant}"?` });
-  }
 }
 
 export function blockAll(problem: Problem): Hook {

@@ -50,6 +50,8 @@ export class ConnectionPool {
         try {
           return { channel: await this.#openOn(connection, opener), connection };
         } catch (error) {
+          // ssh2 sees that a socket is dead a moment before any event says so.
+          if ((error as Error).message === "Not connected") connection.close();
           // sshd frees a channel a moment after it closes, and may allow fewer than 10.
           const isFull = /channel open failure/i.test((error as Error).message);
           if (connection.lost ? ++losses > 1 : !isFull) throw error;

@@ -38,8 +38,10 @@ describe.skipIf(!findSshd())("against OpenSSH", () => {
     });
     expect(await list()).toBe("pid");
     // These calls start before the drop has been noticed.
-    sshd.dropConnections();
-    expect(await Promise.all([list(), bash("printf again")])).toMatchObject(["pid", { output: "again" }]);
+    for (let drop = 0; drop < 5; drop++) {
+      sshd.dropConnections();
+      expect(await Promise.all([list(), bash("printf again")])).toMatchObject(["pid", { output: "again" }]);
+    }
     await expectGone(pid);
   });
 

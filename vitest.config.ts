@@ -34,6 +34,7 @@ const LONGEST: string[] = [
   "telegram",
   "crash/kill",
   "crash/remediation",
+  "crash/agent",
   "notification-delivery",
   "stale-forms",
   "generated",

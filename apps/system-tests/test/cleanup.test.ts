@@ -66,6 +66,8 @@ describe.each(BACKENDS)("finally, on $name", ({ createDatabase }) => {
   test("after a cancel it waits until the step has stopped, and `is started` tells what was called", async () => {
     const restart = (context) =>
       hang(context).finally(async () => {
+        // The notification must not wait for the step, and the cleanup then has time to begin too early.
+        while (!calls.includes("sent Enough.")) await new Promise((resolve) => setTimeout(resolve, 10));
         await new Promise((resolve) => setTimeout(resolve, 100));
         calls.push("stopped");
       });

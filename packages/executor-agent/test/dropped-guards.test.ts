@@ -17,3 +17,8 @@ test.each([
   expect(await executor.loadFiles()).toMatchObject([{ severity: "error", message: expect.stringContaining(message) }]);
   expect(await executor.getAgent("fixer")).toBeUndefined();
 });
+
+test("an agent file that an editor saved as .txt is reported", async () => {
+  const executor = new AgentExecutor({}, { agentsDirectory: tempDirectory({ "default.yaml.txt": "name: default" }) });
+  expect(await executor.loadFiles()).toMatchObject([{ message: expect.stringContaining("named default.yaml") }]);
+});

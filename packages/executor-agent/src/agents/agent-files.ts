@@ -46,10 +46,13 @@ export class AgentFiles {
       agent.name,
       new YamlSource(`agents[${index}]`, agent),
     ]);
+    const misnamed: Problem[] = [];
     for (const directory of [this.directory, this.#userDirectory]) {
       const taken = new Set(sources.flatMap(([name, source]) => [name, writtenName(source)]));
       try {
-        for (const file of directory === undefined ? [] : await listYamlFiles(directory)) {
+        for (const file of directory === undefined
+          ? []
+          : await listYamlFiles(directory, (problem) => misnamed.push(problem))) {
           const { name } = parse(file);
           if (!taken.has(name)) sources.push([name, await readYamlFile(file)]);
         }
@@ -81,7 +84,7 @@ export class AgentFiles {
         if (error && meant && !broken.has(meant)) broken.set(meant, error);
     }
     [this.#agents, this.#broken, this.#unreadable] = [agents, broken, undefined];
-    return sources.flatMap(([, { problems }]) => problems);
+    return [...misnamed, ...sources.flatMap(([, { problems }]) => problems)];
   }
 }
 

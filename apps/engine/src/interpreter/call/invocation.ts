@@ -100,9 +100,7 @@ export class Invocation<Value> implements InvocationControl {
     this.#wasCutShort ||= this.#overdue && !this.isOver;
     const byGroup = group?.deadline !== undefined && group.deadline === this.state.deadline;
     const byPoll = row.poll && this.state.deadline === this.step.deadline;
-    const own = byPoll
-      ? limitError("poll", row.poll.for_seconds, "for_seconds")
-      : timeoutError(this.call.timeoutSeconds ?? 0);
+    const own = byPoll ? pollTimeoutError(row.poll.for_seconds) : timeoutError(this.call.timeoutSeconds ?? 0);
     const error = byGroup ? groupTimeoutError(group.timeoutSeconds) : own;
     this.#finish({ kind: "error", error }, error);
     return never();
@@ -251,11 +249,14 @@ function renderAsRecord(
 }
 
 export function groupTimeoutError(seconds: number | undefined): StepgateError {
-  return limitError("group", seconds, "timeout_seconds");
+  return new StepgateError(`The group timed out after ${seconds} s. If it needs longer, raise its timeout_seconds.`, {
+    code: "timeout",
+  });
 }
 
-function limitError(what: string, seconds: number | undefined, key: string): StepgateError {
-  return new StepgateError(`The ${what} timed out after ${seconds} s. If it needs longer, raise its ${key}.`, {
+function pollTimeoutError(seconds: number): StepgateError {
+  return new StepgateError(`The poll timed out after ${seconds} s. If it needs longer, raise its for_seconds.`, {
     code: "timeout",
+    kind: "retryable",
   });
 }

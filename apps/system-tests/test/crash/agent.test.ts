@@ -6,10 +6,11 @@ import { findSshd, startSshd, tempDirectory } from "@stepgate/test-support";
 import { startModelServer, verdict } from "@stepgate/test-support/fakes/model-server";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { BACKENDS } from "../backends.js";
-import { dyingJournal } from "./dying-journal.js";
+import { dyingJournal, strideOn } from "./dying-journal.js";
 
 const act = (executor, name) => ["bash", { executor, command: `./act.sh ${name}` }];
 const PATCH = "*** Begin Patch\n*** Add File: note.txt\n+kept in the sandbox\n*** End Patch";
+const MOVE = "*** Begin Patch\n*** Update File: note.txt\n*** Move to: moved.txt\n*** End Patch";
 
 /** The model's answers in the order of an undisturbed run, by who asks and how many results it has. */
 const ANSWERS = {
@@ -17,7 +18,7 @@ const ANSWERS = {
     calls: [
       act("local", "free-here"),
       ["apply_patch", { executor: "stepgate", patch: PATCH }],
-      ["bash", { executor: "stepgate", command: "mv note.txt moved.txt" }],
+      ["apply_patch", { executor: "stepgate", patch: MOVE }],
       ["spawn_agent", { task: "Restart it." }],
     ],
   },
@@ -31,7 +32,7 @@ const AGENT = {
   name: "default",
   environments: "all",
   tool_approval: {
-    allow: ["read_file", "apply_patch", "spawn_agent", "bash:mv *", "bash:./act.sh free-*"],
+    allow: ["read_file", "apply_patch", "spawn_agent", "bash:./act.sh free-*"],
     timeout_seconds: 3600,
     on_reject: "continue",
   },
@@ -104,7 +105,7 @@ async function expectEnded(engine, id, world, resumes, where) {
   expect(new Set(acts).size, where).toBe(acts.length);
   expect(new Set([...acts, ...unknown]), where).toEqual(new Set(Object.keys(RESULT_OF)));
   expect(resultsOf("agent 6").slice(2), where).toEqual([
-    expect.stringMatching(/cmd-\d\nstatus: exited\nexit_code: 0/),
+    "Moved note.txt to moved.txt",
     "Restarted.",
     expect.stringContaining("rejected this call"),
     expect.stringContaining("kept in the sandbox"),
@@ -116,8 +117,7 @@ describe.skipIf(!findSshd()).each(BACKENDS)("on $name", ({ name, createDatabase 
     sshd = await startSshd();
   });
   afterAll(() => sshd.stop());
-  // The backends share their rules, and each point starts a sandbox and logs in to sshd twice.
-  const stride = name === "SQLite" || process.env.EVERY_CRASH_POINT ? 1 : 7;
+  const stride = strideOn(name, 7);
 
   test("an agent that crashes at each journal write repeats nothing, and runs nothing unapproved", async () => {
     const database = await createDatabase();

@@ -35,3 +35,8 @@ export function dyingJournal(journal, allowed) {
     };
   return { journal: new Proxy({}, { get: (_, name) => (name === "then" ? undefined : call(name)) }), died };
 }
+
+/** How many writes lie between two crash points. The backends share their rules, so the slower one is sampled. */
+export function strideOn(backend, sampled) {
+  return backend === "SQLite" || process.env.EVERY_CRASH_POINT ? 1 : sampled;
+}

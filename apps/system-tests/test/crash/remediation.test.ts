@@ -3,7 +3,7 @@ import { createEngine } from "@stepgate/engine";
 import { startHttpServer } from "@stepgate/test-support";
 import { describe, expect, test } from "vitest";
 import { BACKENDS } from "../backends.js";
-import { dyingJournal } from "./dying-journal.js";
+import { dyingJournal, strideOn } from "./dying-journal.js";
 import { expectNoRepeats, readFinished } from "./scenario.js";
 
 /** What happens once the run asks, and the steps that must then have acted. */
@@ -65,59 +65,64 @@ async function seeThrough(engine, id, story, world, service) {
   }
 }
 
-describe.each(BACKENDS)("on $name, with the engine stopped at each journal write in turn", ({ createDatabase }) => {
-  test.each(Object.keys(STORIES))("a remediation that %s cleans up once", { timeout: 400_000 }, async (name) => {
-    const [story, database] = [STORIES[name], await createDatabase()];
-    const world = { counts: new Map(), order: [], duringPause: [], isPaused: false };
-    const { url } = await startHttpServer(({ headers: { "idempotency-key": key } }, response) => {
-      world.counts.set(key, (world.counts.get(key) ?? 0) + 1);
-      world.order.push(key.split(":")[1]);
-      if (world.isPaused) world.duringPause.push(key);
-      response.end(JSON.stringify({ state: story.pauses && key.endsWith("try-2") ? "up" : "down" }));
-    });
-    const options = engineOptions(url, story);
-    const open = async () => createEngine({ ...options, backend: { ...(await database.open()), pollMs: 10 } });
-    let [crashPoints, engine] = [0, await open()];
-    for (let hasSurvived = false; !hasSurvived; crashPoints++) {
-      const where = `after ${crashPoints} writes`;
-      const labels = { service: `service-${crashPoints}` };
-      if (story.isUsedUp) await engine.run("other", { labels });
-      await engine.close();
-      world.order = [];
-      const backend = await database.open();
-      const { journal, died } = dyingJournal(backend.journal, crashPoints);
-      let [doomed, id] = [];
-      const living = (async () => {
-        doomed = await createEngine({ ...options, backend: { ...backend, journal, pollMs: 10 } });
-        ({ id } = await doomed.start("main", { labels }));
-        await seeThrough(doomed, id, story, world, labels.service);
-      })();
-      hasSurvived = await Promise.race([living.then(() => true), died.then(() => false)]);
-
-      const finished = await readFinished(backend.journal, world);
-      await backend.dispatcher.close();
-      await backend.journal.close();
-      void doomed?.close({ graceSeconds: 0 }).catch(() => {});
-      engine = await open();
-      if (!id) continue;
-      await seeThrough(engine, id, story, world, labels.service);
-      expectNoRepeats(finished, world, where);
-      const { status, cleanup } = await engine.getRun(id);
-      // A notification goes out whenever the cleanup first waits.
-      const acted = [...new Set(world.order)].sort(
-        (a, b) => Number(a === "notification") - Number(b === "notification"),
-      );
-      expect({ status, cleanup, acted, duringPause: world.duringPause }, where).toEqual({
-        status: story.status,
-        cleanup: "completed",
-        acted: story.acted,
-        duringPause: [],
+describe.each(BACKENDS)(
+  "on $name, with the engine stopped at each journal write in turn",
+  ({ name: backendName, createDatabase }) => {
+    const stride = strideOn(backendName, 4);
+    test.each(Object.keys(STORIES))("a remediation that %s cleans up once", { timeout: 400_000 }, async (name) => {
+      const [story, database] = [STORIES[name], await createDatabase()];
+      const world = { counts: new Map(), order: [], duringPause: [], isPaused: false };
+      const { url } = await startHttpServer(({ headers: { "idempotency-key": key } }, response) => {
+        world.counts.set(key, (world.counts.get(key) ?? 0) + 1);
+        world.order.push(key.split(":")[1]);
+        if (world.isPaused) world.duringPause.push(key);
+        response.end(JSON.stringify({ state: story.pauses && key.endsWith("try-2") ? "up" : "down" }));
       });
-      if (story.acted.includes("restart"))
-        expect((await engine.run("other", { labels })).status, where).toBe("escalated");
-    }
-    await engine.close();
-    console.info(`${name}: ${crashPoints} crash points`);
-    expect(crashPoints).toBeGreaterThan(20);
-  });
-});
+      const options = engineOptions(url, story);
+      const open = async () => createEngine({ ...options, backend: { ...(await database.open()), pollMs: 10 } });
+      // The stories begin alike, so each samples other points.
+      let [writes, engine] = [Object.keys(STORIES).indexOf(name) % stride, await open()];
+      for (let hasSurvived = false; !hasSurvived; writes += stride) {
+        const where = `after ${writes} writes`;
+        const labels = { service: `service-${writes}` };
+        if (story.isUsedUp) await engine.run("other", { labels });
+        await engine.close();
+        world.order = [];
+        const backend = await database.open();
+        const { journal, died } = dyingJournal(backend.journal, writes);
+        let [doomed, id] = [];
+        const living = (async () => {
+          doomed = await createEngine({ ...options, backend: { ...backend, journal, pollMs: 10 } });
+          ({ id } = await doomed.start("main", { labels }));
+          await seeThrough(doomed, id, story, world, labels.service);
+        })();
+        hasSurvived = await Promise.race([living.then(() => true), died.then(() => false)]);
+
+        const finished = await readFinished(backend.journal, world);
+        await backend.dispatcher.close();
+        await backend.journal.close();
+        void doomed?.close({ graceSeconds: 0 }).catch(() => {});
+        engine = await open();
+        if (!id) continue;
+        await seeThrough(engine, id, story, world, labels.service);
+        expectNoRepeats(finished, world, where);
+        const { status, cleanup } = await engine.getRun(id);
+        // A notification goes out whenever the cleanup first waits.
+        const acted = [...new Set(world.order)].sort(
+          (a, b) => Number(a === "notification") - Number(b === "notification"),
+        );
+        expect({ status, cleanup, acted, duringPause: world.duringPause }, where).toEqual({
+          status: story.status,
+          cleanup: "completed",
+          acted: story.acted,
+          duringPause: [],
+        });
+        if (story.acted.includes("restart"))
+          expect((await engine.run("other", { labels })).status, where).toBe("escalated");
+      }
+      await engine.close();
+      console.info(`${name}: ${Math.floor(writes / stride)} crash points`);
+      expect(writes).toBeGreaterThan(20);
+    });
+  },
+);

@@ -204,3 +204,22 @@ test("a pause holds an approved call back until it is lifted", async () => {
   await service.engine.unpause();
   expect([(await service.ended(id)).status, service.acts()]).toEqual(["completed", ["a"]]);
 });
+
+test.each([
+  [{ deny: "Frozen." }, "Frozen."],
+  [{ ask: "It is late." }, "now needs an approval"],
+])("a call that a pause held back does not run if a hook has since come to say %j", async (later, told) => {
+  let decision;
+  const script = async ({ results }) => {
+    if (results.length > 0) return verdict();
+    await service.engine.pause({ reason: "An incident" });
+    return { calls: [touch("a")] };
+  };
+  const service = await startAgentService(script, { hooks: [{ event: "PreToolUse", run: () => decision }] });
+  const id = await service.start();
+  await service.parked(id, "fix");
+  decision = later;
+  await service.engine.unpause();
+  await service.ended(id);
+  expect([service.seen[1].results[0], service.acts()]).toEqual([expect.stringContaining(told), []]);
+});

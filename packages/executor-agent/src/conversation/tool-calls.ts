@@ -14,6 +14,8 @@ const CUT_OFF = "Your answer reached its token limit, so none of its calls was r
 const UNKNOWN =
   "This call was cut off, so its outcome is unknown: it may have taken effect wholly, in part or not at all. It has not been run again. Find out what happened before you repeat it.";
 
+const NOW_ASKS = "This call did not run, because it now needs an approval. Make it again to ask for one.";
+
 export interface ToolSetup {
   readonly agent: Agent;
   readonly toolbox: Toolbox;
@@ -60,14 +62,18 @@ export class ToolCalls {
   async make(request: Request): Promise<ToolOutput> {
     const { journal, toolbox } = this.setup;
     const { key, name, input, depth } = request;
+    let isLive = false;
     const planned = await journal.once<Plan | Result>({
       key,
       opening: [at(depth, { type: "tool_call", name, input })],
       check: this.setup.requireStep,
-      run: () => this.#plan(request),
+      run: () => {
+        isLive = true;
+        return this.#plan(request);
+      },
       closing: (result) => ("output" in result ? eventsOf(request, result) : []),
     });
-    const { output, checkpoint } = "output" in planned ? planned : await this.#carryOut(request, planned);
+    const { output, checkpoint } = "output" in planned ? planned : await this.#carryOut(request, planned, isLive);
     if (checkpoint && journal.checkpoints) toolbox.catchUp(await journal.checkpoints.load(checkpoint));
     return output;
   }
@@ -105,7 +111,7 @@ export class ToolCalls {
     return call.repeatable && name !== SPAWN_TOOL ? this.#run({ ...notes, call }, tool) : { ...notes, call };
   }
 
-  async #carryOut(request: Request, plan: Plan): Promise<Result> {
+  async #carryOut(request: Request, plan: Plan, isFresh: boolean): Promise<Result> {
     const { agent, journal, toolbox } = this.setup;
     const { key, name, depth } = request;
     const { call, message } = plan;
@@ -133,26 +139,27 @@ export class ToolCalls {
       const report = await this.setup.spawn(call.input, depth + 1);
       return journal.once(ending(async () => this.#run(plan, spawnTool(await toolbox.workspace(), report))));
     }
-    const action = ending(() => this.#runIfStillAllowed(request, plan));
+    const action = ending(() => this.#runIfStillAllowed(request, plan, isFresh && message === undefined));
     const result = await (call.repeatable ? journal.once(action) : journal.atMostOnce(action));
     return result ?? journal.once(ending(async () => ({ ...notesOf(plan), ...failure(UNKNOWN) }), "unknown"));
   }
 
   /** The agent's file, and what the hooks say, may have changed during a wait. */
-  async #runIfStillAllowed(request: Request, plan: Plan): Promise<Result> {
+  async #runIfStillAllowed(request: Request, plan: Plan, isFresh: boolean): Promise<Result> {
     const { agent, signal } = this.setup;
     const ruling = judge(agent.tool_approval, plan.call);
     if (ruling.decision === "deny") return blocked(plan, ruling.reason);
-    if (ruling.decision === "ask" && plan.message === undefined)
-      return blocked(plan, "This call did not run, because it now needs an approval. Make it again to ask for one.");
+    if (ruling.decision === "ask" && plan.message === undefined) return blocked(plan, NOW_ASKS);
     const tool = await this.#find(request).catch((error: unknown) => {
       signal.throwIfAborted();
       return failure(`This call did not run. ${messageOf(error)}`);
     });
     if ("output" in tool) return tool;
-    // Only a "no" counts here, since what runs is what was approved.
-    const again = plan.message === undefined ? undefined : await tool.check(request.input, signal);
-    return again && "text" in again && again.blocked ? blocked(plan, again.text) : this.#run(plan, tool);
+    if (isFresh) return this.#run(plan, tool);
+    // A rewrite does not count here, since what runs is what was judged.
+    const again = await tool.check(request.input, signal);
+    if ("text" in again) return again.blocked ? blocked(plan, again.text) : this.#run(plan, tool);
+    return again.ask !== undefined && plan.message === undefined ? blocked(plan, NOW_ASKS) : this.#run(plan, tool);
   }
 
   async #run(plan: Plan, tool: AgentTool): Promise<Result> {

@@ -19,9 +19,9 @@ export function fileRoutes(context: ApiContext): Route[] {
       path: "/reload",
       access: "admin",
       summary: "Load the files again. One with errors keeps its last good version",
-      replies: { 200: "{status, pipelines, warnings}", 400: "reload_failed: some files have errors" },
+      replies: { 200: "{status, pipelines, warnings, restart_needed}", 400: "reload_failed: some files have errors" },
       async handle({ caller }) {
-        const reloaded = await editor.reload().catch((error: Error) => {
+        const reloaded = await editor.reload(actorOf(caller)).catch((error: Error) => {
           logger.error(error.message, { user: caller?.name });
           throw error;
         });
@@ -30,6 +30,10 @@ export function fileRoutes(context: ApiContext): Route[] {
       },
     }),
   ];
+}
+
+function actorOf(caller: Caller | undefined): { user?: string; via: string } {
+  return { user: caller?.name, via: "api" };
 }
 
 function routesOf({ engine, editor, logger }: ApiContext, kind: Kind, list: () => readonly FileInfo[]): Route[] {
@@ -67,7 +71,8 @@ function routesOf({ engine, editor, logger }: ApiContext, kind: Kind, list: () =
       body: z.object({ yaml, overwrite: z.boolean().default(false).describe("Replace one of the same name") }),
       replies: { 201: "{status, name, file, warnings}", ...INVALID, 409: "collision" },
       typedErrors: true,
-      handle: async ({ body, caller }) => logged(await editor.add(kind, body.yaml, body.overwrite), caller),
+      handle: async ({ body, caller }) =>
+        logged(await editor.add(kind, body.yaml, body.overwrite, actorOf(caller)), caller),
     }),
     route({
       method: "POST",
@@ -106,7 +111,8 @@ function routesOf({ engine, editor, logger }: ApiContext, kind: Kind, list: () =
       body: z.object({ yaml }),
       replies: { 200: "{status, name, file, warnings}", ...INVALID, ...missing, 409: "collision" },
       typedErrors: true,
-      handle: async ({ param, body, caller }) => logged(await editor.replace(kind, param("name"), body.yaml), caller),
+      handle: async ({ param, body, caller }) =>
+        logged(await editor.replace(kind, param("name"), body.yaml, actorOf(caller)), caller),
     }),
     route({
       method: "DELETE",
@@ -114,7 +120,7 @@ function routesOf({ engine, editor, logger }: ApiContext, kind: Kind, list: () =
       access: "admin",
       summary: `Delete a ${kind}'s file`,
       replies: { 200: "{status, name, file, warnings}", ...INVALID, ...missing, 409: "collision" },
-      handle: async ({ param, caller }) => logged(await editor.remove(kind, param("name")), caller),
+      handle: async ({ param, caller }) => logged(await editor.remove(kind, param("name"), actorOf(caller)), caller),
     }),
   ];
 }

@@ -39,7 +39,7 @@ export async function startService({ port, conversationExecutor, ...options }: S
     url: listener.url,
     engine,
     async reload() {
-      await front.editor.reload();
+      await front.editor.reload({ via: "signal" });
     },
     close,
   };

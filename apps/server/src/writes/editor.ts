@@ -13,6 +13,15 @@ export interface Written {
   readonly warnings: readonly Finding[];
 }
 
+export interface Reloaded {
+  readonly pipelines: readonly string[];
+  readonly warnings: readonly Finding[];
+  /** The dotted paths of the config's changed keys that only a restart takes up. */
+  readonly restart_needed: readonly string[];
+}
+
+type Actor = { readonly user?: string; readonly guest?: string; readonly via?: string };
+
 /** Where a text would go, or what keeps it from going anywhere. */
 type Placed =
   | { readonly name: string; readonly file: string; readonly exists: boolean; readonly problems?: undefined }
@@ -32,7 +41,7 @@ export class Editor {
     });
   }
 
-  add(kind: Kind, text: string, overwrite: boolean): Promise<Written> {
+  add(kind: Kind, text: string, overwrite: boolean, _actor: Actor): Promise<Written> {
     return this.#inTurn(async () => {
       const placed = await this.#place(kind, text);
       if (placed.problems) throw refusal("validation", this.#findings(placed.problems).errors);
@@ -43,7 +52,7 @@ export class Editor {
     });
   }
 
-  replace(kind: Kind, name: string, text: string): Promise<Written> {
+  replace(kind: Kind, name: string, text: string, _actor: Actor): Promise<Written> {
     return this.#inTurn(async () => {
       const file = await this.#require(kind, name);
       const source = parseYaml(text, file, this.engine.settings.limits);
@@ -56,11 +65,11 @@ export class Editor {
     });
   }
 
-  remove(kind: Kind, name: string): Promise<Written> {
+  remove(kind: Kind, name: string, _actor: Actor): Promise<Written> {
     return this.#inTurn(async () => this.#land("deleted", name, await this.#require(kind, name), null));
   }
 
-  reload(): Promise<{ readonly pipelines: readonly string[]; readonly warnings: readonly Finding[] }> {
+  reload(_actor: Actor): Promise<Reloaded> {
     return this.#inTurn(async () => {
       const problems = await this.engine.reload().catch((error: Error) => {
         throw refusal("reload_failed", [], this.engine.mask(`The files could not be loaded: ${error.message}`));
@@ -72,7 +81,8 @@ export class Editor {
           errors,
           "Files with errors keep their last good version. The rest are reloaded.",
         );
-      return { pipelines: this.engine.listPipelines().flatMap(({ definition }) => definition?.name ?? []), warnings };
+      const pipelines = this.engine.listPipelines().flatMap(({ definition }) => definition?.name ?? []);
+      return { pipelines, warnings, restart_needed: [] };
     });
   }
 

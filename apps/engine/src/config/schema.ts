@@ -1,6 +1,7 @@
-import { DEFAULT_DATA_LIMITS, userSchema } from "@stepgate/core/host";
+import { DEFAULT_DATA_LIMITS } from "@stepgate/core/host";
 import { DEFAULT_YAML_LIMITS } from "@stepgate/yaml-file";
 import { z } from "zod";
+import { authSchema } from "./auth-schema.js";
 import { guardSchema } from "./guard-schema.js";
 
 const MEGABYTE = 1024 * 1024;
@@ -67,17 +68,7 @@ export const settingsSchema = z.object({
   }),
   concurrency: section({ max_runs: count.default(50), max_queued: z.number().int().min(0).default(10_000) }),
   dedup: section({ enabled: z.boolean().default(true), window_seconds: z.number().min(0).default(300) }),
-  auth: section({
-    token: z.string().optional(),
-    teams: z.array(z.object({ name: z.string().min(1), token: z.string() })).default([]),
-    users: z
-      .array(userSchema)
-      .default([])
-      .refine(
-        (users) => new Set(users.map(({ name }) => name)).size === users.length,
-        "Two users have the same name. Give each their own.",
-      ),
-  }),
+  auth: authSchema.prefault({}),
   security: section({
     public_env: z.array(z.string()).default([]).describe("Variables whose values are not masked"),
     allowed_env: z.array(z.string()).optional().describe("If set, the only variables that pipelines may use"),

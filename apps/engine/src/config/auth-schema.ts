@@ -1,0 +1,110 @@
+import { isIP } from "node:net";
+import { userSchema } from "@stepgate/core/host";
+import { z } from "zod";
+
+const role = z.enum(["viewer", "approver", "admin"]);
+const roles = z.record(z.string(), role).default({}).describe("The role of each group. A person gets their highest");
+const header = z.string().refine(orUnset(isHeaderName), "Write a header's name, such as X-Forwarded-User.");
+
+// Both are strict, because to ignore a misspelt key would change who gets in, or under which name.
+const oidcSchema = z.strictObject({
+  issuer: z
+    .string()
+    .refine(
+      orUnset(isIssuer),
+      "Write the provider's issuer, such as https://login.example.com/realms/ops, with no /.well-known part. Plain http works only on loopback.",
+    ),
+  client_id: z.string().min(1),
+  client_secret: z.string().min(1),
+  client_auth: z
+    .enum(["client_secret_post", "client_secret_basic"])
+    .optional()
+    .describe("How the secret is sent. Default: the first of these that the provider offers"),
+  scopes: z.array(z.string().min(1)).default(["openid", "email", "profile"]),
+  name_claim: z.string().min(1).default("email").describe("An email counts only if the provider has verified it"),
+  groups_claim: z.string().min(1).default("groups"),
+  roles,
+  session_seconds: z
+    .number()
+    .int()
+    .min(60)
+    .max(14 * 86_400)
+    .default(8 * 3600),
+});
+
+const proxySchema = z.strictObject({
+  trusted_addresses: z
+    .array(
+      z
+        .string()
+        .refine(orUnset(isRange), "Write the proxy's IP address, or a range such as 10.0.4.0/24. /0 is not allowed."),
+    )
+    .min(1, "List the proxy's IP address.")
+    .describe("The only peers whose headers are believed"),
+  user_header: header,
+  groups_header: header.optional(),
+  groups_separator: z.string().min(1).default(","),
+  roles,
+  default_role: role.optional().describe("For someone in none of the groups. Default: no access"),
+});
+
+const user = userSchema.extend({
+  sso: z
+    .union([z.string().min(1), z.literal(false)], "Write the name that this person signs in with, or false.")
+    .optional()
+    .describe("The name that auth.oidc or auth.proxy gives this person, or false if there is none"),
+});
+
+export const authSchema = z
+  .object({
+    token: z.string().optional(),
+    teams: z.array(z.object({ name: z.string().min(1), token: z.string() })).default([]),
+    users: z
+      .array(user)
+      .default([])
+      .refine(
+        (users) => areDistinct(users.map(({ name }) => name)),
+        "Two users have the same name. Give each their own.",
+      )
+      .refine(
+        (users) => areDistinct(users.flatMap(({ sso }) => (sso ? sso.trim().toLowerCase() : []))),
+        "Two users have the same sso name. Give each person one entry.",
+      ),
+    oidc: oidcSchema.optional().describe("Sign-in through an OpenID Connect provider"),
+    proxy: proxySchema
+      .refine(({ roles, groups_header }) => groups_header !== undefined || Object.keys(roles).length === 0, {
+        path: ["roles"],
+        message: "These roles need groups. Set groups_header to the header in which the proxy lists them.",
+      })
+      .optional()
+      .describe("Sign-in through a proxy that names the user in a header"),
+  })
+  .refine(({ oidc, proxy }) => !(oidc && proxy), {
+    path: ["proxy"],
+    message: "With both oidc and proxy, one person could have two names and count twice in a quorum. Keep one.",
+  });
+
+/** A value whose variable is unset throws when it is read, so that a command which does not need it still works. */
+function orUnset(isValid: (text: string) => boolean): (text: string) => boolean {
+  return (text) => /\$\{\w+\}/.test(text) || isValid(text);
+}
+
+function isHeaderName(text: string): boolean {
+  return /^[\w-]+$/.test(text);
+}
+
+function isIssuer(text: string): boolean {
+  if (!URL.canParse(text) || /[?#]|\/\.well-known\//.test(text)) return false;
+  const { protocol, hostname } = new URL(text);
+  return protocol === "https:" || (protocol === "http:" && /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname));
+}
+
+function isRange(text: string): boolean {
+  const [, address = "", bits = "1"] = /^([^/%]+)(?:\/([1-9]\d*))?$/.exec(text) ?? [];
+  const family = isIP(address);
+  return family !== 0 && Number(bits) <= (family === 4 ? 32 : 128);
+}
+
+function areDistinct(names: readonly string[]): boolean {
+  return new Set(names).size === names.length;
+}

@@ -77,7 +77,7 @@ export const settingsSchema = z.object({
     .record(z.string(), guardSchema)
     .default({})
     .describe("Limits on steps, by the name that steps list in guards"),
-  logging: section({ level: logLevel.default("info") }),
+  logging: section({ level: logLevel.default("info"), format: z.enum(["text", "json"]).default("text") }),
   observability: section({
     otel: section({
       enabled: z.boolean().default(false),

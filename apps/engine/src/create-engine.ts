@@ -2,7 +2,9 @@ import { SILENT_LOGGER } from "@stepgate/core/host";
 import type { Engine } from "./api/engine.js";
 import type { EngineOptions } from "./api/options.js";
 import { type Config, openConfig, readSettings } from "./config/load-config.js";
+import { Reloader } from "./config/reloader.js";
 import type { Settings } from "./config/schema.js";
+import type { Variables } from "./config/variables.js";
 import { engineOver } from "./engine.js";
 import { findPackages } from "./executors/find-packages.js";
 import { Registry } from "./executors/registry.js";
@@ -10,22 +12,30 @@ import { Sources } from "./intake/sources.js";
 import { Catalog } from "./loading/catalog.js";
 import { Listeners } from "./worker/listeners.js";
 
+interface ReadConfig {
+  readonly config: Config;
+  readonly directories: string[];
+  readonly registry: Registry;
+  readonly settings: Settings;
+}
+
 /** Rejects if the config has errors. A pipeline with errors is left out, and is in the engine's `problems`. */
 export async function createEngine(options: EngineOptions = {}): Promise<Engine> {
-  const { config, directories, registry, settings } = await readConfig(options);
+  const read = await readConfig(options);
+  const { config, directories, registry, settings } = read;
   const { variables } = config;
   const logger = variables.secrets.maskLogger(options.logger ?? SILENT_LOGGER);
-  const sources = new Sources(
-    config,
-    () => (options.executors ? findPackages(directories) : registry.packages),
-    options.sourceTypes,
-  );
-  await sources.load();
-  const catalog = new Catalog(options, config, { registry, variables, settings, sources });
+  const loader = { registry, variables, settings, sources: await readSources(options, read) };
+  const reloader = new Reloader(config, registry, loader, async () => {
+    const next = await readConfig({ ...options, config: config.file }, variables);
+    return { ...next, sources: await readSources(options, next) };
+  });
+  const catalog = new Catalog(options, reloader, loader);
   await catalog.load();
 
   const listeners = new Listeners(logger);
-  const loaded = { options, settings, variables, registry, sources, catalog, logger, emit: listeners.emit };
+  // The same object, in which a reload replaces the settings and the sources.
+  const loaded = Object.assign(loader, { options, reloader, catalog, logger, emit: listeners.emit });
   return engineOver(loaded, listeners, directories);
 }
 
@@ -34,10 +44,15 @@ export async function loadSettings(options: EngineOptions): Promise<Settings> {
   return (await readConfig(options)).settings;
 }
 
-async function readConfig(
-  options: EngineOptions,
-): Promise<{ config: Config; directories: string[]; registry: Registry; settings: Settings }> {
-  const config = await openConfig(options);
+async function readSources(options: EngineOptions, { config, directories, registry }: ReadConfig): Promise<Sources> {
+  const packages = (): Registry["packages"] => (options.executors ? findPackages(directories) : registry.packages);
+  const sources = new Sources(config, packages, options.sourceTypes);
+  await sources.load();
+  return sources;
+}
+
+async function readConfig(options: EngineOptions, variables?: Variables): Promise<ReadConfig> {
+  const config = await openConfig(options, variables);
   const directories = [config.directory, ...(options.packageDirectories ?? [])];
   const registry = new Registry(config, options.executors ? [] : findPackages(directories), options);
   const sections = registry.names.flatMap((name) => registry.sectionsOf(name));

@@ -2,6 +2,7 @@ import { type Problem, StepgateError } from "@stepgate/core";
 import type { Engine, ExecutorInfo, Schedules } from "./api/engine.js";
 import type { StartOptions, TypedPipeline } from "./api/options.js";
 import type { RunRecord } from "./api/records.js";
+import { KEPT } from "./config/reloader.js";
 import { findPackages } from "./executors/find-packages.js";
 import { closeExecutors } from "./executors/running-parts.js";
 import { FileStore } from "./files/file-store.js";
@@ -28,10 +29,10 @@ export async function engineOver(
   listeners: Listeners,
   packageDirectories: readonly string[],
 ): Promise<Engine> {
-  const { options, settings, catalog, registry, sources, variables, logger } = loaded;
+  const { options, settings, catalog, registry, reloader, variables, logger } = loaded;
   const calls = new Set<Promise<unknown>>();
   const schedules = new Set<Schedules>();
-  const files = new FileStore(settings, reload, logger);
+  const files = new FileStore(settings, loadFiles, logger);
   let runtime: Runtime | undefined;
   let opening: Promise<Runtime> | undefined;
   let closing: Promise<void> | undefined;
@@ -54,10 +55,15 @@ export async function engineOver(
   }
 
   async function reload(): Promise<readonly Problem[]> {
+    const { errors } = await reloader.reload();
+    await loadFiles();
+    return [...errors, ...catalog.problems.filter(({ message }) => message !== KEPT)];
+  }
+
+  async function loadFiles(): Promise<void> {
     await catalog.load();
     if (!closing) await runtime?.startExecutors();
     loaded.emit(() => ({ type: "reload" }));
-    return catalog.problems;
   }
 
   /** `close` waits for the calls in progress, so that none finds the database shut half-way. */
@@ -106,7 +112,9 @@ export async function engineOver(
   }
 
   const engine: Engine = {
-    settings,
+    get settings() {
+      return loaded.settings;
+    },
     get problems() {
       return catalog.problems;
     },
@@ -166,14 +174,21 @@ export async function engineOver(
     getCalibration: (pipeline) => using((runtime) => getCalibration(runtime, pipeline)),
 
     reload,
+    get lastReload() {
+      return reloader.last;
+    },
+    beforeReload(check) {
+      reloader.checks.add(check);
+      return () => void reloader.checks.delete(check);
+    },
     saveFile: (path, text) => using(() => files.save(path, text)),
     validate: (validateOptions = {}) => catalog.validate(validateOptions),
     listPipelines: () => catalog.files,
     listLibrarySteps: () => catalog.library,
     listExecutors,
-    listSources: () => sources.list(),
+    listSources: () => loaded.sources.list(),
     getExecutor: (name) => registry.get(name),
-    getJsonSchema: (kind) => editorSchema(kind, registry, sources),
+    getJsonSchema: (kind) => editorSchema(kind, registry, loaded.sources),
     mask: (text) => variables.secrets.maskText(text),
 
     subscribe: (listener) => listeners.subscribe(listener),

@@ -35,6 +35,7 @@ export type {
   StepRecord,
   StepStatus,
 } from "./api/records.js";
+export type { ConfigCheck, Reload } from "./api/reload.js";
 export type { Span, SpanInfo, SpanResult, Tracer } from "./api/tracer.js";
 export type { Settings } from "./config/schema.js";
 export { createEngine } from "./create-engine.js";

@@ -15,7 +15,7 @@ const MASKED_CHARACTERS = 64 * 1024;
 
 /** Runs a command that the pipeline holds. Only exit code 0 can pass. */
 export function createShellCheck(
-  settings: ShellCheckSettings,
+  settings: () => ShellCheckSettings,
   cwd: string,
   readsConfig: () => boolean,
 ): CheckType<z.output<typeof configSchema>> {
@@ -30,12 +30,12 @@ export function createShellCheck(
     observes: ["result", "exit_code"],
     describe: () => ({
       templates: [{ path: ["run"], escape: "shell" }],
-      problems: settings.enabled === true ? [] : [{ severity: "error", path: ["run"], message: turnedOff() }],
+      problems: settings().enabled === true ? [] : [{ severity: "error", path: ["run"], message: turnedOff() }],
     }),
     async run({ config }, context): Promise<CheckResult> {
-      if (settings.enabled !== true) throw new StepgateError(turnedOff(), { code: "shell_checks_off" });
+      if (settings().enabled !== true) throw new StepgateError(turnedOff(), { code: "shell_checks_off" });
       const command = context.render(config.run, { escape: "shell" });
-      const { env, secrets } = checkEnvironment(settings);
+      const { env, secrets } = checkEnvironment(settings());
       context.signal.throwIfAborted();
       const { exit_code, stdout, stderr } = await follow(await start(command, env, cwd), context);
       if (stdout.overflowed) {

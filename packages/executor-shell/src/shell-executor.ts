@@ -59,6 +59,8 @@ export class ShellExecutor extends BaseExecutor<ShellConfig> {
     ...CHECK_SECTIONS,
   };
 
+  static readonly reloadableSections: readonly string[] = ["security.shell_steps", "auth"];
+
   static fromConfig(sections: Sections, setup: ExecutorSetup): ShellExecutor {
     const executor = new ShellExecutor(sections["security.shell_steps"], {
       ...setup,
@@ -72,7 +74,8 @@ export class ShellExecutor extends BaseExecutor<ShellConfig> {
   readonly name: string = "shell";
   readonly configSchema: BaseExecutor<ShellConfig>["configSchema"] = configSchema;
   override readonly checks: { readonly shell: CheckType };
-  readonly #settings: ShellSettings;
+  #settings: ShellSettings;
+  #checkSettings: ShellCheckSettings;
   #readsConfig = false;
   readonly #directory: string;
   readonly #environments: RemoteEnvironments;
@@ -82,8 +85,17 @@ export class ShellExecutor extends BaseExecutor<ShellConfig> {
     const { configDirectory = ".", packages = [], environmentsDirectory = DEFAULT_ENVIRONMENTS_DIR } = options;
     this.#settings = settings;
     this.#directory = resolve(configDirectory);
-    this.checks = { shell: createShellCheck(options.checks ?? {}, this.#directory, () => this.#readsConfig) };
+    this.#checkSettings = options.checks ?? {};
+    const checkSettings = (): ShellCheckSettings => this.#checkSettings;
+    this.checks = { shell: createShellCheck(checkSettings, this.#directory, () => this.#readsConfig) };
     this.#environments = new RemoteEnvironments(environmentsDirectory, { configDirectory: this.#directory, packages });
+  }
+
+  override reloadConfig(sections: Sections): void {
+    this.#settings = sections["security.shell_steps"];
+    // An earlier token stays withheld, since another process may still accept it.
+    const tokens = [this.#checkSettings, readCheckSettings(sections)].flatMap(({ withheld = [] }) => withheld);
+    this.#checkSettings = { ...this.#checkSettings, withheld: [...new Set(tokens)] };
   }
 
   override async loadFiles(): Promise<readonly Problem[]> {

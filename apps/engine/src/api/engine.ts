@@ -14,13 +14,14 @@ import type {
 } from "./options.js";
 import type { RunFilter, WaitFilter, Workload } from "./queries.js";
 import type { Feedback, Pause, RunLogEntry, RunRecord, RunSummary } from "./records.js";
+import type { ConfigCheck, Reload } from "./reload.js";
 
 /**
  * Methods reject with a `StepgateError`. Its `code` is `not_found`, `bad_pipeline`, `bad_event`, `no_pipeline`,
  * `forbidden`, `conflict`, `queue_full`, `database` or `engine_closed`.
  */
 export interface Engine {
-  /** The engine's own keys of the config, with defaults and absolute paths. */
+  /** The engine's own keys of the config, with defaults and absolute paths. A new object after a reload that changed something. */
   readonly settings: Settings;
   /** What was wrong in the config and the files when they were last loaded. */
   readonly problems: readonly Problem[];
@@ -95,10 +96,17 @@ export interface Engine {
   /** Stated confidence against observed accuracy, for each step of the pipeline that has labels. */
   getCalibration(pipeline: string): Promise<StepCalibration[]>;
 
-  /** Loads pipelines, library steps and executors' files again. A file with errors keeps its last good version. */
-  reload(): Promise<readonly Problem[]>;
   /**
-   * Writes a pipeline or a library step atomically, or deletes it for null, and reloads. On PostgreSQL the other
+   * Loads the config file, pipelines, library steps and executors' files again. A file with errors keeps its last good
+   * version. Of the config it takes up `auth`, `guards`, `sources`, and what executors can take up.
+   */
+  reload(): Promise<readonly Problem[]>;
+  /** Undefined before the first `reload`. */
+  readonly lastReload: Reload | undefined;
+  /** Lets a host refuse a config that it could not work with. Gives the function that removes the check. */
+  beforeReload(check: ConfigCheck): () => void;
+  /**
+   * Writes a pipeline or a library step atomically, or deletes it for null, and reloads all but the config. On PostgreSQL the other
    * long-lived engines get it too. It checks nothing, so `validate` the draft first. It may reject with `write_failed`.
    */
   saveFile(path: string, text: string | null): Promise<void>;

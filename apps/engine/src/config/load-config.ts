@@ -8,8 +8,14 @@ import { readSection } from "./read-section.js";
 import { configSchema, type Settings, settingsSchema, withSections } from "./schema.js";
 import { Variables } from "./variables.js";
 
+/** The engine's own sections that a reload takes up. */
+export const RELOADED_SECTIONS: readonly string[] = ["auth", "guards", "sources"];
+
 export interface Config {
+  /** As it was at the start. */
   readonly source: YamlSource;
+  /** As the last reload without errors read it. */
+  latest: YamlSource;
   readonly file: string | undefined;
   readonly directory: string;
   readonly variables: Variables;
@@ -20,11 +26,13 @@ interface ConfigSource {
   readonly env?: Readonly<Record<string, string | undefined>>;
 }
 
-export async function openConfig({ config, env = process.env }: ConfigSource): Promise<Config> {
+/** A reload gives the variables in force, so that the secrets that it reads are masked with the others. */
+export async function openConfig({ config, env = process.env }: ConfigSource, known?: Variables): Promise<Config> {
   const file = typeof config === "string" ? resolve(config) : undefined;
   const source = file ? await readYamlFile(file) : new YamlSource("config", config ?? {});
   if (source.hasErrors) throw refusal("bad_config", source.problems);
-  return { source, file, directory: file ? dirname(file) : process.cwd(), variables: new Variables(env, source.value) };
+  const variables = known ?? new Variables(env, source.value);
+  return { source, latest: source, file, directory: file ? dirname(file) : process.cwd(), variables };
 }
 
 /** `sections` are the dotted paths that installed packages read. */

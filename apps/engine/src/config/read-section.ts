@@ -10,7 +10,7 @@ interface Unset {
   readonly message: string;
 }
 
-type Section<Value> =
+export type Section<Value> =
   /** `unset` has a message for each value that will throw. */
   | { readonly valid: true; readonly value: Value; readonly unset: readonly string[] }
   /** `onlyUnset` says that nothing is wrong but a variable that is unset. */

@@ -14,7 +14,7 @@ export class Variables {
   readonly secrets = new Secrets();
   readonly masker: Masker = new Masker(this);
   readonly #public: ReadonlySet<unknown>;
-  readonly #tokenNames: ReadonlySet<string>;
+  readonly #tokenNames = new Set<string>();
   readonly #tokens = new Set<string>();
   readonly #allowed: ReadonlySet<unknown> | undefined;
 
@@ -23,20 +23,21 @@ export class Variables {
     private readonly env: Readonly<Record<string, string | undefined>>,
     config: unknown,
   ) {
-    const list = (...path: string[]): unknown[] | undefined => {
-      const value = valueAt(config, path);
-      return Array.isArray(value) ? value : undefined;
-    };
-    const holders = [valueAt(config, ["auth"]), ...(list("auth", "teams") ?? []), ...(list("auth", "users") ?? [])];
-    const written = holders.flatMap((holder) =>
+    this.addTokens(config);
+    this.#public = new Set(listAt(config, "security", "public_env"));
+    const allowed = listAt(config, "security", "allowed_env");
+    this.#allowed = allowed && new Set(allowed);
+  }
+
+  /** Keeps a config's tokens from pipelines. Earlier ones stay so, since another process may still accept them. */
+  addTokens(config: unknown): void {
+    const lists = ["teams", "users"].flatMap((key) => listAt(config, "auth", key) ?? []);
+    const written = [valueAt(config, ["auth"]), ...lists].flatMap((holder) =>
       isRecord(holder) && holder.token != null ? [String(holder.token)] : [],
     );
-    this.#tokenNames = new Set(findEnvNames(written));
-    for (const token of [...written, ...[...this.#tokenNames].map((name) => env[name])])
-      if (token) this.#tokens.add(token);
-    this.#public = new Set(list("security", "public_env"));
-    const allowed = list("security", "allowed_env");
-    this.#allowed = allowed && new Set(allowed);
+    const names = findEnvNames(written);
+    for (const name of names) this.#tokenNames.add(name);
+    for (const token of [...written, ...names.map((name) => this.env[name])]) if (token) this.#tokens.add(token);
   }
 
   /** For the operator's text. */
@@ -76,4 +77,9 @@ export class Variables {
   #holdsToken(name: string): boolean {
     return this.#tokenNames.has(name) || this.#tokens.has(this.env[name] ?? "");
   }
+}
+
+function listAt(config: unknown, ...path: string[]): unknown[] | undefined {
+  const value = valueAt(config, path);
+  return Array.isArray(value) ? value : undefined;
 }

@@ -1,3 +1,4 @@
+import type { StandardSchemaV1 } from "@standard-schema/spec";
 import {
   type BaseExecutor,
   type ExecutorClass,
@@ -5,12 +6,15 @@ import {
   type InstalledPackage,
   isExecutor,
   isStepgateError,
+  type Path,
   StepgateError,
 } from "@stepgate/core";
 import { toStepgateError } from "@stepgate/core/host";
+import { expandEnv } from "@stepgate/core/template";
 import { z } from "zod";
-import type { Config } from "../config/load-config.js";
-import { readSection } from "../config/read-section.js";
+import { isWithin } from "../config/changed-keys.js";
+import { type Config, RELOADED_SECTIONS } from "../config/load-config.js";
+import { readSection, type Section } from "../config/read-section.js";
 import { importPackage } from "./find-packages.js";
 
 const ANY_SETTINGS = z.looseObject({});
@@ -20,7 +24,7 @@ export async function construct(
   name: string,
   installed: InstalledPackage,
   config: Config,
-  setup: ExecutorSetup,
+  packages: readonly InstalledPackage[],
 ): Promise<BaseExecutor> {
   const unusable = (why: string, cause?: unknown): StepgateError =>
     new StepgateError(`The executor "${name}" of ${installed.name} cannot be used: ${why}`, {
@@ -39,10 +43,23 @@ export async function construct(
   };
   if (isExecutor(Class)) return named(Class);
 
+  // One that is first used after a reload must have what it would have had if it had been built at the start.
+  const reloaded = [...RELOADED_SECTIONS, ...(Class.reloadableSections ?? [])];
+  const read = <Value>(path: Path, schema: StandardSchemaV1<unknown, Value>): Promise<Section<Value>> =>
+    readSection(isWithin(path, reloaded) ? config.latest : config.source, path, schema, config.variables);
+  const setup: ExecutorSetup = {
+    configDirectory: config.directory,
+    packages,
+    expandEnv: (text) => expandEnv(text, config.variables.forConfig),
+    async readConfig(path, schema) {
+      const section = await read(path, schema);
+      if (section.valid) return section.value;
+      throw new StepgateError(section.message, { code: section.onlyUnset ? "env_unset" : "bad_config" });
+    },
+  };
   const sections: Record<string, unknown> = {};
-  const ownPath = `executors.${name}`;
-  for (const [path, schema] of Object.entries({ [ownPath]: ANY_SETTINGS, ...Class.configSections })) {
-    const section = await readSection(config.source, path.split("."), schema, config.variables);
+  for (const [path, schema] of Object.entries(schemasOf(name, Class))) {
+    const section = await read(path.split("."), schema);
     if (!section.valid)
       throw unusable(
         section.message,
@@ -55,13 +72,18 @@ export async function construct(
   try {
     executor = Class.fromConfig
       ? Class.fromConfig(sections as never, setup)
-      : new Class((sections[ownPath] ?? {}) as never, setup);
+      : new Class((sections[`executors.${name}`] ?? {}) as never, setup);
   } catch (thrown) {
     const cause = toStepgateError(thrown);
     throw unusable(config.variables.secrets.maskText(cause.message), cause);
   }
   if (!isExecutor(executor)) throw unusable("its class does not extend BaseExecutor from @stepgate/core.");
   return named(executor);
+}
+
+/** The sections that an executor reads, by dotted path. */
+export function schemasOf(name: string, Class: ExecutorClass): Record<string, StandardSchemaV1> {
+  return { [`executors.${name}`]: ANY_SETTINGS, ...Class.configSections };
 }
 
 export function findExport(exported: unknown, name: string): ExecutorClass | BaseExecutor | undefined {

@@ -2,23 +2,23 @@ import { resolve } from "node:path";
 import {
   type BaseExecutor,
   type CheckType,
-  type ExecutorSetup,
   type InstalledPackage,
   isExecutor,
   type NotificationChannel,
+  type Path,
   type Problem,
   StepgateError,
 } from "@stepgate/core";
 import { foldersOf, valueAt } from "@stepgate/core/host";
-import { expandEnv } from "@stepgate/core/template";
 import type { EngineOptions } from "../api/options.js";
+import { isWithin } from "../config/changed-keys.js";
 import type { Config } from "../config/load-config.js";
-import { readSection } from "../config/read-section.js";
 import { didYouMean } from "../did-you-mean.js";
-import { construct } from "./construct.js";
+import { construct, findExport } from "./construct.js";
 import { withDeadline } from "./deadline.js";
-import { listedIn } from "./find-packages.js";
+import { importPackage, listedIn } from "./find-packages.js";
 import { LOG_CHANNEL, logChannel } from "./log-channel.js";
+import { type PendingSections, readAgain } from "./read-again.js";
 
 interface Entry {
   /** Left out for an executor that the application gave, which is `loaded` from the start. */
@@ -42,23 +42,13 @@ export interface Provided<Part> {
 /** The executors by name. A package is imported when one of its executors is first asked for. */
 export class Registry {
   readonly #entries = new Map<string, Entry>();
-  readonly #setup: ExecutorSetup;
+  #reloading: Promise<unknown> | undefined;
 
   constructor(
     private readonly config: Config,
     readonly packages: readonly InstalledPackage[],
     private readonly options: Pick<EngineOptions, "executors" | "extraExecutors"> = {},
   ) {
-    this.#setup = {
-      configDirectory: config.directory,
-      packages,
-      expandEnv: (text) => expandEnv(text, config.variables.forConfig),
-      async readConfig(path, schema) {
-        const section = await readSection(config.source, path, schema, config.variables);
-        if (section.valid) return section.value;
-        throw new StepgateError(section.message, { code: section.onlyUnset ? "env_unset" : "bad_config" });
-      },
-    };
     for (const option of ["executors", "extraExecutors"] as const) {
       for (const [index, executor] of (options[option] ?? []).entries()) {
         if (!isExecutor(executor))
@@ -131,7 +121,8 @@ export class Registry {
     const entry = this.#entries.get(name);
     if (!entry) return Promise.reject(this.#unknown("executor", name, this.names));
     entry.loading ??= this.#load(name, entry).catch((error: unknown) => {
-      setTimeout(() => delete entry.loading, RETRY_MS).unref();
+      const failed = entry.loading;
+      setTimeout(() => entry.loading === failed && delete entry.loading, RETRY_MS).unref();
       throw error;
     });
     return entry.loading;
@@ -151,9 +142,37 @@ export class Registry {
       if (entry.loading && entry.loaded) entry.fileProblems = await loadFiles(entry.loaded);
   }
 
+  /** No executor is being built while `work` runs, so none misses a new config. One that failed is then tried again. */
+  betweenLoads<Result>(work: () => Promise<Result>): Promise<Result> {
+    const settled = [...this.#entries.values()].map((entry) =>
+      entry.loading?.catch(() => !entry.loaded && delete entry.loading),
+    );
+    const done = Promise.all([this.#reloading, ...settled]).then(work);
+    this.#reloading = done.catch(() => {});
+    return done;
+  }
+
+  /** For the executors that are built, and those whose keys are among the `changed`. */
+  async readAgain(next: Config, changed: readonly Path[]): Promise<PendingSections[]> {
+    const pending: PendingSections[] = [];
+    for (const [name, { installed, loaded }] of this.#entries) {
+      const sections = this.sectionsOf(name);
+      if (!installed || !(loaded || changed.some((path) => isWithin(path, sections)))) continue;
+      // The steps that use a broken package report it.
+      const module = await withDeadline(
+        importPackage(installed, (why) => new Error(why)),
+        `Loading "${name}"`,
+      ).catch(() => {});
+      const Class = findExport(module?.default, name);
+      if (Class && !isExecutor(Class)) pending.push(await readAgain(name, Class, loaded, next));
+    }
+    return pending;
+  }
+
   async #load(name: string, entry: Entry): Promise<BaseExecutor> {
+    await this.#reloading;
     entry.loaded ??= await withDeadline(
-      construct(name, entry.installed as InstalledPackage, this.config, this.#setup),
+      construct(name, entry.installed as InstalledPackage, this.config, this.packages),
       `Loading the executor "${name}"`,
     );
     entry.fileProblems = await loadFiles(entry.loaded);

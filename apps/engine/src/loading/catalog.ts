@@ -5,7 +5,7 @@ import { listYamlFiles } from "@stepgate/yaml-file";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { FileInfo, PipelineInfo } from "../api/engine.js";
 import type { EngineOptions, ValidateOptions } from "../api/options.js";
-import { type Config, refusal } from "../config/load-config.js";
+import { refusal } from "../config/load-config.js";
 import type { Pipeline } from "../definition/definition.js";
 import { didYouMean } from "../did-you-mean.js";
 import { hasErrors, type PipelineSet, readSet, type SetRequest, TEST_FILE } from "./read-set.js";
@@ -26,7 +26,7 @@ export class Catalog {
 
   constructor(
     options: EngineOptions,
-    private readonly config: Config,
+    private readonly config: { readonly problems: readonly Problem[] },
     private readonly loader: Loader,
   ) {
     const files = [...new Set(options.pipelineFiles?.map((file) => resolve(file)))];
@@ -119,7 +119,7 @@ export class Catalog {
     ];
     await Promise.allSettled(concerned.map((name) => registry.get(name)));
     const isExtra = (file: string): boolean =>
-      file !== this.config.file && dirname(file) !== settings.step_library_dir && ownersOf(file).length === 0;
+      file !== settings.config_file && dirname(file) !== settings.step_library_dir && ownersOf(file).length === 0;
     const listed = await listYamlFiles(settings.pipeline_config_dir);
     const extra = named?.filter((file) => isExtra(file) && !listed.includes(file)) ?? [];
     const files = [...new Set([...this.#request.files, ...extra])];
@@ -127,15 +127,15 @@ export class Catalog {
     if (!named) return this.#problemsOf(set);
     const ofPipelines = set.files.flatMap(({ place }) => (named.includes(place.source.file) ? place.problems : []));
     const others = this.#problemsOf(set).filter(
-      (problem) => named.includes(problem.file) || (problem.file === this.config.file && hasErrors([problem])),
+      (problem) => named.includes(problem.file) || (problem.file === settings.config_file && hasErrors([problem])),
     );
-    const ofExecutors = named.some((file) => file === this.config.file) ? registry.fileProblems : [];
+    const ofExecutors = named.some((file) => file === settings.config_file) ? registry.fileProblems : [];
     return tidy([...others, ...ofExecutors, ...ofPipelines]);
   }
 
   #problemsOf({ files, library }: PipelineSet): Problem[] {
     const ofFiles = [...library, ...files.map(({ place }) => place)].flatMap(({ problems }) => problems);
-    return tidy([...this.config.source.problems, ...this.loader.registry.fileProblems, ...ofFiles]);
+    return tidy([...this.config.problems, ...this.loader.registry.fileProblems, ...ofFiles]);
   }
 }
 

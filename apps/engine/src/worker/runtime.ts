@@ -2,6 +2,7 @@ import { type AnswerResult, type ExecutorHost, type Logger, StepgateError, type 
 import { toUser, untilAborted } from "@stepgate/core/host";
 import type { EngineEvent } from "../api/events.js";
 import type { RunRecord } from "../api/records.js";
+import type { Reloader } from "../config/reloader.js";
 import type { Settings } from "../config/schema.js";
 import type { Variables } from "../config/variables.js";
 import type { Registry } from "../executors/registry.js";
@@ -27,7 +28,9 @@ import { Waiters } from "./waiters.js";
 /** What an engine has before it opens a database. */
 export interface Loaded {
   readonly options: InternalOptions;
+  /** A reload replaces it, and `sources`. */
   readonly settings: Settings;
+  readonly reloader: Reloader;
   readonly variables: Variables;
   readonly registry: Registry;
   readonly sources: Sources;
@@ -78,7 +81,9 @@ export class Runtime {
       tracer: options.tracer,
       limits: settings.limits,
       server: settings.server,
-      guards: settings.guards,
+      get guards() {
+        return loaded.settings.guards;
+      },
       calibration: settings.calibration,
       prices: settings.pricing.models,
       act: (effects) => {
@@ -172,11 +177,12 @@ export class Runtime {
   }
 
   #hostFor(executor: string): ExecutorHost {
-    const { logger, settings, variables } = this.loaded;
+    const { loaded } = this;
+    const { logger, variables } = loaded;
     return {
       logger,
       get users() {
-        return settings.auth.users.map(toUser);
+        return loaded.settings.auth.users.map(toUser);
       },
       listWaits: async () =>
         (await this.journal.listOpenWaits({ executor }, this.services.clock.now())).map((wait) =>

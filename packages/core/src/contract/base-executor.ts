@@ -55,6 +55,11 @@ export abstract class BaseExecutor<Config = unknown> {
 
   /** Reads the executor's own files, before the first `describe` and on each reload. A bad file keeps its last good version. */
   loadFiles?(): Promise<readonly Problem[]>;
+  /**
+   * Takes up its class's `reloadableSections`, checked and by path, on each reload of a config that has no errors. It runs
+   * before `loadFiles`, and must not disturb the calls in progress.
+   */
+  reloadConfig?(sections: never): void;
   /** Runs once, before the first step, notification, service or closed wait. */
   start?(host: ExecutorHost): Promise<void>;
   /** Releases everything that would keep the process alive. It may be called without `start`. */

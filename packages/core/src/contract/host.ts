@@ -19,6 +19,7 @@ export interface User {
 /** What an executor can reach outside a step. It sees only its own waits. */
 export interface ExecutorHost {
   readonly logger: Logger;
+  /** Read it on each use, since a reload can change it. */
   readonly users: readonly User[];
   /** The open ones. */
   listWaits(): Promise<Wait[]>;
@@ -88,6 +89,8 @@ export interface ExecutorClass {
   new (settings: never, setup: ExecutorSetup): BaseExecutor;
   /** The parts of config.yaml that it reads, by dotted path. An absent one is checked as undefined, then as `{}`. */
   readonly configSections?: Readonly<Record<string, StandardSchemaV1>>;
+  /** The paths among them that the executor's `reloadConfig` takes up. A change to any other needs a restart. */
+  readonly reloadableSections?: readonly string[];
   /** Gets those parts, checked, by the same paths. Reading a value whose `${NAME}` is unset throws. */
   fromConfig?(sections: never, setup: ExecutorSetup): BaseExecutor;
 }

@@ -52,7 +52,7 @@ export async function ask(
     prompt_template: promptTemplate,
     timeout_seconds: use.timeout_seconds,
   };
-  const names = guardsOf(use, guards, () => executor.describe?.(written));
+  const names = (): readonly string[] => guardsOf(step, use, guards, () => executor.describe?.(written));
   let transcript: TranscriptEntry[] = [];
   let attempt = 0;
   let hasTraced = false;
@@ -66,7 +66,7 @@ export async function ask(
       reentrant: executor.reentrant === true,
       timeoutSeconds: use.timeout_seconds,
       locals,
-      guards: names && { names, values: (context) => executor.describeCall?.(written, context) },
+      guards: { names, values: (context) => executor.describeCall?.(written, context) },
       async invoke(context) {
         // What an attempt that failed had seen is no evidence for the next one's answer.
         if (context.attempt !== attempt) transcript = [];

@@ -21,7 +21,9 @@ export async function beginCall(
 ): Promise<CallState | StepgateError | undefined> {
   const { session } = step;
   const { attempts } = step.row;
-  const guards = call.guards && mayAct(step, before) ? await GuardCheck.of(step, call, before) : undefined;
+  const inForce = session.services.guards;
+  const guards =
+    call.guards?.names().length && mayAct(step, before) ? await GuardCheck.of(step, call, before) : undefined;
   const own = call.timeoutSeconds === undefined ? undefined : afterSeconds(session.now(), call.timeoutSeconds);
   const deadline = before.deadline ?? earliest([own, step.deadline]);
   const epoch = call.reentrant ? undefined : session.lease.epoch;
@@ -55,7 +57,8 @@ export async function beginCall(
     step.note({ call: { ...state, veto: state.veto ?? veto }, attempts });
     return new StepgateError(veto, { code: GUARDED });
   }
-  if (!step.group?.halted) return state;
+  // So can a reload, which may have brought other guards.
+  if (!step.group?.halted && inForce === session.services.guards) return state;
   step.note({ attempts });
   return undefined;
 }

@@ -16,19 +16,21 @@ export const GUARDED = "guard";
 
 type Guard = Settings["guards"][string];
 
-const described = new WeakMap<object, readonly string[] | undefined>();
+const described = new WeakMap<object, { readonly under: Settings["guards"]; readonly names: readonly string[] }>();
 
-/** The guards that the pipeline lists for a call, and those that its executor adds. Undefined if there are none. */
+/** The guards that the pipeline lists for a call, and those that its executor adds, which a reload can change. */
 export function guardsOf(
+  step: ActiveStep,
   use: object,
   listed: readonly string[] | undefined,
   describe: () => StepDescription | undefined,
-): readonly string[] | undefined {
-  if (!described.has(use)) {
-    const names = [...new Set([...(listed ?? []), ...(describe()?.guards ?? [])])];
-    described.set(use, names.length > 0 ? names : undefined);
-  }
-  return described.get(use);
+): readonly string[] {
+  const under = step.session.services.guards;
+  const known = described.get(use);
+  if (known?.under === under) return known.names;
+  const names = [...new Set([...(listed ?? []), ...(describe()?.guards ?? [])])];
+  described.set(use, { under, names });
+  return names;
 }
 
 /** What the guards of one call say. Only the journal can say whether their `limits` have room. */
@@ -43,7 +45,7 @@ export class GuardCheck {
   static async of(step: ActiveStep, call: Call<unknown>, state: CallState): Promise<GuardCheck> {
     const check = new GuardCheck(step);
     const { guards, variables } = step.session.services;
-    for (const name of call.guards?.names ?? []) {
+    for (const name of call.guards?.names() ?? []) {
       try {
         if (!Object.hasOwn(guards, name)) throw new Error("The config has no such guard. Add it to guards.");
         await check.#add(name, guards[name] as Guard, call, state);

@@ -27,8 +27,8 @@ export interface Call<Value> {
   readonly reentrant: boolean;
   readonly timeoutSeconds: number | undefined;
   readonly locals: Variables | undefined;
-  /** The operator's guards that apply, and the values that their keys can read. */
-  readonly guards?: { readonly names: readonly string[]; values?(context: RunContext): unknown };
+  /** The operator's guards that apply now, and the values that their keys can read. */
+  readonly guards?: { names(): readonly string[]; values?(context: RunContext): unknown };
   invoke(context: ExecutionContext): Promise<Value>;
   /** Default: only markup is. */
   readonly isMessage?: MessageRule;

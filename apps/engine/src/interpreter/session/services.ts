@@ -21,6 +21,7 @@ export interface Services {
   readonly variables: Variables;
   readonly parts: RunningParts;
   readonly server: Settings["server"];
+  /** A new object after each reload that changed something. */
   readonly guards: Settings["guards"];
   readonly calibration: { readonly n_min: number; readonly bin_width: number };
   readonly prices: readonly Price[];

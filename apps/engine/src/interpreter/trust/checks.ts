@@ -21,14 +21,15 @@ export async function runCheck(
   let outcome: Pick<CheckSignal, "passed" | "detail"> & { veto?: string };
   try {
     const { part, config, executor } = await prepared(step, timeout_seconds, (seconds) => parts.check(check, seconds));
-    const names = guardsOf(check, undefined, () => part.describe?.({ name, config, timeout_seconds }));
+    const names = (): readonly string[] =>
+      guardsOf(step, check, undefined, () => part.describe?.({ name, config, timeout_seconds }));
     const result = await makeCall<CheckResult>(step, {
       id,
       executor: executor.name,
       reentrant: part.reentrant === true,
       timeoutSeconds: timeout_seconds,
       locals,
-      guards: names && { names },
+      guards: { names },
       invoke: (context) => part.run({ name, config, timeout_seconds }, context),
     });
     if (result.error) throw result.error;

@@ -1,0 +1,46 @@
+import type { BaseExecutor, ExecutorClass } from "@stepgate/core";
+import { toStepgateError } from "@stepgate/core/host";
+import type { Config } from "../config/load-config.js";
+import { readSection } from "../config/read-section.js";
+import { schemasOf } from "./construct.js";
+
+/** An executor's part of a config that has been checked, and is not in force yet. */
+export interface PendingSections {
+  /** The dotted paths that it can take up. */
+  readonly taken: readonly string[];
+  /** Gives the paths whose old values it keeps. */
+  takeUp(): readonly string[];
+}
+
+/** Reports errors to the new config, also in sections that need a restart. `executor` is undefined if it is not built yet. */
+export async function readAgain(
+  name: string,
+  Class: ExecutorClass,
+  executor: BaseExecutor | undefined,
+  { source, variables }: Config,
+): Promise<PendingSections> {
+  const schemas = schemasOf(name, Class);
+  const taken = Class.reloadableSections ?? [];
+  const sections: Record<string, unknown> = {};
+  for (const [dotted, schema] of Object.entries(schemas)) {
+    const path = dotted.split(".");
+    const section = await readSection(source, path, schema, variables);
+    if (!taken.includes(dotted)) continue;
+    if (section.valid) sections[dotted] = section.value;
+    else if (section.onlyUnset && executor) source.report({ severity: "error", path, message: section.message });
+  }
+  const takeUp = (): readonly string[] => {
+    const all = Object.keys(schemas);
+    if (!executor) return [];
+    if (!executor.reloadConfig) return all;
+    try {
+      executor.reloadConfig(sections as never);
+      return all.filter((dotted) => !taken.includes(dotted));
+    } catch (error) {
+      const message = `The executor "${name}" did not take up the config. ${toStepgateError(error).message}`;
+      source.report({ severity: "error", path: [], message: variables.secrets.maskText(message) });
+      return all;
+    }
+  };
+  return { taken, takeUp };
+}

@@ -1,11 +1,11 @@
-import type { JsonObject, Wait } from "@stepgate/core";
-import { approvalTerms, proposedChoice } from "@stepgate/core/host";
+import type { JsonObject } from "@stepgate/core";
+import { takesDecision } from "@stepgate/core/host";
 import { z } from "zod";
-import { hasRole } from "../access/roles.js";
 import { choiceErrors } from "../runs/decide.js";
 import type { Decision } from "../server-context.js";
 import { HttpError } from "./http-error.js";
 import { type ApiContext, type Route, route } from "./route.js";
+import { pageOfWaits, showWait, WAIT_PAGING } from "./wait-list.js";
 
 const REFUSALS = { unknown: 404, closed: 409, refused: 403 } as const;
 
@@ -22,11 +22,30 @@ export function approvalRoutes(context: ApiContext): Route[] {
       path: "/approvals",
       access: "viewer",
       summary: "List the open approvals, the oldest first. A viewer gets no tokens",
-      query: z.object({ run_id: z.string().optional().describe("Only those of this run and its children") }),
-      replies: { 200: "{approvals}" },
-      async handle({ query, caller }) {
-        const waits = await context.engine.listWaits({ ...query, approvals: true });
-        return { approvals: waits.map((wait) => toApproval(wait, hasRole(caller, "approver"))) };
+      query: z.object({
+        run_id: z.string().optional().describe("Only those of this run and its children"),
+        ...WAIT_PAGING,
+      }),
+      replies: {
+        200: "{approvals, next_cursor}. It stops early at 10 MB",
+        422: "The limit or the cursor is not valid",
+      },
+      async handle({ query: { run_id, ...paging }, caller }) {
+        const open = await context.engine.listWaits({ run_id, approvals: true });
+        const { waits: approvals, next_cursor } = pageOfWaits(open, paging, caller);
+        return { approvals, next_cursor };
+      },
+    }),
+    route({
+      method: "GET",
+      path: "/approvals/{token}",
+      access: "approver",
+      summary: "Get an approval, open or closed",
+      replies: { 200: "The approval", 404: "No such approval" },
+      async handle({ param, caller }) {
+        const wait = await context.engine.getWait(param("token"));
+        if (wait && takesDecision(wait)) return showWait(wait, caller);
+        throw new HttpError(404, "There is no such token. Check that it was copied whole.");
       },
     }),
     decisionRoute(context, "approve"),
@@ -63,18 +82,4 @@ function decisionRoute(context: ApiContext, decision: Decision["decision"]): Rou
       return { status, message, run_id: result.wait.run_id, step: result.wait.step };
     },
   });
-}
-
-/** Without `data` and `receipt`, which are the executor's own. */
-function toApproval(wait: Wait, showToken: boolean): object {
-  const { token, run_id, pipeline_name, step, executor, team, stage, message, created_at, expires_at } = wait;
-  const terms = approvalTerms(wait);
-  const choices = terms &&
-    (terms.options ?? terms.fields) && {
-      options: terms.options,
-      fields: terms.fields,
-      proposed: proposedChoice(terms),
-    };
-  const shown = { run_id, pipeline_name, step, executor, team, stage, message, created_at, expires_at, ...choices };
-  return showToken ? { token, ...shown } : shown;
 }

@@ -12,7 +12,9 @@ import { intakeRoutes } from "./intake-routes.js";
 import { describeApi } from "./openapi.js";
 import { pauseRoutes } from "./pause-routes.js";
 import { type ApiContext, type Call, checkInput, type Route, route, successOf } from "./route.js";
+import { runDetailRoutes } from "./run-detail-routes.js";
 import { runRoutes } from "./run-routes.js";
+import { startRoute } from "./start-route.js";
 import { statusRoutes } from "./status-routes.js";
 
 /** Every route but the pages. None can be added without saying who may use it. */
@@ -21,6 +23,8 @@ export function createApi(context: ApiContext, tokens: Tokens): Hono {
     ...[intakeRoutes, runRoutes, approvalRoutes, pauseRoutes, fileRoutes, conversationRoutes, statusRoutes].flatMap(
       (group) => group(context),
     ),
+    ...runDetailRoutes(context),
+    startRoute(context),
     callbackRoute(context),
     route({
       method: "GET",

@@ -125,7 +125,7 @@ function runRoute({ engine }: ApiContext): Route {
 }
 
 /** This route checks no signature, and a source can bring a team. So only an admin may speak for one. */
-function refuseOtherSources(engine: Engine, chosen: string | undefined, body: unknown): void {
+export function refuseOtherSources(engine: Engine, chosen: string | undefined, body: unknown): void {
   const [plain, ...others] = engine.listSources();
   const claimed = String(valueAt(body, ["source"]));
   if ((chosen ?? plain?.name) !== plain?.name || others.some(({ name }) => name === claimed))

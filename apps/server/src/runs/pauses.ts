@@ -1,7 +1,11 @@
 import type { Engine, Pause, RunRecord, RunSummary, StepRecord } from "@stepgate/engine";
 
 /** Those of the pauses that keep the run from beginning a step. None holds a cleanup, or what that has started. */
-export async function pausesOver(engine: Engine, run: RunSummary, pauses: readonly Pause[]): Promise<Pause[]> {
+export async function pausesOver(
+  engine: Pick<Engine, "getRun">,
+  run: RunSummary,
+  pauses: readonly Pause[],
+): Promise<Pause[]> {
   if (pauses.length === 0 || run.completed_at !== null) return [];
   const names = new Set<string | null>([null]);
   for (let level: RunSummary | undefined = run; level; ) {
@@ -13,7 +17,11 @@ export async function pausesOver(engine: Engine, run: RunSummary, pauses: readon
 }
 
 /** The pauses that are all that the run waits for. The step that they hold has no record, so none is in progress. */
-export async function pausesHolding(engine: Engine, run: RunRecord, pauses: readonly Pause[]): Promise<Pause[]> {
+export async function pausesHolding(
+  engine: Pick<Engine, "getRun">,
+  run: RunRecord,
+  pauses: readonly Pause[],
+): Promise<Pause[]> {
   return run.status !== "waiting" || run.steps.some(isAtWork) ? [] : pausesOver(engine, run, pauses);
 }
 

@@ -304,6 +304,9 @@ importers:
       croner:
         specifier: ^11.2.0
         version: 11.2.0
+      diff:
+        specifier: ^8.0.2
+        version: 8.0.4
       lru-cache:
         specifier: ^11.6.8
         version: 11.6.8

@@ -6,21 +6,26 @@ import { KEPT } from "./config/reloader.js";
 import { findPackages } from "./executors/find-packages.js";
 import { closeExecutors } from "./executors/running-parts.js";
 import { FileStore } from "./files/file-store.js";
-import { outputsOf, toRunRecord, toRunSummary } from "./interpreter/session/to-records.js";
+import { authorOf } from "./interpreter/session/author.js";
+import { outputsOf, toRunRecord } from "./interpreter/session/to-records.js";
 import { toWait } from "./journal/masked-wait.js";
 import { editorSchema } from "./loading/editor-schema/editor-schema.js";
-import { getCalibration, giveFeedback } from "./operations/feedback.js";
+import { listAudit, recordAudit, writeRecorder } from "./operations/audit.js";
+import { getCalibration } from "./operations/calibration.js";
+import { changeFeedback, giveFeedback } from "./operations/feedback.js";
+import { listRuns } from "./operations/list-runs.js";
 import { cancelRun, resumeRun, waitForRun } from "./operations/operations.js";
-import { pause, toPause, unpause } from "./operations/pause.js";
+import { pause, pauseEntry, toPause, unpause } from "./operations/pause.js";
 import { receive } from "./operations/receive.js";
 import { rerun } from "./operations/rerun.js";
+import { closeSession, getSession, openSession } from "./operations/sessions.js";
 import { startByName } from "./operations/starting.js";
 import { submit } from "./operations/submit.js";
 import { RunWatcher } from "./operations/watch-run.js";
 import type { Listeners } from "./worker/listeners.js";
 import { openBackend } from "./worker/open-backend.js";
-import { prune } from "./worker/prune.js";
-import { type Loaded, Runtime } from "./worker/runtime.js";
+import { prune, pruneAudit } from "./worker/prune.js";
+import { type Loaded, noSuchRun, Runtime } from "./worker/runtime.js";
 import { startSchedules } from "./worker/schedules.js";
 
 /** The public face of an engine: each method hands on to the part that does the work. */
@@ -44,13 +49,17 @@ export async function engineOver(
     const backend = options.backend ?? (await openBackend(request, settings.config_directory, packages));
     try {
       if (backend.files) await files.share(backend.files, request.sharesWork);
-      if (options.paused)
-        await backend.journal.replacePause(null, toPause(options.paused, loaded, Date.now()), Date.now());
+      if (options.paused) {
+        const next = toPause(options.paused, loaded, Date.now());
+        await backend.journal.replacePause(null, next, Date.now(), pauseEntry(options.paused, next, loaded));
+      }
     } catch (error) {
       if (!options.backend) await Promise.allSettled([backend.dispatcher.close(), backend.journal.close()]);
       throw error;
     }
     runtime = new Runtime(loaded, backend);
+    // If it fails, the first search tries again and reports the cause.
+    if (request.sharesWork) backend.journal.indexOldRuns().catch(() => {});
     return runtime;
   }
 
@@ -130,14 +139,19 @@ export async function engineOver(
     submit: (payload, submitOptions = {}) => using((runtime) => submit(runtime, payload, submitOptions)),
     receive: (request, submitOptions) => using((runtime) => receive(runtime, request, submitOptions)),
     waitForRun: (id, { until } = {}) => using((runtime) => waitForRun(runtime, id, until === "waiting")),
-    cancel: (id, reason = "The run was cancelled.", { force } = {}) =>
-      using((runtime) => cancelRun(runtime, id, { reason, force }).then(() => runtime.requireRecord(id))),
-    resume: (id) => using((runtime) => resumeRun(runtime, id).then(() => runtime.requireRecord(id))),
-    rerun: (id, fromStep, { onceKey } = {}) =>
-      using(async (runtime) => runtime.requireOriginal(await rerun(runtime, id, fromStep, onceKey))),
+    cancel: (id, reason = "The run was cancelled.", { force, ...actor } = {}) =>
+      using(async (runtime) => {
+        const found = (await runtime.journal.getRun(id)) ?? noSuchRun(id);
+        await cancelRun(runtime, found, { reason, force }, authorOf(loaded, actor));
+        return runtime.requireRecord(id);
+      }),
+    resume: (id, actor) =>
+      using((runtime) => resumeRun(runtime, id, authorOf(loaded, actor)).then(() => runtime.requireRecord(id))),
+    rerun: (id, fromStep, rerunOptions = {}) =>
+      using(async (runtime) => runtime.requireOriginal(await rerun(runtime, id, fromStep, rerunOptions))),
 
     pause: (request) => using((runtime) => pause(runtime, request)),
-    unpause: (pipeline) => using((runtime) => unpause(runtime, pipeline)),
+    unpause: (pipeline, actor) => using((runtime) => unpause(runtime, pipeline, actor)),
     listPauses: () => using(({ journal, services }) => journal.listPauses(services.clock.now())),
 
     getRun: (id) => using((runtime) => runtime.getRecord(id)),
@@ -145,7 +159,7 @@ export async function engineOver(
       const watcher = new RunWatcher(id);
       return () => using(({ journal }) => watcher.read(journal));
     },
-    listRuns: (filter = {}) => using(async ({ journal }) => (await journal.listRuns(filter)).map(toRunSummary)),
+    listRuns: (filter = {}) => using((runtime) => listRuns(runtime, filter)),
     getRunPipeline: (id) =>
       using(async ({ journal, definitions }) => {
         const run = await journal.getRun(id);
@@ -158,7 +172,9 @@ export async function engineOver(
     checkHealth: () => using((runtime) => runtime.checkHealth()),
     prune: (before) => using((runtime) => prune(runtime, before, () => closing !== undefined)),
     async startSchedules({ logger: given = logger } = {}) {
-      const started = await startSchedules(engine, variables.secrets.maskLogger(given));
+      const pruneEntries = (before: Date): Promise<number> =>
+        using((runtime) => pruneAudit(runtime, before, () => closing !== undefined));
+      const started = await startSchedules(engine, pruneEntries, variables.secrets.maskLogger(given));
       if (closing) await started.close();
       else schedules.add(started);
       return started;
@@ -170,8 +186,15 @@ export async function engineOver(
       using(async ({ journal, services }) => (await journal.listOpenWaits(filter, services.clock.now())).map(toWait)),
 
     giveFeedback: (id, feedback) => using((runtime) => giveFeedback(runtime, id, feedback)),
+    removeFeedback: (id, subject = {}) => using((runtime) => changeFeedback(runtime, id, subject)),
     getFeedback: (id) => using(({ journal }) => journal.getFeedback(id)),
     getCalibration: (pipeline) => using((runtime) => getCalibration(runtime, pipeline)),
+
+    listAudit: (filter = {}) => using(async (runtime) => listAudit(runtime, filter)),
+    recordAudit: (...entry) => using(async (runtime) => recordAudit(runtime, ...entry)),
+    openSession: (session) => using((runtime) => openSession(runtime, session)),
+    getSession: (secret) => using((runtime) => getSession(runtime, secret)),
+    closeSession: (secret) => using((runtime) => closeSession(runtime, secret)),
 
     reload,
     get lastReload() {
@@ -181,7 +204,7 @@ export async function engineOver(
       reloader.checks.add(check);
       return () => void reloader.checks.delete(check);
     },
-    saveFile: (path, text) => using(() => files.save(path, text)),
+    saveFile: (path, text, actor) => using((runtime) => files.save(path, text, writeRecorder(runtime, actor, path))),
     validate: (validateOptions = {}) => catalog.validate(validateOptions),
     listPipelines: () => catalog.files,
     listLibrarySteps: () => catalog.library,

@@ -1,4 +1,6 @@
 export type { CalibrationBin, TrustReport } from "@stepgate/trust";
+export type { Actor, AuditEntry } from "./api/audit.js";
+export type { StepCalibration } from "./api/calibration.js";
 export type {
   Engine,
   ExecutorInfo,
@@ -9,7 +11,6 @@ export type {
   Schedules,
   SourceInfo,
   StartedRun,
-  StepCalibration,
   Submission,
 } from "./api/engine.js";
 export type { EngineEvent } from "./api/events.js";
@@ -24,7 +25,7 @@ export type {
   TypedPipeline,
   ValidateOptions,
 } from "./api/options.js";
-export type { RunFilter, WaitFilter, Workload } from "./api/queries.js";
+export type { AuditFilter, RunFilter, WaitFilter, Workload } from "./api/queries.js";
 export type {
   Feedback,
   NotificationRecord,

@@ -1,7 +1,9 @@
 import type { AnswerResult, BaseExecutor, JsonObject, Logger, Problem, Stage, Wait, WaitAnswer } from "@stepgate/core";
-import type { CalibrationBin, Outcome } from "@stepgate/trust";
+import type { Outcome } from "@stepgate/trust";
 import type { Settings } from "../config/schema.js";
 import type { PipelineDefinition } from "../definition/definition.js";
+import type { Actor, AuditEntry, UserSession } from "./audit.js";
+import type { StepCalibration } from "./calibration.js";
 import type { EngineEvent } from "./events.js";
 import type {
   EventInput,
@@ -12,7 +14,7 @@ import type {
   TypedPipeline,
   ValidateOptions,
 } from "./options.js";
-import type { RunFilter, WaitFilter, Workload } from "./queries.js";
+import type { AuditFilter, RunFilter, WaitFilter, Workload } from "./queries.js";
 import type { Feedback, Pause, RunLogEntry, RunRecord, RunSummary } from "./records.js";
 import type { ConfigCheck, Reload } from "./reload.js";
 
@@ -54,22 +56,23 @@ export interface Engine {
    * Stops the run and its children at once. With a `finally` the run ends only after that, unless `force` skips it. A run
    * that has already ended is left as it is.
    */
-  cancel(id: string, reason?: string, options?: { readonly force?: boolean }): Promise<RunRecord>;
+  cancel(id: string, reason?: string, options?: Actor & { readonly force?: boolean }): Promise<RunRecord>;
   /** Takes up the run's tree where no live process owns it, and lets steps that were cut off run again. */
-  resume(id: string): Promise<RunRecord>;
+  resume(id: string, actor?: Actor): Promise<RunRecord>;
   /** Starts a new run with the same event, and the earlier steps' results. Each of those must have let the run go on. */
-  rerun(id: string, fromStep: string, options?: Pick<StartOptions, "onceKey">): Promise<RunRecord>;
+  rerun(id: string, fromStep: string, options?: Actor & Pick<StartOptions, "onceKey">): Promise<RunRecord>;
 
   /** From when it resolves, no process begins a new step. It replaces an earlier pause of the same pipeline, or of all. */
   pause(request: PauseRequest): Promise<Pause>;
   /** Lifts that pipeline's pause, or with no name the pause of all. Gives it, or undefined if there was none. */
-  unpause(pipeline?: string): Promise<Pause | undefined>;
+  unpause(pipeline?: string, actor?: Actor): Promise<Pause | undefined>;
   /** Those in force, the oldest first. */
   listPauses(): Promise<Pause[]>;
 
   getRun(id: string): Promise<RunRecord | undefined>;
   /** Gives a function that reads the run. Its `steps` leave out those that cannot have changed since the call before. */
   watchRun(id: string): () => Promise<Omit<RunRecord, "notifications"> | undefined>;
+  /** The newest first. */
   listRuns(filter?: RunFilter): Promise<RunSummary[]>;
   /** The pipeline as it was when the run started. */
   getRunPipeline(id: string): Promise<PipelineDefinition | undefined>;
@@ -81,7 +84,7 @@ export interface Engine {
   checkHealth(): Promise<void>;
   /** Deletes the runs that ended before the time. Gives how many top-level ones went. */
   prune(before: Date): Promise<number>;
-  /** Runs the pipelines' schedules and `database.retention_days`, until the result or the engine is closed. */
+  /** Runs the pipelines' schedules and the database's retention, until the result or the engine is closed. */
   startSchedules(options?: { readonly logger?: Logger }): Promise<Schedules>;
 
   /** Offers an answer to a wait. Its executor decides what the answer does. */
@@ -90,11 +93,23 @@ export interface Engine {
   /** The open ones, the oldest first. */
   listWaits(filter?: WaitFilter): Promise<Wait[]>;
 
-  /** On the run, or on one of its steps. It replaces earlier feedback on the same. */
+  /** On the run, or on one of its steps. It replaces the same person's earlier feedback on the same. */
   giveFeedback(id: string, feedback: FeedbackInput): Promise<Feedback>;
+  /** Takes back that person's own. Gives whether there was any. */
+  removeFeedback(id: string, options?: Actor & Pick<FeedbackInput, "step">): Promise<boolean>;
+  /** The latest on the run, and on each step. */
   getFeedback(id: string): Promise<Feedback[]>;
   /** Stated confidence against observed accuracy, for each step of the pipeline that has labels. */
   getCalibration(pipeline: string): Promise<StepCalibration[]>;
+
+  /** The newest first. */
+  listAudit(filter?: AuditFilter): Promise<AuditEntry[]>;
+  /** For an act of the program that hosts the engine. The engine records its own. */
+  recordAudit(action: string, actor: Actor, detail?: JsonObject): Promise<void>;
+  /** Records a sign-in that every process will know. Gives its secret, which is stored only as a hash. */
+  openSession(session: UserSession & { readonly seconds: number }): Promise<string>;
+  getSession(secret: string): Promise<UserSession | undefined>;
+  closeSession(secret: string): Promise<void>;
 
   /**
    * Loads the config file, pipelines, library steps and executors' files again. A file with errors keeps its last good
@@ -109,7 +124,7 @@ export interface Engine {
    * Writes a pipeline or a library step atomically, or deletes it for null, and reloads all but the config. On PostgreSQL the other
    * long-lived engines get it too. It checks nothing, so `validate` the draft first. It may reject with `write_failed`.
    */
-  saveFile(path: string, text: string | null): Promise<void>;
+  saveFile(path: string, text: string | null, actor?: Actor): Promise<void>;
   /** Checks files, and changes nothing. */
   validate(options?: ValidateOptions): Promise<Problem[]>;
   /** Every pipeline file and text, in the order in which triggers are matched. */
@@ -139,12 +154,13 @@ export interface StartedRun extends RunRecord {
   readonly queued_behind: string | null;
 }
 
-export interface PauseRequest {
+export interface PauseRequest extends Actor {
   /** Default: all. */
   readonly pipeline?: string;
   readonly reason: string;
   /** Default: until it is lifted. */
   readonly seconds?: number;
+  /** The name that the pause shows. Default: `user`, or `guest`. */
   readonly by?: string;
 }
 
@@ -164,18 +180,10 @@ export interface Submission {
   readonly reason?: string;
 }
 
-export interface FeedbackInput {
+export interface FeedbackInput extends Actor {
   readonly step?: string;
   readonly outcome: Outcome;
   readonly notes?: string;
-  readonly user?: string;
-}
-
-export interface StepCalibration {
-  readonly step: string;
-  /** Of the agent, model and prompt that were labelled last, which are the ones that calibration would use. */
-  readonly bins: readonly CalibrationBin[];
-  readonly n_min: number;
 }
 
 export interface FileInfo {

@@ -1,4 +1,5 @@
 import type { BaseExecutor, FieldValue, JsonObject, Logger, SourceType } from "@stepgate/core";
+import type { Actor } from "./audit.js";
 import type { Tracer } from "./tracer.js";
 
 export interface EngineOptions {
@@ -48,7 +49,7 @@ export interface GenericEvent {
   readonly inputs?: Readonly<Record<string, FieldValue>>;
 }
 
-export interface EventOptions {
+export interface EventOptions extends Actor {
   /** The source that reads the payload: one of `listSources()`. Default: the first, which reads a `GenericEvent`. */
   readonly source?: string;
   /** The request's headers, for a source that reads them. */

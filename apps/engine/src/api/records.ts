@@ -15,6 +15,8 @@ export interface RunSummary {
   /** The top of its tree of runs, which may be itself. */
   readonly root_run_id: string;
   readonly rerun_of: string | null;
+  /** As an audit entry's `actor`. A child has its parent's. */
+  readonly started_by: string | null;
   readonly triggered_at: string;
   readonly completed_at: string | null;
   /** With its child runs. The cost is null if nothing had a price. */
@@ -121,4 +123,6 @@ export interface Feedback {
   readonly notes: string | null;
   readonly user: string | null;
   readonly at: string;
+  /** Other people's earlier feedback on the same, the latest first. Calibration does not use it. */
+  readonly others?: readonly Feedback[];
 }

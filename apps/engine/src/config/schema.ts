@@ -60,6 +60,7 @@ export const settingsSchema = z.object({
   database: section({
     url: z.string().min(1).default("sqlite:///./.stepgate/runs.db"),
     retention_days: z.number().positive().optional(),
+    audit_retention_days: z.number().positive().optional().describe("Default: the audit log is kept for good"),
   }),
   conversations: section({
     directory: path.default("./.stepgate/conversations").describe("Where those of stepgate chat are stored"),

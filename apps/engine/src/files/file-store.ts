@@ -1,17 +1,21 @@
 import { createHash } from "node:crypto";
 import { readFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
-import { type Logger, StepgateError } from "@stepgate/core";
+import { type JsonObject, type Logger, StepgateError } from "@stepgate/core";
 import { toStepgateError } from "@stepgate/core/host";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Settings } from "../config/schema.js";
 import type { SharedFile, SharedFiles } from "../worker/backend.js";
 import { setFile } from "./atomic-file.js";
+import { diffFiles } from "./diff-files.js";
 
 /** For a hint that was lost. */
 const SWEEP_MS = 30_000;
 const RETRY_MS = 2_000;
 const YAML_NAME = /^[^./\\][^/\\]*\.ya?ml$/i;
+
+/** Adds an entry to the audit log. */
+export type WriteRecorder = (action: string, detail: JsonObject) => Promise<void>;
 
 /** Writes pipelines and library steps. On a backend that machines share, it also copies in what the others wrote. */
 export class FileStore {
@@ -43,7 +47,7 @@ export class FileStore {
     await this.#inTurn(() => this.#catchUp(shared));
   }
 
-  save(path: string, text: string | null): Promise<void> {
+  save(path: string, text: string | null, record: WriteRecorder): Promise<void> {
     const file = resolve(path);
     const [folder] = [...this.#folders].find(([, directory]) => directory === dirname(file)) ?? [];
     return this.#inTurn(async () => {
@@ -53,16 +57,31 @@ export class FileStore {
         });
       }
       const previous = await readIfThere(file);
-      await write(file, text);
-      try {
-        await this.reload();
-        await this.#shared?.put(`${folder}/${basename(file)}`, text, [digest(previous), digest(text)]);
-      } catch (error) {
-        await write(file, previous);
-        await this.reload().catch(() => {});
+      const name = `${folder}/${basename(file)}`;
+      const change = text === null ? "deleted" : previous === null ? "created" : "updated";
+      // A file cannot join a transaction. With the entry first, a crash cannot leave a change that the log lacks.
+      await record("write", {
+        file: name,
+        change,
+        diff: await diffFiles(name, previous && new TextDecoder().decode(previous), text),
+      });
+      await this.#replace(file, name, previous, text).catch(async (error: Error) => {
+        await record("write_failed", { file: name, error: error.message }).catch(() => {});
         throw error;
-      }
+      });
     });
+  }
+
+  async #replace(file: string, name: string, previous: Uint8Array | null, text: string | null): Promise<void> {
+    await write(file, text);
+    try {
+      await this.reload();
+      await this.#shared?.put(name, text, [digest(previous), digest(text)]);
+    } catch (error) {
+      await write(file, previous);
+      await this.reload().catch(() => {});
+      throw error;
+    }
   }
 
   async close(): Promise<void> {

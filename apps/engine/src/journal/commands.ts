@@ -5,6 +5,7 @@ import type {
   ArtifactRow,
   ChildRow,
   LabelRow,
+  NewAuditEntry,
   NewLogEntry,
   NotificationRow,
   RunRow,
@@ -26,6 +27,8 @@ export interface NewRun {
   readonly definition: string;
   /** Whether incoming events must be kept for it. */
   readonly awaitsEvents?: boolean;
+  /** Stored only if the run is. */
+  readonly audit?: readonly NewAuditEntry[];
 }
 
 export interface CreateRequest extends NewRun {
@@ -113,6 +116,8 @@ export interface CancelRequest {
   readonly force?: boolean;
   /** Does nothing to a run that has reached this step. */
   readonly before?: string;
+  /** Stored only if the cancel changes something. */
+  readonly audit?: NewAuditEntry;
 }
 
 /** What a change did to runs, for the engine to act on at once. One that is missed is found by `due`. */
@@ -188,6 +193,7 @@ export interface WaitChange {
   readonly data?: JsonValue;
   readonly settleWith?: JsonValue;
   readonly log: NewLogEntry;
+  readonly audit?: NewAuditEntry;
 }
 
 /** A run that holds a concurrency key, or queues for one. */
@@ -195,9 +201,14 @@ export interface KeyedRun extends Pick<RunRow, "id" | "pipeline_name" | "status"
   readonly turn: string;
 }
 
-export interface StoredRunFilter extends RunFilter {
-  /** It has no index, so give the pipeline too. */
-  readonly rerun_of?: string;
+/** Both ends are included. */
+export interface TimeRange {
+  readonly since?: string;
+  readonly until?: string;
+}
+
+export interface StoredRunFilter extends Omit<RunFilter, "label" | keyof TimeRange>, TimeRange {
+  readonly labels?: readonly (readonly [key: string, value: string])[];
 }
 
 export interface RunActivity {

@@ -1,4 +1,5 @@
 import type { RunStatus, Wait } from "@stepgate/core";
+import type { Feedback } from "../api/records.js";
 import { RUN_STATE_COLUMNS, WAIT_COLUMNS, WAIT_STATE_COLUMNS } from "./columns.js";
 import { type Effects, noEffects } from "./commands.js";
 import type { Change, Value } from "./dialect.js";
@@ -66,6 +67,8 @@ export class Draft {
   readonly uses = new Map<string, Map<string, number>>();
   /** Of the steps that were asked about, those that have a row, as `runId name`. */
   readonly begunSteps = new Set<string>();
+  /** By `runId step`. */
+  readonly feedback = new Map<string, Feedback>();
   pauses: readonly PauseRow[] = [];
   /** Whether a decision rests on `pauses`. */
   hasUsedPauses = false;
@@ -133,6 +136,11 @@ export class Draft {
   put(sql: string, key: string | undefined, values: readonly Value[]): void {
     const rows = this.#rows.get(sql) ?? new Map<string | number, readonly Value[]>();
     this.#rows.set(sql, rows.set(key ?? rows.size, this.#counted(values)));
+  }
+
+  /** Takes back a row that an earlier command of the batch has put. */
+  drop(sql: string, key: string): void {
+    this.#rows.get(sql)?.delete(key);
   }
 
   /** Lists a changed row for those who hold the run's history. `epoch` is the writer's, or 0 for news from outside. */

@@ -1,8 +1,8 @@
 import { randomUUID } from "node:crypto";
 import type { JsonValue } from "@stepgate/core";
-import type { Feedback, Pause } from "../api/records.js";
+import type { Pause } from "../api/records.js";
 import { isoTime } from "./clock.js";
-import { readWait, UNFINISHED } from "./columns.js";
+import { RUN_COLUMNS, readRun, readWait, UNFINISHED } from "./columns.js";
 import type {
   CancelRequest,
   Claimant,
@@ -27,14 +27,17 @@ import { PARTS_LOCK } from "./event-parts.js";
 import type { Needs } from "./needs.js";
 import { Owners } from "./owners.js";
 import { Reader } from "./reader.js";
-import type { LabelRow, StepRow, WaitRow } from "./rows.js";
+import type { NewAuditEntry, StepRow, WaitRow } from "./rows.js";
 import { admit, deleteTree, keepEvent, needsToAdmit } from "./rules/admit.js";
+import { audit } from "./rules/audit.js";
 import { begin } from "./rules/begin.js";
 import { cancel } from "./rules/endings.js";
+import { changeFeedback, type FeedbackChange } from "./rules/feedback.js";
 import { freeRuns, isInForce, PAUSES, replacePause } from "./rules/pauses.js";
 import { claim, resume, wake } from "./rules/runs.js";
+import { indexRun } from "./rules/search-index.js";
 import { announce, answer, expireWaits, takeNotice } from "./rules/waits.js";
-import { applyWrite, isAllowedAfterCancel, needsToWrite, saveLabel } from "./rules/writes.js";
+import { applyWrite, isAllowedAfterCancel, needsToWrite } from "./rules/writes.js";
 import { STATEMENTS } from "./statements.js";
 
 type WithEffects<Result> = Result & { readonly effects: Effects };
@@ -47,6 +50,7 @@ export class Journal extends Reader {
   readonly #committer: Committer;
   readonly #owners: Owners;
   #closing: Promise<void> | undefined;
+  #indexing: Promise<void> | undefined;
 
   constructor(dialect: Dialect) {
     super(dialect);
@@ -129,6 +133,7 @@ export class Journal extends Reader {
     const reaching = manner.before === undefined ? undefined : { reaching: [runId], steps: [manner.before] };
     const effects = await this.#send(now, { cancelling: [runId], ...reaching }, (draft) => {
       cancel(draft, draft.runs.get(runId), { ...manner, reason });
+      if (draft.effects.cancelled.includes(runId)) audit(draft, manner.audit);
       return draft.effects;
     });
     // A dead owner would keep the run's concurrency key. The next sweep tries again.
@@ -137,21 +142,31 @@ export class Journal extends Reader {
   }
 
   /** Wakes each unfinished run of the tree that no live process owns, with leave to run cut-off steps again. */
-  async resume(rootRunId: string, attend: boolean): Promise<Effects> {
+  async resume(rootRunId: string, attend: boolean, entry?: NewAuditEntry, now = 0): Promise<Effects> {
     await this.#owners.removeDead();
-    return this.#send(0, { trees: [rootRunId] }, (draft) => {
+    return this.#send(now, { trees: [rootRunId] }, (draft) => {
       const root = draft.runs.get(rootRunId);
       if (attend) this.#owners.beat(draft);
       if (root) resume(draft, root, attend ? this.#owners.id : null);
+      if (draft.effects.woken.length + draft.effects.signalled.length > 0) audit(draft, entry);
       return draft.effects;
     });
   }
 
   /** Ends the pause of a pipeline, or of all, and stores the next if there is one. Gives the one that was in force. */
-  replacePause(pipeline: string | null, next: Pause | undefined, now: number): Promise<Pause | undefined> {
+  replacePause(
+    pipeline: string | null,
+    next: Pause | undefined,
+    now: number,
+    entry?: NewAuditEntry,
+  ): Promise<Pause | undefined> {
     const ends_at = next?.until ? Date.parse(next.until) : null;
     const row = next && { id: randomUUID(), pipeline, ends_at, body: JSON.stringify(next) };
-    return this.#send(now, undefined, (draft) => replacePause(draft, pipeline, row));
+    return this.#send(now, undefined, (draft) => {
+      const earlier = replacePause(draft, pipeline, row);
+      if (row || earlier) audit(draft, entry);
+      return earlier;
+    });
   }
 
   /** Wakes the runs of the pauses that have ended, some at a time. What a crash leaves is found by the next sweep. */
@@ -246,14 +261,64 @@ export class Journal extends Reader {
     return this.holdLock(name);
   }
 
-  saveFeedback(runId: string, feedback: Feedback, labels: readonly LabelRow[]): Promise<void> {
+  /** Gives whether anything changed. */
+  changeFeedback(runId: string, change: FeedbackChange, now: number): Promise<boolean> {
+    return this.#send(now, { runs: [runId], feedback: [runId] }, (draft) => changeFeedback(draft, runId, change));
+  }
+
+  /** For an act that changes nothing else here. */
+  audit(entry: NewAuditEntry, now: number): Promise<void> {
+    return this.#send(now, undefined, (draft) => audit(draft, entry));
+  }
+
+  /** Deletes some of the entries from before then. Gives how many. */
+  async pruneAudit(before: string): Promise<number> {
+    const old = await this.all("SELECT sequence FROM audit WHERE at <> '' AND at < ? ORDER BY at LIMIT 1000", before);
     return this.#send(0, undefined, (draft) => {
-      const place = [runId, feedback.step ?? ""];
-      draft.put(STATEMENTS.deleteFeedback, place.join(), place);
-      draft.put(STATEMENTS.insertFeedback, place.join(), [...place, JSON.stringify(feedback)]);
-      for (const label of labels) saveLabel(draft, label);
-      draft.otherRunIds.add(runId);
+      for (const { sequence = 0 } of old) draft.put(STATEMENTS.deleteAudit, String(sequence), [sequence]);
+      draft.names.add("audit");
+      return old.length;
     });
+  }
+
+  /** Stores a session, or deletes it if there is no `next`. Those that have expired go too. */
+  setSession(
+    hash: string,
+    next: { body: string; expiresAt: number } | undefined,
+    entry: NewAuditEntry,
+    now: number,
+  ): Promise<void> {
+    return this.#send(now, undefined, (draft) => {
+      if (next) draft.put(STATEMENTS.insertSession, hash, [hash, isoTime(next.expiresAt), next.body]);
+      else draft.put(STATEMENTS.deleteSession, hash, [hash]);
+      draft.put(STATEMENTS.forgetSessions, "", [isoTime(now)]);
+      draft.names.add("sessions");
+      audit(draft, entry);
+    });
+  }
+
+  /** Makes the runs that an earlier format stored searchable, some at a time. A search must wait for it. */
+  indexOldRuns(): Promise<void> {
+    this.#indexing ??= this.#indexOldRuns().catch((error: unknown) => {
+      this.#indexing = undefined;
+      throw error;
+    });
+    return this.#indexing;
+  }
+
+  async #indexOldRuns(): Promise<void> {
+    const sql = `SELECT sequence, (SELECT id FROM pipeline_runs WHERE sequence = runs_to_index.sequence) AS id
+      FROM runs_to_index ORDER BY sequence DESC LIMIT 100`;
+    for (let page = await this.all(sql); page.length > 0; page = await this.all(sql)) {
+      const ids = page.map(({ id }) => String(id));
+      const rows = await this.all(`SELECT ${RUN_COLUMNS} FROM pipeline_runs WHERE id IN ?`, ids);
+      const runs = await Promise.all(rows.map((row) => readRun(this.dialect, row)));
+      await this.#send(0, undefined, (draft) => {
+        for (const run of runs) indexRun(draft, run);
+        for (const { sequence = 0 } of page) draft.put(STATEMENTS.markIndexed, String(sequence), [sequence]);
+        for (const id of ids) draft.otherRunIds.add(id);
+      });
+    }
   }
 
   /** Deletes some of the finished top-level runs that ended before then, with all below them. Gives how many. */

@@ -38,6 +38,8 @@ export interface Needs {
   readonly limits?: readonly string[];
   /** Runs of which it matters whether they have reached these `steps`. */
   readonly reaching?: readonly string[];
+  /** Runs whose feedback may change. */
+  readonly feedback?: readonly string[];
 }
 
 type ListName = Exclude<keyof Needs, "answering" | "queuedCount">;
@@ -68,6 +70,7 @@ const SQL = {
   parts: "SELECT hash FROM event_parts WHERE hash IN ? ORDER BY hash",
   uses: "SELECT name, call_id, used_at FROM guard_uses WHERE name IN ? ORDER BY name, call_id",
   begunSteps: "SELECT run_id, name FROM pipeline_steps WHERE run_id IN ? AND name IN ? ORDER BY run_id, name",
+  feedback: "SELECT run_id, step, body FROM feedback WHERE run_id IN ? ORDER BY run_id, step",
   owners: "SELECT id, heartbeat_at FROM owners WHERE id IN ? ORDER BY id",
 };
 
@@ -115,6 +118,11 @@ export async function load(dialect: Dialect, draft: Draft, all: readonly Needs[]
     of(SQL.parts, (row) => draft.parts.add(String(row.hash)), list("parts")),
     of(SQL.uses, use, limits),
     of(SQL.begunSteps, (row) => draft.begunSteps.add(`${row.run_id} ${row.name}`), list("reaching"), steps),
+    of(
+      SQL.feedback,
+      ({ run_id, step, body }) => draft.feedback.set(`${run_id} ${step}`, JSON.parse(String(body))),
+      list("feedback"),
+    ),
     of(SQL.tokens, wait, list("tokens")),
     of(SQL.waitsOfSteps, wait, withdrawing, steps),
     of(SQL.overdueWaits, wait, list("expiring"), isoTime(now)),

@@ -1,5 +1,6 @@
 import { type Stage, StepgateError } from "@stepgate/core";
-import type { WaitFilter, Workload } from "../api/queries.js";
+import type { AuditEntry, UserSession } from "../api/audit.js";
+import type { AuditFilter, WaitFilter, Workload } from "../api/queries.js";
 import type { Feedback, Pause, RunLogEntry } from "../api/records.js";
 import { isoTime } from "./clock.js";
 import {
@@ -14,9 +15,10 @@ import {
   UNFINISHED,
   WAIT_COLUMNS,
 } from "./columns.js";
-import type { Claim, HistoryRows, KeyedRun, Lease, RunActivity, StoredRunFilter } from "./commands.js";
+import type { Claim, HistoryRows, KeyedRun, Lease, RunActivity, StoredRunFilter, TimeRange } from "./commands.js";
 import { type Columns, type Dialect, type Query, query, type Value } from "./dialect.js";
 import type { PauseRow, SeenEvent } from "./draft.js";
+import { findRuns, type Position } from "./find-runs.js";
 import type { ArtifactRow, LabelRow, NotificationRow, RunRow, StepRow, WaitRow } from "./rows.js";
 import { isInForce, PAUSES, toPause } from "./rules/pauses.js";
 
@@ -101,30 +103,49 @@ export class Reader {
 
   /** The newest first. A negative limit is none. */
   async listRuns(filter: StoredRunFilter): Promise<RunRow[]> {
-    const { status, pipeline, team, stage, parent_run_id, rerun_of, cursor, limit = 50, offset = 0 } = filter;
-    const given = Object.entries({
-      status,
-      pipeline_name: pipeline,
-      team,
-      stage,
-      parent_run_id,
-      rerun_of,
-      cursor,
-    }).filter(([, value]) => value !== undefined);
-    // There are only two stages, so any other filter's index is the better one.
-    const where = given.map(([column]) =>
-      column === "cursor"
-        ? " AND sequence < (SELECT sequence FROM pipeline_runs WHERE id = ?)"
-        : ` AND ${column}${column === "stage" && given.length > 1 ? " || ''" : ""} = ?`,
+    const start = await this.#positionOf(
+      "SELECT triggered_at AS at, sequence FROM pipeline_runs WHERE id = ?",
+      filter.cursor,
     );
-    const sql = `SELECT ${RUN_COLUMNS} FROM pipeline_runs WHERE true${where.join("")} ORDER BY sequence DESC LIMIT ? OFFSET ?`;
     const runs: RunRow[] = [];
     // In turn, so that a shared part is loaded once.
-    for (const row of await this.all(sql, ...given.map(([, value]) => String(value)), atMost(limit), Number(offset)))
-      runs.push(await readRun(this.dialect, row));
-    if (cursor === undefined || runs.length > 0 || (await this.getRunChange(cursor))) return runs;
-    const message = "The cursor names no run. Retention may have deleted it, so list again from the first page.";
+    for (const row of await findRuns(this.dialect, filter, start)) runs.push(await readRun(this.dialect, row));
+    return runs;
+  }
+
+  /** The newest first. */
+  async listAudit(filter: Omit<AuditFilter, keyof TimeRange> & TimeRange): Promise<AuditEntry[]> {
+    const { run_id, actor, action, cursor, since = "", until = "~", limit = 50 } = filter;
+    const id = cursor === undefined ? undefined : /^\d{1,15}$/.test(cursor) ? Number(cursor) : 0;
+    const start = await this.#positionOf("SELECT at, sequence FROM audit WHERE sequence = ?", id);
+    const from = start && start[0] <= until ? start : [until, Number.MAX_SAFE_INTEGER];
+    const given = Object.entries({ run_id, actor, action }).filter(([, value]) => value !== undefined);
+    // The first filter has the best index.
+    const where = given.map(([column], at) => `${column}${at > 0 ? " || ''" : ""} = ?`).join(" AND ") || "at <> ''";
+    const sql = `SELECT sequence, at, actor, action, via, run_id, pipeline, detail FROM audit
+      WHERE ${where} AND (at, sequence) < (?, ?) AND at >= ? ORDER BY at DESC, sequence DESC LIMIT ?`;
+    const rows = await this.all(sql, ...given.map(([, value]) => String(value)), ...from, since, atMost(limit));
+    return rows.map(
+      ({ sequence, detail, ...row }) =>
+        ({ id: String(sequence), ...row, detail: JSON.parse(String(detail)) }) as AuditEntry,
+    );
+  }
+
+  async #positionOf(sql: string, cursor: string | number | undefined): Promise<Position | undefined> {
+    if (cursor === undefined) return undefined;
+    const [row] = await this.all(sql, cursor);
+    if (row) return [String(row.at), Number(row.sequence)];
+    const message = "The cursor names nothing. Retention may have deleted it, so list again from the first page.";
     throw new StepgateError(message, { code: "not_found" });
+  }
+
+  async getSession(hash: string, now: number): Promise<UserSession | undefined> {
+    const rows = await this.all(
+      "SELECT body FROM sessions WHERE hash = ? AND expires_at || '' > ?",
+      hash,
+      isoTime(now),
+    );
+    return rows.map(readBody<UserSession>)[0];
   }
 
   async runStates(runIds: readonly string[]): Promise<RunActivity[]> {

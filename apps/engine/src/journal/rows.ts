@@ -1,5 +1,6 @@
 import type { CheckedOutput, JsonObject, JsonValue, PipelineEvent, RunStatus, Stage, Wait } from "@stepgate/core";
 import type { TrustReport } from "@stepgate/trust";
+import type { AuditEntry } from "../api/audit.js";
 import type { NotificationRecord, RunLogEntry, StepStatus } from "../api/records.js";
 import type { Budget } from "../definition/definition.js";
 import type { Masks } from "../masking/masks.js";
@@ -52,6 +53,7 @@ export interface RunRow {
   /** The parent first. */
   readonly ancestors: readonly Ancestor[];
   readonly rerun_of: string | null;
+  readonly started_by: string | null;
   readonly definition_hash: string;
   /** The rendered `concurrency_key`, while the run holds it or queues for it. */
   readonly turn: string | null;
@@ -183,6 +185,14 @@ export interface ArtifactRow {
 
 /** The journal gives it its number. */
 export type NewLogEntry = Omit<RunLogEntry, "sequence">;
+
+/** Who did something, as the audit log names them. */
+export type Author = Pick<AuditEntry, "actor" | "via">;
+
+/** The journal gives it its time and its number. */
+export type NewAuditEntry = Author &
+  Pick<AuditEntry, "action"> &
+  Partial<Pick<AuditEntry, "run_id" | "pipeline" | "detail">>;
 
 /** One execution's label for calibration. A label replaces an earlier one of the same or a lower rank. */
 export interface LabelRow {

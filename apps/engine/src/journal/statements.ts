@@ -31,6 +31,11 @@ export const STATEMENTS = {
   usePart: "INSERT INTO run_parts VALUES (?, ?)",
   insertRun: insert("pipeline_runs", [...RUN_STATE_COLUMNS, ...RUN_FIXED_COLUMNS]),
   updateRun: update("pipeline_runs", RUN_STATE_COLUMNS, "id"),
+  insertRunLabel:
+    "INSERT INTO run_labels SELECT sequence, ?, triggered_at FROM pipeline_runs, rows WHERE id = ? ON CONFLICT DO NOTHING",
+  insertRunText:
+    "INSERT INTO run_texts SELECT sequence, ? FROM pipeline_runs, rows WHERE id = ? ON CONFLICT DO NOTHING",
+  markIndexed: "DELETE FROM runs_to_index USING rows WHERE sequence = CAST(# AS bigint)",
   addSpend: `UPDATE pipeline_runs SET total_tokens = total_tokens + #,
     total_cost_usd = coalesce(total_cost_usd + #, total_cost_usd, #) FROM rows WHERE id = ?`,
   saveStep: `${insert("pipeline_steps", ["run_id", ...STEP_COLUMNS])} ${replace("run_id, name", STEP_COLUMNS.slice(4))}`,
@@ -46,6 +51,7 @@ export const STATEMENTS = {
   appendLog: "INSERT INTO run_log (run_id, body) VALUES (?, ?)",
   deleteFeedback: "DELETE FROM feedback USING rows WHERE run_id = ? AND step = ?",
   insertFeedback: "INSERT INTO feedback VALUES (?, ?, ?)",
+  deleteLabel: "DELETE FROM labels USING rows WHERE run_id = ? AND step = ?",
   saveLabel: `INSERT INTO labels VALUES (?, ?, ?, ?, ?, #, #, #) ${replace("run_id, step", ["label", "rank"])}
     WHERE excluded.rank >= labels.rank`,
 
@@ -59,10 +65,18 @@ export const STATEMENTS = {
   trimInbox: "DELETE FROM inbox USING rows WHERE received_at < ?",
   appendInbox: "INSERT INTO inbox (received_at, body) VALUES (?, ?)",
 
+  appendAudit: "INSERT INTO audit (at, actor, action, via, run_id, pipeline, detail) VALUES (?, ?, ?, ?, ?, ?, ?)",
+  deleteAudit: "DELETE FROM audit USING rows WHERE sequence = CAST(# AS bigint)",
+  deleteSession: "DELETE FROM sessions USING rows WHERE hash = ?",
+  forgetSessions: "DELETE FROM sessions USING rows WHERE expires_at <= ?",
+  insertSession: "INSERT INTO sessions VALUES (?, ?, ?)",
+
   keepEvent: `INSERT INTO seen_events VALUES (?, ?, ?, ?) ${replace("identity_key", ["identity_mark", "run_id", "triggered_at"])}
     WHERE excluded.triggered_at >= seen_events.triggered_at`,
   forgetEvents: "DELETE FROM seen_events USING rows WHERE identity_mark IS NULL AND triggered_at < ?",
   deleteUnusedParts: "DELETE FROM event_parts WHERE NOT EXISTS (SELECT 1 FROM run_parts WHERE hash = event_parts.hash)",
+  deleteRunLabels: "DELETE FROM run_labels USING rows WHERE sequence = CAST(# AS bigint)",
+  deleteRunText: "DELETE FROM run_texts USING rows WHERE sequence = CAST(# AS bigint)",
   deleteRun: "DELETE FROM pipeline_runs USING rows WHERE id = ?",
 } as const;
 

@@ -6,7 +6,9 @@ import { badEvent, type Incoming } from "../intake/incoming.js";
 import type { Intake, Reading } from "../intake/read-events.js";
 import type { Source } from "../intake/sources.js";
 import type { UncheckedEvent } from "../interpreter/run/inputs.js";
+import { authorOf } from "../interpreter/session/author.js";
 import { isoTime } from "../journal/clock.js";
+import type { Author } from "../journal/rows.js";
 import { merge } from "../merge.js";
 import type { Runtime } from "../worker/runtime.js";
 
@@ -17,12 +19,14 @@ export interface Delivery {
   readonly team: string | null;
   /** Whose token it came with. A source's own `team` does not say that. */
   readonly sender: Pick<SubmitOptions, "team" | "asAdmin">;
+  readonly author: Author;
 }
 
 export async function openDelivery(
   { loaded }: Runtime,
   options: SubmitOptions,
   read: (intake: Intake) => Promise<Reading>,
+  isFromOutside = false,
 ): Promise<Delivery> {
   const source = loaded.sources.get(options.source);
   const team = source.team ?? options.team;
@@ -39,7 +43,9 @@ export async function openDelivery(
   const { omitted = 0 } = reading;
   if (Number.isSafeInteger(omitted) && omitted > 0)
     loaded.emit(() => ({ type: "omitted", source: source.name, count: omitted }));
-  return { source, reading, team: team ?? null, sender: options };
+  const sender =
+    options.team === undefined ? (isFromOutside ? `source:${source.name}` : undefined) : `team:${options.team}`;
+  return { source, reading, team: team ?? null, sender: options, author: authorOf(loaded, options, sender) };
 }
 
 export function toEvent({ services }: Runtime, { event }: Incoming, team: string | null): PipelineEvent {

@@ -1,58 +1,75 @@
 import { StepgateError } from "@stepgate/core";
-import { binExecutions, OUTCOME_LABELS } from "@stepgate/trust";
-import type { FeedbackInput, StepCalibration } from "../api/engine.js";
+import { OUTCOME_LABELS } from "@stepgate/trust";
+import type { FeedbackInput } from "../api/engine.js";
 import type { Feedback } from "../api/records.js";
-import { nodeAt, stepAt } from "../definition/definition.js";
+import { nodeAt, type PipelineDefinition, stepAt } from "../definition/definition.js";
+import { authorOf } from "../interpreter/session/author.js";
 import { LABEL_RANKS, labelFor } from "../interpreter/trust/calibration.js";
 import { isoTime } from "../journal/clock.js";
-import { isFinal } from "../journal/rows.js";
+import { isFinal, type LabelRow, type RunRow, type StepRow } from "../journal/rows.js";
 import { noSuchRun, type Runtime } from "../worker/runtime.js";
 
-export async function giveFeedback(
-  { journal, definitions, services }: Runtime,
-  runId: string,
-  { step, outcome, notes, user }: FeedbackInput,
-): Promise<Feedback> {
+type Subject = Omit<FeedbackInput, "outcome" | "notes">;
+
+export async function giveFeedback(runtime: Runtime, runId: string, input: FeedbackInput): Promise<Feedback> {
+  const { variables, clock } = runtime.services;
+  const { step = null, outcome, notes } = input;
   if (!Object.hasOwn(OUTCOME_LABELS, outcome))
     throw new StepgateError('"outcome" must be correct, partial or incorrect.', { code: "bad_event" });
+  const masked = notes === undefined ? null : variables.secrets.maskText(notes);
+  const user = authorOf(runtime.services, input).actor;
+  const feedback: Feedback = { step, outcome, notes: masked, user, at: isoTime(clock.now()) };
+  if (!(await changeFeedback(runtime, runId, input, feedback))) noSuchRun(runId);
+  return feedback;
+}
+
+/** With no `given`, it takes that person's feedback back. Gives whether anything changed. */
+export async function changeFeedback(
+  { journal, definitions, services }: Runtime,
+  runId: string,
+  { step, ...actor }: Subject,
+  given?: Feedback,
+): Promise<boolean> {
   const run = (await journal.getRun(runId)) ?? noSuchRun(runId);
   const rows = await journal.getSteps(runId, step);
   if (step !== undefined && rows.length === 0)
     throw new StepgateError(`Run ${runId} has no step ${JSON.stringify(step)}.`, { code: "not_found" });
-  if (!isFinal(step === undefined ? run.status : (rows[0]?.status ?? "running"))) {
+  if (given && !isFinal(step === undefined ? run.status : (rows[0]?.status ?? "running"))) {
     throw new StepgateError(`The ${step === undefined ? "run" : "step"} has not ended. Give feedback once it has.`, {
       code: "conflict",
     });
   }
 
   const { definition } = await definitions.get(run.definition_hash);
-  const rank = step === undefined ? LABEL_RANKS.run : LABEL_RANKS.step;
-  const labels = rows.flatMap((row) => {
-    const isGroup = row.branch === null && nodeAt(definition, row.position)?.kind !== "step";
-    const written = isGroup ? undefined : stepAt(definition, row.position, row.branch);
-    return (written && labelFor(run, written, row, OUTCOME_LABELS[outcome], rank)) ?? [];
-  });
-  const masked = notes === undefined ? null : services.variables.secrets.maskText(notes);
-  const feedback: Feedback = {
-    step: step ?? null,
-    outcome,
-    notes: masked,
-    user: user ?? null,
-    at: isoTime(services.clock.now()),
-  };
-  await journal.saveFeedback(runId, feedback, labels);
-  return feedback;
+  const author = authorOf(services, actor);
+  const detail = { step: step ?? null, outcome: given?.outcome ?? null, notes: given?.notes ?? null };
+  return journal.changeFeedback(
+    runId,
+    {
+      step: step ?? null,
+      user: author.actor,
+      given,
+      steps: rows.map(({ name }) => name),
+      labelsOf: (standing) =>
+        rows.flatMap((row) => labelOf(run, definition, row, standing(row.name), standing(null)) ?? []),
+      audit: { ...author, action: "feedback", run_id: runId, pipeline: run.pipeline_name, detail },
+    },
+    services.clock.now(),
+  );
 }
 
-export async function getCalibration({ journal, services }: Runtime, pipeline: string): Promise<StepCalibration[]> {
-  const labels = await journal.getLabels({ pipeline });
-  // Run ids rise with time, so the last in this order is of the newest run.
-  const latestBuckets = new Map(
-    labels.toSorted((a, b) => (a.run_id < b.run_id ? -1 : 1)).map(({ subject, bucket }) => [subject, bucket]),
-  );
-  const { n_min, bin_width } = services.calibration;
-  const steps: StepCalibration[] = [];
-  for (const [step, bucket] of latestBuckets)
-    steps.push({ step, n_min, bins: binExecutions(await journal.getLabels({ bucket }), bin_width) });
-  return steps;
+/** Feedback on the step wins over a failed check, and that over feedback on the run. */
+function labelOf(
+  run: RunRow,
+  definition: PipelineDefinition,
+  row: StepRow,
+  onStep: Feedback | undefined,
+  onRun: Feedback | undefined,
+): LabelRow | undefined {
+  const isGroup = row.branch === null && nodeAt(definition, row.position)?.kind !== "step";
+  const written = isGroup ? undefined : stepAt(definition, row.position, row.branch);
+  if (!written) return undefined;
+  if (onStep) return labelFor(run, written, row, OUTCOME_LABELS[onStep.outcome], LABEL_RANKS.step);
+  if (row.trust_report?.checks?.some(({ passed }) => !passed)) return labelFor(run, written, row, 0, LABEL_RANKS.check);
+  return onRun && labelFor(run, written, row, OUTCOME_LABELS[onRun.outcome], LABEL_RANKS.run);
 }

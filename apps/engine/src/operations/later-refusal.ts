@@ -15,7 +15,7 @@ export async function findLaterRefusal(
   const times = new Map(kept.map(({ name, started_at }) => [name, started_at]));
   const family = [first.rerun_of ?? first.id];
   for (const rerun_of of family) {
-    for (const { id } of await journal.listRuns({ pipeline: run.pipeline_name, rerun_of, limit: -1 })) {
+    for (const { id } of await journal.listRuns({ rerun_of, limit: -1 })) {
       family.push(id);
       const isLater = ({ name, started_at }: StepRow): boolean => started_at >= (times.get(name) ?? "~");
       const row = (await journal.getSteps(id)).find(

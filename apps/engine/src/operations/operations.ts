@@ -2,7 +2,7 @@ import { StepgateError } from "@stepgate/core";
 import type { RunRecord } from "../api/records.js";
 import { owedBy } from "../interpreter/notifications/queue.js";
 import type { CancelRequest, RunActivity } from "../journal/commands.js";
-import { hasEnded, isFinal, type RunRow } from "../journal/rows.js";
+import { type Author, hasEnded, isFinal, type RunRow } from "../journal/rows.js";
 import { describeMissingPart } from "../worker/missing-part.js";
 import { noSuchRun, type Runtime } from "../worker/runtime.js";
 
@@ -11,21 +11,20 @@ const DAY_MS = 86_400_000;
 /** Gives whether that changed anything. */
 export async function cancelRun(
   runtime: Runtime,
-  runId: string,
-  { reason, ...manner }: CancelRequest,
+  { id: runId, pipeline_name: pipeline }: Pick<RunRow, "id" | "pipeline_name">,
+  { reason: given, ...manner }: CancelRequest,
+  author: Author,
 ): Promise<boolean> {
   const { journal, services } = runtime;
-  const effects = await journal.cancel(
-    runId,
-    services.variables.secrets.maskText(reason),
-    services.clock.now(),
-    manner,
-  );
+  const reason = services.variables.secrets.maskText(given);
+  const detail = { reason, ...(manner.force && { force: true }) };
+  const audit = { ...author, action: "cancel", run_id: runId, pipeline, detail };
+  const effects = await journal.cancel(runId, reason, services.clock.now(), { ...manner, audit });
   services.act(effects);
   return effects.cancelled.includes(runId);
 }
 
-export async function resumeRun(runtime: Runtime, runId: string): Promise<void> {
+export async function resumeRun(runtime: Runtime, runId: string, author: Author): Promise<void> {
   const { journal, services, loaded } = runtime;
   const run = (await journal.getRun(runId)) ?? noSuchRun(runId);
   const { definition } = await runtime.definitions.get(run.definition_hash);
@@ -37,7 +36,8 @@ export async function resumeRun(runtime: Runtime, runId: string): Promise<void> 
     });
   // A run that has ended may still owe notifications, but must not set its parent going.
   const root = isFinal(run.status) ? runId : (run.ancestors.at(-1)?.runId ?? runId);
-  services.act(await journal.resume(root, runtime.ownRunsOnly));
+  const audit = { ...author, action: "resume", run_id: runId, pipeline: run.pipeline_name };
+  services.act(await journal.resume(root, runtime.ownRunsOnly, audit, services.clock.now()));
 }
 
 export async function waitForRun(

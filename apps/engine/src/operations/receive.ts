@@ -14,9 +14,9 @@ export async function receive(runtime: Runtime, request: RawRequest, given: Subm
   const { journal, services, loaded } = runtime;
   // A signature covers none of these.
   const options = loaded.sources.get(given.source).reader.verify
-    ? { source: given.source, strategy: given.strategy }
+    ? { source: given.source, strategy: given.strategy, via: given.via }
     : given;
-  const delivery = await openDelivery(runtime, options, (intake) => readRequest(request, intake));
+  const delivery = await openDelivery(runtime, options, (intake) => readRequest(request, intake), true);
   const { source, reading } = delivery;
   if (reading.deliveryId === undefined) return dispatch(runtime, delivery, { ...options, headers: request.headers });
 

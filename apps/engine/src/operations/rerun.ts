@@ -1,6 +1,8 @@
 import { isStepgateError, StepgateError } from "@stepgate/core";
+import type { Actor } from "../api/audit.js";
 import { didYouMean } from "../did-you-mean.js";
 import { newRun } from "../interpreter/run/new-run.js";
+import { authorOf } from "../interpreter/session/author.js";
 import { letsRunGoOn } from "../interpreter/trust/gate.js";
 import { withAssumedMasks } from "../journal/old-masks.js";
 import { isFinal, type StepRow } from "../journal/rows.js";
@@ -11,7 +13,12 @@ import { changedVariables, findStaleChild, isSameStep, mentions, retypedInputs }
 import { admit } from "./starting.js";
 
 /** Starts a new run from a step, on the pipeline as it is now, so that a mended step takes effect. Gives its id. */
-export async function rerun(runtime: Runtime, runId: string, fromStep: string, onceKey?: string): Promise<string> {
+export async function rerun(
+  runtime: Runtime,
+  runId: string,
+  fromStep: string,
+  { onceKey, ...actor }: Actor & { readonly onceKey?: string },
+): Promise<string> {
   const { journal, definitions, loaded, services } = runtime;
   const old = (await journal.getRun(runId)) ?? noSuchRun(runId);
   if (!isFinal(old.status)) throw conflict(`Run ${runId} is ${old.status}. Let it end or cancel it first.`);
@@ -39,7 +46,13 @@ export async function rerun(runtime: Runtime, runId: string, fromStep: string, o
   const { masker } = services.variables;
   const source = withAssumedMasks({ run: old, steps: kept }, masker);
   const event = masker.restore(old.normalised_context, source.run.masks);
-  const next = asConflict(runId, () => newRun(definitions.remember(pipeline), event, services, { rerunOf: old }));
+  const next = asConflict(runId, () =>
+    newRun(definitions.remember(pipeline), event, services, {
+      author: authorOf(services, actor),
+      rerunOf: old,
+      fromStep,
+    }),
+  );
   const changed = [
     ...changedVariables(old, before.definition, pipeline.definition),
     ...retypedInputs(before.definition, pipeline.definition),

@@ -7,7 +7,7 @@ import type { UncheckedEvent } from "../interpreter/run/inputs.js";
 import { newRun } from "../interpreter/run/new-run.js";
 import { toRunSummary } from "../interpreter/session/to-records.js";
 import type { CreateRequest, CreateResult } from "../journal/commands.js";
-import type { RunRow } from "../journal/rows.js";
+import type { Author, RunRow } from "../journal/rows.js";
 import { merge } from "../merge.js";
 import type { Runtime } from "../worker/runtime.js";
 import { openDelivery, toEvent, withInputs } from "./delivery.js";
@@ -27,7 +27,7 @@ export async function startByName(
   options: StartOptions,
 ): Promise<Admission> {
   const pipeline = runtime.loaded.catalog.get(name);
-  const { reading, team } = await openDelivery(runtime, options, (intake) => readPayload(payload, intake));
+  const { reading, team, author } = await openDelivery(runtime, options, (intake) => readPayload(payload, intake));
   const events = reading.events.filter(({ fallback }) => !fallback);
   const [incoming] = events;
   if (!incoming) throw badEvent(`The payload holds no event. ${reading.note ?? ""}`.trim());
@@ -48,6 +48,7 @@ export async function startByName(
     pipeline,
     withInputs(runtime, event, pipeline.definition, incoming, options.inputs),
     identities,
+    author,
   );
   if (admission.result.outcome !== "duplicate") linkRuns(runtime, options.headers, [admission.run.id]);
   return admission;
@@ -58,8 +59,12 @@ export function admitEvent(
   pipeline: Pipeline,
   event: UncheckedEvent,
   identities: Pick<CreateRequest, "identity" | "otherIdentities">,
+  author: Author,
 ): Promise<Admission> {
-  return admit(runtime, merge(newRun(runtime.definitions.remember(pipeline), event, runtime.services), identities));
+  return admit(
+    runtime,
+    merge(newRun(runtime.definitions.remember(pipeline), event, runtime.services, { author }), identities),
+  );
 }
 
 export async function admit(

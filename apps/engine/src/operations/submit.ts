@@ -44,7 +44,8 @@ export async function dispatch(runtime: Runtime, delivery: Delivery, options: Su
   }
   // Before anything is started, so that a full queue cannot keep the run of a resolved alert alive.
   const cancels = new Map<Incoming, Outcome[]>();
-  for (const incoming of events) if (incoming.resolved) cancels.set(incoming, await cancel(runtime, incoming, team));
+  for (const incoming of events)
+    if (incoming.resolved) cancels.set(incoming, await cancel(runtime, incoming, delivery));
 
   const outcomes: Outcome[] = [];
   const allowTesting = source.allowTesting || options.allowTesting === true;
@@ -117,7 +118,7 @@ function reportUnmatched(
 async function take(
   runtime: Runtime,
   incoming: Incoming,
-  { source, reading, team, sender }: Delivery,
+  { source, reading, team, sender, author }: Delivery,
   allowTesting: boolean,
   place: number,
 ): Promise<Outcome> {
@@ -155,7 +156,7 @@ async function take(
     if (reading.deliveryId !== undefined)
       otherIdentities.push(deliveryIdentity(source.name, reading.deliveryId, place));
     const given = withInputs(runtime, event, pipeline.definition, incoming);
-    const { run, result } = await admitEvent(runtime, pipeline, given, { identity, otherIdentities });
+    const { run, result } = await admitEvent(runtime, pipeline, given, { identity, otherIdentities }, author);
     if (result.outcome !== "duplicate") return { ...about, status: "accepted", run_id: run.id };
     return { ...about, status: "deduplicated", run_id: result.by, reason: "This event has already started a run." };
   } catch (error) {
@@ -165,7 +166,7 @@ async function take(
 }
 
 /** It does not match triggers again, because an alert's annotations can change between firing and resolving. */
-async function cancel(runtime: Runtime, incoming: Incoming, team: string | null): Promise<Outcome[]> {
+async function cancel(runtime: Runtime, incoming: Incoming, { team, author }: Delivery): Promise<Outcome[]> {
   const cancelled: Outcome[] = [];
   for (const { definition } of runtime.loaded.catalog.pipelines) {
     if (definition.trigger?.on_resolved !== "cancel") continue;
@@ -178,7 +179,7 @@ async function cancel(runtime: Runtime, incoming: Incoming, team: string | null)
       // The run's own version has the steps that it is taking.
       const own = (await runtime.definitions.get(run.definition_hash)).definition.trigger;
       const before = own?.cancel_before ?? definition.trigger.cancel_before;
-      if (await cancelRun(runtime, run_id, { reason: "The alert was resolved.", before }))
+      if (await cancelRun(runtime, run, { reason: "The alert was resolved.", before }, author))
         cancelled.push({ incoming, status: "cancelled", run_id, pipeline: definition.name });
     }
   }

@@ -1,6 +1,7 @@
 import type { AnswerResult, BaseExecutor, JsonValue, WaitAnswer, WaitDecision } from "@stepgate/core";
 import { toPlainData, toStepgateError } from "@stepgate/core/host";
 import type { Registry } from "../executors/registry.js";
+import { authorOf } from "../interpreter/session/author.js";
 import type { Services } from "../interpreter/session/services.js";
 import { isoTime } from "../journal/clock.js";
 import type { WaitChange } from "../journal/commands.js";
@@ -12,6 +13,7 @@ const UNKNOWN: AnswerResult = {
   outcome: "unknown",
   message: "There is no such token. Check that it was copied whole.",
 };
+const MAX_AUDITED_CHARACTERS = 10_000;
 const OUTCOMES = { settle: "settled", keep: "kept", refuse: "refused" } as const;
 const CLOSED = {
   open: "",
@@ -54,6 +56,13 @@ export async function answerWait(
       data: decision.data === undefined ? undefined : storable(decision.data),
       settleWith: decision.action === "settle" ? storable(decision.value ?? null) : undefined,
       log: decided.log,
+      audit: {
+        ...authorOf(services, answer),
+        action: "answer",
+        run_id: wait.run_id,
+        pipeline: wait.pipeline_name,
+        detail: { step: wait.step, outcome, message, value: forAudit(data.value) },
+      },
     };
   };
   const result = await journal.settle(token, change, now);
@@ -66,6 +75,12 @@ export async function answerWait(
   return result.decided && decided
     ? { outcome: decided.outcome, message: decided.message, wait }
     : { outcome: "closed", message: CLOSED[wait.status], wait };
+}
+
+/** The audit log outlives runs, so it leaves a job's large result to the run's own log. */
+function forAudit(value: JsonValue): JsonValue {
+  const json = JSON.stringify(value) ?? "null";
+  return json.length > MAX_AUDITED_CHARACTERS ? `${json.slice(0, MAX_AUDITED_CHARACTERS)}…` : value;
 }
 
 /** It runs inside a transaction that other runs share, so whatever goes wrong in it is only a refusal. */

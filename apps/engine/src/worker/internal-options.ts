@@ -9,5 +9,5 @@ export interface InternalOptions extends EngineOptions {
   readonly backend?: Backend;
   readonly clock?: Clock;
   /** Pauses all pipelines before any run is taken up. */
-  readonly paused?: Pick<PauseRequest, "reason" | "by">;
+  readonly paused?: Omit<PauseRequest, "pipeline" | "seconds">;
 }

@@ -9,18 +9,33 @@ const HOUR_MS = 3_600_000;
 /** Of a rate limit. */
 const LONGEST_WINDOW_SECONDS = 366 * 24 * 3600;
 
-/** Deletes the runs that ended more than `database.retention_days` ago, now and then hourly. Gives the way to stop. */
-export function startRetention(engine: Engine, logger: Logger): () => void {
-  const days = engine.settings.database.retention_days;
-  if (days === undefined) return () => {};
-  const pruneOld = (): Promise<unknown> =>
-    engine.prune(new Date(Math.max(0, Date.now() - days * 24 * HOUR_MS))).then(
-      (count) => count > 0 && logger.info(`Deleted the runs that ended more than ${days} days ago: ${count}.`),
-      (error: Error) => logger.error(`Old runs could not be deleted: ${error.message}`),
+/** Deletes what is older than its retention period, now and then hourly. Gives the way to stop. */
+export function startRetention(engine: Engine, pruneAudit: Pruner, logger: Logger): () => void {
+  const { retention_days, audit_retention_days } = engine.settings.database;
+  const apply = async (what: string, days: number | undefined, pruner: Pruner): Promise<void> => {
+    if (days === undefined) return;
+    await pruner(new Date(Math.max(0, Date.now() - days * 24 * HOUR_MS))).then(
+      (count) => count > 0 && logger.info(`Deleted the ${what} more than ${days} days ago: ${count}.`),
+      (error: Error) => logger.error(`The ${what} more than ${days} days ago could not be deleted: ${error.message}`),
     );
+  };
+  const pruneOld = (): void => {
+    void apply("runs that ended", retention_days, engine.prune);
+    void apply("audit entries from", audit_retention_days, pruneAudit);
+  };
   const timer = setInterval(pruneOld, HOUR_MS).unref();
-  void pruneOld();
+  pruneOld();
   return () => clearInterval(timer);
+}
+
+/** Gives how many it deleted. */
+export type Pruner = (before: Date) => Promise<number>;
+
+export async function pruneAudit({ journal }: Runtime, before: Date, isClosing: () => boolean): Promise<number> {
+  let total = 0;
+  for (let count = -1; count !== 0 && !isClosing(); total += count)
+    count = await journal.pruneAudit(before.toISOString());
+  return total;
 }
 
 /** Deletes the runs that ended before the time, some at a time until `isClosing`. Gives how many top-level ones went. */

@@ -2,7 +2,7 @@ import { isStepgateError, type Logger } from "@stepgate/core";
 import type { Cron } from "croner";
 import type { Engine, PipelineInfo, Schedules } from "../api/engine.js";
 import type { Schedule } from "../definition/definition.js";
-import { startRetention } from "./prune.js";
+import { type Pruner, startRetention } from "./prune.js";
 
 /** A timer does not follow the wall clock when that is set, or when the machine sleeps, so none is long. */
 const LONGEST_SLEEP_MS = 30_000;
@@ -23,7 +23,7 @@ interface Job {
  * Starts each pipeline at the slots of its `schedule`. Every process tries every slot, and the journal's once-key makes
  * one run of them. A shared queue would give a slot to one process, which may have other files.
  */
-export async function startSchedules(engine: Engine, logger: Logger): Promise<Schedules> {
+export async function startSchedules(engine: Engine, pruneAudit: Pruner, logger: Logger): Promise<Schedules> {
   const { Cron } = await import("croner");
   let jobs = new Map<string, Job>();
 
@@ -60,7 +60,13 @@ export async function startSchedules(engine: Engine, logger: Logger): Promise<Sc
     const { summary = `Scheduled run of ${job.pipeline}`, severity, labels, team, inputs } = job.schedule;
     try {
       const event = { source: "schedule", summary, severity, labels, data: { scheduled_at: at } };
-      await engine.start(job.pipeline, event, { team, inputs, onceKey: `schedule ${at}` });
+      await engine.start(job.pipeline, event, {
+        team,
+        inputs,
+        user: "schedule",
+        via: "schedule",
+        onceKey: `schedule ${at}`,
+      });
     } catch (error) {
       const passes = isStepgateError(error) && PASSING.includes(error.code);
       const then = passes ? " It is tried again until the next slot." : "";
@@ -71,7 +77,7 @@ export async function startSchedules(engine: Engine, logger: Logger): Promise<Sc
 
   load(engine.listPipelines());
   const unsubscribe = engine.subscribe(({ type }) => type === "reload" && load(engine.listPipelines()));
-  const stopRetention = startRetention(engine, logger);
+  const stopRetention = startRetention(engine, pruneAudit, logger);
   return {
     list: () =>
       [...jobs.values()].map(({ pipeline, schedule: { cron, timezone }, next }) => ({

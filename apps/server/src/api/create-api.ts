@@ -3,6 +3,7 @@ import { authorise, type Identity } from "../access/authorise.js";
 import type { Tokens } from "../access/tokens.js";
 import { bindingsOf } from "../mounting/bindings.js";
 import { approvalRoutes } from "./approval-routes.js";
+import { auditRoutes } from "./audit-routes.js";
 import { readJson, readPlainBytes } from "./body.js";
 import { callbackRoute } from "./callback-route.js";
 import { conversationRoutes } from "./conversation-routes.js";
@@ -20,9 +21,16 @@ import { statusRoutes } from "./status-routes.js";
 /** Every route but the pages. None can be added without saying who may use it. */
 export function createApi(context: ApiContext, tokens: Tokens): Hono {
   const routes: Route[] = [
-    ...[intakeRoutes, runRoutes, approvalRoutes, pauseRoutes, fileRoutes, conversationRoutes, statusRoutes].flatMap(
-      (group) => group(context),
-    ),
+    ...[
+      intakeRoutes,
+      runRoutes,
+      approvalRoutes,
+      pauseRoutes,
+      auditRoutes,
+      fileRoutes,
+      conversationRoutes,
+      statusRoutes,
+    ].flatMap((group) => group(context)),
     ...runDetailRoutes(context),
     startRoute(context),
     callbackRoute(context),

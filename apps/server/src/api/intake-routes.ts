@@ -7,7 +7,7 @@ import { hasRole } from "../access/roles.js";
 import { RefusalLog } from "../intake/refusal-log.js";
 import { sourceNameOf, sourceOf } from "../intake/sources.js";
 import { HttpError, statusOf } from "./http-error.js";
-import { type ApiContext, type Route, route } from "./route.js";
+import { type ApiContext, actorOf, type Route, route } from "./route.js";
 
 const strategy = z
   .enum(["most_severe", "common_labels", "each"])
@@ -43,7 +43,10 @@ function eventRoute({ engine, metrics, logger }: ApiContext): Route {
     method: "POST",
     path: "/webhook",
     access: "sender",
-    takesSignatures: engine.listSources().some(({ verifies }) => verifies),
+    // A reload can change the sources.
+    get takesSignatures() {
+      return engine.listSources().some(({ verifies }) => verifies);
+    },
     summary: "Take in an event",
     query: z.object({
       source: z.string().optional().describe("A source's name; or send the header X-Pipeline-Source"),
@@ -77,9 +80,11 @@ function eventRoute({ engine, metrics, logger }: ApiContext): Route {
 
       const headers = Object.fromEntries(request.headers);
       const asAdmin = hasRole(caller, "admin");
-      const granted = source.verifies ? undefined : { team, asAdmin, allowTesting: query.allow_testing };
+      const granted = source.verifies
+        ? undefined
+        : { team, asAdmin, allowTesting: query.allow_testing, user: caller?.name };
       const results = await engine
-        .receive({ bytes, headers }, { source: source.name, strategy: query.strategy, ...granted })
+        .receive({ bytes, headers }, { source: source.name, strategy: query.strategy, via: "webhook", ...granted })
         .catch((error: Error) => {
           const code = isStepgateError(error) && error.code;
           // The fault is not the sender's, and it keeps an event only after a 5xx.
@@ -103,7 +108,9 @@ function runRoute({ engine }: ApiContext): Route {
     access: "admin",
     admits: (identity, param) => mayStart(engine, param("name"), identity),
     summary: "Start a pipeline by name, in any stage. Also for the users and teams in its may_start",
-    query: z.object({ source: z.enum(engine.listSources().map(({ name }) => name)).optional(), strategy }),
+    get query() {
+      return z.object({ source: z.enum(engine.listSources().map(({ name }) => name)).optional(), strategy });
+    },
     body: event.optional(),
     replies: {
       202: "{status, run_id, pipeline, source, severity, summary}",
@@ -116,7 +123,12 @@ function runRoute({ engine }: ApiContext): Route {
       if (!hasRole(caller, "admin")) refuseOtherSources(engine, query.source, body);
       // A source may copy a header into the event, and these hold the caller's token.
       const headers = Object.fromEntries([...request.headers].filter(([name]) => !CREDENTIALS.includes(name)));
-      const run = await engine.start(param("name"), body as Payload | undefined, { ...query, headers, team });
+      const run = await engine.start(param("name"), body as Payload | undefined, {
+        ...query,
+        headers,
+        team,
+        ...actorOf(caller),
+      });
       const { severity, summary } = run.normalised_context;
       const status = run.duplicate ? "deduplicated" : "accepted";
       return { status, run_id: run.id, pipeline: run.pipeline_name, source: run.source, severity, summary };

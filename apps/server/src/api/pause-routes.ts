@@ -1,5 +1,5 @@
 import { z } from "zod";
-import { type ApiContext, type Route, route } from "./route.js";
+import { type ApiContext, actorOf, type Route, route } from "./route.js";
 
 const pipeline = z.string().min(1).optional().describe("Default: all pipelines");
 
@@ -25,7 +25,7 @@ export function pauseRoutes({ engine }: ApiContext): Route[] {
         seconds: z.number().positive().optional().describe("Default: until it is lifted"),
       }),
       replies: { 200: "{pause}", 404: "No such pipeline", 422: "The body is not valid" },
-      handle: async ({ body, caller }) => ({ pause: await engine.pause({ ...body, by: caller?.name }) }),
+      handle: async ({ body, caller }) => ({ pause: await engine.pause({ ...body, ...actorOf(caller) }) }),
     }),
     route({
       method: "POST",
@@ -37,8 +37,8 @@ export function pauseRoutes({ engine }: ApiContext): Route[] {
         200: "{lifted, pauses}: the pause that was lifted, or null, and those still in force",
         422: "The body is not valid",
       },
-      async handle({ body }) {
-        const lifted = await engine.unpause(body.pipeline);
+      async handle({ body, caller }) {
+        const lifted = await engine.unpause(body.pipeline, actorOf(caller));
         return { lifted: lifted ?? null, pauses: await engine.listPauses() };
       },
     }),

@@ -1,5 +1,6 @@
 import type { JsonValue, Logger } from "@stepgate/core";
 import { checkConfig, describeProblems } from "@stepgate/core/host";
+import type { Actor } from "@stepgate/engine";
 import type { z } from "zod";
 import type { Identity } from "../access/authorise.js";
 import type { Caller, Role } from "../access/roles.js";
@@ -69,6 +70,10 @@ export interface Route<Query = unknown, Body = unknown> {
 /** Ties the handler's types to the schemas. */
 export function route<Query = unknown, Body = unknown>(definition: Route<Query, Body>): Route {
   return definition;
+}
+
+export function actorOf(caller: Caller | undefined): Actor {
+  return { user: caller?.name, via: "api" };
 }
 
 export function successOf({ replies }: Route): number {

@@ -4,10 +4,10 @@ import { cancelRun } from "../runs/cancel.js";
 import { listRuns } from "../runs/list-runs.js";
 import { eventStream } from "./event-stream.js";
 import { HttpError } from "./http-error.js";
-import { type ApiContext, type Route, route } from "./route.js";
+import { listQuery } from "./list-query.js";
+import { type ApiContext, actorOf, type Route, route } from "./route.js";
 
-const count = z.number().int().min(0);
-const filter = z.object({
+const filter = listQuery.extend({
   status: z
     .enum([
       "queued",
@@ -26,9 +26,10 @@ const filter = z.object({
   team: z.string().optional(),
   stage: z.enum(["testing", "production"]).optional(),
   parent_run_id: z.string().optional(),
-  limit: count.min(1).max(1000).default(50),
-  offset: count.default(0),
-  cursor: z.string().optional().describe("The next_cursor of the reply before"),
+  rerun_of: z.string().optional(),
+  label: z.string().optional().describe("key=value. Repeat it for runs that have them all"),
+  q: z.string().optional().describe("Text in the summary or the labels, in any case"),
+  offset: z.number().int().min(0).default(0),
 });
 
 const NO_RUN = { 404: "No such run" };
@@ -47,7 +48,8 @@ export function runRoutes(context: ApiContext): Route[] {
         404: "The cursor's run has been deleted",
         422: "A filter is not valid",
       },
-      handle: ({ query }) => listRuns(engine, query),
+      handle: ({ query, request }) =>
+        listRuns(engine, { ...query, label: new URL(request.url).searchParams.getAll("label").filter(Boolean) }),
     }),
     route({
       method: "GET",
@@ -91,7 +93,7 @@ export function runRoutes(context: ApiContext): Route[] {
       async handle({ param, body, caller }) {
         const by = caller?.name === undefined ? "The run was cancelled" : `Cancelled by ${caller.name}`;
         const reason = engine.mask(body.reason ? `${by}: ${body.reason}` : `${by}.`);
-        const { run, refusal } = await cancelRun(engine, param("id"), reason, body.force);
+        const { run, refusal } = await cancelRun(engine, param("id"), reason, body.force, actorOf(caller));
         if (refusal) throw new HttpError(409, refusal);
         return run;
       },
@@ -102,7 +104,7 @@ export function runRoutes(context: ApiContext): Route[] {
       access: "admin",
       summary: "Take up a run that was interrupted",
       replies: { 200: "The run record", ...NO_RUN, 409: "An executor that it needs is not installed" },
-      handle: ({ param }) => engine.resume(param("id")),
+      handle: ({ param, caller }) => engine.resume(param("id"), actorOf(caller)),
     }),
     route({
       method: "POST",
@@ -116,8 +118,8 @@ export function runRoutes(context: ApiContext): Route[] {
         409: "The run has not ended, or an earlier step did not pass, or it or a pipeline that it called has changed",
         503: "The queue is full",
       },
-      async handle({ param, body: { from_step } }) {
-        const { id, pipeline_name, rerun_of } = await engine.rerun(param("id"), from_step);
+      async handle({ param, body: { from_step }, caller }) {
+        const { id, pipeline_name, rerun_of } = await engine.rerun(param("id"), from_step, actorOf(caller));
         return { status: "accepted", run_id: id, pipeline: pipeline_name, rerun_of, from_step };
       },
     }),
@@ -136,7 +138,7 @@ function feedbackRoutes(context: ApiContext, subject: "run" | "step"): Route[] {
       path,
       access: "viewer",
       summary: `Get the feedback on a ${subject}`,
-      replies: { 200: "{feedback}, which is null if none was given", ...missing },
+      replies: { 200: "{feedback}: the latest, with other people's in others, or null", ...missing },
       async handle({ param }) {
         const { id, steps } = await requireRun(context, param("id"));
         const step = param("step") || null;
@@ -149,12 +151,23 @@ function feedbackRoutes(context: ApiContext, subject: "run" | "step"): Route[] {
       method: "POST",
       path,
       access: "approver",
-      summary: `Say whether a ${subject} was right. It replaces earlier feedback`,
+      summary: `Say whether a ${subject} was right. It replaces your earlier feedback`,
       body: z.object({ outcome: z.enum(["correct", "partial", "incorrect"]), notes: z.string().max(10_000).nullish() }),
       replies: { 200: "{feedback}", ...missing, 409: `The ${subject} has not ended`, 422: "The body is not valid" },
       async handle({ param, body: { outcome, notes }, caller }) {
-        const given = { step: param("step") || undefined, outcome, notes: notes ?? undefined, user: caller?.name };
+        const given = { step: param("step") || undefined, outcome, notes: notes ?? undefined, ...actorOf(caller) };
         return { feedback: await engine.giveFeedback(param("id"), given) };
+      },
+    }),
+    route({
+      method: "DELETE",
+      path,
+      access: "approver",
+      summary: `Take back your own feedback on a ${subject}`,
+      replies: { 200: "{removed}, which is false if you had given none", ...missing },
+      async handle({ param, caller }) {
+        const own = { step: param("step") || undefined, ...actorOf(caller) };
+        return { removed: await engine.removeFeedback(param("id"), own) };
       },
     }),
   ];

@@ -1,4 +1,4 @@
-import type { Engine, RunRecord } from "@stepgate/engine";
+import type { Actor, Engine, RunRecord } from "@stepgate/engine";
 
 export interface Cancelled {
   readonly run: RunRecord;
@@ -7,9 +7,15 @@ export interface Cancelled {
 }
 
 /** A run keeps a verdict that it already has, so its status alone does not tell whether the cancel did anything. */
-export async function cancelRun(engine: Engine, id: string, reason: string, force: boolean): Promise<Cancelled> {
+export async function cancelRun(
+  engine: Engine,
+  id: string,
+  reason: string,
+  force: boolean,
+  actor?: Actor,
+): Promise<Cancelled> {
   const before = await engine.getRun(id);
-  const run = await engine.cancel(id, reason, { force });
+  const run = await engine.cancel(id, reason, { force, ...actor });
   const { status } = run.verdict ?? run;
   const hasCutCleanup = before?.cleanup === "running" && (force || before.status === "interrupted");
   if (status === "cancelled" || hasCutCleanup) return { run };

@@ -27,7 +27,9 @@ export async function breakDeadlocks(session: Session, childId: string): Promise
         `Run ${holder.id} of "${holder.pipeline_name}" waits for "${queued.pipeline_name}", whose key run ${cycle[(index + 1) % cycle.length]?.holder.id} holds.`,
     );
     const reason = `${DEADLOCK} ${links.join(" ")} To avoid this cycle, have all pipelines take their keys in one order.`;
-    act(await session.consult(journal.cancel(victim.queued.id, reason, session.now())));
+    const { id: run_id, pipeline_name: pipeline } = victim.queued;
+    const audit = { actor: null, via: "engine", action: "cancel", run_id, pipeline, detail: { reason } };
+    act(await session.consult(journal.cancel(run_id, reason, session.now(), { audit })));
   }
 }
 

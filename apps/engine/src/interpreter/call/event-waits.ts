@@ -8,6 +8,7 @@ import { toWait } from "../../journal/masked-wait.js";
 import type { WaitRow } from "../../journal/rows.js";
 import { pack, unpack } from "../../masking/masks.js";
 import type { ActiveStep } from "../session/active-step.js";
+import { authorOf } from "../session/author.js";
 import type { Services } from "../session/services.js";
 import type { Session } from "../session/session.js";
 
@@ -102,13 +103,26 @@ export async function isWanted(
 }
 
 /** Gives whether the wait was still open. */
-export async function settleWith(services: Services, { token, step }: WaitRow, event: AwaitedEvent): Promise<boolean> {
+export async function settleWith(
+  services: Services,
+  { token, step, run_id, pipeline_name }: WaitRow,
+  event: AwaitedEvent,
+): Promise<boolean> {
   const { journal, clock, variables } = services;
   const now = clock.now();
   const value = pack(variables.masker.mask(event as unknown as JsonValue));
   const data = { level: "info", message: variables.secrets.maskText(`An event from ${event.source} has matched.`) };
   const log = { type: "log", step, at: isoTime(now), data } as const;
-  const result = await journal.settle(token, () => ({ settleWith: value, log }), now);
+  const sender = event.team === null ? `source:${variables.secrets.maskText(event.source)}` : `team:${event.team}`;
+  const detail = { step, outcome: "settled", message: data.message };
+  const audit = {
+    ...authorOf(services, { via: "event" }, sender),
+    action: "answer",
+    run_id,
+    pipeline: pipeline_name,
+    detail,
+  };
+  const result = await journal.settle(token, () => ({ settleWith: value, log, audit }), now);
   if (!result) return false;
   services.emit(() => ({ type: "wait", run_id: result.wait.run_id, wait: toWait(result.wait) }));
   services.act(result.effects);

@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
-import { type PipelineEvent, type Stage, StepgateError } from "@stepgate/core";
+import { type JsonObject, type PipelineEvent, type Stage, StepgateError } from "@stepgate/core";
 import { toStepgateError } from "@stepgate/core/host";
 import { render } from "@stepgate/core/template";
 import { nodesOf, type Pipeline, type PipelineDefinition } from "../../definition/definition.js";
 import { isoTime } from "../../journal/clock.js";
 import type { NewRun } from "../../journal/commands.js";
-import type { Ancestor, Origin, RunRow } from "../../journal/rows.js";
+import type { Ancestor, Author, NewAuditEntry, Origin, RunRow } from "../../journal/rows.js";
 import { MASKED_VALUE } from "../../masking/withheld.js";
 import { shareEvent } from "../../shared-parts.js";
 import { templateOptions } from "../session/run-context.js";
@@ -28,16 +28,18 @@ const OUTSIDE_DATA = [
 ] as const;
 
 interface Lineage {
+  readonly author: Author;
   readonly ancestors?: readonly Ancestor[];
   readonly origin?: Origin;
   readonly rerunOf?: RunRow;
+  readonly fromStep?: string;
 }
 
 export function newRun(
   pipeline: Pipeline,
   given: UncheckedEvent,
   setting: Setting,
-  { ancestors = [], origin, rerunOf }: Lineage = {},
+  { author, ancestors = [], origin, rerunOf, fromStep = "" }: Lineage,
 ): NewRun {
   const { definition, hash, json } = pipeline;
   const now = setting.clock.now();
@@ -61,6 +63,7 @@ export function newRun(
     origin: origin ?? null,
     ancestors,
     rerun_of: rerunOf?.id ?? null,
+    started_by: author.actor,
     definition_hash: hash,
     turn: key === null ? null : scopedKey(key, ancestors),
     normalised_context: event,
@@ -73,7 +76,21 @@ export function newRun(
     cleanup: definition.finally ? "pending" : definition.notifications.cancelled ? "notify" : null,
     verdict: null,
   };
-  return { run, definition: json, awaitsEvents: definition.awaits_events };
+  const entry = (action: string, run_id: string, detail?: JsonObject): NewAuditEntry => ({
+    actor: author.actor,
+    via: author.via,
+    action,
+    run_id,
+    pipeline: definition.name,
+    detail,
+  });
+  const audit = rerunOf
+    ? [
+        entry("rerun", rerunOf.id, { from_step: fromStep, new_run_id: id }),
+        entry("start", id, { rerun_of: rerunOf.id, from_step: fromStep }),
+      ]
+    : [entry("start", id, origin && { parent_run_id: run.parent_run_id })];
+  return { run, definition: json, awaitsEvents: definition.awaits_events, audit };
 }
 
 export function newChildRun(
@@ -103,7 +120,7 @@ export function newChildRun(
     const message = `The child's team holds the value of \${${secret[1]}}. If that is no secret, list it in security.public_env.`;
     throw new StepgateError(message, { code: MASKED_VALUE });
   }
-  return newRun(pipeline, event, setting, { ancestors, origin });
+  return newRun(pipeline, event, setting, { author: { actor: parent.started_by, via: "parent" }, ancestors, origin });
 }
 
 /** A key that a run above already holds is shared out again, among that run's descendants alone. */

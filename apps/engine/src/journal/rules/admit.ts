@@ -6,7 +6,9 @@ import { PARTS_LOCK, partsOf } from "../event-parts.js";
 import type { Needs } from "../needs.js";
 import { isFinal } from "../rows.js";
 import { DELETE_WITH_RUN, STATEMENTS } from "../statements.js";
+import { audit } from "./audit.js";
 import { keyHolder, verdictOf } from "./runs.js";
+import { indexRun } from "./search-index.js";
 
 // How runs enter the journal and leave it, and what makes an event a duplicate.
 
@@ -102,6 +104,8 @@ function insertRun(
   const parts = partsOf(run);
   draft.addRun(state, fixedRunValues(created, parts, state.identity_key, state.identity_mark));
   draft.addDefinition(run.definition_hash, definition);
+  indexRun(draft, run);
+  for (const entry of created.audit ?? []) audit(draft, entry);
   for (const { hash, json } of parts) {
     if (!draft.parts.has(hash)) draft.put(STATEMENTS.insertPart, hash, [hash, json]);
     draft.put(STATEMENTS.usePart, `${run.id} ${hash}`, [run.id, hash]);
@@ -144,5 +148,6 @@ export function deleteTree(draft: Draft, run: RunState): void {
   const counts = key !== null && (run.status !== "cancelled" || mark === "once");
   if (counts) keepEvent(draft, { identity_key: key, identity_mark: mark, run_id: id, triggered_at });
   for (const sql of [STATEMENTS.deleteRun, ...DELETE_WITH_RUN]) draft.put(sql, id, [id]);
+  for (const sql of [STATEMENTS.deleteRunLabels, STATEMENTS.deleteRunText]) draft.put(sql, id, [run.sequence]);
   for (const child of draft.runsWith("parent_run_id", id)) deleteTree(draft, child);
 }

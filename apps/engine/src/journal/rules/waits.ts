@@ -5,6 +5,7 @@ import type { WaitChange } from "../commands.js";
 import type { Draft, WaitState } from "../draft.js";
 import type { WaitRow } from "../rows.js";
 import { STATEMENTS } from "../statements.js";
+import { audit } from "./audit.js";
 
 /** How long a wait's notice is held back for an announcement on its way, or for another process that took it. */
 const NOTICE_DELAY_MS = 30_000;
@@ -30,7 +31,8 @@ export function expireWaits(draft: Draft, runId: string): void {
 export function answer(draft: Draft, wait: WaitState, decide: (wait: WaitRow) => WaitChange): boolean {
   expireWaits(draft, wait.run_id);
   if (wait.status !== "open") return false;
-  const { data, settleWith, log } = decide(readWait(wait));
+  const { data, settleWith, log, audit: entry } = decide(readWait(wait));
+  audit(draft, entry);
   draft.updateWait(wait, {
     data: data === undefined ? wait.data : JSON.stringify(data),
     value: JSON.stringify(settleWith ?? null),

@@ -146,6 +146,32 @@ const MIGRATIONS: readonly string[] = [
   CREATE INDEX inbox_by_time ON inbox (received_at);
   ALTER TABLE waits ADD COLUMN topic TEXT;
   CREATE INDEX waits_by_topic ON waits (topic) WHERE topic IS NOT NULL AND status = 'open';
+
+  ALTER TABLE pipeline_runs ADD COLUMN started_by TEXT;
+  DROP INDEX runs_by_status;
+  DROP INDEX runs_by_pipeline;
+  DROP INDEX runs_by_stage;
+  DROP INDEX runs_by_team;
+  CREATE INDEX runs_by_status ON pipeline_runs (status, triggered_at);
+  CREATE INDEX runs_by_pipeline ON pipeline_runs (pipeline_name, triggered_at);
+  CREATE INDEX runs_by_stage ON pipeline_runs (stage, triggered_at);
+  CREATE INDEX runs_by_team ON pipeline_runs (team, triggered_at) WHERE team IS NOT NULL;
+  CREATE INDEX runs_by_original ON pipeline_runs (rerun_of, triggered_at) WHERE rerun_of IS NOT NULL;
+  CREATE INDEX runs_by_time ON pipeline_runs (triggered_at) WHERE triggered_at <> '';
+  CREATE TABLE run_labels (sequence INTEGER, label TEXT, triggered_at TEXT NOT NULL, PRIMARY KEY (sequence, label)) WITHOUT ROWID;
+  CREATE INDEX runs_by_label ON run_labels (label, triggered_at, sequence);
+  CREATE TABLE run_texts (sequence INTEGER PRIMARY KEY, text TEXT NOT NULL);
+  CREATE TABLE runs_to_index (sequence INTEGER PRIMARY KEY);
+  INSERT INTO runs_to_index SELECT sequence FROM pipeline_runs;
+
+  CREATE TABLE audit (sequence INTEGER PRIMARY KEY, at TEXT NOT NULL, actor TEXT, action TEXT NOT NULL, via TEXT NOT NULL,
+    run_id TEXT, pipeline TEXT, detail TEXT NOT NULL);
+  CREATE INDEX audit_by_time ON audit (at) WHERE at <> '';
+  CREATE INDEX audit_by_run ON audit (run_id, at) WHERE run_id IS NOT NULL;
+  CREATE INDEX audit_by_actor ON audit (actor, at) WHERE actor IS NOT NULL;
+  CREATE INDEX audit_by_action ON audit (action, at);
+  CREATE TABLE sessions (hash TEXT PRIMARY KEY, expires_at TEXT NOT NULL, body TEXT NOT NULL);
+  CREATE INDEX sessions_by_expiry ON sessions (expires_at);
   `,
 ];
 

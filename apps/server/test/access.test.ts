@@ -20,6 +20,8 @@ const ALLOWED = {
   "POST /pipelines/{name}/start": ["admin"],
   ...all(DECIDERS, "POST", "/approvals/{token}/approve /approvals/{token}/reject"),
   ...all(DECIDERS, "POST", "/runs/{id}/feedback /runs/{id}/steps/{step}/feedback"),
+  ...all(DECIDERS, "DELETE", "/runs/{id}/feedback /runs/{id}/steps/{step}/feedback"),
+  "GET /audit": ["admin"],
   ...all(["admin"], "POST", "/pipelines/{name}/run /runs/{id}/cancel /runs/{id}/resume /runs/{id}/rerun /reload"),
   ...all(["admin"], "POST", "/pause /unpause /pipelines /pipelines/validate /steps /steps/validate"),
   ...all(["admin"], "GET", "/conversations /conversations/{id}"),

@@ -77,6 +77,9 @@ describe.each(readdirSync(RELEASED))("the history that %s wrote", (version) => {
     const path = from.url.replace("sqlite:///", "");
     copyFileSync(join(RELEASED, version, "runs.db"), path);
     expect((await copyFromSqlite(path, to.url)).runs).toBe(JSON.parse(read("history.json")).runs.length);
+    const engine = await openEngine(to.url, "http://127.0.0.1:1");
+    onTestFinished(() => engine.close());
+    expect(await engine.listRuns({ label: ["service=cut-off"] })).toHaveLength(1);
   });
 
   test.skipIf(!INITDB)("ends up on PostgreSQL with the same schema as a new database", async () => {
@@ -96,6 +99,11 @@ describe.each(readdirSync(RELEASED))("the history that %s wrote", (version) => {
 
     const stored = JSON.parse(read("history.json"));
     expect(await readHistory(engine)).toMatchObject(stored);
+    const isCutOff = ({ run }) => run.normalised_context.labels.service === "cut-off";
+    const wanted = stored.runs.filter(isCutOff).map(({ run }) => ({ id: run.id, started_by: null }));
+    expect(wanted).toHaveLength(1);
+    for (const filter of [{ label: ["service=cut-off"] }, { q: "CUT-OFF" }, { q: "cut-off", since: "2020-01-01" }])
+      expect(await engine.listRuns(filter)).toMatchObject(wanted);
     const statuses = async () => (await engine.listRuns()).map(({ status }) => status).sort();
     expect([...new Set(await statuses())].join()).toBe("cancelled,completed,escalated,interrupted,queued,waiting");
 

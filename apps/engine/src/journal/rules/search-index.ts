@@ -13,7 +13,7 @@ const LONGEST_INDEXED = 200;
 
 export function indexRun(draft: Draft, { id, parent_run_id, normalised_context }: RunRow): void {
   const isChild = parent_run_id !== null;
-  const labels = Object.entries(normalised_context.labels).slice(0, isChild ? CHILD_LABELS : undefined);
+  const labels = Object.entries(normalised_context.labels ?? {}).slice(0, isChild ? CHILD_LABELS : undefined);
   for (const [key, value] of labels) draft.put(STATEMENTS.insertRunLabel, undefined, [labelTerm(key, value), id]);
   const cut = (text: string): string => (isChild ? text.slice(0, CHILD_CHARACTERS) : text);
   const lines = [normalised_context.summary ?? "", ...labels.map(([key, value]) => `${key}=${value}`)];

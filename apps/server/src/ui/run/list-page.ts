@@ -16,7 +16,7 @@ const WINDOW = 200;
 const STAGES = ["production", "testing"] as const;
 const UNFINISHED = ["waiting", "running", "queued", "interrupted"] as const;
 
-type Filter = Omit<RunFilter, "limit" | "offset">;
+type Filter = Pick<RunFilter, "status" | "stage" | "pipeline" | "team" | "parent_run_id">;
 
 export const runListRoute: PageRoute = { method: "GET", path: "/runs", access: "viewer", handle: showRuns };
 

@@ -550,8 +550,10 @@ describe.each(BACKENDS)("the journal on $name", ({ createDatabase }) => {
       release(),
     );
     const feedback = { step: null, outcome: "correct", notes: null, user: "ann", at: iso(NOW) };
-    await a.saveFeedback(old.id, { ...feedback, outcome: "partial" }, [label(old.id, 1, 2)]);
-    await a.saveFeedback(old.id, feedback, [label(old.id, 0.5, 1)]);
+    const give = (given, row) =>
+      a.changeFeedback(old.id, { ...feedback, given, steps: [], labelsOf: () => [row] }, NOW);
+    await give({ ...feedback, outcome: "partial" }, label(old.id, 1, 2));
+    await give(feedback, label(old.id, 0.5, 1));
     const rerun = await begin(a, { rerun_of: old.id }, { steps: [done.step] });
     const ids = async (filter) => (await a.listRuns(filter)).map(({ id }) => id);
     expect([

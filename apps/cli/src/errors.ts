@@ -26,6 +26,18 @@ export function codeOf(error: unknown): string {
   return String(Object(error).code ?? "");
 }
 
+let printError = (message: string): void => {
+  const [first = "", ...rest] = message.split("\n");
+  // A located problem says "error" itself, and editors look for its place at the start of the line.
+  stderr.line(/:\d+:\d+: error/.test(first) ? "" : paint("red", "error: "), first);
+  for (const line of rest) stderr.line(line);
+};
+
+/** For a command that keeps a log. */
+export function reportErrorsTo(log: (message: string) => void): void {
+  printError = log;
+}
+
 /** Prints the error and sets the exit code. A stack trace appears only under `STEPGATE_DEBUG`. */
 export function reportError(error: unknown): void {
   if (error instanceof CommanderError) {
@@ -33,10 +45,7 @@ export function reportError(error: unknown): void {
     return;
   }
   const message = (process.env.STEPGATE_DEBUG && error instanceof Error && error.stack) || messageOf(error);
-  const [first = "", ...rest] = message.split("\n");
-  // A located problem says "error" itself, and editors look for its place at the start of the line.
-  stderr.line(/:\d+:\d+: error/.test(first) ? "" : paint("red", "error: "), first);
-  for (const line of rest) stderr.line(line);
+  printError(message);
   if (error instanceof CommandError) process.exitCode = error.exitCode;
   else process.exitCode = USAGE_CODE.test(codeOf(error)) ? EXIT.usage : EXIT.failed;
 }

@@ -2,7 +2,6 @@ import type { Service } from "@stepgate/server";
 import type { Command } from "commander";
 import { globalOptions } from "../global-options.js";
 import { MANIFEST } from "../manifest.js";
-import { stdout } from "../output/streams.js";
 import { readPort } from "../parse-options.js";
 import { PAUSED_OPTION, runService } from "../service/run-service.js";
 
@@ -24,9 +23,9 @@ function serve(command: Command, port: number | undefined): Promise<void> {
       await service.reload();
       logger.info("Reloaded.");
     },
-    announce({ url }) {
-      if (globalOptions(command).json) stdout.json({ url, port: Number(new URL(url).port || 80) });
-      else stdout.line(`Stepgate is listening on ${url}`);
+    announce({ url }, log) {
+      const facts = { url, port: Number(new URL(url).port || 80) };
+      log.announce(`Stepgate is listening on ${url}`, facts, globalOptions(command).json);
     },
   });
 }

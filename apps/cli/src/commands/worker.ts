@@ -1,7 +1,6 @@
 import type { Worker } from "@stepgate/server/internal";
 import type { Command } from "commander";
 import { globalOptions } from "../global-options.js";
-import { stdout } from "../output/streams.js";
 import { readPort } from "../parse-options.js";
 import { logFiles } from "../service/log.js";
 import { PAUSED_OPTION, runService } from "../service/run-service.js";
@@ -22,9 +21,9 @@ function work(command: Command, metricsPort: number | undefined): Promise<void> 
       await engine.reload();
       await logFiles(engine, logger);
     },
-    announce({ url }) {
-      if (globalOptions(command).json) stdout.json({ status: "ready", url });
-      else stdout.line("Stepgate is taking runs.", url ? ` Its metrics are at ${url}/metrics` : "");
+    announce({ url }, log) {
+      const metrics = url ? ` Its metrics are at ${url}/metrics` : "";
+      log.announce(`Stepgate is taking runs.${metrics}`, { status: "ready", url }, globalOptions(command).json);
     },
   });
 }

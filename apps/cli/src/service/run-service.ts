@@ -3,10 +3,10 @@ import type { Engine, Settings } from "@stepgate/engine";
 import type { ServiceOptions } from "@stepgate/server";
 import type { Command } from "commander";
 import { messageOf } from "../errors.js";
-import { createLogger } from "../output/logger.js";
 import { systemUser } from "../who.js";
 import { CLI_DIRECTORY, configFileOf } from "../with-engine.js";
 import { logFiles, logPauses, logRun } from "./log.js";
+import { openServiceLog, type ServiceLog } from "./service-log.js";
 import { stopSignal } from "./stop-signal.js";
 
 export const PAUSED_OPTION = ["--paused", "pause all pipelines before any stored run is taken up"] as const;
@@ -20,7 +20,7 @@ interface ServiceSteps<Service> {
   start(options: Omit<ServiceOptions, "port">): Promise<Service>;
   reload(service: Service, logger: Logger): Promise<void>;
   /** Says on stdout that it is ready. */
-  announce(service: Service): void;
+  announce(service: Service, log: ServiceLog): void;
 }
 
 /** The log and the signals of a long-lived command. Resolves when it has stopped. */
@@ -29,12 +29,13 @@ export async function runService<Service extends Running>(
   { start, reload, announce }: ServiceSteps<Service>,
 ): Promise<void> {
   let settings: Settings | undefined;
-  const logger = createLogger(() => settings?.logging.level ?? "warn");
+  const logger = openServiceLog(() => settings?.logging.level ?? "warn");
   const paused = command.opts().paused && {
     reason: `Started with: stepgate ${command.name()} --paused`,
     by: systemUser(),
   };
-  const starting = start({ config: configFileOf(command), packageDirectories: [CLI_DIRECTORY], logger, paused });
+  const options = { config: configFileOf(command), packageDirectories: [CLI_DIRECTORY], logger, paused };
+  const starting = logger.readFormat(options.config).then(() => start(options));
   // Before the start has finished, since by default each of these signals ends the process on the spot.
   const stopped = stopSignal(logger, () => settings?.server.shutdown_grace_seconds ?? 0);
   process.on("SIGHUP", (): void => {
@@ -43,13 +44,14 @@ export async function runService<Service extends Running>(
 
   const service = await starting;
   settings = service.engine.settings;
+  logger.maskWith(service.engine.mask);
   // An idle engine does not keep its process alive.
   const keepAlive = setInterval(() => {}, 3_600_000);
   try {
     service.engine.subscribe((event) => logRun(event, logger));
     await logFiles(service.engine, logger);
     await logPauses(service.engine, logger);
-    announce(service);
+    announce(service, logger);
     await stopped;
     logger.info(`Stopping. Running steps have ${settings.server.shutdown_grace_seconds} s to finish.`);
   } finally {

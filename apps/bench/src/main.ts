@@ -7,6 +7,7 @@ import { benchmarkMemory, benchmarkSleeping, benchmarkWaiting } from "./memory.j
 import { benchmarkDbos, benchmarkPeers } from "./peers.js";
 import { benchmarkRelease } from "./release.js";
 import { benchmarkScaling } from "./scaling.js";
+import { benchmarkSearch } from "./search.js";
 import { benchmarkService } from "./service.js";
 import { benchmarkSsh } from "./ssh.js";
 
@@ -14,6 +15,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   journal: benchmarkJournal,
   scaling: benchmarkScaling,
   growth: benchmarkGrowth,
+  search: benchmarkSearch,
   memory: benchmarkMemory,
   waiting: benchmarkWaiting,
   sleeping: benchmarkSleeping,

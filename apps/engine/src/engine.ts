@@ -204,7 +204,7 @@ export async function engineOver(
       reloader.checks.add(check);
       return () => void reloader.checks.delete(check);
     },
-    saveFile: (path, text, actor) => using((runtime) => files.save(path, text, writeRecorder(runtime, actor, path))),
+    saveFile: (path, text, actor) => using((runtime) => files.save(path, text, writeRecorder(runtime, actor))),
     validate: (validateOptions = {}) => catalog.validate(validateOptions),
     listPipelines: () => catalog.files,
     listLibrarySteps: () => catalog.library,

@@ -3,6 +3,7 @@ import { readFile } from "node:fs/promises";
 import { basename, dirname, join, resolve } from "node:path";
 import { type JsonObject, type Logger, StepgateError } from "@stepgate/core";
 import { toStepgateError } from "@stepgate/core/host";
+import { parseYaml } from "@stepgate/yaml-file";
 import pLimit, { type LimitFunction } from "p-limit";
 import type { Settings } from "../config/schema.js";
 import type { SharedFile, SharedFiles } from "../worker/backend.js";
@@ -15,7 +16,7 @@ const RETRY_MS = 2_000;
 const YAML_NAME = /^[^./\\][^/\\]*\.ya?ml$/i;
 
 /** Adds an entry to the audit log. */
-export type WriteRecorder = (action: string, detail: JsonObject) => Promise<void>;
+export type WriteRecorder = (action: string, detail: JsonObject, pipeline: string | undefined) => Promise<void>;
 
 /** Writes pipelines and library steps. On a backend that machines share, it also copies in what the others wrote. */
 export class FileStore {
@@ -58,15 +59,13 @@ export class FileStore {
       }
       const previous = await readIfThere(file);
       const name = `${folder}/${basename(file)}`;
+      const before = previous && new TextDecoder().decode(previous);
+      const pipeline = folder === "pipelines" ? nameIn(text ?? before ?? "") : undefined;
       const change = text === null ? "deleted" : previous === null ? "created" : "updated";
       // A file cannot join a transaction. With the entry first, a crash cannot leave a change that the log lacks.
-      await record("write", {
-        file: name,
-        change,
-        diff: await diffFiles(name, previous && new TextDecoder().decode(previous), text),
-      });
+      await record("write", { file: name, change, diff: await diffFiles(name, before, text) }, pipeline);
       await this.#replace(file, name, previous, text).catch(async (error: Error) => {
-        await record("write_failed", { file: name, error: error.message }).catch(() => {});
+        await record("write_failed", { file: name, error: error.message }, pipeline).catch(() => {});
         throw error;
       });
     });
@@ -139,6 +138,11 @@ export class FileStore {
         `${file} differs from the version that was written through the API, and is kept. Deploy the same file everywhere.`,
       );
   }
+}
+
+function nameIn(text: string): string | undefined {
+  const { name } = Object(parseYaml(text, "").value);
+  return typeof name === "string" ? name : undefined;
 }
 
 function digest(content: string | Uint8Array | null): string {

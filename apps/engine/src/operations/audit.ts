@@ -23,7 +23,6 @@ export function recordAudit(
   return journal.audit({ ...authorOf(services, actor), action, pipeline, detail }, services.clock.now());
 }
 
-export function writeRecorder(runtime: Runtime, actor: Actor | undefined, path: string): WriteRecorder {
-  const pipeline = runtime.loaded.catalog.files.find(({ file }) => file === path)?.name;
-  return (action, detail) => recordAudit(runtime, action, actor, detail, pipeline);
+export function writeRecorder(runtime: Runtime, actor: Actor | undefined): WriteRecorder {
+  return (action, detail, pipeline) => recordAudit(runtime, action, actor, detail, pipeline);
 }

@@ -44,7 +44,7 @@ export async function construct(
   if (isExecutor(Class)) return named(Class);
 
   // One that is first used after a reload must have what it would have had if it had been built at the start.
-  const reloaded = [...RELOADED_SECTIONS, ...(Class.reloadableSections ?? [])];
+  const reloaded = [...RELOADED_SECTIONS, ...reloadableOf(Class)];
   const read = <Value>(path: Path, schema: StandardSchemaV1<unknown, Value>): Promise<Section<Value>> =>
     readSection(isWithin(path, reloaded) ? config.latest : config.source, path, schema, config.variables);
   const setup: ExecutorSetup = {
@@ -84,6 +84,11 @@ export async function construct(
 /** The sections that an executor reads, by dotted path. */
 export function schemasOf(name: string, Class: ExecutorClass): Record<string, StandardSchemaV1> {
   return { [`executors.${name}`]: ANY_SETTINGS, ...Class.configSections };
+}
+
+/** Not inherited, since a subclass may make something else of the sections than its parent's `reloadConfig` would. */
+export function reloadableOf(Class: ExecutorClass): readonly string[] {
+  return (Object.hasOwn(Class, "reloadableSections") && Class.reloadableSections) || [];
 }
 
 export function findExport(exported: unknown, name: string): ExecutorClass | BaseExecutor | undefined {

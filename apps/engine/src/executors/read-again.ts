@@ -2,7 +2,7 @@ import type { BaseExecutor, ExecutorClass } from "@stepgate/core";
 import { toStepgateError } from "@stepgate/core/host";
 import type { Config } from "../config/load-config.js";
 import { readSection } from "../config/read-section.js";
-import { schemasOf } from "./construct.js";
+import { reloadableOf, schemasOf } from "./construct.js";
 
 /** An executor's part of a config that has been checked, and is not in force yet. */
 export interface PendingSections {
@@ -20,7 +20,7 @@ export async function readAgain(
   { source, variables }: Config,
 ): Promise<PendingSections> {
   const schemas = schemasOf(name, Class);
-  const taken = Class.reloadableSections ?? [];
+  const taken = reloadableOf(Class);
   const sections: Record<string, unknown> = {};
   for (const [dotted, schema] of Object.entries(schemas)) {
     const path = dotted.split(".");
@@ -32,7 +32,7 @@ export async function readAgain(
   const takeUp = (): readonly string[] => {
     const all = Object.keys(schemas);
     if (!executor) return [];
-    if (!executor.reloadConfig) return all;
+    if (!executor.reloadConfig || taken.length === 0) return all;
     try {
       executor.reloadConfig(sections as never);
       return all.filter((dotted) => !taken.includes(dotted));

@@ -42,11 +42,13 @@ function posting(name, ...urls) {
 test("SIGHUP makes an edited sub-pipeline take effect, and a broken file changes nothing", async () => {
   const target = await startHttpServer();
   const directory = tempDirectory({
+    "config.yaml": "",
     "pipelines/parent.yaml":
       "name: parent\nsteps: [{name: call, executor: pipeline, executor_config: {pipeline: child}}]",
     "pipelines/child.yaml": posting("child", `${target.url}/one`),
   });
   const server = await serve(directory);
+  writeFileSync(join(directory, "config.yaml"), "concurrency: {max_runs: 3}");
   for (const [text, logged] of [
     [posting("child", `${target.url}/two`), "Reloaded."],
     ["name: child\nsteps: [", "pipelines/child.yaml:2:"],
@@ -58,6 +60,7 @@ test("SIGHUP makes an edited sub-pipeline take effect, and a broken file changes
     await expect.poll(() => server.status(id), PATIENCE).toBe("completed");
   }
   expect(target.requests.map(({ url }) => url)).toEqual(["/two", "/two"]);
+  expect(server.output.stderr.match(/concurrency\.max_runs/g)).toHaveLength(2);
 });
 
 test("SIGTERM lets the running step finish and begins no other; the next start goes on from there", async () => {

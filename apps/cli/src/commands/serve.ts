@@ -19,10 +19,6 @@ function serve(command: Command, port: number | undefined): Promise<void> {
   return runService<Service>(command, {
     start: (options) =>
       import("@stepgate/server").then(({ startService }) => startService({ ...options, port, conversationExecutor })),
-    async reload(service, logger) {
-      await service.reload();
-      logger.info("Reloaded.");
-    },
     announce({ url }, log) {
       const facts = { url, port: Number(new URL(url).port || 80) };
       log.announce(`Stepgate is listening on ${url}`, facts, globalOptions(command).json);

@@ -2,7 +2,6 @@ import type { Worker } from "@stepgate/server/internal";
 import type { Command } from "commander";
 import { globalOptions } from "../global-options.js";
 import { readPort } from "../parse-options.js";
-import { logFiles } from "../service/log.js";
 import { PAUSED_OPTION, runService } from "../service/run-service.js";
 
 export function addWorkerCommand(program: Command): void {
@@ -17,10 +16,6 @@ export function addWorkerCommand(program: Command): void {
 function work(command: Command, metricsPort: number | undefined): Promise<void> {
   return runService<Worker>(command, {
     start: async (options) => (await import("@stepgate/server/internal")).startWorker({ ...options, metricsPort }),
-    async reload({ engine }, logger) {
-      await engine.reload();
-      await logFiles(engine, logger);
-    },
     announce({ url }, log) {
       const metrics = url ? ` Its metrics are at ${url}/metrics` : "";
       log.announce(`Stepgate is taking runs.${metrics}`, { status: "ready", url }, globalOptions(command).json);

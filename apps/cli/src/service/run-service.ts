@@ -1,5 +1,4 @@
-import type { Logger } from "@stepgate/core";
-import type { Engine, Settings } from "@stepgate/engine";
+import type { Actor, Engine, Settings } from "@stepgate/engine";
 import type { ServiceOptions } from "@stepgate/server";
 import type { Command } from "commander";
 import { messageOf } from "../errors.js";
@@ -13,12 +12,12 @@ export const PAUSED_OPTION = ["--paused", "pause all pipelines before any stored
 
 interface Running {
   readonly engine: Engine;
+  reload(actor: Actor): Promise<void>;
   close(): Promise<void>;
 }
 
 interface ServiceSteps<Service> {
   start(options: Omit<ServiceOptions, "port">): Promise<Service>;
-  reload(service: Service, logger: Logger): Promise<void>;
   /** Says on stdout that it is ready. */
   announce(service: Service, log: ServiceLog): void;
 }
@@ -26,7 +25,7 @@ interface ServiceSteps<Service> {
 /** The log and the signals of a long-lived command. Resolves when it has stopped. */
 export async function runService<Service extends Running>(
   command: Command,
-  { start, reload, announce }: ServiceSteps<Service>,
+  { start, announce }: ServiceSteps<Service>,
 ): Promise<void> {
   let settings: Settings | undefined;
   const logger = openServiceLog(() => settings?.logging.level ?? "warn");
@@ -38,8 +37,13 @@ export async function runService<Service extends Running>(
   const starting = logger.readFormat(options.config).then(() => start(options));
   // Before the start has finished, since by default each of these signals ends the process on the spot.
   const stopped = stopSignal(logger, () => settings?.server.shutdown_grace_seconds ?? 0);
+  const reload = async (service: Service): Promise<void> => {
+    await service.reload({ via: "signal" });
+    await logFiles(service.engine, logger);
+    logger.info("Reloaded.");
+  };
   process.on("SIGHUP", (): void => {
-    starting.then((service) => reload(service, logger)).catch((error: unknown) => logger.error(messageOf(error)));
+    starting.then(reload).catch((error: unknown) => logger.error(messageOf(error)));
   });
 
   const service = await starting;

@@ -4,7 +4,8 @@ import type { Caller } from "../access/roles.js";
 import type { Written } from "../writes/editor.js";
 import { showFile, toFindings } from "../writes/findings.js";
 import { type Kind, noSuchFile } from "../writes/folder.js";
-import { type ApiContext, type Route, route } from "./route.js";
+import { describeRestart } from "../writes/reload.js";
+import { type ApiContext, actorOf, type Route, route } from "./route.js";
 
 const yaml = z.string().describe("The file's text, which is stored as it is");
 const INVALID = { 400: "validation, or reload_failed" };
@@ -18,7 +19,7 @@ export function fileRoutes(context: ApiContext): Route[] {
       method: "POST",
       path: "/reload",
       access: "admin",
-      summary: "Load the files again. One with errors keeps its last good version",
+      summary: "Load the config and the other files again. One with errors keeps its last good version",
       replies: { 200: "{status, pipelines, warnings, restart_needed}", 400: "reload_failed: some files have errors" },
       async handle({ caller }) {
         const reloaded = await editor.reload(actorOf(caller)).catch((error: Error) => {
@@ -26,14 +27,11 @@ export function fileRoutes(context: ApiContext): Route[] {
           throw error;
         });
         logger.info("Reloaded.", { user: caller?.name });
+        if (reloaded.restart_needed.length > 0) logger.warn(describeRestart(reloaded.restart_needed));
         return { status: "reloaded", ...reloaded };
       },
     }),
   ];
-}
-
-function actorOf(caller: Caller | undefined): { user?: string; via: string } {
-  return { user: caller?.name, via: "api" };
 }
 
 function routesOf({ engine, editor, logger }: ApiContext, kind: Kind, list: () => readonly FileInfo[]): Route[] {

@@ -72,9 +72,13 @@ function eventRoute({ engine, metrics, logger }: ApiContext): Route {
       else log.writeSparingly(message, source?.name, statusOf(error) ?? 500);
     },
     async handle({ request, query, caller, team, denial, readBody }) {
-      const source = sourceOf(engine, request);
+      const isSigned = sourceOf(engine, request)?.verifies === true;
       // Before the name is refused, so that a refusal of the body does not tell which names exist.
-      const bytes = await readBody(source?.verifies === true);
+      const bytes = await readBody(isSigned);
+      const source = sourceOf(engine, request);
+      // What let the request in was decided for the source as it was.
+      if (source && source.verifies !== isSigned)
+        throw new HttpError(503, "A reload changed this source while the request arrived. Send it again.");
       if (denial && !source?.verifies) throw denial.status === 401 ? unknownSender(denial) : denial;
       if (!source) throw unknownSource(engine, sourceNameOf(request));
 

@@ -1,12 +1,20 @@
-import { StepgateError } from "@stepgate/core";
+import { StepgateError, type StepProblem } from "@stepgate/core";
 import type { Engine, SourceInfo } from "@stepgate/engine";
 
 /** A source that cannot take requests would lose every event until somebody noticed. */
 export function checkSources(engine: Engine): void {
-  const faults = engine
-    .listSources()
-    .flatMap(({ name, problem }) => (problem === null ? [] : `The source "${name}" cannot take requests. ${problem}`));
+  const faults = findSourceFaults(engine.listSources()).map(({ message }) => message);
   if (faults.length > 0) throw new StepgateError(engine.mask(faults.join("\n")), { code: "bad_config" });
+}
+
+export function findSourceFaults(sources: readonly SourceInfo[]): StepProblem[] {
+  return sources
+    .filter(({ problem }) => problem !== null)
+    .map(({ name, problem }) => ({
+      severity: "error",
+      path: ["sources", name],
+      message: `The source "${name}" cannot take requests. ${problem}`,
+    }));
 }
 
 /** The one reading of it, so that no guard can see another source than the route does. */

@@ -1,4 +1,4 @@
-import type { Engine, EngineOptions, PauseRequest } from "@stepgate/engine";
+import type { Actor, Engine, EngineOptions, PauseRequest } from "@stepgate/engine";
 import { loadSettings } from "@stepgate/engine/internal";
 import { requireAdminForConversations } from "../access/conversation-guard.js";
 import { Tokens } from "../access/tokens.js";
@@ -17,8 +17,8 @@ export interface ServiceOptions extends Omit<EngineOptions, "runs">, Pick<Server
 export interface Service {
   readonly url: string;
   readonly engine: Engine;
-  /** As `POST /reload`. Rejects with the errors, if any file has some. */
-  reload(): Promise<void>;
+  /** As `POST /reload`. Rejects with the errors, if any file has some. The actor is for the audit log. */
+  reload(actor?: Actor): Promise<void>;
   /** Takes no more work, gives running steps `server.shutdown_grace_seconds`, and leaves the rest in the database. */
   close(): Promise<void>;
 }
@@ -38,8 +38,8 @@ export async function startService({ port, conversationExecutor, ...options }: S
   return {
     url: listener.url,
     engine,
-    async reload() {
-      await front.editor.reload({ via: "signal" });
+    async reload(actor = {}) {
+      await front.editor.reload(actor);
     },
     close,
   };

@@ -1,8 +1,9 @@
 import { SILENT_LOGGER } from "@stepgate/core/host";
-import type { Engine } from "@stepgate/engine";
+import type { Actor, Engine } from "@stepgate/engine";
 import { loadSettings } from "@stepgate/engine/internal";
+import type { Editor } from "../writes/editor.js";
 import { startEngine } from "./start-engine.js";
-import type { ServiceOptions } from "./start-service.js";
+import type { Service, ServiceOptions } from "./start-service.js";
 
 export interface WorkerOptions extends Omit<ServiceOptions, "port"> {
   /** Opens this port for `/metrics` and `/health`. 0 takes a free one. */
@@ -13,6 +14,7 @@ export interface Worker {
   readonly engine: Engine;
   /** Of the metrics port. */
   readonly url: string | undefined;
+  readonly reload: Service["reload"];
   close(): Promise<void>;
 }
 
@@ -28,5 +30,10 @@ export async function startWorker({ metricsPort, ...options }: WorkerOptions): P
     port?.report(engine);
     return engine.startSchedules();
   });
-  return { engine, url: port?.listener.url, close };
+  let editor: Promise<Editor> | undefined;
+  async function reload(actor: Actor = {}): Promise<void> {
+    editor ??= import("../writes/editor.js").then(({ Editor }) => new Editor(engine));
+    await (await editor).reload(actor);
+  }
+  return { engine, url: port?.listener.url, reload, close };
 }

@@ -1,10 +1,11 @@
 import type { Problem } from "@stepgate/core";
-import type { Engine } from "@stepgate/engine";
+import type { Actor, Engine } from "@stepgate/engine";
 import { parseYaml } from "@stepgate/yaml-file";
 import pLimit, { type LimitFunction } from "p-limit";
 import { HttpError } from "../api/http-error.js";
 import { type Finding, type Findings, identityOf, refusal, showFile, toFindings } from "./findings.js";
 import { collision, Folder, type Kind, nameIn, noSuchFile } from "./folder.js";
+import { type Reloaded, reloadAs } from "./reload.js";
 
 export interface Written {
   readonly status: "created" | "updated" | "deleted";
@@ -12,15 +13,6 @@ export interface Written {
   readonly file: string;
   readonly warnings: readonly Finding[];
 }
-
-export interface Reloaded {
-  readonly pipelines: readonly string[];
-  readonly warnings: readonly Finding[];
-  /** The dotted paths of the config's changed keys that only a restart takes up. */
-  readonly restart_needed: readonly string[];
-}
-
-type Actor = { readonly user?: string; readonly guest?: string; readonly via?: string };
 
 /** Where a text would go, or what keeps it from going anywhere. */
 type Placed =
@@ -41,18 +33,18 @@ export class Editor {
     });
   }
 
-  add(kind: Kind, text: string, overwrite: boolean, _actor: Actor): Promise<Written> {
+  add(kind: Kind, text: string, overwrite: boolean, actor: Actor): Promise<Written> {
     return this.#inTurn(async () => {
       const placed = await this.#place(kind, text);
       if (placed.problems) throw refusal("validation", this.#findings(placed.problems).errors);
       const { name, file, exists } = placed;
       if (exists && !overwrite)
         throw collision(`There is a ${kind} "${name}" already. Send "overwrite": true to replace it.`);
-      return this.#land(exists ? "updated" : "created", name, file, text);
+      return this.#land(exists ? "updated" : "created", name, file, text, actor);
     });
   }
 
-  replace(kind: Kind, name: string, text: string, _actor: Actor): Promise<Written> {
+  replace(kind: Kind, name: string, text: string, actor: Actor): Promise<Written> {
     return this.#inTurn(async () => {
       const file = await this.#require(kind, name);
       const source = parseYaml(text, file, this.engine.settings.limits);
@@ -61,29 +53,16 @@ export class Editor {
         source.report({ severity: "error", path: ["name"], message });
       }
       if (source.hasErrors) throw refusal("validation", this.#findings(source.problems).errors);
-      return this.#land("updated", name, file, text);
+      return this.#land("updated", name, file, text, actor);
     });
   }
 
-  remove(kind: Kind, name: string, _actor: Actor): Promise<Written> {
-    return this.#inTurn(async () => this.#land("deleted", name, await this.#require(kind, name), null));
+  remove(kind: Kind, name: string, actor: Actor): Promise<Written> {
+    return this.#inTurn(async () => this.#land("deleted", name, await this.#require(kind, name), null, actor));
   }
 
-  reload(_actor: Actor): Promise<Reloaded> {
-    return this.#inTurn(async () => {
-      const problems = await this.engine.reload().catch((error: Error) => {
-        throw refusal("reload_failed", [], this.engine.mask(`The files could not be loaded: ${error.message}`));
-      });
-      const { errors, warnings } = this.#findings(problems);
-      if (errors.length > 0)
-        throw refusal(
-          "reload_failed",
-          errors,
-          "Files with errors keep their last good version. The rest are reloaded.",
-        );
-      const pipelines = this.engine.listPipelines().flatMap(({ definition }) => definition?.name ?? []);
-      return { pipelines, warnings, restart_needed: [] };
-    });
+  reload(actor: Actor): Promise<Reloaded> {
+    return this.#inTurn(() => reloadAs(this.engine, actor));
   }
 
   /** Resolves once what has been asked so far is done. */
@@ -132,7 +111,13 @@ export class Editor {
     return [...new Map([...own, ...gained].map((problem) => [identityOf(problem), problem])).values()];
   }
 
-  async #land(status: Written["status"], name: string, file: string, text: string | null): Promise<Written> {
+  async #land(
+    status: Written["status"],
+    name: string,
+    file: string,
+    text: string | null,
+    actor: Actor,
+  ): Promise<Written> {
     const { engine } = this;
     // Half of a surrogate pair cannot be stored, so the file would not be the text that was checked.
     if (text !== null && /\p{Cs}/u.test(text))
@@ -143,7 +128,7 @@ export class Editor {
 
     const shown = showFile(file, engine.settings);
     try {
-      await engine.saveFile(file, text);
+      await engine.saveFile(file, text, actor);
     } catch (error) {
       const message = engine.mask((error as Error).message);
       if (Object(error).code === "write_failed") throw new HttpError(500, { type: "write_failed", message });

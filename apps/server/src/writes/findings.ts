@@ -35,9 +35,14 @@ export function toFindings(problems: readonly Problem[], settings: Settings): Fi
   return { errors: of("error"), warnings: of("warning") };
 }
 
-export function refusal(type: "validation" | "reload_failed", errors: readonly Finding[], lead = ""): HttpError {
+export function refusal(
+  type: "validation" | "reload_failed",
+  errors: readonly Finding[],
+  lead = "",
+  more: object = {},
+): HttpError {
   const lines = errors.slice(0, 20).map(({ file, line, column, msg }) => `${file}:${line}:${column}: ${msg}`);
-  return new HttpError(400, { type, message: [lead, ...lines].filter(Boolean).join("\n"), errors });
+  return new HttpError(400, { type, message: [lead, ...lines].filter(Boolean).join("\n"), errors, ...more });
 }
 
 /** Without the line, and without naming which pipeline met a library step's problem first: an edit can move both. */

@@ -1,6 +1,9 @@
 import { readFileSync, readlinkSync } from "node:fs";
 import { hostname } from "node:os";
 
+/** In place of the start time of a process that is known to hold nothing any more. */
+export const ENDED = "ended";
+
 /** Process ids can be compared only within one boot and one namespace: containers may share a file and a host name. */
 export function machineId(): string {
   try {
@@ -15,7 +18,7 @@ export function startTimeOf(pid: number): string | undefined {
   try {
     const stat = readFileSync(`/proc/${pid}/stat`, "utf8");
     const fields = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
-    return fields[0] === "Z" ? "ended" : fields[19];
+    return fields[0] === "Z" ? ENDED : fields[19];
   } catch {
     return undefined;
   }
@@ -26,6 +29,7 @@ export function isRunning(
   owner: { machine: string; pid: number; started: string | null },
   machine: string,
 ): boolean | undefined {
+  if (owner.started === ENDED) return false;
   if (owner.machine !== machine || owner.started === null) return undefined;
   if (!exists(owner.pid)) return false;
   const started = startTimeOf(owner.pid);

@@ -36,6 +36,13 @@ export async function openSqliteBackend(path: string): Promise<Backend> {
   return { journal, dispatcher: new LocalDispatcher(), pollMs: path === IN_MEMORY ? undefined : 250 };
 }
 
+/** The file that `database.url` names. Undefined for any other database. */
+export function sqliteFileOf(url: string, configDirectory: string): string | undefined {
+  const [, scheme = "", rest = ""] = DATABASE_URL.exec(url) ?? [];
+  const path = scheme.toLowerCase() === "sqlite" ? sqlitePath(rest, configDirectory) : undefined;
+  return path === IN_MEMORY ? undefined : path;
+}
+
 function sqlitePath(rest: string, configDirectory: string): string {
   if (/^(\/\/\/?)?:memory:$|^\/\/$/.test(rest)) return IN_MEMORY;
   if (/^\/\/\/./.test(rest)) return resolvePath(configDirectory, rest.slice(3));

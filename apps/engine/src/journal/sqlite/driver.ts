@@ -15,7 +15,7 @@ export interface Connection {
   close(): void;
 }
 
-type Driver = { DatabaseSync: new (path: string) => Connection };
+type Driver = { DatabaseSync: new (path: string, options?: { readOnly: boolean }) => Connection };
 
 const DRIVER = "@photostructure/sqlite";
 

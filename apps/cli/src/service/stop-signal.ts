@@ -2,7 +2,7 @@ import type { Logger } from "@stepgate/core";
 import { EXIT } from "../exit-codes.js";
 
 /** Beyond the grace period. It is longer than the engine waits for an executor to close. */
-const CLOSING_SECONDS = 20;
+export const CLOSING_SECONDS = 20;
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 /**

@@ -53,6 +53,8 @@ export interface StepRecord {
   readonly index: number;
   /** The group that it is a branch of. */
   readonly group: string | null;
+  /** For a fan-out's branch: the first 200 characters of its item, in JSON unless it is a text. */
+  readonly item?: string;
   /** `parallel` or `fan_out` for a group's own record. */
   readonly executor: string;
   readonly status: StepStatus;

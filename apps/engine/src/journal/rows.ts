@@ -147,6 +147,8 @@ export interface StepRow {
   readonly on_abort?: string;
   /** Set on a row that a rerun took over from an earlier run. */
   readonly copied?: boolean;
+  /** The start of a fan-out branch's item, masked. It is only for people to read. */
+  readonly item?: string;
   readonly call?: CallState;
 }
 

@@ -71,6 +71,7 @@ export function toStepRecord(step: StepRow, branches: BranchRows): StepRecord {
     name: step.name,
     index: branches.indexOf(step),
     group: step.branch === null ? null : step.name.slice(0, step.name.indexOf("/")),
+    ...(step.item !== undefined && { item: step.item }),
     executor: step.executor,
     status: step.status,
     reason: step.reason ?? (step.poll?.last === undefined ? null : `Not yet: ${step.poll.last}`),

@@ -6,6 +6,7 @@ import { ActiveStep, type GroupState } from "../session/active-step.js";
 import type { Session } from "../session/session.js";
 import { endsGroup } from "../trust/gate.js";
 import { type Branch, outlookOf } from "./branches.js";
+import { describeItem } from "./fan-out-items.js";
 import type { JoinOutlook } from "./join-outlook.js";
 import { runStep } from "./run-step.js";
 
@@ -46,7 +47,10 @@ export class BranchQueue implements GroupState {
       entered.add(index);
       this.#open.add(index);
       tasks.spawn(async () => {
-        const row = await runStep(new ActiveStep(session, place, span, this), definition, item);
+        const step = new ActiveStep(session, place, span, this);
+        if (this.definition.kind === "fan_out" && !history.steps.has(name))
+          step.note({ item: describeItem(item?.[this.definition.as], session.services) });
+        const row = await runStep(step, definition, item);
         this.#count(session, index, row);
         if (row.error !== undefined) await deliverPending(session, name);
         this.#open.delete(index);

@@ -5,6 +5,8 @@ import type { FanOutDefinition } from "../../definition/definition.js";
 import { templateOptions } from "../session/run-context.js";
 import type { Services } from "../session/services.js";
 
+const SHOWN_LENGTH = 200;
+
 /** The items of a fan-out. They follow from stored data alone, so they are the same after a restart. */
 export function readItems(
   { over, max_items, on_empty }: FanOutDefinition,
@@ -36,6 +38,13 @@ export function readItems(
   if (items.length === 0 && on_empty === "abort")
     throw new StepgateError('"over" gave an empty list, and on_empty is abort.', { code: "bad_fan_out" });
   return toPlainData(items, 'The list that "over" gave', services.limits) as JsonValue[];
+}
+
+/** It is masked before it is cut, since a part of a secret would not be found. */
+export function describeItem(item: JsonValue | undefined, { variables }: Services): string {
+  const { value } = variables.masker.mask(item ?? null);
+  const text = typeof value === "string" ? value : JSON.stringify(value);
+  return text.length > SHOWN_LENGTH ? `${text.slice(0, SHOWN_LENGTH).replace(/[\ud800-\udbff]$/, "")}…` : text;
 }
 
 function readListText(text: string): unknown {

@@ -1,4 +1,4 @@
-type Query = Readonly<Record<string, string | number | undefined>>;
+export type Query = Readonly<Record<string, string | number | undefined | readonly string[]>>;
 
 /** Every address that the pages use, under the prefix that the server is mounted at. */
 export class Links {
@@ -10,7 +10,7 @@ export class Links {
 
   to(segments: readonly string[], query: Query = {}): string {
     const given = Object.entries(query).flatMap(([name, value]): [string, string][] =>
-      value === undefined ? [] : [[name, String(value)]],
+      [value ?? []].flat().map((one) => [name, String(one)]),
     );
     const path = segments.map((segment) => encodeURIComponent(segment)).join("/");
     return `${this.root}/${path}${given.length > 0 ? `?${new URLSearchParams(given)}` : ""}`;

@@ -1,3 +1,4 @@
+import { actorOf } from "./parts/actor.js";
 import { isStale } from "./parts/form-keys.js";
 import { errorPage } from "./parts/layout.js";
 import { findPause, PAUSE_SECONDS } from "./parts/pauses.js";
@@ -22,11 +23,11 @@ async function change(visit: Visit, apply: Change): Promise<Response> {
   return http.redirect(links.local(form("back"), links.to(["runs"])), 303);
 }
 
-function pause({ engine, caller }: Visit, pipeline: string | undefined, form: Form): Promise<unknown> {
+function pause(visit: Visit, pipeline: string | undefined, form: Form): Promise<unknown> {
   const seconds = form("seconds") ? Number(oneOf("seconds", form("seconds"), PAUSE_SECONDS)) : undefined;
-  return engine.pause({ pipeline, reason: form("reason"), seconds, by: caller?.name });
+  return visit.engine.pause({ pipeline, reason: form("reason"), seconds, ...actorOf(visit) });
 }
 
-function unpause({ engine }: Visit, pipeline: string | undefined): Promise<unknown> {
-  return engine.unpause(pipeline);
+function unpause(visit: Visit, pipeline: string | undefined): Promise<unknown> {
+  return visit.engine.unpause(pipeline, actorOf(visit));
 }

@@ -68,9 +68,7 @@ test("the run list filters and pages, and reads a bounded window", async () => {
   await Promise.all(Array.from({ length: 210 }, () => site.engine.run("one")));
   const viewer = await site.signIn("auditor");
   const listRuns = vi.spyOn(site.engine, "listRuns");
-  expect(wordsOf(await viewer.read("/runs"))).toMatch(
-    /1 waiting 0 running.*The latest 200 runs.* 200 completed Status/,
-  );
+  expect(wordsOf(await viewer.read("/runs"))).toMatch(/1 waiting 0 running.*The latest 200 runs.* 200 completed Text/);
   expect(listRuns.mock.calls.map(([filter]) => filter?.limit)).toEqual([51, 200]);
   const rows = async (query: string) => (await viewer.read(`/runs?${query}`)).match(/<li id="run-/g)?.length ?? 0;
   const queries = [

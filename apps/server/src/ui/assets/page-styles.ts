@@ -11,6 +11,21 @@ export const PAGE_STYLES: string = `
 .lead { flex: none; width: 7.5rem }
 .what { flex: 1; display: grid }
 .when { flex: none; display: grid; color: var(--quiet); font-size: 0.8125rem; text-align: right }
+.entry.run { position: relative }
+.whole { color: inherit; text-decoration: none }
+.whole::after { content: ""; position: absolute; inset: 0 }
+.run small.row { gap: 0.15rem 0.5rem }
+.label, .item { padding: 0.05rem 0.4rem; border: 1px solid var(--line); border-radius: 5px }
+.item { -webkit-box-decoration-break: clone; box-decoration-break: clone; color: var(--ink) }
+.label { position: relative; font-size: 0.75rem }
+.label a { display: block; margin: -0.05rem -0.4rem; padding: 0.05rem 0.4rem; color: inherit; text-decoration: none }
+.label:has(a:hover) { border-color: var(--accent); color: var(--accent) }
+.entry.act { align-items: flex-start }
+.entry.act:hover { background: none }
+.act b a { color: inherit; text-decoration: none }
+.act b a:hover { text-decoration: underline }
+.diff span { display: block; padding-left: 2ch; text-indent: -2ch }
+.diff .good, .diff .bad { background: var(--tint); color: var(--tone) }
 .tools { margin-top: 0.3rem; gap: 0.25rem }
 .to-come { color: var(--quiet) }
 .step > summary::after {
@@ -89,7 +104,8 @@ h2 > .small { margin-left: 0.35rem }
 .legend a { display: flex; align-items: center; gap: 0.3rem; min-height: 1.5rem; color: inherit; text-decoration: none }
 .legend a:hover { text-decoration: underline }
 .filters { display: flex; flex-wrap: wrap; align-items: flex-end; gap: 0.5rem 0.75rem }
-.filters label { flex: 0 1 11rem }
+.filters label { flex: 1 1 7rem }
+.filters .wide { flex: 2 1 14rem }
 
 .numbered, .document pre { max-height: none }
 .numbered { counter-reset: line; white-space: pre }
@@ -113,7 +129,8 @@ h2 > .small { margin-left: 0.35rem }
 @media (max-width: 42rem) {
   .entry, .step > summary, a.step, .to-come { flex-wrap: wrap; padding-inline: 0.875rem }
   .entry .what { flex-basis: 100%; order: -1 }
-  .entry .when { flex: 1; display: flex; gap: 0.75rem }
+  .entry .when { flex: 1; display: flex; flex-wrap: wrap; gap: 0 0.75rem }
+  .when > :empty { display: none }
   .lead + .what + .when { justify-content: flex-end }
   .step .gauge { order: 1; width: 100%; padding: 0 1.5rem 0 1.875rem }
   .steps > h2, details.step > .stack { padding-inline: 0.875rem }
@@ -130,7 +147,8 @@ h2 > .small { margin-left: 0.35rem }
   .chart + figcaption { column-gap: 0.5rem; font-size: 0.75rem }
   .tiles { grid-template-columns: repeat(4, auto); gap: 0.35rem }
   .tile { padding-inline: 0.5rem; font-size: 0.75rem }
-  .filters label { flex: 1 1 40% }
-  .filters button { flex: 1 1 40% }
+  .filters label, .filters .wide, .filters button, .filters .button { flex: 1 1 40% }
+  .label { padding-block: 0.2rem }
+  .label a { margin-block: -0.2rem; padding-block: 0.2rem }
 }
 `;

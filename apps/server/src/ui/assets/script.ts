@@ -8,6 +8,11 @@ const main = document.querySelector("main");
 const offline = document.getElementById("offline");
 const relative = new Intl.RelativeTimeFormat("en");
 const exact = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "long" });
+const DAY = { month: "short", day: "numeric", hour: "2-digit", minute: "2-digit" };
+const brief = [DAY, { ...DAY, year: "numeric" }].map((parts) => ({
+  minutes: new Intl.DateTimeFormat(undefined, parts),
+  seconds: new Intl.DateTimeFormat(undefined, { ...parts, second: "2-digit" }),
+}));
 const UNITS = [["day", 86400], ["hour", 3600], ["minute", 60]];
 
 function showTimes(root) {
@@ -19,9 +24,20 @@ function showTimes(root) {
     const near = seconds > 5 ? "in under a minute" : "just now";
     element.title = exact.format(date);
     const loose = unit ? relative.format(Math.trunc(seconds / size), unit) : near;
-    const text = element.className === "exact" ? element.title : loose;
+    const formats = brief[Number(date.getFullYear() !== new Date().getFullYear())];
+    const forms = { exact: element.title, clock: formats.seconds.format(date) };
+    const text = forms[element.className] ?? loose + " (" + formats.minutes.format(date) + ")";
     if (element.textContent !== text) element.textContent = text;
   }
+  // A chart's tooltip can hold no element.
+  for (const tip of root.querySelectorAll("title[data-at]"))
+    tip.textContent = tip.dataset.words + exact.format(new Date(tip.dataset.at));
+}
+
+// A search keeps the zone of the link that it came from until its reader types a time.
+function useOwnZone() {
+  const { timeZone } = exact.resolvedOptions();
+  document.querySelector("[name=tz]").value = document.getElementById("zone").textContent = timeZone;
 }
 
 // Changes the page in place, so that focus, scrolling, open folds and typed text all stay.
@@ -30,6 +46,8 @@ function morph(old, fresh) {
     if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
     return;
   }
+  // A search form is the reader's, and no update has anything to tell it.
+  if (old.hasAttribute("data-still")) return;
   for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
     if (name === "open" || value === old.getAttribute(name)) continue;
@@ -104,7 +122,7 @@ async function refresh() {
     } catch {
       redraw(() => (offline.hidden = false));
     }
-    if (!main.dataset.live) source?.close();
+    if (!main.dataset.live || main.dataset.live === "poll") source?.close();
     // The heavier the page, the longer the rest.
     await new Promise((resolve) => setTimeout(resolve, Math.min(POLL_MS, 200 + 3 * (performance.now() - began))));
   }
@@ -147,12 +165,16 @@ document.addEventListener("keydown", (event) => {
   menu.open = false;
   menu.firstElementChild.focus();
 });
+document.addEventListener("input", ({ target }) => {
+  if (target.matches("#filters :is([name=since], [name=until])")) useOwnZone();
+});
 document.addEventListener("visibilitychange", keepLive);
 setInterval(() => {
   redraw(() => showTimes(document));
   keepLive();
 }, POLL_MS);
 showTimes(document);
+if (document.querySelector("#filters [name=tz]")?.value === "") useOwnZone();
 reveal(location.hash);
 if (main.dataset.live !== "poll") keepLive();
 `;

@@ -26,9 +26,18 @@ export function tag(text: string, tone: Tone = "idle"): Html {
   return html`<span class="tag ${tone}">${text}</span>`;
 }
 
-/** The script turns it into "5 minutes ago" and keeps that true, or gives an exact one in the reader's time zone. */
-export function time(iso: string, form: "relative" | "exact" = "relative"): Html {
-  return html`<time class="${form}" datetime="${iso}">${utcTime(iso)}</time>`;
+/**
+ * The script gives the date and the time in the reader's zone. `relative` also says "5 minutes ago" and keeps that true,
+ * `clock` is for rows, and `exact` adds the year and the zone's name.
+ */
+export function time(iso: string, form: "relative" | "clock" | "exact" = "relative"): Html {
+  return html`<time class="${form}" datetime="${iso}">${utcTime(iso, form === "clock")}</time>`;
+}
+
+/** A sentence of the engine's, with the times in it shown like any other. Not for outside data, which must stay as it is. */
+export function withTimes(text: string): Content {
+  const parts = text.split(/(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d\.\d{3}Z)/);
+  return parts.map((part, index) => (index % 2 === 1 ? time(part, "exact") : part));
 }
 
 /** Names and values. A row with no value is left out. */

@@ -43,8 +43,8 @@ export function percent(share: number): string {
   return `${(Math.min(1, Math.max(0, share)) * 100).toFixed(2)}%`;
 }
 
-export function utcTime(iso: string): string {
-  return `${iso.slice(0, 16).replace("T", " ")} UTC`;
+export function utcTime(iso: string, hasSeconds = false): string {
+  return `${iso.slice(0, hasSeconds ? 19 : 16).replace("T", " ")} UTC`;
 }
 
 /** Untyped data goes through here before a template sees it, since `html` trusts any object that has `isEscaped`. */

@@ -1,12 +1,13 @@
 import type { Pause } from "@stepgate/engine";
 import { html } from "hono/html";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { hasRole } from "../../access/roles.js";
 import { assetAddress } from "../assets/routes.js";
 import { fitFor, type Visit } from "../visit.js";
 import { type Content, type Html, link } from "./elements.js";
 import { pauseBanner } from "./pauses.js";
 
-const SECTIONS = ["Runs", "Approvals", "Pipelines", "Events", "Agents"] as const;
+const SECTIONS = ["Runs", "Approvals", "Pipelines", "Events", "Agents", "Audit"] as const;
 
 export interface Page {
   readonly title: string;
@@ -73,7 +74,7 @@ export function heading(title: string, above?: Content, below?: Content, actions
 }
 
 function header({ caller, links }: Visit, current: Page["section"]): Html {
-  const sections = SECTIONS.map(
+  const sections = SECTIONS.filter((name) => name !== "Audit" || hasRole(caller, "admin")).map(
     (name) =>
       html`<a href="${links.to([name.toLowerCase()])}" aria-current="${name === current ? "page" : "false"}">${name}</a>`,
   );

@@ -3,6 +3,7 @@ import { html } from "hono/html";
 import type { Links } from "../links.js";
 import { type Content, type Html, tag, time } from "./elements.js";
 import { duration, shorten } from "./format.js";
+import { mainLabels, type Search } from "./labels.js";
 import { statusPill } from "./status.js";
 
 export function runTitle(run: RunSummary): string {
@@ -26,14 +27,16 @@ function cleanupTag({ cleanup }: RunSummary): Content {
   return cleanup === "failed" ? tag("cleanup failed", "bad") : cleanup === "skipped" && tag("cleanup skipped", "warn");
 }
 
-export function runList(links: Links, runs: readonly RunSummary[]): Html {
+export function runList(links: Links, runs: readonly RunSummary[], search?: Search): Html {
   const rows = runs.map((run) => {
-    const about = [run.pipeline_name, run.team, run.parent_run_id && "child run"].filter(Boolean).join(" · ");
-    return html`<li id="run-${run.id}"><a class="entry" href="${links.run(run.id)}">
+    const kind = run.parent_run_id ? "child run" : run.rerun_of && "rerun";
+    const about = [run.pipeline_name, run.team, kind].filter(Boolean).join(" · ");
+    return html`<li id="run-${run.id}" class="entry run">
       <span class="lead">${statusPill(run.status)}</span>
-      <span class="what"><b>${runTitle(run)}</b><small>${about} ${testingTag(run)} ${cleanupTag(run)}</small></span>
-      <span class="when">${time(run.triggered_at)}<small>${runDuration(run)}</small></span>
-    </a></li>`;
+      <span class="what"><a class="whole" href="${links.run(run.id)}"><b>${runTitle(run)}</b></a>
+        <small class="row">${severityTag(run)} <span>${about}</span> ${testingTag(run)} ${cleanupTag(run)} ${mainLabels(links, run.normalised_context.labels, search)}</small></span>
+      <span class="when">${time(run.triggered_at, "clock")}<small>${runDuration(run)}</small></span>
+    </li>`;
   });
   return html`<ul class="card entries">${rows}</ul>`;
 }

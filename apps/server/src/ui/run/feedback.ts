@@ -1,6 +1,9 @@
+import type { Feedback, StepRecord } from "@stepgate/engine";
 import { html } from "hono/html";
 import { hasRole } from "../../access/roles.js";
-import { type Content, time } from "../parts/elements.js";
+import { actorName } from "../parts/actor.js";
+import { type Content, type Html, tag, time } from "../parts/elements.js";
+import { shorten } from "../parts/format.js";
 import { stepAnchor } from "../parts/graph.js";
 import type { RunView } from "./run-view.js";
 
@@ -8,24 +11,56 @@ export const OUTCOMES = ["correct", "partial", "incorrect"] as const;
 
 const LABELS = { correct: "Correct", partial: "Partly", incorrect: "Incorrect" } as const;
 
-/** The feedback on a step, or with null on the run, and the buttons for those who may give it. */
-export function feedbackForm({ visit, run, feedback }: RunView, step: string | null, back?: string): Content {
-  const given = feedback.find((row) => row.step === step);
-  const record =
-    given &&
-    html`<p class="small text">Marked <b>${given.outcome}</b>${given.user && ` by ${given.user}`} ${time(given.at)}${given.notes && `: ${given.notes}`}</p>`;
-  if (!hasRole(visit.caller, "approver")) return record;
+/** Everyone's marks on a step, or with null on the run, and the buttons for those who may give one. */
+export function feedbackForm(view: RunView, step: string | null, back?: string): Content {
+  const { visit, run, feedback } = view;
+  const latest = feedback.find((row) => row.step === step);
+  const marks = latest
+    ? [latest, ...(latest.others ?? []).toSorted((a, b) => Date.parse(b.at) - Date.parse(a.at))]
+    : [];
+  const unused = whyUnused(view, step);
+  const record = [
+    marks.map((mark) => markLine(mark, unused !== undefined || mark !== latest)),
+    html`<p class="quiet small">${unused ?? (marks.length > 1 && "Calibration uses only the latest mark.")}</p>`,
+  ];
+  if (!hasRole(visit.caller, "approver")) return latest && html`<div class="stack tight">${record}</div>`;
+  const own = marks.find(({ user }) => user === (visit.caller?.name ?? null));
   const id = `${step === null ? "run" : stepAnchor(step)}.feedback`;
   const buttons = OUTCOMES.map(
     (outcome) =>
-      html`<button name="outcome" value="${outcome}" aria-pressed="${String(outcome === given?.outcome)}">${LABELS[outcome]}</button>`,
+      html`<button name="outcome" value="${outcome}" aria-pressed="${String(outcome === own?.outcome)}">${LABELS[outcome]}</button>`,
   );
   return html`<form class="stack tight" id="${id}" method="post" action="${visit.links.to(["runs", run.id, "feedback"])}">
     <input type="hidden" name="step" value="${step}">
     <input type="hidden" name="back" value="${back ?? visit.links.run(run.id)}#${id}">
     <label>Was this ${step === null ? "run" : "step"} right?
-      <textarea name="notes" rows="1" placeholder="Notes (optional)">${given?.notes}</textarea></label>
-    <div class="row">${buttons}</div>
+      <textarea name="notes" rows="1" placeholder="Notes (optional)">${own?.notes}</textarea></label>
+    <div class="row">${buttons}${own && html`<button class="plain" name="remove" value="yes">Remove my mark</button>`}</div>
     ${record}
   </form>`;
+}
+
+function markLine({ outcome, user, at, notes }: Feedback, isUnused: boolean): Html {
+  return html`<p class="small text">Marked <b>${outcome}</b>${user && ` by ${actorName(user)}`} (${time(at, "clock")})${notes && `: ${shorten(notes, 4000)}`} ${isUnused && tag("not counted")}</p>`;
+}
+
+/** Why calibration takes no label from a mark here, if it takes none. */
+function whyUnused(view: RunView, name: string | null): string | undefined {
+  const { run, steps, feedback } = view;
+  if (run.stage !== "production") return "Marks on a testing run do not count for calibration.";
+  const step = steps.get(name ?? "");
+  if (step?.copied)
+    return "This step was copied, so marks here do not count for calibration. Mark it in the earlier run.";
+  if (step)
+    return hasResult(view, step) ? undefined : "This step gave no result, so marks here do not count for calibration.";
+  const marked = new Set(feedback.map((mark) => mark.step));
+  const takesLabel = (one: StepRecord): boolean =>
+    hasResult(view, one) && !one.copied && !marked.has(one.name) && one.deterministic_passed !== false;
+  return run.steps.some(takesLabel)
+    ? undefined
+    : "A mark on this run does not count for calibration. Each step was copied, gave no result, failed a check or has its own mark.";
+}
+
+function hasResult({ branches }: RunView, step: StepRecord): boolean {
+  return step.trust_report !== null && step.error === null && !branches.has(step.name);
 }

@@ -17,6 +17,8 @@ const TICKS_A_HEARTBEAT = 100;
 export const liveRoute: PageRoute = { method: "GET", path: "/runs/:id/live", access: "viewer", handle: follow };
 
 export function liveAddress({ visit, run }: RunView, lastSeen: RunLogEntry | undefined): string | undefined {
+  // The stream ends with an interruption, but someone else may resume or cancel the run.
+  if (run.status === "interrupted") return "poll";
   return isMoving(run.status) ? visit.links.to(["runs", run.id, "live"], { after: lastSeen?.sequence }) : undefined;
 }
 

@@ -1,16 +1,18 @@
-import type { StepRecord } from "@stepgate/engine";
+import type { AuditEntry, StepRecord } from "@stepgate/engine";
 import { html } from "hono/html";
 import { type Content, card, facts, fold, type Html, tag, textBlock, time } from "../parts/elements.js";
 import { count, dollars, duration, percent, shorten } from "../parts/format.js";
+import { labelLink } from "../parts/labels.js";
 import { runDuration } from "../parts/run-list.js";
 import { isFinal, isMoving, toneOf } from "../parts/status.js";
 import { feedbackForm } from "./feedback.js";
+import { historyCard } from "./history.js";
 import type { RunView } from "./run-view.js";
 
 const MAX_ROWS = 30;
 const NOTIFICATION_TONES = { pending: "busy", sent: "good", muted: "idle", failed: "bad" } as const;
 
-export function sidebar(view: RunView): Content {
+export function sidebar(view: RunView, history: readonly AuditEntry[]): Content {
   const feedback = isFinal(view.run.status) && feedbackForm(view, null);
   return [
     feedback && card("Feedback", feedback),
@@ -18,6 +20,7 @@ export function sidebar(view: RunView): Content {
     timeline(view),
     event(view),
     notifications(view),
+    historyCard(view, history),
     details(view),
   ];
 }
@@ -48,10 +51,10 @@ function inputs({ run: { normalised_context: given } }: RunView): Content {
   return rows.length > 0 && card("Inputs", facts(rows));
 }
 
-function event({ run: { normalised_context: given } }: RunView): Html {
+function event({ visit: { links }, run: { normalised_context: given } }: RunView): Html {
   const labels = Object.entries(given.labels)
     .slice(0, MAX_ROWS)
-    .map(([name, value]): [string, string] => [shorten(name, 60), shorten(value, 300)]);
+    .map(([name, value]): [string, Content] => [shorten(name, 60), labelLink(links, name, value, shorten(value, 300))]);
   return card("Event", [facts(labels), fold("whole-event", "The whole event", textBlock(given, 50_000))]);
 }
 

@@ -1,14 +1,15 @@
 import type { RunLogEntry, StepRecord } from "@stepgate/engine";
 import { html } from "hono/html";
-import { type Content, facts, fold, type Html, link, notice, textBlock } from "../parts/elements.js";
+import { type Content, facts, fold, type Html, link, notice, textBlock, time } from "../parts/elements.js";
 import { count, dollars, duration, shorten } from "../parts/format.js";
 import { stepAnchor } from "../parts/graph.js";
 import { isFinal, isMoving } from "../parts/status.js";
 import { claims, explanation } from "../parts/verdict.js";
 import { feedbackForm } from "./feedback.js";
 import type { RunView } from "./run-view.js";
-import { definitionOf } from "./step-activity.js";
+import { definitionOf, itemOf, wordsAbout } from "./step-activity.js";
 import { traceList } from "./trace.js";
+import { type Vote, voteList } from "./votes.js";
 
 /** The long texts of a step, by the name that their own address uses. */
 const STEP_TEXTS = { prompt: "Prompt", parsed_output: "Output", raw_response: "Raw response" } as const;
@@ -19,6 +20,7 @@ const FULL = { characters: 200_000, entries: Number.POSITIVE_INFINITY, entryChar
 
 export interface DetailOptions {
   readonly entries: readonly RunLogEntry[];
+  readonly votes: readonly Vote[];
   /** Whether the step may have more entries than these. */
   readonly isCut: boolean;
   /** For the run's page, which holds many steps. */
@@ -46,7 +48,8 @@ export function stepDetail(view: RunView, step: StepRecord, options: DetailOptio
   const traceTitle = entries.some(({ type }) => type === "trace") ? "Agent trace" : "Log";
   const takesFeedback = isFinal(step.status) && step.trust_report !== null && !view.branches.has(step.name);
   return [
-    step.error && notice("bad", shorten(step.error, limits.characters)),
+    step.error && notice("bad", wordsAbout(step, shorten(step.error, limits.characters))),
+    voteList(options.votes),
     explanation(step),
     claims(step),
     stepFacts(view, step),
@@ -60,8 +63,10 @@ function stepFacts(view: RunView, step: StepRecord): Html {
   const { input_tokens: input, output_tokens: output } = step;
   const artifacts = step.artifacts.map((artifact) => html`${link(textAddress(view, step, { artifact }), artifact)} `);
   return html`<div class="across">${facts([
+    ["Item", (step.item?.length ?? 0) > 80 && itemOf(view, step)],
     ["Model", [step.provider, step.model].filter(Boolean).join(" / ")],
     ["Verifier", step.verifier_model ?? step.verifier_agent],
+    ["Began", time(step.executed_at, "clock")],
     ["Took", step.duration_ms !== null && duration(step.duration_ms)],
     ["Attempts", step.attempts > 1 && count(step.attempts)],
     [definitionOf(view, step)?.poll ? "Tries" : "Rounds", (step.rounds ?? 0) > 1 && count(step.rounds ?? 0)],

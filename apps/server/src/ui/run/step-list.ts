@@ -7,9 +7,10 @@ import { kindOf, stepAnchor } from "../parts/graph.js";
 import { countByStatus, isFinal, statusIcon, worstFirst } from "../parts/status.js";
 import { gauge, outcomeOf } from "../parts/verdict.js";
 import type { RunView } from "./run-view.js";
-import { activityOf } from "./step-activity.js";
+import { activityOf, itemOf, wordsAbout } from "./step-activity.js";
 import { stepDetail } from "./step-detail.js";
 import { traceHeadline } from "./trace.js";
+import { isToldByVotes, type Vote, voteLines, votesOf } from "./votes.js";
 
 const MAX_BRANCHES = 12;
 
@@ -34,14 +35,16 @@ export function stepList(view: RunView, log: RunLog): Content {
   ];
 }
 
-export function stepLine(view: RunView, step: StepRecord, latest?: RunLogEntry): Html {
+export function stepLine(view: RunView, step: StepRecord, latest?: RunLogEntry, votes: readonly Vote[] = []): Html {
   const group = nodesOf(view.definition).find(({ name }) => name === step.group);
   const asked = view.waits.find((wait) => wait.step === step.name && wait.run_id === view.run.id)?.message;
   const doing = asked ?? (step.status === "running" && latest ? traceHeadline(latest) : step.status);
+  const outcome = activityOf(view, step)?.detail ?? wordsAbout(step, shorten(outcomeOf(step) || doing, 240));
   return html`${statusIcon(step.status)}
     <span class="what">
-      <span><b>${step.name}</b> <span class="quiet small">${step.agent ?? step.executor}</span> ${step.copied && tag("from the earlier run")} ${step.error_code === "guard" && tag("refused by a guard", "bad")}</span>
-      <small>${activityOf(view, step)?.detail ?? shorten(outcomeOf(step) || doing, 240)}</small>
+      <span><b>${step.name}</b> ${itemOf(view, step, 80)} <span class="quiet small">${step.agent ?? step.executor}</span> ${step.copied && tag("from the earlier run")} ${step.error_code === "guard" && tag("refused by a guard", "bad")}</span>
+      ${!isToldByVotes(step, votes) && html`<small>${outcome}</small>`}
+      ${voteLines(votes)}
     </span>
     ${gauge(step, group?.gate?.confidence_threshold)}`;
 }
@@ -56,9 +59,10 @@ export function branchCounts({ visit, run }: RunView, group: string, branches: r
 
 function stepFold(view: RunView, step: StepRecord, log: RunLog): Html {
   const entries = log.entries.get(step.name) ?? [];
-  const detail = stepDetail(view, step, { entries, isCut: log.isCut, isBrief: true });
+  const votes = votesOf(step, entries, log.isCut);
+  const detail = stepDetail(view, step, { entries, votes, isCut: log.isCut, isBrief: true });
   return html`<details class="step" id="${stepAnchor(step.name)}">
-    <summary>${stepLine(view, step, log.isCut ? undefined : entries.at(-1))}</summary>
+    <summary>${stepLine(view, step, log.isCut ? undefined : entries.at(-1), votes)}</summary>
     <div class="stack">${detail}${branchFolds(view, step, log)}</div>
   </details>`;
 }

@@ -1,6 +1,6 @@
 import type { RunLogEntry } from "@stepgate/engine";
 import { html } from "hono/html";
-import { type Html, type Tone, tag } from "../parts/elements.js";
+import { type Html, type Tone, tag, time } from "../parts/elements.js";
 import { asText, fieldsOf, shorten } from "../parts/format.js";
 
 interface Line {
@@ -19,7 +19,7 @@ export function traceList(entries: readonly RunLogEntry[], limit: number): Html 
     // A reviewer's events are stored with the step that it reviews.
     const call = asText(fieldsOf(entry.data).call);
     return html`<li id="log-${entry.sequence}">
-      <div class="spread"><span>${tag(shorten(label, 40), tone)} <b>${heading}</b> <span class="quiet small">${call}</span></span><span class="quiet small">${entry.at.slice(11, 19)} UTC</span></div>
+      <div class="spread"><span>${tag(shorten(label, 40), tone)} <b>${heading}</b> <span class="quiet small">${call}</span></span><span class="quiet small">${time(entry.at, "clock")}</span></div>
       ${words && html`<p class="text">${words}</p>`}
       ${block && html`<pre tabindex="0"><code>${block}</code></pre>`}
     </li>`;
@@ -38,7 +38,9 @@ function describe(entry: RunLogEntry): Line {
   if (entry.type === "answer") {
     const who = asText(data.user ?? data.guest) || "Someone";
     const tone = data.outcome === "refused" ? "warn" : "busy";
-    return { label: "answer", tone, title: `${who}, via ${asText(data.via)}`, prose: data.message, code: data.value };
+    // The message for a deciding vote holds everyone's comments, which would read as this person's.
+    const prose = data.outcome === "settled" && "decision" in fieldsOf(data.value) ? undefined : data.message;
+    return { label: "answer", tone, title: `${who}, via ${asText(data.via)}`, prose, code: data.value };
   }
   if (entry.type === "log") {
     const { level, message, ...others } = data;

@@ -80,6 +80,8 @@ export async function startTour(hosts = 40) {
   const waiting = await site.startWaiting("restart-service", ALERT);
   const paths = {
     runs: "/runs",
+    search: "/runs?label=service=checkout&label=region=eu-west-1&since=12h",
+    audit: "/audit",
     waiting: `/runs/${waiting.id}`,
     rejected: `/runs/${rejected.id}`,
     escalated: `/runs/${escalated}`,

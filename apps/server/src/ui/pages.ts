@@ -10,6 +10,7 @@ import { signInRoutes } from "./access/sign-in.js";
 import { agentRoutes } from "./agents.js";
 import { approvalRoutes } from "./approvals/routes.js";
 import { assetRoutes } from "./assets/routes.js";
+import { auditRoute } from "./audit/audit-page.js";
 import { eventsRoute } from "./events.js";
 import { Links } from "./links.js";
 import { errorPage } from "./parts/layout.js";
@@ -37,6 +38,7 @@ const ROUTES: readonly PageRoute[] = [
   pipelineListRoute,
   ...pipelineRoutes,
   eventsRoute,
+  auditRoute,
   ...agentRoutes,
   { method: "GET", path: "/*", access: "viewer", handle: goHomeOrFail },
 ];

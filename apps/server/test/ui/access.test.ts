@@ -30,6 +30,7 @@ const LEAST: Record<string, (typeof CALLERS)[number]> = {
   "GET /agents": "auditor",
   "GET /agents/:executor/:name": "auditor",
   "POST /runs/:id/feedback": "on-call",
+  "GET /audit": "operator",
   "POST /runs/:id/cancel": "operator",
   "POST /runs/:id/force-cancel": "operator",
   "POST /runs/:id/give-up": "operator",

@@ -7,7 +7,8 @@ import { getPath } from "hono/utils/url";
 import { requireAdminForConversations } from "./access/conversation-guard.js";
 import { guardOpenServer } from "./access/open-server-guard.js";
 import { hasOwnCredential } from "./access/own-credential.js";
-import { Tokens } from "./access/tokens.js";
+import { auditProxyUsers } from "./access/proxy-audit.js";
+import { followAccessRules } from "./access/rules.js";
 import { readBytes } from "./api/body.js";
 import { createApi } from "./api/create-api.js";
 import { errorResponse, HttpError } from "./api/http-error.js";
@@ -39,7 +40,7 @@ export interface ServerOptions {
 }
 
 export interface Server {
-  /** `bindings` is what `@hono/node-server` passes. With it, a server with no tokens also checks the peer's address. */
+  /** `bindings` is what `@hono/node-server` passes. It gives the peer's address, which `auth.proxy` needs and a server with no auth checks. */
   readonly fetch: (request: Request, bindings?: unknown) => Promise<Response>;
   /** For `node:http`, and for `app.use("/ops", server.node)` in Express or Fastify, before or after a body parser. */
   readonly node: (request: IncomingMessage, response: ServerResponse) => void;
@@ -60,7 +61,7 @@ export async function serverOver(engine: Engine, editor: Editor, options: Server
   const { settings } = engine;
   const { logger = SILENT_LOGGER } = options;
   const basePath = options.basePath === undefined ? undefined : readBasePath(options.basePath);
-  const tokens = new Tokens(settings.auth);
+  const accessRules = followAccessRules(engine, logger, { onProxyUser: auditProxyUsers(engine, logger) });
   checkSources(engine);
   requireAdminForConversations(settings);
   const hosting = await Hosting.start(engine, options.conversationExecutor, logger);
@@ -72,11 +73,8 @@ export async function serverOver(engine: Engine, editor: Editor, options: Server
 
   const context: ServerContext = {
     engine,
-    requiresAuth: tokens.hasAny,
-    findUser(token) {
-      const holder = tokens.find(token);
-      return holder?.kind === "user" ? holder.user : undefined;
-    },
+    logger,
+    accessRules,
     decide: (...answer) => decide(engine, ...answer),
     hideTokens: (text, reader) => hideWaitTokens(engine, text, reader),
     listUnmatched: () => unmatched.list(),
@@ -109,8 +107,9 @@ export async function serverOver(engine: Engine, editor: Editor, options: Server
     if (c.req.url.includes("%00")) throw new HttpError(400, "The URL holds a NUL character. Take it out.");
     await next();
   });
-  if (!tokens.hasAny)
-    app.use(guardOpenServer(settings.server.allow_unauthenticated, (c) => hasOwnCredential(engine, c)));
+  app.use(
+    guardOpenServer(settings.server.allow_unauthenticated, (c) => !accessRules().isOpen || hasOwnCredential(engine, c)),
+  );
   // The API's routes read their own bodies, once they have checked the token.
   app.use("/ui/*", async (c, next) => {
     const { url, method, headers, signal } = c.req.raw;
@@ -121,7 +120,7 @@ export async function serverOver(engine: Engine, editor: Editor, options: Server
     await next();
   });
   app.route("/ui", createPages(context));
-  app.route("/", createApi({ ...context, logger, metrics, editor, hosting }, tokens));
+  app.route("/", createApi({ ...context, metrics, editor, hosting }));
   app.get("/", (c) => c.redirect(`${bindingsOf(c).basePath}/ui/runs`));
 
   async function answer(request: Request, bindings: Bindings): Promise<Response> {

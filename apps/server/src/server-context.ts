@@ -1,6 +1,7 @@
-import type { AnswerResult, JsonObject } from "@stepgate/core";
+import type { AnswerResult, JsonObject, Logger } from "@stepgate/core";
 import type { Engine, RunLogEntry, RunSummary, Schedules, StepRecord } from "@stepgate/engine";
 import type { Caller } from "./access/roles.js";
+import type { AccessRules } from "./access/rules.js";
 import type { UnmatchedEvent } from "./intake/unmatched-events.js";
 
 export interface Decision {
@@ -18,10 +19,9 @@ export type RunUpdate =
 /** What the API routes and the pages share. */
 export interface ServerContext {
   readonly engine: Engine;
-  /** Whether any token is configured. */
-  readonly requiresAuth: boolean;
-  /** The user that a token belongs to. A team's token belongs to none. */
-  findUser(token: string): Caller | undefined;
+  readonly logger: Logger;
+  /** As they are now. A reload may change them, so ask for each request. */
+  accessRules(): AccessRules;
   /** The one path for a decision. `caller` is undefined for someone who only holds the approval's link. */
   decide(token: string, decision: Decision, caller: Caller | undefined, via: "api" | "web"): Promise<AnswerResult>;
   /** Takes out of a text the waits' tokens that its reader may not have. A log or an error may hold one. */

@@ -99,6 +99,13 @@ test("no role below admin can open, list, read, steer or delete a conversation, 
   expect((await get(`/conversations/..%2Fconversations%2F${state.id}`, "admin")).status).toBe(404);
 });
 
+test("an admin whom a proxy names still needs a token", async () => {
+  const proxy = { trusted_addresses: ["127.0.0.1"], user_header: "X-User", default_role: "admin" };
+  const { call } = await host({ ...ON, auth: { ...AUTH, proxy } });
+  const status = async (path) => (await call("GET", path, { headers: { "x-user": "ana" } })).status;
+  expect([await status("/runs"), await status("/conversations")]).toEqual([200, 403]);
+});
+
 test("it is off by default, and cannot be turned on without an admin's token", async () => {
   expect(await (await open()).post("/conversations")).toMatchObject({
     status: 404,

@@ -42,4 +42,4 @@ export { SILENT_LOGGER } from "./running/silent-logger.js";
 export { toSourceRequest } from "./running/source-request.js";
 export { timeoutError, toStepgateError } from "./running/to-error.js";
 export { agentKeyOf, foldersOf } from "./running/undeclared.js";
-export { toUser, userSchema } from "./running/users.js";
+export { SINGLE_SIGN_ON_SECTIONS, type SingleSignOn, toUser, userSchema, whyNobodySignsInAs } from "./running/users.js";

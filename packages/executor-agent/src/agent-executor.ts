@@ -18,6 +18,7 @@ import {
   type StepDescription,
   StepgateError,
 } from "@stepgate/core";
+import { SINGLE_SIGN_ON_SECTIONS } from "@stepgate/core/host";
 import { type CatalogSections, EnvironmentCatalog, type Hook } from "@stepgate/environments";
 import pLimit, { type LimitFunction } from "p-limit";
 import { z } from "zod";
@@ -33,7 +34,7 @@ import type { ConversationSetup } from "./conversation/toolbox.js";
 import { findHealth } from "./health.js";
 import { showModel } from "./models/model-name.js";
 import { type AgentSettings, SECTION, settingsSchema } from "./settings.js";
-import { type Approvers, findApprovers, usersSchema } from "./step/approval-problems.js";
+import { type Approvers, type AuthSections, findApprovers, usersSchema } from "./step/approval-problems.js";
 import { findStepProblems } from "./step/describe-step.js";
 import { runAgentStep } from "./step/run-agent-step.js";
 import { type AgentStep, stepSchema } from "./step/step-config.js";
@@ -58,10 +59,9 @@ export interface ServeOptions extends Pick<ConversationOptions, "clientDirectory
   readonly signal?: AbortSignal;
 }
 
-interface Sections extends CatalogSections {
+interface Sections extends CatalogSections, AuthSections {
   readonly [SECTION]?: AgentSettings;
   readonly agents_dir?: string;
-  readonly "auth.users"?: z.output<typeof usersSchema>;
 }
 
 /** The engine finds only a project's direct dependencies, and every agent needs the sandbox. */
@@ -78,8 +78,10 @@ export class AgentExecutor extends BaseExecutor<AgentStep> {
     [SECTION]: settingsSchema,
     agents_dir: z.string().min(1).default("./agents").describe("The folder of agent files."),
     "auth.users": usersSchema,
+    ...SINGLE_SIGN_ON_SECTIONS,
     ...EnvironmentCatalog.configSections,
   };
+  static readonly reloadableSections: readonly string[] = ["auth.users", "auth.oidc", "auth.proxy"];
 
   static fromConfig(sections: Sections, setup: ExecutorSetup): AgentExecutor {
     const directory = sections.agents_dir?.replace(/^~(?=\/|$)/, homedir);
@@ -87,7 +89,8 @@ export class AgentExecutor extends BaseExecutor<AgentStep> {
       agentsDirectory: directory && resolve(setup.configDirectory, directory),
       catalog: EnvironmentCatalog.fromConfig(sections, { ...setup, packages: [...setup.packages, SANDBOX_PACKAGE] }),
     });
-    executor.#approvers = findApprovers(sections["auth.users"] ?? [], setup);
+    executor.#packages = setup.packages;
+    executor.reloadConfig(sections);
     return executor;
   }
 
@@ -103,6 +106,7 @@ export class AgentExecutor extends BaseExecutor<AgentStep> {
   readonly #closed = new AbortController();
   readonly #inTurn: LimitFunction = pLimit(1);
   /** Unknown without a config file. */
+  #packages: ExecutorSetup["packages"] = [];
   #approvers: Approvers | undefined;
   #loading: Promise<Problem[]> | undefined;
 
@@ -139,6 +143,10 @@ export class AgentExecutor extends BaseExecutor<AgentStep> {
     this.#catalog.setUserDirectory(directory);
     this.#agents.setUserDirectory(join(directory, "agents"));
     this.#loading = undefined;
+  }
+
+  override reloadConfig(sections: AuthSections): void {
+    this.#approvers = findApprovers(sections, this.#packages);
   }
 
   override describe(step: StepConfig<AgentStep>): StepDescription {

@@ -19,8 +19,8 @@ async function project(files, settings = {}, script = []) {
 test("package.json lists the config sections that the class reads", () => {
   const { stepgate } = JSON.parse(readFileSync(new URL("../package.json", import.meta.url), "utf8"));
   expect(["executors.agent", ...stepgate.sections]).toEqual(
-    // The engine owns the users.
-    Object.keys(AgentExecutor.configSections).filter((path) => path !== "auth.users"),
+    // The engine owns auth.
+    Object.keys(AgentExecutor.configSections).filter((path) => !path.startsWith("auth.")),
   );
 });
 
@@ -40,6 +40,22 @@ test.each([
 ])("locates the mistake in the agent file %j", async (text, problem) => {
   const { problems } = await project({ "agents/a.yaml": text });
   expect(await problems()).toEqual([expect.stringMatching(problem)]);
+});
+
+test("with single sign-on, an agent may ask people who are not in auth.users", async () => {
+  const model = await startModelServer([]);
+  const agent = { providers: { main: model.provider("anthropic") }, default_model: "main/big" };
+  const auth = { proxy: { trusted_addresses: ["10.0.0.1"], user_header: "X-User", default_role: "approver" } };
+  const files = {
+    "agents/named.yaml": "name: named\ntool_approval: {approvers: [ana, Bo]}",
+    "agents/any.yaml": "name: any\ntool_approval: {required_approvals: 2}",
+    "pipelines/job.yaml": pipelineOf({ agent: "named" }, {}, [
+      { name: "more", executor: "agent", executor_config: { agent: "any" }, prompt_template: "Go" },
+    ]),
+  };
+  const { engine } = await openProject({ executors: { agent }, auth }, files);
+  const messages = (await engine.validate()).map(({ message }) => message).filter((text) => !/no installed/.test(text));
+  expect(messages).toEqual([expect.stringMatching(/asks "Bo".*Write "bo"/)]);
 });
 
 test.each([

@@ -35,18 +35,19 @@ import { checkChats } from "./routing/check-health.js";
 import { listenForClicks } from "./routing/clicks.js";
 import { Messenger } from "./routing/messenger.js";
 import { Routes } from "./routing/routes.js";
-import { type HumanSettings, SECTIONS, type Sections } from "./settings.js";
+import { authOf, type HumanSettings, SECTIONS, type Sections } from "./settings.js";
 
 /** Waits for people to approve or reject. It needs an engine, which keeps the approval while the run is parked. */
 export class HumanExecutor extends BaseExecutor<Rules> {
   static readonly configSections: typeof SECTIONS = SECTIONS;
+  static readonly reloadableSections: readonly string[] = ["auth.users", "auth.oidc", "auth.proxy"];
 
   static fromConfig(sections: Sections, setup?: ExecutorSetup): HumanExecutor {
     return new HumanExecutor(
       {
         human_approval: sections.human_approval,
         notifications: { telegram: sections["notifications.telegram"], slack: sections["notifications.slack"] },
-        auth: { users: sections["auth.users"] ?? [] },
+        auth: authOf(sections),
       },
       setup,
     );
@@ -63,6 +64,7 @@ export class HumanExecutor extends BaseExecutor<Rules> {
   readonly #settings: HumanSettings;
   readonly #followUps: FollowUps;
   readonly #ask: Ask;
+  #auth: HumanSettings["auth"];
   #routesLoaded: Promise<void> | undefined;
   #host: ExecutorHost | undefined;
 
@@ -73,6 +75,7 @@ export class HumanExecutor extends BaseExecutor<Rules> {
     const settings = { ...given };
     const types = new ChannelTypes({ ...approvalChannels, ...settings.approvalChannels }, setup?.packages ?? []);
     this.#settings = settings;
+    this.#auth = settings.auth;
     this.#network = networkOf(settings);
     this.#messenger = new Messenger(
       settings,
@@ -93,6 +96,10 @@ export class HumanExecutor extends BaseExecutor<Rules> {
       templates: defaultTemplates(rules),
       asksApproval: true,
     };
+  }
+
+  override reloadConfig(sections: Sections): void {
+    this.#auth = authOf(sections);
   }
 
   override async loadFiles(): Promise<readonly Problem[]> {
@@ -131,8 +138,7 @@ export class HumanExecutor extends BaseExecutor<Rules> {
   override answerWait(wait: Wait, answer: WaitAnswer): WaitDecision {
     if (wait.kind === APPROVAL_TIMER) return { action: "refuse", message: "This is a timer, which takes no answer." };
     return (
-      this.#followUps.takeNote(wait, answer) ??
-      countVote(wait, answer, this.#settings.auth?.users ?? this.#host?.users ?? [])
+      this.#followUps.takeNote(wait, answer) ?? countVote(wait, answer, this.#auth?.users ?? this.#host?.users ?? [])
     );
   }
 
@@ -156,7 +162,8 @@ export class HumanExecutor extends BaseExecutor<Rules> {
   }
 
   #findProblems(rules: Rules, timeoutSeconds: number): StepProblem[] {
-    const { auth, human_approval } = this.#settings;
-    return checkRules(rules, { timeoutSeconds, users: auth?.users, teams: Object.keys(human_approval?.teams ?? {}) });
+    const { users, oidc, proxy } = this.#auth ?? {};
+    const teams = Object.keys(this.#settings.human_approval?.teams ?? {});
+    return checkRules(rules, { timeoutSeconds, users, sso: oidc ?? proxy, teams });
   }
 }

@@ -1,4 +1,5 @@
 import type { ApprovalChannelType } from "@stepgate/core";
+import { SINGLE_SIGN_ON_SECTIONS, type SingleSignOn } from "@stepgate/core/host";
 import { z } from "zod";
 
 // Tokens and addresses are plain strings here, and are checked on use: one team's bad value must not stop the others.
@@ -65,9 +66,10 @@ export const SECTIONS = {
   "notifications.telegram": telegramNotificationSchema.optional(),
   "notifications.slack": slackNotificationSchema.optional(),
   "auth.users": usersSchema.optional(),
+  ...SINGLE_SIGN_ON_SECTIONS,
 };
 
-export type Sections = { readonly [Path in keyof typeof SECTIONS]: z.output<(typeof SECTIONS)[Path]> };
+export type Sections = { readonly [Path in keyof typeof SECTIONS]?: z.output<(typeof SECTIONS)[Path]> };
 
 export interface Member {
   readonly name: string;
@@ -84,5 +86,9 @@ export interface HumanSettings {
   /** More channels that a route can name. An executor that an engine finds by itself has the installed ones. */
   readonly approvalChannels?: Readonly<Record<string, ApprovalChannelType>>;
   /** Lets pipelines be checked against the users at load. Without it, the engine's users apply once it has started. */
-  readonly auth?: { readonly users?: readonly Member[] };
+  readonly auth?: { readonly users?: readonly Member[]; readonly oidc?: SingleSignOn; readonly proxy?: SingleSignOn };
+}
+
+export function authOf(sections: Sections): HumanSettings["auth"] {
+  return { users: sections["auth.users"] ?? [], oidc: sections["auth.oidc"], proxy: sections["auth.proxy"] };
 }

@@ -166,6 +166,18 @@ describe("approvers and quorum", () => {
       expected.map((message) => ({ severity: "warning", message: expect.stringMatching(message) })),
     );
   });
+
+  it.each([
+    [{ approvers: ["ana", "di@example.com"], required_approvals: 2 }, []],
+    [{ required_approvals: 9 }, []],
+    [{ approvers: ["di@example.com"], required_approvals: 2 }, [/never be approved/]],
+    [{ approvers: ["di", "Di@example.com", "ana@example.com"] }, [/by their email/, /lower case/, /is "ana" in auth/]],
+  ])("checks %j at load, with single sign-on", async (executor_config, expected) => {
+    const oidc = { issuer: "https://login.example", client_id: "stepgate", client_secret: "${NOT_SET}" };
+    const users = [{ name: "ana", role: "approver", sso: "ana@example.com" }];
+    const engine = await project([guarded({ executor_config })], { auth: { users, oidc } }).open();
+    expect(engine.problems.map(({ message }) => message)).toEqual(expected.map((text) => expect.stringMatching(text)));
+  });
 });
 
 describe("timeouts", () => {

@@ -24,7 +24,11 @@ export const CHECK_SECTIONS = {
     .describe("Whether pipelines may hold shell commands as deterministic checks."),
   "security.allowed_env": names,
   "security.public_env": names,
-  auth: holder.extend({ teams: z.array(holder).default([]), users: z.array(holder).default([]) }),
+  auth: holder.extend({
+    teams: z.array(holder).default([]),
+    users: z.array(holder).default([]),
+    oidc: z.looseObject({ client_secret: z.string().optional() }).optional(),
+  }),
 };
 
 export type CheckSections = {
@@ -43,13 +47,17 @@ export function readCheckSettings(sections: CheckSections): ShellCheckSettings {
     enabled: sections["security.allow_shell_checks"],
     allowed_env: sections["security.allowed_env"],
     public_env: sections["security.public_env"],
-    withheld: (auth ? [auth, ...auth.teams, ...auth.users] : []).flatMap(tokenOf),
+    withheld: [
+      ...(auth ? [auth, ...auth.teams, ...auth.users] : []).flatMap((owner) => secretOf(() => owner.token)),
+      ...secretOf(() => auth?.oidc?.client_secret),
+    ],
   };
 }
 
-function tokenOf(owner: z.output<typeof holder>): string[] {
+function secretOf(read: () => string | undefined): string[] {
   try {
-    return owner.token ? [owner.token] : [];
+    const secret = read();
+    return secret ? [secret] : [];
   } catch {
     // Its variable is unset, so there is nothing to withhold.
     return [];

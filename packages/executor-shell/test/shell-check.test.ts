@@ -64,6 +64,7 @@ test("inherits the environment, without any variable that holds a token", async 
     D: "short",
     STEPGATE_TOKEN: "mine",
     E: "kept",
+    F: "client-secret",
   };
   for (const [name, value] of Object.entries(variables)) vi.stubEnv(name, value);
   const unset = {
@@ -71,8 +72,13 @@ test("inherits the environment, without any variable that holds a token", async 
       throw new Error("unset");
     },
   };
-  const auth = { token: "admin-token-1", teams: [{ token: "db-team-suffix" }], users: [{ token: "short" }, unset] };
-  expect((await setUp({ auth }).run('echo "$A$B$C$D$STEPGATE_TOKEN${E}"')).observed.result).toBe("kept");
+  const auth = {
+    token: "admin-token-1",
+    teams: [{ token: "db-team-suffix" }],
+    users: [{ token: "short" }, unset],
+    oidc: { client_secret: "client-secret" },
+  };
+  expect((await setUp({ auth }).run('echo "$A$B$C$D$F$STEPGATE_TOKEN${E}"')).observed.result).toBe("kept");
 });
 
 test("allowed_env narrows what it inherits", async () => {

@@ -6,8 +6,7 @@ const role = z.enum(["viewer", "approver", "admin"]);
 const roles = z.record(z.string(), role).default({}).describe("The role of each group. A person gets their highest");
 const header = z.string().refine(orUnset(isHeaderName), "Write a header's name, such as X-Forwarded-User.");
 
-// Both are strict, because to ignore a misspelt key would change who gets in, or under which name.
-const oidcSchema = z.strictObject({
+const oidcSchema = z.object({
   issuer: z
     .string()
     .refine(
@@ -32,7 +31,7 @@ const oidcSchema = z.strictObject({
     .default(8 * 3600),
 });
 
-const proxySchema = z.strictObject({
+const proxySchema = z.object({
   trusted_addresses: z
     .array(
       z

@@ -47,6 +47,7 @@ export async function readSettings(
       : refusal("bad_config", source.problems);
   const read = section.value as unknown as Settings;
   await checkGuards(read.guards, source);
+  refuseBlankSignIn(source);
   if (source.hasErrors) throw refusal("bad_config", source.problems);
   keepBlankTokens(source.value, read.auth);
   // Key by key, because the packages' sections are in there too, and may hold values that throw.
@@ -75,4 +76,12 @@ function keepBlankTokens(written: unknown, auth: Settings["auth"]): void {
   if (valueAt(written, ["auth", "token"]) === null) Object.assign(auth, { token: "" });
   for (const [index, user] of auth.users.entries())
     if (valueAt(written, ["auth", "users", index, "token"]) === null) Object.assign(user, { token: "" });
+}
+
+/** Nor must a way to sign in, whose keys may have lost their indent. */
+function refuseBlankSignIn(source: YamlSource): void {
+  for (const key of ["oidc", "proxy"]) {
+    const [path, message] = [["auth", key], `"${key}" has no value. Indent its keys below it, or remove it.`];
+    if (valueAt(source.value, path) === null) source.report({ severity: "error", path, message });
+  }
 }

@@ -50,7 +50,7 @@ export async function readSection<Value>(
   }
 
   const isRefused = ({ severity, path }: StepProblem): boolean =>
-    severity === "warning" && (isStrict || concernsGuards([...at, ...path]));
+    severity === "warning" && (isStrict || concernsGuards([...at, ...path]) || concernsSignIn([...at, ...path]));
   if (checked.problems.some(isRefused)) {
     const problems = checked.problems.map((one): StepProblem => (isRefused(one) ? { ...one, severity: "error" } : one));
     checked = { ...checked, valid: false, problems };
@@ -91,6 +91,11 @@ export async function readSection<Value>(
 /** Whether the unknown key here is inside a guard, or is `guards` out of its place. To ignore either would lift a limit. */
 function concernsGuards(path: Path): boolean {
   return path[0] === "guards" || closestName(String(path.at(-1)), ["guards"]) !== undefined;
+}
+
+/** To ignore an unknown key here would change who gets in, or under which name. */
+function concernsSignIn([section, key]: Path): boolean {
+  return section === "auth" && (key === "oidc" || key === "proxy");
 }
 
 function expand(value: unknown, path: Path, variables: Variables, unset: Unset[]): unknown {

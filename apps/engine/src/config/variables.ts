@@ -35,6 +35,8 @@ export class Variables {
     const written = [valueAt(config, ["auth"]), ...lists].flatMap((holder) =>
       isRecord(holder) && holder.token != null ? [String(holder.token)] : [],
     );
+    const clientSecret = valueAt(config, ["auth", "oidc", "client_secret"]);
+    if (clientSecret != null) written.push(String(clientSecret));
     const names = findEnvNames(written);
     for (const name of names) this.#tokenNames.add(name);
     for (const token of [...written, ...names.map((name) => this.env[name])]) if (token) this.#tokens.add(token);

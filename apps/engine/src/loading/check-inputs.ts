@@ -1,5 +1,5 @@
 import type { FieldSchema, FieldValue } from "@stepgate/core";
-import { constantDefaults, isRecord, readFields } from "@stepgate/core/host";
+import { constantDefaults, isRecord, readFields, whyNobodySignsInAs } from "@stepgate/core/host";
 import { didYouMean } from "../did-you-mean.js";
 import type { WrittenPipeline } from "./pipeline-schema.js";
 import type { Place } from "./place.js";
@@ -70,10 +70,16 @@ export function checkMayStart(
   // A key with no value counts as absent, which here would lift a restriction.
   if (file.may_start === null)
     place.error('"may_start" has no value. List users and teams, or write [] for admins only.');
-  const { users, teams } = settings.auth;
+  const { users, teams, oidc, proxy } = settings.auth;
+  const sso = oidc ?? (proxy && {});
   const known = [...users.map(({ name }) => name), ...teams.map(({ name }) => `team:${name}`)];
   for (const [index, name] of (written.may_start ?? []).entries()) {
     if (known.includes(name)) continue;
+    if (sso && !name.startsWith("team:") && !known.includes(`team:${name}`)) {
+      const cause = whyNobodySignsInAs(name, users, sso);
+      if (cause) place.at(index).warn(`There is no user "${name}". ${cause}`);
+      continue;
+    }
     const [kind, list] = name.startsWith("team:") ? ["team", "auth.teams"] : ["user", "auth.users"];
     const fix = known.includes(`team:${name}`) ? `Did you mean "team:${name}"?` : didYouMean(name, known);
     place

@@ -15,8 +15,8 @@ export function isLoopback(host: string): boolean {
 
 /**
  * With no tokens, whoever reaches the server is an admin. This keeps out other machines, a name that was pointed at
- * 127.0.0.1, and pages of other sites that are open in a local browser. `isExempt` is for requests that carry a credential
- * of their own.
+ * 127.0.0.1, and pages of other sites that are open in a local browser. `isExempt` is for requests whose credential
+ * is checked later.
  */
 export function guardOpenServer(anyHost: boolean, isExempt?: (http: Context) => boolean): MiddlewareHandler {
   return async (c, next) => {

@@ -57,7 +57,8 @@ export function conversationRoutes({ engine, logger, hosting }: ApiContext): Rou
       replies: { 404: NOT_FOUND, ...definition.replies },
       async handle(call) {
         if (!hosting) throw new HttpError(404, OFF);
-        const user = call.caller?.name;
+        // A shell is too much to give on the word of a header.
+        const user = call.caller?.byProxy ? undefined : call.caller?.name;
         if (user === undefined) throw new HttpError(403, "Conversations need the token of an admin in auth.users.");
         try {
           return await handle(hosting, call, user);

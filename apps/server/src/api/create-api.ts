@@ -1,6 +1,6 @@
 import { type Context, Hono } from "hono";
 import { authorise, type Identity } from "../access/authorise.js";
-import type { Tokens } from "../access/tokens.js";
+import { guardStream } from "../access/guard-stream.js";
 import { bindingsOf } from "../mounting/bindings.js";
 import { approvalRoutes } from "./approval-routes.js";
 import { auditRoutes } from "./audit-routes.js";
@@ -19,7 +19,7 @@ import { startRoute } from "./start-route.js";
 import { statusRoutes } from "./status-routes.js";
 
 /** Every route but the pages. None can be added without saying who may use it. */
-export function createApi(context: ApiContext, tokens: Tokens): Hono {
+export function createApi(context: ApiContext): Hono {
   const routes: Route[] = [
     ...[
       intakeRoutes,
@@ -45,7 +45,7 @@ export function createApi(context: ApiContext, tokens: Tokens): Hono {
   ];
 
   const api = new Hono();
-  for (const entry of routes) api.on(entry.method, toPattern(entry.path), (c) => answer(entry, c, context, tokens));
+  for (const entry of routes) api.on(entry.method, toPattern(entry.path), (c) => answer(entry, c, context));
   for (const path of new Set(routes.map((entry) => entry.path))) {
     const Allow = routes.flatMap((entry) => (entry.path === path ? entry.method : [])).join(", ");
     api.all(toPattern(path), () => {
@@ -60,18 +60,21 @@ function toPattern(path: string): string {
   return path.replace(/\{(\w+)\}/g, (_, name: string) => (name === "step" ? ":step{.+}" : `:${name}`));
 }
 
-async function answer(entry: Route, c: Context, context: ApiContext, tokens: Tokens): Promise<Response> {
+async function answer(entry: Route, c: Context, context: ApiContext): Promise<Response> {
   let identity: Identity | undefined;
   let denial: HttpError | undefined;
+  const param = (name: string): string => c.req.param(name) ?? "";
+  const identify = (): Identity =>
+    authorise(context.accessRules(), c, entry.access, (holder) => entry.admits?.(holder, param) === true);
   try {
     try {
-      const param = (name: string): string => c.req.param(name) ?? "";
-      identity = authorise(tokens, c.req.raw, entry.access, (holder) => entry.admits?.(holder, param) === true);
+      identity = identify();
     } catch (error) {
       if (!(entry.takesSignatures && error instanceof HttpError)) throw error;
       denial = error;
     }
-    return await answerAs({ caller: identity?.caller, team: identity?.team, denial }, entry, c, context);
+    const response = await answerAs({ caller: identity?.caller, team: identity?.team, denial }, entry, c, context);
+    return guardStream(response, entry.method, identity?.caller, async () => identify().caller);
   } catch (error) {
     entry.onRefusal?.(error as Error, identity, c.req.raw);
     if (entry.typedErrors && error instanceof HttpError && error.status === 400 && typeof error.detail === "string")

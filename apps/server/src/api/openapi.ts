@@ -6,7 +6,7 @@ type Json = Record<string, unknown>;
 const WHO: Readonly<Record<Access, string>> = {
   public: "Needs no token.",
   sender: "Needs a team's token, auth.token or the role admin.",
-  viewer: "Needs a user's token.",
+  viewer: "Needs any role: a user's token, or a user whom auth.proxy names.",
   approver: "Needs the role approver or admin.",
   admin: "Needs the role admin.",
 };
@@ -46,7 +46,8 @@ function describe(entry: Route): Json {
     required: required.includes(name),
     schema,
   }));
-  const guarded = access === "public" ? {} : { 401: "No token, or an unknown one", 403: "The token may not do this" };
+  const guarded =
+    access === "public" ? {} : { 401: "No token, or an unknown one", 403: "The token or the user may not do this" };
   const responses = Object.entries({ ...guarded, ...entry.replies }).map(([status, description]) => {
     const isSuccess = Number(status) === successOf(entry);
     const refused = { "application/json": { schema: { $ref: "#/components/schemas/Refusal" } } };

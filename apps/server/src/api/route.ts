@@ -1,4 +1,4 @@
-import type { JsonValue, Logger } from "@stepgate/core";
+import type { JsonValue } from "@stepgate/core";
 import { checkConfig, describeProblems } from "@stepgate/core/host";
 import type { Actor } from "@stepgate/engine";
 import type { z } from "zod";
@@ -11,7 +11,6 @@ import type { Editor } from "../writes/editor.js";
 import { HttpError } from "./http-error.js";
 
 export interface ApiContext extends ServerContext {
-  readonly logger: Logger;
   readonly metrics: Metrics;
   readonly editor: Editor;
   /** Undefined unless the config turns conversations on. */

@@ -24,7 +24,7 @@ export async function decide(
     ...(option !== undefined && { option }),
     ...(values && { values }),
   };
-  return engine.signal(token, { value, user: caller?.name, via });
+  return engine.signal(token, { value, user: caller?.name, account: caller?.account, via });
 }
 
 /** The fields' errors, if an answer was refused for its option or values, and not for who gave it. */

@@ -7,7 +7,7 @@ import { StepgateError } from "@stepgate/core";
 import { SILENT_LOGGER } from "@stepgate/core/host";
 import type { Settings } from "@stepgate/engine";
 import { isLoopback } from "../access/open-server-guard.js";
-import type { Tokens } from "../access/tokens.js";
+import type { AccessRules } from "../access/rules.js";
 import { errorResponse, HttpError } from "../api/http-error.js";
 import type { Server } from "../create-server.js";
 
@@ -25,11 +25,16 @@ export interface Listener {
 }
 
 /** Opens the port, unless the config would leave it unguarded. `portName` is how a user chooses another. */
-export async function listen({ server }: Settings, tokens: Tokens, port: number, portName: string): Promise<Listener> {
+export async function listen(
+  { server }: Settings,
+  rules: AccessRules,
+  port: number,
+  portName: string,
+): Promise<Listener> {
   const { host, allow_unauthenticated } = server;
-  if (!tokens.hasUsers && !isLoopback(host) && !allow_unauthenticated) {
+  if (!rules.hasUsers && !isLoopback(host) && !allow_unauthenticated) {
     throw new StepgateError(
-      `server.host is ${host}, which other machines can reach, and no user has a token. Add auth.users, or listen on 127.0.0.1. Behind a proxy that signs people in, set server.allow_unauthenticated.`,
+      `server.host is ${host}, which other machines can reach, and no user has a token. Add auth.users or auth.oidc, or listen on 127.0.0.1. Behind a proxy that signs people in, set auth.proxy, or server.allow_unauthenticated to make them all admins.`,
       { code: "bad_config" },
     );
   }

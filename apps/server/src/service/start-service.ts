@@ -1,7 +1,7 @@
 import type { Actor, Engine, EngineOptions, PauseRequest } from "@stepgate/engine";
 import { loadSettings } from "@stepgate/engine/internal";
 import { requireAdminForConversations } from "../access/conversation-guard.js";
-import { Tokens } from "../access/tokens.js";
+import { readAccessRules } from "../access/rules.js";
 import { type ServerOptions, serverOver } from "../create-server.js";
 import { Editor } from "../writes/editor.js";
 import { listen } from "./listen.js";
@@ -26,9 +26,9 @@ export interface Service {
 /** An engine and its server on a port of their own: `stepgate serve`, without its signals and its output. */
 export async function startService({ port, conversationExecutor, ...options }: ServiceOptions = {}): Promise<Service> {
   const settings = await loadSettings(options);
-  const tokens = new Tokens(settings.auth);
+  const rules = readAccessRules(settings);
   requireAdminForConversations(settings);
-  const listener = await listen(settings, tokens, port ?? settings.server.port, "--port or server.port");
+  const listener = await listen(settings, rules, port ?? settings.server.port, "--port or server.port");
   const { engine, front, close } = await startEngine(options, settings, listener, async (engine) => {
     const editor = new Editor(engine);
     const server = await serverOver(engine, editor, { logger: options.logger, conversationExecutor });

@@ -1,6 +1,7 @@
 import { isStepgateError } from "@stepgate/core";
 import { type Context, Hono, type Next } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
+import { guardStream } from "../access/guard-stream.js";
 import { hasRole } from "../access/roles.js";
 import { bindingsOf } from "../mounting/bindings.js";
 import type { ServerContext } from "../server-context.js";
@@ -65,29 +66,43 @@ export function createPages(server: ServerContext): Hono {
   for (const route of ROUTES) {
     app.on(route.method, route.path, (http: Context) => {
       const links = new Links(bindingsOf(http).basePath);
-      return serve(route, { http, server, engine: server.engine, caller: identify(http, server), links });
+      return serve(route, { http, server, engine: server.engine, caller: undefined, links });
     });
   }
   return app;
 }
 
-async function serve(route: PageRoute, visit: Visit): Promise<Response> {
-  const { http, caller, links } = visit;
-  if (route.method === "POST" && !isFromOwnPage(http))
-    return errorPage(visit, 403, "This form was not sent from one of Stepgate's pages. Open the page and try again.");
-  if (route.access !== "anyone" && !hasRole(caller, route.access)) {
-    if (caller) return errorPage(visit, 403, `This needs the role ${route.access}, and yours is ${caller.role}.`);
-    if (route.method === "POST") return errorPage(visit, 401, "You are not signed in, so nothing was changed.");
-    const { pathname, search } = new URL(http.req.url);
-    return http.redirect(links.to(["sign-in"], { next: pathname + search }), 303);
-  }
+async function serve(route: PageRoute, stranger: Visit): Promise<Response> {
+  const { http, server, engine } = stranger;
+  let visit = stranger;
   try {
-    return await route.handle(visit);
+    // The page that reports a failing database needs its style sheet, which therefore looks up no session.
+    const admission = assetRoutes.includes(route) ? undefined : await identify(http, server);
+    visit = { ...stranger, caller: admission?.caller };
+    const response = await (refuse(route, visit, admission?.refusal) ?? route.handle(visit));
+    return guardStream(response, route.method, visit.caller, async () => (await identify(http, server))?.caller);
   } catch (error) {
     // Anything else is a fault of ours, for the server to log.
     if (!isStepgateError(error)) throw error;
-    return errorPage(visit, STATUS_OF_CODE[error.code] ?? 500, visit.engine.mask(error.message));
+    if (error.code !== "database" || visit.caller)
+      return errorPage(visit, STATUS_OF_CODE[error.code] ?? 500, engine.mask(error.message));
+    // The message says where the database is, which is not for a stranger to know.
+    server.logger.error(engine.mask(`A request failed: ${error.message}`));
+    return errorPage(visit, 503, "The database cannot be used. Try again; the server's log has the cause.");
   }
+}
+
+/** `refusal` says why the user whom the proxy names is not let in. */
+function refuse(route: PageRoute, visit: Visit, refusal: string | undefined): Response | Promise<Response> | undefined {
+  const { http, caller, links } = visit;
+  if (route.method === "POST" && !isFromOwnPage(http))
+    return errorPage(visit, 403, "This form was not sent from one of Stepgate's pages. Open the page and try again.");
+  if (route.access === "anyone" || hasRole(caller, route.access)) return undefined;
+  if (caller) return errorPage(visit, 403, `This needs the role ${route.access}, and yours is ${caller.role}.`);
+  if (refusal) return errorPage(visit, 403, refusal);
+  if (route.method === "POST") return errorPage(visit, 401, "You are not signed in, so nothing was changed.");
+  const { pathname, search } = new URL(http.req.url);
+  return http.redirect(links.to(["sign-in"], { next: pathname + search }), 303);
 }
 
 function goHome({ http, links }: Visit): Response {

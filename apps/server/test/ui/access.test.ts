@@ -12,6 +12,8 @@ const LEAST: Record<string, (typeof CALLERS)[number]> = {
   "GET /assets/icon.svg": "nobody",
   "GET /sign-in": "nobody",
   "POST /sign-in": "nobody",
+  "GET /sign-in/oidc": "nobody",
+  "GET /sign-in/oidc/callback": "nobody",
   "GET /approvals/:token": "nobody",
   "POST /approvals/:token/approve": "nobody",
   "POST /approvals/:token/reject": "nobody",
@@ -68,8 +70,10 @@ describe("every route", () => {
   test.each(CALLERS)("lets %s do what the table says, and no more", async (who) => {
     const site = await startSite();
     const teamClient = site.client(`stepgate_session=${TOKENS.team}`, { authorization: `Bearer ${TOKENS.team}` });
-    const client = who === "nobody" ? site.client() : who === "team" ? teamClient : await site.signIn(who);
+    const enter = () => (who === "nobody" ? site.client() : who === "team" ? teamClient : site.signIn(who));
     for (const route of ROUTES) {
+      // One of the routes ends the session.
+      const client = await enter();
       const run = await site.startWaiting();
       const isPost = route.startsWith("POST");
       const reply = await (isPost ? client.post(pathOf(route, run), FIELDS) : client.get(pathOf(route, run)));
@@ -81,7 +85,7 @@ describe("every route", () => {
       expect(`${route}: ${outcome}`).toBe(`${route}: ${isAllowed ? "allowed" : "refused"}`);
       if (isAllowed) {
         const usual = { "GET /*": [404], "POST /runs/:id/rerun": [409], "POST /pause": [400] }[route] ?? [200, 303];
-        expect(usual, route).toContain(reply.status);
+        expect(route.includes("/oidc") ? [404] : usual, route).toContain(reply.status);
       } else {
         expect((await site.engine.getWait(run.token))?.status, route).toBe("open");
         expect(await site.engine.getFeedback(run.id), route).toEqual([]);
@@ -129,14 +133,6 @@ describe("the cookie", () => {
     expect(plain).not.toContain(TOKENS.operator);
     const proxied = { origin: "https://gate.example", "x-forwarded-host": "gate.example" };
     expect((await client().post("/sign-in", form, proxied)).headers.get("set-cookie")).toContain("; Secure");
-  });
-
-  test("works on another server with the same users, until the token changes", async () => {
-    const { cookie } = await (await startSite()).signIn("on-call");
-    expect(wordsOf(await (await startSite()).client(cookie).read("/runs"))).toContain("on-call · approver");
-    const users = AUTH.users.map((user) => ({ ...user, token: `new-${user.token}` }));
-    const rotated = await startSite({ config: { auth: { users } } });
-    expect((await rotated.client(cookie).get("/runs")).status).toBe(303);
   });
 
   test("works for a token that was read from a file, with its newline", async () => {

@@ -103,9 +103,9 @@ test("a form that was drawn for a user is not counted for an ended session, or f
   const { token } = await site.startWaiting();
   const user = await site.signIn("on-call");
   const fields = { ...hiddenFields(await user.read(`/approvals/${token}`), "reject"), comment: "Looks fine" };
-  const expired = site.client(user.cookie.replace(/=\d+/, "=1"));
+  await user.post("/sign-out");
   for (const [client, status] of [
-    [expired, 401],
+    [user, 401],
     [await site.signIn("operator"), 409],
   ] as const) {
     const reply = await client.post(`/approvals/${token}/approve`, fields);

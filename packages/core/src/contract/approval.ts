@@ -3,7 +3,7 @@ import type { FieldSchema, FieldValue } from "./field.js";
 export interface ApprovalRequest {
   /** What is being asked. It is shown as it is, and never read as a template or as markup. */
   readonly message: string;
-  /** The names, from `auth.users`, of the only people who may decide. */
+  /** The names, from `auth.users` or single sign-on, of the only people who may decide. */
   readonly approvers?: readonly string[];
   /** How many different users must approve. Default 1. One rejection decides. */
   readonly requiredApprovals?: number;
@@ -42,8 +42,10 @@ export type ApprovalVote = ApprovalChoice & {
   comment: string;
   via: string;
   at: string;
-  /** Set when `by` is only what someone is called, and not a proved name from `auth.users`. */
+  /** Set when `by` is only what someone is called, and not a proved name. */
   guest?: true;
+  /** The answer's `account`, if it had one. */
+  account?: string;
 };
 
 /** A rejection is already a veto on the step, unless the scope is `action`. */
@@ -58,7 +60,7 @@ export type ApprovalVerdict = ApprovalChoice & {
 export type ApprovalTerms = {
   approvers?: string[];
   required_approvals: number;
-  /** Whether only someone from `auth.users` may decide. */
+  /** Whether only someone with a proved name may decide. */
   needs_user: boolean;
   votes: ApprovalVote[];
   scope?: "action";

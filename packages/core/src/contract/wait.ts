@@ -80,8 +80,10 @@ export interface Wait {
 
 export interface WaitAnswer {
   readonly value: JsonValue;
-  /** A name from `auth.users`. Give it only for someone who has proved to be that user. */
+  /** A name from `auth.users` or single sign-on. Give it only for someone who has proved to be that user. */
   readonly user?: string;
+  /** An id of the user's account that stays the same when their name changes, so that they do not count twice. */
+  readonly account?: string;
   /** What to call someone who is not a known user. For the record only. */
   readonly guest?: string;
   /** The route that the answer took, such as `cli` or `web`. */

@@ -8,13 +8,15 @@ import { readFields } from "../fields/read-fields.js";
 const names = z.array(z.string().min(1)).min(1);
 const escalation = {
   after_seconds: z.number().positive().describe("Counted from when the approval opens"),
-  approvers: names.describe("The names, from auth.users, of the people to add"),
+  approvers: names.describe("The names, from auth.users or single sign-on, of the people to add"),
   team: z.string().min(1).optional().describe("The team in whose chat they are told. Default: the approval's own chat"),
 };
 
 /** An approval's rules, as a step writes them. */
 export const approvalRulesSchema = z.object({
-  approvers: names.optional().describe("The names, from auth.users, of the only people who may decide"),
+  approvers: names
+    .optional()
+    .describe("The names, from auth.users or single sign-on, of the only people who may decide"),
   required_approvals: z
     .number()
     .int()

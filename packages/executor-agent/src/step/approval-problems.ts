@@ -1,18 +1,31 @@
 import type { ExecutorSetup, StepProblem } from "@stepgate/core";
+import { type SingleSignOn, whyNobodySignsInAs } from "@stepgate/core/host";
 import { z } from "zod";
 import type { Agent } from "../agents/agent-file.js";
 
 /** The engine owns this section and checks the rest of it. */
 export const usersSchema = z.array(z.looseObject({ name: z.string(), role: z.string().default("viewer") })).default([]);
 
+export interface AuthSections {
+  readonly "auth.users"?: z.output<typeof usersSchema>;
+  readonly "auth.oidc"?: SingleSignOn;
+  readonly "auth.proxy"?: SingleSignOn;
+}
+
 /** Who can answer an approval in this project. */
 export interface Approvers {
   readonly names: readonly string[];
+  readonly users: z.output<typeof usersSchema>;
+  /** If set, people who are not among `users` can sign in too. */
+  readonly sso: SingleSignOn | undefined;
   readonly hasProvider: boolean;
 }
 
-export function findApprovers(users: z.output<typeof usersSchema>, { packages }: ExecutorSetup): Approvers {
+export function findApprovers(sections: AuthSections, packages: ExecutorSetup["packages"]): Approvers {
+  const users = sections["auth.users"] ?? [];
   return {
+    users,
+    sso: sections["auth.oidc"] ?? sections["auth.proxy"],
     names: users.filter(({ role }) => role !== "viewer").map(({ name }) => name),
     hasProvider: packages.some(({ manifest }) => manifest.approvals !== undefined),
   };
@@ -33,12 +46,8 @@ export function findApprovalProblems(
     );
   if (approvers?.hasProvider === false)
     messages.push("asks for approvals, which no installed package provides. Install @stepgate/executor-human.");
-  for (const approver of named ?? [])
-    if (approvers?.names.includes(approver) === false)
-      messages.push(
-        `asks "${approver}", who is not an approver in auth.users. Add them there, or mend the name in tool_approval.`,
-      );
-  if (!named && required !== undefined && approvers && approvers.names.length < required)
+  if (approvers) messages.push(...(named ?? []).flatMap((approver) => checkApprover(approver, approvers) ?? []));
+  if (!named && required !== undefined && approvers && !approvers.sso && approvers.names.length < required)
     messages.push(
       `needs ${required} approvals, and auth.users has ${approvers.names.length} who can give one. Add approvers, or lower required_approvals.`,
     );
@@ -47,4 +56,12 @@ export function findApprovalProblems(
     path: ["agent"],
     message: `The agent "${name}" ${message}`,
   }));
+}
+
+function checkApprover(name: string, { names, users, sso }: Approvers): string | undefined {
+  if (names.includes(name)) return undefined;
+  if (!sso || users.some((user) => user.name === name))
+    return `asks "${name}", who is not an approver in auth.users. Add them there, or mend the name in tool_approval.`;
+  const cause = whyNobodySignsInAs(name, users, sso);
+  return cause && `asks "${name}", a name that nobody has. ${cause}`;
 }

@@ -34,12 +34,15 @@ export function countVote(wait: Wait, answer: WaitAnswer, users: readonly Member
   const choice = reading?.choice ?? {};
 
   const by = answer.user || answer.guest || "anonymous";
+  const account = answer.user && answer.account;
+  const isOwn = (vote: Vote): boolean => vote.by === by || (Boolean(account) && vote.account === account);
   // Someone who has approved may still say no, or move their vote to another choice.
-  if (decision === "approve" && votesFor(before.votes, choice).some((vote) => vote.by === by))
-    return refuse(`${by} has already approved. ${progress(before, choice)}`);
+  const earlier = decision === "approve" && votesFor(before.votes, choice).find(isOwn);
+  if (earlier) return refuse(`${earlier.by} has already approved. ${progress(before, choice)}`);
   const at = new Date().toISOString();
-  const vote: Vote = { by, decision, comment, via: answer.via, at, ...(!answer.user && { guest: true }), ...choice };
-  const data = { ...before, votes: [...before.votes.filter((other) => other.by !== by), vote] };
+  const proof = answer.user ? account && { account } : { guest: true as const };
+  const vote: Vote = { by, decision, comment, via: answer.via, at, ...proof, ...choice };
+  const data = { ...before, votes: [...before.votes.filter((other) => !isOwn(other)), vote] };
   const deciding = decision === "approve" ? votesFor(data.votes, choice) : [vote];
   if (decision === "approve" && deciding.length < data.required_approvals)
     return { action: "keep", data, message: `Your approval is recorded. ${progress(data, choice)}` };

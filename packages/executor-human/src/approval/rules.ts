@@ -1,5 +1,5 @@
 import type { Path, StepProblem } from "@stepgate/core";
-import { type ApprovalRules, approvalRulesSchema } from "@stepgate/core/host";
+import { type ApprovalRules, approvalRulesSchema, type SingleSignOn, whyNobodySignsInAs } from "@stepgate/core/host";
 import type { Member } from "../settings.js";
 import { MAX_REMINDERS } from "./timers.js";
 
@@ -12,6 +12,8 @@ interface Setting {
   readonly timeoutSeconds: number;
   /** Undefined when they cannot be known yet. */
   readonly users: readonly Member[] | undefined;
+  /** If set, people who are not among `users` can sign in too. */
+  readonly sso?: SingleSignOn;
   /** Those that have a chat. */
   readonly teams: readonly string[];
 }
@@ -25,10 +27,14 @@ export function checkRules(rules: Rules, setting: Setting): StepProblem[] {
   ];
 }
 
-function checkNames(names: readonly string[], at: Path, { users }: Setting): StepProblem[] {
+function checkNames(names: readonly string[], at: Path, { users, sso }: Setting): StepProblem[] {
   return names.flatMap((name, index) => {
     const user = users?.find((candidate) => candidate.name === name);
     if (!users || (user && user.role !== "viewer")) return [];
+    if (sso && !user) {
+      const cause = whyNobodySignsInAs(name, users, sso);
+      return cause ? [warning([...at, index], `Nobody can decide as "${name}". ${cause}`)] : [];
+    }
     const message = user
       ? `"${name}" is a viewer in auth.users, and cannot decide. Give them the role approver.`
       : `"${name}" is not in auth.users, and cannot decide. Add them there with the role approver, or mend the name.`;
@@ -38,14 +44,14 @@ function checkNames(names: readonly string[], at: Path, { users }: Setting): Ste
 
 function checkQuorum(
   { approvers, required_approvals: required, escalate = [] }: Rules,
-  { users }: Setting,
+  { users, sso }: Setting,
 ): StepProblem[] {
-  const deciders = users?.filter(({ role }) => role !== "viewer").map(({ name }) => name);
+  const deciders = sso ? undefined : users?.filter(({ role }) => role !== "viewer").map(({ name }) => name);
   const named = approvers && [...approvers, ...escalate.flatMap((level) => level.approvers)];
   const able = named ? new Set(named.filter((name) => deciders?.includes(name) ?? true)).size : deciders?.length;
   if (required === undefined || able === undefined || able >= required) return [];
   const fix = approvers
-    ? "name more approvers who are in auth.users"
+    ? `name more approvers${sso ? "" : " who are in auth.users"}`
     : "add users with the role approver to auth.users";
   const message = `This can never be approved: required_approvals is ${required}, and ${able} can approve. Lower it, or ${fix}.`;
   return [warning(["required_approvals"], message)];

@@ -1,12 +1,14 @@
 import { approvalPage, findApproval } from "../approvals/approval-page.js";
 import { isOpen } from "../approvals/card.js";
 import { type PageRoute, query, readForm, type Visit } from "../visit.js";
-import { endSession, startSession } from "./session.js";
-import { signInPage } from "./sign-in-page.js";
+import { oidcRoutes } from "./oidc-routes.js";
+import { endSession, startTokenSession } from "./session.js";
+import { destination, signInPage } from "./sign-in-page.js";
 
 export const signInRoutes: readonly PageRoute[] = [
   { method: "GET", path: "/sign-in", access: "anyone", handle: showSignIn },
   { method: "POST", path: "/sign-in", access: "anyone", handle: signIn },
+  ...oidcRoutes,
   { method: "POST", path: "/sign-out", access: "viewer", handle: signOut },
 ];
 
@@ -19,7 +21,7 @@ async function signIn(visit: Visit): Promise<Response> {
   const form = await readForm(visit);
   const next = destination(visit, form("next"));
   const draft = form("approval") ? { approval: form("approval"), comment: form("comment") } : undefined;
-  const caller = startSession(visit, form("token"));
+  const caller = await startTokenSession(visit, form("token"));
   if (!caller)
     return signInPage(visit, next, "That is not a user's token. A team's token can only post events.", draft);
   if (!draft?.comment) return visit.http.redirect(next, 303);
@@ -29,11 +31,7 @@ async function signIn(visit: Visit): Promise<Response> {
   return approvalPage({ ...visit, caller }, wait, { status: 200, message, comment: draft.comment });
 }
 
-function signOut(visit: Visit): Response {
-  endSession(visit);
+async function signOut(visit: Visit): Promise<Response> {
+  await endSession(visit);
   return visit.http.redirect(visit.links.to(["sign-in"]), 303);
-}
-
-function destination({ links }: Visit, given: string | undefined): string {
-  return links.local(given, links.to(["runs"]));
 }

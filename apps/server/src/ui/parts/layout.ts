@@ -79,7 +79,7 @@ function header({ caller, links }: Visit, current: Page["section"]): Html {
       html`<a href="${links.to([name.toLowerCase()])}" aria-current="${name === current ? "page" : "false"}">${name}</a>`,
   );
   const account = html`<form class="row account" method="post" action="${links.to(["sign-out"])}">
-    <span class="quiet small">${caller?.name} · ${caller?.role}</span><button class="plain">Sign out</button>
+    <span class="quiet small">${caller?.name} · ${caller?.role}</span>${!caller?.byProxy && html`<button class="plain">Sign out</button>`}
   </form>`;
   return html`<header class="top"><div>
     <a class="brand" href="${links.to(["runs"])}"><img src="${assetAddress(links, "icon.svg")}" alt="" width="24" height="24">Stepgate</a>

@@ -18,21 +18,29 @@ const OFFLINE = [
   "--disable-component-update",
   "--disable-sync",
   "--no-proxy-server",
-  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+  "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
 ];
 
 let launching: Promise<Browser> | undefined;
 afterAll(async () => (await launching)?.close());
 
 /** A page in a fresh profile. The test fails on a script error, a policy violation or a request to anywhere else. */
-export async function openPage(site: Site, who?: Who, options: BrowserContextOptions = {}): Promise<Page> {
+export async function openPage(
+  site: Site,
+  who?: Who,
+  options: BrowserContextOptions = {},
+  provider = site.ui,
+): Promise<Page> {
   launching ??= chromium.launch({ executablePath: chromiumProgram, args: OFFLINE });
   const context = await (await launching).newContext(options);
   const page = await context.newPage();
   const faults: string[] = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (line) => /Content.Security.Policy/i.test(line.text()) && faults.push(line.text()));
-  page.on("request", (request) => request.url().startsWith(`${site.ui}/`) || faults.push(request.url()));
+  page.on(
+    "request",
+    (request) => [site.ui, provider].some((root) => request.url().startsWith(`${root}/`)) || faults.push(request.url()),
+  );
   onTestFinished(async () => {
     await context.close();
     expect(faults).toEqual([]);

@@ -192,19 +192,22 @@ export class AgentExecutor extends BaseExecutor<AgentStep> {
 
   override async listAgents(): Promise<AgentSummary[]> {
     await this.#ready();
-    return this.#agents
-      .list()
-      .map(({ name, model = this.#settings.default_model, model_fallbacks, tools, mcp_servers }) => ({
+    return this.#agents.survey().map(({ name, agent, problems }): AgentSummary => {
+      if (!agent) return { name, problems, broken: true };
+      const { model = this.#settings.default_model, model_fallbacks, tools, mcp_servers } = agent;
+      return {
         name,
         model: model && showModel(model),
         model_fallbacks: model_fallbacks.map(showModel),
         tools: [...tools, ...mcp_servers.map((server) => `${server}__*`)],
-      }));
+        ...(problems.length > 0 && { problems }),
+      };
+    });
   }
 
   override async getAgent(name: string): Promise<AgentDetail | undefined> {
     await this.#ready();
-    const agent = this.#agents.list().find((candidate) => candidate.name === name);
+    const agent = this.#agents.survey().find((candidate) => candidate.name === name)?.agent;
     return agent && { soul: agent.instructions || null, config: agent.text };
   }
 

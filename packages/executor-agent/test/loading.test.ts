@@ -153,7 +153,9 @@ test("lists its agents, and checks providers, environments and MCP servers witho
   const { signal } = new AbortController();
   expect(await executor.listAgents(signal)).toEqual([
     { name: "a", model: "main/big", model_fallbacks: ["open/small"], tools: ["grep", "tracker__*"] },
+    expect.objectContaining({ name: "default", tools: expect.arrayContaining(["grep"]) }),
   ]);
+  expect(await executor.getAgent("default", signal)).toEqual({ soul: null, config: "name: default\n" });
   expect(await executor.getAgent("a", signal)).toEqual({ soul: "Be brief.", config: text });
   expect(await executor.getAgent("b", signal)).toBeUndefined();
   expect((await executor.checkHealth(signal)).map(({ status, message }) => `${status} ${message}`)).toEqual(

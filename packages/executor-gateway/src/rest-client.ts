@@ -4,6 +4,8 @@ import { z } from "zod";
 import { type GatewaySettings, restUrlOf, SECTION, tokenRefused } from "./settings.js";
 
 const MAX_REPLY_BYTES: number = 10 * 1024 * 1024;
+/** Less than a page waits, so that a file which never comes does not take the other with it. */
+const FILE_SECONDS = 8;
 
 const names = lenient(z.array(z.string()));
 const tools = lenient(z.array(z.union([z.string(), z.unknown().transform(describeScoped)])));
@@ -25,10 +27,17 @@ export async function getAgent(
 ): Promise<AgentDetail | undefined> {
   // These would be read as steps in the path, however they are encoded.
   if (["", ".", ".."].includes(name)) return undefined;
-  const [soul, config] = await Promise.all(
-    ["soul", "agent"].map((file) => get(settings, `/agents/${encodeURIComponent(name)}/${file}`, fileSchema, signal)),
-  );
-  return soul || config ? { soul: soul?.content ?? null, config: config?.content ?? null } : undefined;
+  const patience = AbortSignal.any([signal, AbortSignal.timeout(FILE_SECONDS * 1000)]);
+  const read = (file: string): Promise<{ content: string | null; error?: Error } | undefined> =>
+    get(settings, `/agents/${encodeURIComponent(name)}/${file}`, fileSchema, patience).catch((error: Error) => ({
+      content: null,
+      error,
+    }));
+  const [soul, config] = await Promise.all([read("soul"), read("agent")]);
+  const error = soul?.error ?? config?.error;
+  if (error && (signal.aborted || (soul?.content ?? config?.content ?? null) === null)) throw error;
+  const errors = error && { errors: { soul: soul?.error?.message, config: config?.error?.message } };
+  return soul || config ? { soul: soul?.content ?? null, config: config?.content ?? null, ...errors } : undefined;
 }
 
 /** An agent that may use only some of a server's tools has an object in its list. None is left out, whatever its shape. */

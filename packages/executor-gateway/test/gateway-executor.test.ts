@@ -197,6 +197,19 @@ it.each([{ text: `<think>I could answer ${DRAFT}</think>` }, { text: DRAFT, isRe
   },
 );
 
+it("gives an agent's soul when only its config fails, and the other way round", async () => {
+  const rest = await startHttpServer(({ url }, response) => {
+    response.statusCode = ["/agents/a/soul", "/agents/b/agent"].includes(url) ? 200 : 500;
+    response.end('{"content": "text"}');
+  });
+  const executor = executorFor(await startGateway(), { rest_url: rest.url });
+  const read = (name) => executor.getAgent(name, new AbortController().signal);
+  const cause = expect.stringContaining("HTTP 500");
+  expect(await read("a")).toEqual({ soul: "text", config: null, errors: { config: cause } });
+  expect(await read("b")).toEqual({ soul: null, config: "text", errors: { soul: cause } });
+  await expect(read("c")).rejects.toThrow("HTTP 500");
+});
+
 it("lists an agent's scoped tools beside its whole servers", async () => {
   const agents = [{ name: "a", tools: ["metrics", { files: ["read", "list"] }, { other: 1 }] }];
   const rest = await startHttpServer((_, response) => response.end(JSON.stringify({ agents })));

@@ -17,8 +17,15 @@ export async function listAgents(socket: RpcSocket, signal: AbortSignal): Promis
 export async function getAgent(socket: RpcSocket, name: string, signal: AbortSignal): Promise<AgentDetail | undefined> {
   const agent = (await readAgents(socket, signal)).find(({ id }) => id === name);
   if (!agent) return undefined;
-  const { payload } = await socket.request("agents.files.get", { agentId: name, name: "SOUL.md" }, signal);
-  return { soul: fileSchema.safeParse(payload).data?.file.content ?? null, config: JSON.stringify(agent, null, 2) };
+  const config = JSON.stringify(agent, null, 2);
+  try {
+    const reply = await socket.request("agents.files.get", { agentId: name, name: "SOUL.md" }, signal);
+    if (!reply.ok) throw explainRequestRefusal(reply.error);
+    return { soul: fileSchema.safeParse(reply.payload).data?.file.content ?? null, config };
+  } catch (error) {
+    if (signal.aborted) throw error;
+    return { soul: null, config, errors: { soul: (error as Error).message } };
+  }
 }
 
 async function readAgents(socket: RpcSocket, signal: AbortSignal): Promise<z.infer<typeof agentSchema>[]> {

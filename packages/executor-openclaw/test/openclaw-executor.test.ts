@@ -153,6 +153,18 @@ it("fails a protocol 3 run that has the status ok after a provider's error", asy
   expect((await step.done).error.code).toBe("agent_failed");
 });
 
+it("says why an agent's soul cannot be read, and still gives its config", async () => {
+  const server = await startOpenClaw({
+    "agents.list": ({ reply }) => reply({ agents: [{ id: "main" }] }),
+    "agents.files.get": ({ refuse }) => refuse({ code: "UNAVAILABLE", message: "The disk is gone" }),
+  });
+  expect(await executorFor(server).getAgent("main", signal)).toEqual({
+    soul: null,
+    config: expect.stringContaining("main"),
+    errors: { soul: expect.stringContaining("The disk is gone") },
+  });
+});
+
 it("lists agents, reads one, and reports its health", async () => {
   const main = { id: "main", model: { primary: "local/m1", fallbacks: ["local/m2"] } };
   const server = await startOpenClaw({

@@ -57,7 +57,8 @@ async function listAgents(engine: Engine): Promise<object> {
   const agentsOf = async (executor: string): Promise<(AgentSummary & { executor: string })[]> => {
     try {
       const agents = await askExecutor(engine, executor, (found, signal) => found.listAgents?.(signal));
-      return (agents ?? []).map((agent) => ({ ...agent, executor }));
+      // A problem has an absolute path, and a message that is not masked.
+      return (agents ?? []).map((agent) => ({ ...agent, problems: undefined, executor }));
     } catch (error) {
       errors.push({ executor, message: (error as Error).message });
       return [];

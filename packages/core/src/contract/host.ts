@@ -1,5 +1,6 @@
 import type { StandardSchemaV1 } from "@standard-schema/spec";
 import type { BaseExecutor } from "./base-executor.js";
+import type { Problem } from "./description.js";
 import type { Path } from "./json.js";
 import type { Logger } from "./logger.js";
 import type { AnswerResult, Wait, WaitAnswer } from "./wait.js";
@@ -49,6 +50,10 @@ export interface AgentSummary {
   readonly model?: string;
   readonly model_fallbacks?: readonly string[];
   readonly tools?: readonly string[];
+  /** What is wrong in its file. With an error, the agent is its last good version, unless it is `broken`. */
+  readonly problems?: readonly Problem[];
+  /** Set if it has no good version, and so cannot run. */
+  readonly broken?: true;
 }
 
 export interface AgentDetail {
@@ -56,6 +61,8 @@ export interface AgentDetail {
   readonly soul: string | null;
   /** Its configuration, as text. */
   readonly config: string | null;
+  /** Why one of the two could not be read. That one is null. */
+  readonly errors?: { readonly soul?: string; readonly config?: string };
 }
 
 /** A dependency with a `stepgate` field in its package.json. */

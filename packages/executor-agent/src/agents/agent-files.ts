@@ -10,6 +10,8 @@ export class AgentFiles {
   #agents = new Map<string, Agent>();
   /** The first error of each agent that has no good version. */
   #broken = new Map<string, Problem>();
+  /** Those of each agent's file, by the name that the file has. */
+  #problems = new Map<string, readonly Problem[]>();
   #unreadable: Problem | undefined;
   #userDirectory: string | undefined;
 
@@ -27,6 +29,16 @@ export class AgentFiles {
 
   list(): Agent[] {
     return [...this.#agents.values()];
+  }
+
+  /** The built-in agent and those that did not load too, which have no `agent`. */
+  survey(): { name: string; agent: Agent | undefined; problems: readonly Problem[] }[] {
+    return [...new Set([...this.#agents.keys(), ...this.#problems.keys(), DEFAULT_AGENT.name])].map((name) => {
+      const own = this.#problems.get(name) ?? [];
+      const cause = this.#unreadable ?? (this.#agents.has(name) ? undefined : this.#broken.get(name));
+      const agent = this.#agents.get(name) ?? (cause ? undefined : DEFAULT_AGENT);
+      return { name, agent, problems: cause && !own.includes(cause) ? [cause, ...own] : own };
+    });
   }
 
   get(name: string = DEFAULT_AGENT.name): Agent {
@@ -84,6 +96,9 @@ export class AgentFiles {
         if (error && meant && !broken.has(meant)) broken.set(meant, error);
     }
     [this.#agents, this.#broken, this.#unreadable] = [agents, broken, undefined];
+    this.#problems = new Map();
+    for (const [name, { problems }] of sources)
+      this.#problems.set(name, [...(this.#problems.get(name) ?? []), ...problems]);
     return [...misnamed, ...sources.flatMap(([, { problems }]) => problems)];
   }
 }

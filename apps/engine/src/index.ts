@@ -1,6 +1,6 @@
 export type { CalibrationBin, TrustReport } from "@stepgate/trust";
 export type { Actor, AuditEntry } from "./api/audit.js";
-export type { StepCalibration } from "./api/calibration.js";
+export type { CalibrationGroup, StepCalibration } from "./api/calibration.js";
 export type {
   Engine,
   ExecutorInfo,

@@ -99,7 +99,7 @@ export interface Engine {
   removeFeedback(id: string, options?: Actor & Pick<FeedbackInput, "step">): Promise<boolean>;
   /** The latest on the run, and on each step. */
   getFeedback(id: string): Promise<Feedback[]>;
-  /** Stated confidence against observed accuracy, for each step of the pipeline that has labels. */
+  /** Stated confidence against observed accuracy, for each step of the pipeline that has labels, or is judged by some. */
   getCalibration(pipeline: string): Promise<StepCalibration[]>;
 
   /** The newest first. */

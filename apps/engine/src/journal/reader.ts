@@ -273,8 +273,15 @@ export class Reader {
     return (await this.all("SELECT body FROM feedback WHERE run_id = ? ORDER BY rowid", runId)).map(readBody<Feedback>);
   }
 
-  async getLabels(filter: { readonly bucket: string } | { readonly pipeline: string }): Promise<LabelRow[]> {
-    const [column, value] = "bucket" in filter ? ["bucket", filter.bucket] : ["pipeline_name", filter.pipeline];
+  async getLabels(
+    filter: { readonly bucket: string } | { readonly pipeline: string } | { readonly subject: string },
+  ): Promise<LabelRow[]> {
+    const [column, value] =
+      "bucket" in filter
+        ? ["bucket", filter.bucket]
+        : "subject" in filter
+          ? ["subject", filter.subject]
+          : ["pipeline_name", filter.pipeline];
     const sql = `SELECT run_id, step, pipeline_name, subject, bucket, confidence, label, rank FROM labels
       WHERE ${column} = ? ORDER BY rowid`;
     return (await this.all<LabelRow>(sql, value)).map((row) => ({ ...row }));

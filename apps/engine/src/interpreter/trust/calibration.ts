@@ -47,7 +47,7 @@ export function labelFor(
   };
 }
 
-function bucketOf({ name, prompt_hash, executor }: StepDefinition, row: StepRow): string {
+export function bucketOf({ name, prompt_hash, executor }: StepDefinition, row: StepRow): string {
   const { agent = "", model = null, provider = null, agent_version = null } = row;
   return bucketKey({ step: name, agent: `${executor}:${agent}`, model, provider, prompt_hash, agent_version });
 }

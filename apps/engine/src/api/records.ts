@@ -75,6 +75,12 @@ export interface StepRecord {
   readonly prompt: string | null;
   readonly prompt_hash: string | null;
   readonly parsed_output: Readonly<Record<string, unknown>> | null;
+  /** Until the step has a verdict: who is reviewing its result, and that result. A check has its `name`. */
+  readonly review?: {
+    readonly by: "verifier" | "grounding" | "check";
+    readonly name?: string;
+    readonly output: Readonly<Record<string, unknown>>;
+  };
   readonly raw_response: unknown;
   /** The names; `getArtifact` gives a text. */
   readonly artifacts: readonly string[];

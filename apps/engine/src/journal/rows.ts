@@ -1,7 +1,7 @@
 import type { CheckedOutput, JsonObject, JsonValue, PipelineEvent, RunStatus, Stage, Wait } from "@stepgate/core";
 import type { TrustReport } from "@stepgate/trust";
 import type { AuditEntry } from "../api/audit.js";
-import type { NotificationRecord, RunLogEntry, StepStatus } from "../api/records.js";
+import type { NotificationRecord, RunLogEntry, StepRecord, StepStatus } from "../api/records.js";
 import type { Budget } from "../definition/definition.js";
 import type { Masks } from "../masking/masks.js";
 
@@ -124,6 +124,7 @@ export interface StepRow {
   readonly masks?: Masks;
   /** For a step with no verdict of its own: the most trust that it could still have got, and any reason to stop. */
   readonly ceiling?: { readonly trust: number; readonly veto?: string; readonly stop?: string };
+  readonly review?: StepRecord["review"];
   readonly model?: string;
   readonly input_tokens?: number;
   readonly output_tokens?: number;

@@ -64,6 +64,8 @@ export type ApprovalTerms = {
   needs_user: boolean;
   votes: ApprovalVote[];
   scope?: "action";
+  /** Set if it is taken as approved when nobody answers in time, so that people can be warned. */
+  on_timeout?: "approve";
   options?: string[];
   /** Each `default` is a value, and no template. */
   fields?: Record<string, FieldSchema>;

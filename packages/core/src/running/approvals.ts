@@ -13,7 +13,9 @@ export const APPROVAL_TIMER = "approval-timer";
 
 /** Undefined if the wait is no approval. One with no kind is an approval if it keeps votes. */
 export function approvalTerms(wait: Pick<Wait, "kind" | "data">): ApprovalTerms | undefined {
-  const { approvers, required_approvals, needs_user, votes, options, fields, escalate, scope } = isRecord(wait.data)
+  const { approvers, required_approvals, needs_user, votes, options, fields, escalate, scope, on_timeout } = isRecord(
+    wait.data,
+  )
     ? wait.data
     : ({} as Record<string, unknown>);
   if (wait.kind === undefined ? !Array.isArray(votes) : !takesDecision(wait)) return undefined;
@@ -24,6 +26,7 @@ export function approvalTerms(wait: Pick<Wait, "kind" | "data">): ApprovalTerms 
     needs_user: needs_user === true || Array.isArray(approvers) || required > 1,
     votes: Array.isArray(votes) ? votes.map(readVote) : [],
     ...(scope === "action" && { scope }),
+    ...(on_timeout === "approve" && { on_timeout }),
     ...(Array.isArray(options) && options.length > 0 && { options: options.map(asText) }),
     ...(isRecord(fields) && { fields: keep(fields, isField) }),
     ...(Array.isArray(escalate) && { escalate: escalate.filter(isEscalation) }),

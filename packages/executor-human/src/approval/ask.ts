@@ -41,8 +41,10 @@ export function createAsk(settings: HumanSettings, messenger: Messenger, followU
     const hasChat = route !== undefined || escalate?.some(({ team }) => team !== undefined);
     const message = toPlainText(spans).trim();
     const isLong = rules.scope === "action" && message.replace(/[&<>]/g, "&amp;").length > MAX_SHOWN_WHOLE;
+    const terms = openingTerms({ ...rules, escalate });
     const data: ApprovalData = {
-      ...openingTerms({ ...rules, escalate }),
+      ...terms,
+      ...(approvesSilence(settings, terms, context) && readChoice(terms, {}).valid && { on_timeout: "approve" }),
       ...(hasChat && rules.remind_seconds !== undefined && { remind_seconds: rules.remind_seconds }),
       ...(isLong && { is_long: true }),
       ...(route && { route }),
@@ -63,6 +65,11 @@ export function createAsk(settings: HumanSettings, messenger: Messenger, followU
   };
 }
 
+function approvesSilence(settings: HumanSettings, { scope }: ApprovalData, context: ExecutionContext): boolean {
+  const onlyTesting = [context, ...context.ancestors].every(({ stage }) => stage === "testing");
+  return onlyTesting && scope !== "action" && settings.human_approval?.testing_timeout === "approve";
+}
+
 /** A rejection closes the wait at once, so one that has expired had none. */
 function afterTimeout(
   settings: HumanSettings,
@@ -75,9 +82,7 @@ function afterTimeout(
       code: "timeout",
       kind: "retryable",
     });
-  const onlyTesting = [context, ...context.ancestors].every(({ stage }) => stage === "testing");
-  if (!onlyTesting || data.scope === "action" || settings.human_approval?.testing_timeout !== "approve")
-    throw timedOut("If people need longer, raise timeout_seconds.");
+  if (!approvesSilence(settings, data, context)) throw timedOut("If people need longer, raise timeout_seconds.");
   const reading = readChoice(data, {});
   if (!reading.valid) throw timedOut(`human_approval.testing_timeout cannot choose for people. ${reading.message}`);
   const comment = `Nobody decided in ${seconds} s, and human_approval.testing_timeout is "approve".`;

@@ -88,6 +88,7 @@ export function toStepRecord(step: StepRow, branches: BranchRows): StepRecord {
     prompt: step.prompt ?? null,
     prompt_hash: step.prompt_hash ?? null,
     parsed_output: output ? flatten(step.joined ? branches.outputOf(step) : output) : null,
+    ...(step.review && { review: step.review }),
     raw_response: step.output?.raw_response ?? step.raw_response ?? null,
     artifacts: step.artifacts ?? [],
     error: step.error ?? null,

@@ -76,6 +76,7 @@ function passToGate(
     output,
     masks,
     ceiling: undefined,
+    review: undefined,
     trust_report,
     error: undefined,
     artifacts: writes.length > 0 ? Object.keys(artifacts) : undefined,

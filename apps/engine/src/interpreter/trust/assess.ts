@@ -1,5 +1,6 @@
 import type { Variables } from "@stepgate/core/template";
 import { type CheckSignal, decideVerdict, effectiveConfidence, type TrustSignals } from "@stepgate/trust";
+import type { StepRecord } from "../../api/records.js";
 import type { StepDefinition } from "../../definition/definition.js";
 import { type Answer, ask, remember, restoreOutput } from "../call/ask-executor.js";
 import { poll } from "../call/poll.js";
@@ -13,6 +14,8 @@ import { isVerified, judge, verify } from "./reviews.js";
 export interface Assessment extends Pick<Answer, "output" | "masks"> {
   readonly signals: TrustSignals;
 }
+
+type Review = NonNullable<StepRecord["review"]>;
 
 interface Round {
   readonly answer: Answer;
@@ -45,11 +48,13 @@ export async function assess(
     };
   }
   noteCeiling(step, output, signals);
-  if (grounding)
+  if (grounding) {
+    noteReview(step, answer, "grounding");
     signals = {
       ...signals,
       grounding: await remember(step, "grounding", () => judge(step, grounding, answer, last.locals)),
     };
+  }
   if (checks.length === 0) return { output, masks, signals };
 
   const withOwnOutput = {
@@ -59,6 +64,7 @@ export async function assess(
   const results: CheckSignal[] = [];
   for (const [index, check] of checks.entries()) {
     noteCeiling(step, output, { ...signals, checks: results });
+    noteReview(step, answer, "check", check.name);
     const id = `check-${index + 1}`;
     const { veto, ...result } = await remember(step, id, () => runCheck(step, id, check, withOwnOutput));
     results.push(result);
@@ -73,6 +79,11 @@ function noteCeiling(step: ActiveStep, output: Answer["output"], signals: TrustS
   step.note({ ceiling: { trust: decideVerdict(signals, null).trust, veto: signals.veto, stop } });
 }
 
+/** A person who is asked to review the result must be able to see it, and the row has no output until the verdict. */
+function noteReview(step: ActiveStep, { output }: Answer, by: Review["by"], name?: string): void {
+  step.note({ review: { by, name, output: flatten(output) } });
+}
+
 async function runRounds(step: ActiveStep, definition: StepDefinition, outer: Variables | undefined): Promise<Round> {
   const { verifier, loop_until } = definition;
   let prior: Round | undefined;
@@ -82,6 +93,7 @@ async function runRounds(step: ActiveStep, definition: StepDefinition, outer: Va
       : outer;
     const suffix = iteration === 1 ? "" : `-${iteration}`;
     const id = suffix && `round${suffix}`;
+    if (prior) step.note({ review: undefined });
     const answer = await remember(step, id, () => askPrimary(step, definition, id, locals));
     if (loop_until) step.note({ rounds: Math.max(iteration, step.row.rounds ?? 0) });
 
@@ -89,6 +101,7 @@ async function runRounds(step: ActiveStep, definition: StepDefinition, outer: Va
     if (verifier && answer.veto === undefined && isVerified(verifier, signals.confidence)) {
       // Only another round could still change the answer.
       if (iteration >= (loop_until?.max_iterations ?? 1)) noteCeiling(step, answer.output, signals);
+      noteReview(step, answer, "verifier");
       const verifierId = `verifier${suffix}`;
       const { veto, ...signal } = await remember(step, verifierId, () =>
         verify(step, verifierId, definition, verifier, answer, locals),

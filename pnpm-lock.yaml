@@ -424,6 +424,9 @@ importers:
       '@stepgate/engine':
         specifier: workspace:*
         version: link:../engine
+      '@stepgate/executor-agent':
+        specifier: workspace:*
+        version: link:../../packages/executor-agent
       '@stepgate/executor-gateway':
         specifier: workspace:*
         version: link:../../packages/executor-gateway

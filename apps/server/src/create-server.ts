@@ -77,6 +77,7 @@ export async function serverOver(engine: Engine, editor: Editor, options: Server
     accessRules,
     decide: (...answer) => decide(engine, ...answer),
     hideTokens: (text, reader) => hideWaitTokens(engine, text, reader),
+    reload: (actor) => editor.reload(actor),
     listUnmatched: () => unmatched.list(),
     listSchedules: () => schedules.list(),
     async *followRun(runId, afterSequence, signal) {

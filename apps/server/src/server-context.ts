@@ -3,6 +3,7 @@ import type { Engine, RunLogEntry, RunSummary, Schedules, StepRecord } from "@st
 import type { Caller } from "./access/roles.js";
 import type { AccessRules } from "./access/rules.js";
 import type { UnmatchedEvent } from "./intake/unmatched-events.js";
+import type { Editor } from "./writes/editor.js";
 
 export interface Decision {
   readonly decision: "approve" | "reject";
@@ -26,6 +27,7 @@ export interface ServerContext {
   decide(token: string, decision: Decision, caller: Caller | undefined, via: "api" | "web"): Promise<AnswerResult>;
   /** Takes out of a text the waits' tokens that its reader may not have. A log or an error may hold one. */
   hideTokens(text: string, reader: Caller | undefined): Promise<string>;
+  readonly reload: Editor["reload"];
   listUnmatched(): readonly UnmatchedEvent[];
   readonly listSchedules: Schedules["list"];
   /** The run as it stands, its log after a sequence number, and then each change, until it ends or the signal aborts. */

@@ -4,6 +4,8 @@ import { askExecutor, executorsInUse } from "../ask-executors.js";
 import { type Content, empty, type Html, link, notice, tag, textBlock } from "./parts/elements.js";
 import { asText } from "./parts/format.js";
 import { errorPage, heading, page } from "./parts/layout.js";
+import { problemCard, problemTags } from "./pipelines/problems.js";
+import { reloadButton } from "./pipelines/reload.js";
 import { notFound, oneOf, type PageRoute, param, query, type Visit } from "./visit.js";
 
 const TABS = { soul: "Soul", config: "Config" } as const;
@@ -19,7 +21,7 @@ async function showAgents(visit: Visit): Promise<Response> {
   const none = empty(
     "No agents. They appear here once an executor that has agents is configured, or used in a pipeline.",
   );
-  const body = [heading("Agents"), sections.some(Boolean) ? sections : none];
+  const body = [heading("Agents", undefined, undefined, reloadButton(visit)), sections.some(Boolean) ? sections : none];
   return page(visit, { title: "Agents", section: "Agents", body });
 }
 
@@ -37,10 +39,10 @@ async function executorSection(visit: Visit, name: string): Promise<Content> {
 }
 
 function agentRow({ links }: Visit, executor: string, agent: AgentSummary): Html {
-  const { name, model, model_fallbacks: fallbacks = [], tools = [] } = agent;
+  const { name, model, model_fallbacks: fallbacks = [], tools = [], problems = [], broken } = agent;
   return html`<li><a class="entry" href="${links.to(["agents", executor, name])}">
     <span class="what">
-      <b>${asText(name)}</b>
+      <span><b>${asText(name)}</b> ${broken && tag("not loaded", "bad")} ${problemTags(problems)}</span>
       <small>${asText(model)}${fallbacks.length > 0 && `, then ${fallbacks.join(", ")}`}</small>
       ${tools.length > 0 && html`<span class="row tools">${tools.map((tool) => tag(asText(tool)))}</span>`}
     </span>
@@ -56,17 +58,27 @@ async function showAgent(visit: Visit): Promise<Response> {
     (error: Error) => describeFailure(owner, error),
   );
   if (typeof agent === "string") return errorPage(visit, 502, agent);
-  if (!agent) return notFound(`The ${owner} executor has no agent "${name}".`);
+  // Only to tell of its file's problems, so a failure here must not take the page with it.
+  const listed = await askExecutor(engine, owner, (executor, signal) =>
+    executor.loadFiles ? executor.listAgents?.(signal) : undefined,
+  ).catch(() => undefined);
+  const summary = listed?.find((other) => other.name === name);
+  if (!agent && !summary?.broken) return notFound(`The ${owner} executor has no agent "${name}".`);
   const tabs = TAB_KEYS.map(
     (key) =>
       html`<a href="${links.to(["agents", owner, name], { tab: key })}" aria-current="${key === tab ? "page" : "false"}">${TABS[key]}</a>`,
   );
-  const text = agent[tab];
+  const [text, failure] = [agent?.[tab], agent?.errors?.[tab]];
+  const missing = failure
+    ? notice("bad", `The ${TABS[tab]} could not be read. ${engine.mask(asText(failure))}`)
+    : html`<p class="quiet">The executor gives no ${tab} for this agent.</p>`;
   const body = [
-    heading(name, html`${link(links.to(["agents"]), "Agents")} · ${owner}`),
-    html`<section class="card stack document">
+    heading(name, html`${link(links.to(["agents"]), "Agents")} · ${owner}`, undefined, reloadButton(visit)),
+    problemCard(visit, summary?.problems ?? [], { isInForce: agent !== undefined }),
+    agent &&
+      html`<section class="card stack document">
       <nav class="tabs" aria-label="The agent's files">${tabs}</nav>
-      ${text ? textBlock(engine.mask(text)) : html`<p class="quiet">The executor gives no ${tab} for this agent.</p>`}
+      ${text ? textBlock(engine.mask(text)) : missing}
     </section>`,
   ];
   return page(visit, { title: `${name}: ${TABS[tab]}`, section: "Agents", body });

@@ -18,6 +18,7 @@ import { errorPage } from "./parts/layout.js";
 import { pauseRoutes } from "./pause-routes.js";
 import { pipelineListRoute } from "./pipelines/list-page.js";
 import { pipelineRoutes } from "./pipelines/pipeline-page.js";
+import { reloadRoutes } from "./pipelines/reload.js";
 import { runActionRoutes } from "./run/action-routes.js";
 import { runListRoute } from "./run/list-page.js";
 import { liveRoute } from "./run/live.js";
@@ -38,6 +39,7 @@ const ROUTES: readonly PageRoute[] = [
   ...pauseRoutes,
   pipelineListRoute,
   ...pipelineRoutes,
+  ...reloadRoutes,
   eventsRoute,
   auditRoute,
   ...agentRoutes,

@@ -5,7 +5,7 @@ import { AUTH, startSite, TOKENS, wordsOf } from "./support/site.js";
 
 const CALLERS = ["nobody", "team", "auditor", "on-call", "operator"] as const;
 
-/** The first of the callers whom each route lets in. On the approval's three routes, the link is the credential. */
+/** The first of the callers whom each route lets in. On the approval's routes, the link is the credential. */
 const LEAST: Record<string, (typeof CALLERS)[number]> = {
   "GET /assets/pages.css": "nobody",
   "GET /assets/pages.js": "nobody",
@@ -15,6 +15,8 @@ const LEAST: Record<string, (typeof CALLERS)[number]> = {
   "GET /sign-in/oidc": "nobody",
   "GET /sign-in/oidc/callback": "nobody",
   "GET /approvals/:token": "nobody",
+  "GET /approvals/:token/approve": "nobody",
+  "GET /approvals/:token/reject": "nobody",
   "POST /approvals/:token/approve": "nobody",
   "POST /approvals/:token/reject": "nobody",
   "GET /": "auditor",
@@ -28,6 +30,8 @@ const LEAST: Record<string, (typeof CALLERS)[number]> = {
   "GET /approvals": "auditor",
   "GET /pipelines": "auditor",
   "GET /pipelines/:name": "auditor",
+  "GET /pipelines/:name/run": "auditor",
+  "GET /reload": "auditor",
   "GET /events": "auditor",
   "GET /agents": "auditor",
   "GET /agents/:executor/:name": "auditor",
@@ -41,6 +45,7 @@ const LEAST: Record<string, (typeof CALLERS)[number]> = {
   "POST /runs/:id/resume": "operator",
   "POST /runs/:id/rerun": "operator",
   "POST /pipelines/:name/run": "operator",
+  "POST /reload": "operator",
 };
 
 const ROUTES = createPages({} as ServerContext)
@@ -78,7 +83,7 @@ describe("every route", () => {
       const isPost = route.startsWith("POST");
       const reply = await (isPost ? client.post(pathOf(route, run), FIELDS) : client.get(pathOf(route, run)));
       await reply.body?.cancel();
-      const isViewerDeciding = who === "auditor" && /approve|reject/.test(route);
+      const isViewerDeciding = who === "auditor" && isPost && /approve|reject/.test(route);
       const isAllowed = CALLERS.indexOf(who) >= CALLERS.indexOf(LEAST[route] ?? "operator") && !isViewerDeciding;
       const isSentToSignIn = reply.headers.get("location")?.startsWith("/ops/ui/sign-in?next=");
       const outcome = isSentToSignIn || [401, 403].includes(reply.status) ? "refused" : "allowed";

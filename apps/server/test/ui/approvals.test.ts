@@ -99,3 +99,106 @@ test("a child's approval is on the parent's page, and names what the parent does
   expect(markup).toContain(`href="/ops/ui/runs/${child}"`);
   expect(await (await site.signIn("auditor")).read(`/runs/${child}`)).toContain(`href="/ops/ui/runs/${id}"`);
 });
+
+test("paging repeats and skips none while approvals are answered and arrive", async () => {
+  const each = {
+    name: "each",
+    executor: "human",
+    over: "{{ range(metadata.n) | list }}",
+    max_items: 200,
+    max_concurrency: 200,
+    join: "any_must_pass",
+  };
+  const site = await startSite({ pipelines: [{ name: "many", steps: [{ fan_out: each }] }] });
+  await site.startWaiting("many", { data: { n: 110 } });
+  const [approver, viewer] = [await site.signIn("on-call"), await site.signIn("auditor")];
+  const tokensIn = (markup: string) => [...markup.matchAll(/approvals\/([0-9a-f]{32})"/g)].map(([, token]) => token);
+  const nextOf = (markup: string) => /rel="next" href="\/ops\/ui([^"]+)"/.exec(markup)?.[1];
+  const all = (await site.engine.listWaits()).map(({ token }) => token);
+
+  const first = await approver.read("/approvals");
+  expect(nextOf(await viewer.read("/approvals"))).toBe(nextOf(first));
+  expect(nextOf(first)).not.toMatch(/[0-9a-f]{32}/);
+  const seen = tokensIn(first);
+  for (const token of seen.slice(-3)) await approver.post(`/approvals/${token}/approve`);
+  all.push((await site.startWaiting("many", { data: { n: 1 } })).token);
+  let last = "";
+  for (let next = nextOf(first); next; ) {
+    const markup = await approver.read(next);
+    seen.push(...tokensIn(markup));
+    [last, next] = [next, nextOf(markup)];
+  }
+  expect(seen.toSorted()).toEqual(all.toSorted());
+
+  const old = (await approver.get("/approvals?page=9")).headers.get("location") ?? "";
+  expect(wordsOf(await approver.read(old.replace("/ops/ui", "")))).toContain("101 to 108 of 108");
+  for (const token of tokensIn(await approver.read(last))) await approver.post(`/approvals/${token}/approve`);
+  expect(await approver.read(last)).toContain("97 earlier approvals are still waiting");
+  expect((await approver.get("/approvals?cursor=x")).status).toBe(400);
+});
+
+test("approvals with one question differ in the list by their alert or their item", async () => {
+  const each = { name: "each", executor: "human", over: ["db-1", "db-2"] };
+  const site = await startSite({ pipelines: [asking({}), { name: "hosts", steps: [{ fan_out: each }] }] });
+  await site.startWaiting("asking", ALERT);
+  await site.startWaiting("asking", { summary: "Search is slow", severity: "warning", labels: { service: "search" } });
+  const { token } = await site.startWaiting("hosts");
+  expect(wordsOf(await (await site.signIn("on-call")).read(`/approvals/${token}`))).toContain("For db-1");
+  expect(await site.client().read(`/approvals/${token}`)).not.toContain("db-1");
+  expect(wordsOf(await (await site.signIn("auditor")).read("/approvals"))).toMatch(
+    /Go on\? Checkout error rate.*critical.*service=checkout.*Go on\? Search is slow warning.*service=search.*db-1 .*db-2 /,
+  );
+});
+
+test("a human check shows the result to sign off, and its details only to a user", async () => {
+  const reply = { confidence: 0.9, summary: "Drop the old index.", fields: { sql: "DROP INDEX old" } };
+  const step = {
+    executor: "agent",
+    executor_config: { reply },
+    deterministic_checks: [{ type: "human", name: "dba" }],
+  };
+  const site = await startSite({ pipelines: [asking(step)] });
+  const { id, token } = await site.startWaiting("asking");
+  const [path, approver] = [`/approvals/${token}`, await site.signIn("on-call")];
+  const byLink = wordsOf(await site.client().read(path));
+  expect(byLink).toContain("The result to sign off ask Its own confidence is 0.90 Drop the old index.");
+  expect(byLink).not.toMatch(/No step ran|DROP INDEX/);
+  expect(await approver.read(path)).toContain("DROP INDEX old");
+  await approver.post(`${path}/approve`);
+  expect((await site.engine.waitForRun(id)).steps[0]).not.toHaveProperty("review");
+  expect(await approver.read(path)).toContain("Drop the old index.");
+});
+
+test("each comment of a quorum has its author and its time", async () => {
+  const site = await startSite({ pipelines: [asking({ executor_config: { required_approvals: 2 } })] });
+  const { token } = await site.startWaiting("asking");
+  for (const who of ["on-call", "operator"] as const)
+    await (await site.signIn(who)).post(`/approvals/${token}/approve`, { comment: `Says ${who}` });
+  const markup = await site.client().read(`/approvals/${token}`);
+  expect(wordsOf(markup)).toMatch(
+    /on-call via web, \d{4}-.*? UTC Says on-call approved operator via web, .*? Says operator/,
+  );
+  expect(markup).not.toMatch(/via web, <time class="relative"/);
+});
+
+test.each([
+  ["on-call", "reject", "No", "Your rejection was counted."],
+  ["on-call", "reject", "No!", "Your rejection was counted, as it is shown below."],
+  ["on-call", "approve", "No", "Your rejection was counted. The approval that you sent after it was not."],
+  [undefined, "reject", "No", "Your rejection was counted."],
+  [undefined, "approve", "No", "An anonymous rejection was counted before this approval came."],
+] as const)("%s rejects, taps %s with %j, and reads that the first counted", async (who, second, comment, words) => {
+  const site = await startSite();
+  const { token } = await site.startWaiting();
+  const client = who ? await site.signIn(who) : site.client();
+  const follow = (reply: Response) => {
+    const next = reply.headers.get("location");
+    return next ? client.read(next.replace("/ops/ui", "")) : reply.text();
+  };
+  await client.post(`/approvals/${token}/reject`, { comment: "No" });
+  const address = `/approvals/${token}/${second}`;
+  const shown = wordsOf(await follow(await client.post(address, { comment })));
+  expect(shown).toContain(words);
+  expect(shown).not.toContain("Your answer was not counted");
+  expect(wordsOf(await follow(await client.get(address)))).toMatch(/Rejected.*via web/);
+});

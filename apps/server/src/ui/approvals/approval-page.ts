@@ -1,18 +1,20 @@
 import { html } from "hono/html";
 import { pausesOver } from "../../runs/pauses.js";
-import { notice, time } from "../parts/elements.js";
+import { notice, type Tone, time } from "../parts/elements.js";
 import { heading, page } from "../parts/layout.js";
 import { runTitle, severityTag, testingTag } from "../parts/run-list.js";
 import { notFound, type Visit } from "../visit.js";
 import { type Approval, asApproval } from "./approval.js";
-import { levelsOf } from "./background.js";
 import { approvalCard, isOpen, stateOf } from "./card.js";
 import type { FormOptions } from "./decision-form.js";
+import { levelsOf } from "./levels.js";
+import { countedNotice } from "./own-vote.js";
 
 /** Why an answer was not counted, and what was typed with it. */
 export interface Refusal extends FormOptions {
   readonly status: 200 | 403 | 409 | 422;
   readonly message: string;
+  readonly tone?: Tone;
 }
 
 export async function findApproval({ engine }: Visit, token: string): Promise<Approval> {
@@ -32,10 +34,12 @@ export async function approvalPage(visit: Visit, wait: Approval, refusal?: Refus
       html`${run && severityTag(run)}${testingTag(wait)}<span>Asked ${time(wait.created_at)}</span>`,
       caller && html`<a class="button" href="${links.run(wait.run_id)}">Open the run</a>`,
     ),
-    refusal && notice(refusal.status === 200 ? "wait" : "bad", refusal.message),
+    refusal
+      ? notice(refusal.tone ?? (refusal.status === 200 ? "wait" : "bad"), refusal.message)
+      : countedNotice(visit, wait),
     approvalCard(visit, wait, levels, refusal ?? {}),
   ];
-  // A refusal is the reply to a POST, whose address cannot be fetched again.
+  // An update would take a refusal's message away.
   const live = isOpen(wait) && !refusal ? "poll" : undefined;
   return page(visit, {
     title: `${stateOf(wait).title}: ${title}`,

@@ -1,3 +1,4 @@
+import { createHash } from "node:crypto";
 import type { ApprovalTerms, Wait } from "@stepgate/core";
 import { approvalTerms } from "@stepgate/core/host";
 
@@ -9,6 +10,11 @@ export interface Approval extends Wait {
 export function asApproval(wait: Wait): Approval | undefined {
   const terms = approvalTerms(wait);
   return terms && { ...wait, terms };
+}
+
+/** Names an approval in a page or an address. Unlike its token, it lets nobody answer. */
+export function digestOf({ token }: Wait): string {
+  return createHash("sha256").update(token).digest("base64url").slice(0, 12);
 }
 
 export function approvalsAmong(waits: readonly Wait[]): Approval[] {

@@ -1,44 +1,36 @@
 import type { Wait } from "@stepgate/core";
-import type { Engine, NodeDefinition, PipelineDefinition, RunRecord, StepRecord } from "@stepgate/engine";
+import type { NodeDefinition, StepRecord } from "@stepgate/engine";
 import { nodesOf } from "@stepgate/engine/internal";
 import { html } from "hono/html";
-import { type Content, type Html, tag } from "../parts/elements.js";
-import { plural, shorten } from "../parts/format.js";
+import { type Content, type Html, tag, textBlock } from "../parts/elements.js";
+import { asText, plural, score, shorten } from "../parts/format.js";
 import { kindOf } from "../parts/graph.js";
 import { statusIcon } from "../parts/status.js";
 import { explanation, gauge, outcomeOf } from "../parts/verdict.js";
+import type { Level } from "./levels.js";
 
-// Someone who has only an approval's link sees all that this file draws, so it shows no prompt, reply, label or id.
+// Someone who has only an approval's link sees what this file draws, so it shows no prompt, reply, label or id.
 
 const MAX_STEPS = 4;
+const MAX_RESULT = 4000;
 
-export interface RunWithPipeline {
-  readonly run: RunRecord;
-  readonly definition: PipelineDefinition;
+/** The result of the step that a check, a verifier or a judge asks about. Only a user sees more than its summary. */
+export function whatIsSignedOff(wait: Wait, [own]: readonly Level[], isUser: boolean): Content {
+  const record = own?.record;
+  const isOfReviewer = record?.executor !== (wait.asked_by ?? wait.executor);
+  const output = record?.review?.output ?? (isOfReviewer ? record?.parsed_output : undefined);
+  if (!record || !output) return undefined;
+  const { summary, confidence, ...rest } = output;
+  const details = Object.entries(rest).filter(([, value]) => value !== "" && value !== summary);
+  return html`<div class="stack tight result"><h3>The result to sign off</h3>
+    <div class="spread"><b>${record.name}</b>${typeof confidence === "number" && html`<span class="quiet small">Its own confidence is ${score(confidence)}</span>`}</div>
+    <p class="text">${shorten(asText(summary), MAX_RESULT)}</p>
+    ${isUser && details.length > 0 && textBlock(Object.fromEntries(details), MAX_RESULT)}
+  </div>`;
 }
 
-/** A run, and which of its top-level steps the approval holds up. Those of `finally` follow the others. */
-export interface Level extends RunWithPipeline {
-  readonly position: number;
-}
-
-/** The approval's own run first, and then those above it. `known` saves reading one of them again. */
-export async function levelsOf(engine: Engine, wait: Wait, known?: RunWithPipeline): Promise<Level[]> {
-  const levels: Level[] = [];
-  let id: string | null = wait.run_id;
-  let step: string | null = wait.step;
-  while (id !== null) {
-    const run: RunRecord | undefined = id === known?.run.id ? known.run : await engine.getRun(id);
-    const definition = id === known?.run.id ? known.definition : await engine.getRunPipeline(id);
-    if (!run || !definition) break;
-    const topName = step?.split("/")[0];
-    levels.push({ run, definition, position: nodesOf(definition).findIndex(({ name }) => name === topName) });
-    [id, step] = [run.parent_run_id, run.parent_step];
-  }
-  return levels;
-}
-
-export function whatLedHere(levels: readonly Level[]): Html {
+/** `hasResult` is for a card that shows the asking step's own result, where "no step ran" would mislead. */
+export function whatLedHere(levels: readonly Level[], hasResult: boolean): Content {
   const earlier = levels.toReversed().flatMap(({ run, definition, position }) => {
     const names = new Set(
       nodesOf(definition)
@@ -47,6 +39,7 @@ export function whatLedHere(levels: readonly Level[]): Html {
     );
     return run.steps.filter(({ name, status }) => names.has(name) && status !== "skipped");
   });
+  if (earlier.length === 0 && hasResult) return undefined;
   const shown = earlier.slice(-MAX_STEPS);
   const items = shown.map(
     (step: StepRecord, index: number): Html => html`<li class="stack tight">
@@ -77,19 +70,6 @@ export function whatRunsNext(levels: readonly Level[]): Html {
     ${later.length > 0 ? later.slice(0, MAX_STEPS * 2) : html`<li class="quiet">Nothing. This is the last step.</li>`}
     ${more > 0 && html`<li class="quiet">And ${plural(more, "more step")}.</li>`}
   </ol></div>`;
-}
-
-/** It must never promise that a "no" ends a run whose author has said otherwise. */
-export function ifRejected([own]: readonly Level[]): Content {
-  const node = own && nodesOf(own.definition)[own.position];
-  if (own?.run.verdict)
-    return html`This is part of the cleanup. A rejection stops only the steps whose <code>when</code> says so, and either way the run ends as ${own.run.verdict.status}.`;
-  if (!node?.gate) return undefined;
-  if (node.kind !== "step") return html`This is one branch of ${node.name}, whose join is <code>${node.join}</code>.`;
-  const policy = node.gate.on_low_confidence;
-  if (policy === "proceed")
-    return html`A rejection does not end the run: the step has <code>on_low_confidence: proceed</code>.`;
-  return `A rejection ends ${own?.run.parent_run_id ? "this child run" : "the run"} as ${policy === "abort" ? "aborted" : "escalated"}.${own?.definition.finally ? " Its finally steps still run." : ""}`;
 }
 
 function nextStep(node: NodeDefinition, isCleanup: boolean, parentPipeline: string | false): Html {

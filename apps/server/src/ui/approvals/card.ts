@@ -1,12 +1,13 @@
-import { createHash } from "node:crypto";
 import type { ApprovalTerms, Wait } from "@stepgate/core";
 import { countApprovals, describeChoice } from "@stepgate/core/host";
 import { html } from "hono/html";
 import { type Content, type Html, type Tone, tag, time } from "../parts/elements.js";
 import type { Visit } from "../visit.js";
-import type { Approval } from "./approval.js";
-import { ifRejected, type Level, whatLedHere, whatRunsNext } from "./background.js";
+import { type Approval, digestOf } from "./approval.js";
+import { whatIsSignedOff, whatLedHere, whatRunsNext } from "./background.js";
+import { ifRejected, ifUnanswered } from "./consequences.js";
 import { decisionForm, type FormOptions } from "./decision-form.js";
+import type { Level } from "./levels.js";
 
 export function stateOf(wait: Approval): { readonly title: string; readonly tone: Tone } {
   if (isOpen(wait)) return { title: "Approval needed", tone: "wait" };
@@ -22,24 +23,36 @@ export function approvalCard(visit: Visit, wait: Approval, levels: readonly Leve
   const open = isOpen(wait);
   const when = open
     ? wait.expires_at && html`Expires ${time(wait.expires_at)}`
-    : wait.closed_at && time(wait.closed_at);
+    : wait.closed_at && time(wait.closed_at, "exact");
   // Unique to the wait, so that a live update never leaves a comment or a finger on another approval's form.
-  const id = `approval-${createHash("sha256").update(wait.token).digest("base64url").slice(0, 12)}`;
+  const id = `approval-${digestOf(wait)}`;
   const place = options.onRun === wait.run_id ? wait.step : `${wait.pipeline_name} · ${wait.step}`;
+  // An item is the run's data, which the link alone does not show.
+  const items = visit.caller ? levels.toReversed().flatMap(({ record }) => record?.item ?? []) : [];
+  const result = whatIsSignedOff(wait, levels, visit.caller !== undefined);
   return html`<section class="card approval ${tone}" id="${id}">
     <div class="stack">
       <div class="spread"><h2>${title} <span class="quiet small">${place}</span></h2><span class="quiet small">${when}</span></div>
       <p class="text question">${wait.message}</p>
+      ${items.length > 0 && html`<p class="row">For ${items.map((item) => html`<code class="item">${item}</code>`)}</p>`}
       ${!open && approvedChoice(wait)}${votes(wait.terms, open)}${open && escalations(wait)}
-      ${open && [decisionForm(visit, wait, `${id}.form`, options), html`<p class="quiet small">${ifRejected(levels)}</p>`]}
+      ${open ? ifUnanswered(wait, levels) : approvedBySilence(wait)}
+      ${open && [decisionForm(visit, wait, `${id}.form`, options), html`<p class="quiet small">${ifRejected(wait, levels)}</p>`]}
     </div>
-    <div class="stack">${whatLedHere(levels)}${open && whatRunsNext(levels)}</div>
+    <div class="stack">${result}${whatLedHere(levels, Boolean(result))}${open && whatRunsNext(levels)}</div>
   </section>`;
 }
 
 /** An overdue wait is stored as open until its run next wakes. */
 export function isOpen({ status, expires_at }: Wait): boolean {
   return status === "open" && (expires_at === null || Date.parse(expires_at) > Date.now());
+}
+
+function approvedBySilence({ status, terms }: Approval): Content {
+  const hasExpired = status !== "settled" && status !== "cancelled";
+  return (
+    hasExpired && terms.on_timeout === "approve" && html`<p>Nobody decided in time, so it was taken as approved.</p>`
+  );
 }
 
 function approvedChoice({ status, terms }: Approval): Content {
@@ -54,7 +67,7 @@ function votes(terms: ApprovalTerms, open: boolean): Content {
     const { by, decision, comment, via, at } = vote;
     const choice = describeChoice(vote);
     return html`<li>${decision === "approve" ? tag("approved", "good") : tag("rejected", "bad")}
-      <b>${by}</b> <span class="quiet small">via ${via}, ${time(at)}</span>${choice && html`<p><code>${choice}</code></p>`}${comment && html`<p class="text">${comment}</p>`}</li>`;
+      <b>${by}</b> <span class="quiet small">via ${via}, ${time(at, "exact")}</span>${choice && html`<p><code>${choice}</code></p>`}${comment && html`<p class="text">${comment}</p>`}</li>`;
   });
   const agreeing = countApprovals(terms);
   const quorum = required > 1 && `It has ${agreeing} of the ${required} approvals that it needs. `;

@@ -48,6 +48,8 @@ function morph(old, fresh) {
   }
   // A search form is the reader's, and no update has anything to tell it.
   if (old.hasAttribute("data-still")) return;
+  // An open form stays one for the version that its reader saw, so that the server can tell when that has changed.
+  if (old.matches(".menu[open]") && old.querySelector("[name=version]")) return;
   for (const name of new Set([...old.getAttributeNames(), ...fresh.getAttributeNames()])) {
     const value = fresh.getAttribute(name);
     if (name === "open" || value === old.getAttribute(name)) continue;

@@ -1,8 +1,7 @@
-import { sep } from "node:path";
-import type { Problem } from "@stepgate/core";
-import type { PipelineDefinition } from "@stepgate/engine";
+import { parse, sep } from "node:path";
+import type { FileInfo, PipelineDefinition } from "@stepgate/engine";
 import { html } from "hono/html";
-import { type Content, type Html, link, tag, time } from "../parts/elements.js";
+import { type Content, time } from "../parts/elements.js";
 import type { Visit } from "../visit.js";
 
 export function fileName({ engine }: Visit, file: string): string {
@@ -10,15 +9,9 @@ export function fileName({ engine }: Visit, file: string): string {
   return file.startsWith(folder) ? file.slice(folder.length) : file;
 }
 
-/** A place in `shownFile` is a link into the YAML on the same page. */
-export function problemList(visit: Visit, problems: readonly Problem[], shownFile?: string): Html {
-  const items = problems.map(({ severity, file, line, column, message }) => {
-    const place = `${fileName(visit, file)}:${line}:${column}`;
-    return html`<li>${tag(severity, severity === "error" ? "bad" : "wait")}
-      <code>${file === shownFile ? link(`#line-${line}`, place) : place}</code>
-      <p class="text">${visit.engine.mask(message)}</p></li>`;
-  });
-  return html`<ul class="list">${items}</ul>`;
+/** A file that is too broken to have a name goes by its own. */
+export function nameOf({ name, file }: FileInfo): string {
+  return name ?? parse(file).name;
 }
 
 export function nextScheduled({ server }: Visit, name: string): Content {

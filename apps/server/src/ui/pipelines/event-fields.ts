@@ -4,6 +4,7 @@ import type { PipelineInfo } from "@stepgate/engine";
 import { parseLossless } from "@stepgate/json-fields";
 import { controlName } from "../parts/fields.js";
 import { badInput, type Form } from "../visit.js";
+import { readLabels } from "./read-labels.js";
 
 type Data = Record<string, unknown>;
 type Reads = PipelineInfo["eventReads"];
@@ -43,17 +44,6 @@ function readValue(text: string): unknown {
   }
 }
 
-function readLabels(text: string): Record<string, string> {
-  const lines = text.split("\n").filter((line) => line.trim() !== "");
-  return Object.fromEntries(
-    lines.map((line): [string, string] => {
-      const split = line.indexOf("=");
-      const name = line.slice(0, Math.max(0, split)).trim();
-      return name ? [name, line.slice(split + 1).trim()] : badInput(`Write the label "${line}" as name=value.`);
-    }),
-  );
-}
-
 function readData(text: string): Data {
   let value: unknown;
   try {
@@ -61,5 +51,20 @@ function readData(text: string): Data {
   } catch (error) {
     badInput(`The data is not JSON: ${(error as Error).message}`);
   }
+  refuseRepeatedKeys(text);
   return isRecord(value) ? value : badInput('The data must be a JSON object, such as {"host": "db-1"}.');
+}
+
+/** `JSON.parse` would keep the last one. The text must be valid JSON. */
+function refuseRepeatedKeys(json: string): void {
+  const open: Set<string>[] = [];
+  for (const [token, quoted = "", colon] of json.matchAll(/("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}]/g)) {
+    if (token === "{") open.push(new Set());
+    else if (token === "}") open.pop();
+    else if (colon) {
+      const key: string = JSON.parse(quoted);
+      if (open.at(-1)?.has(key)) badInput(`The data has the key ${quoted} twice. Give it once.`);
+      open.at(-1)?.add(key);
+    }
+  }
 }

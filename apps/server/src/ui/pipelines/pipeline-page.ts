@@ -1,67 +1,87 @@
 import { isStepgateError } from "@stepgate/core";
 import type { FieldError } from "@stepgate/core/host";
-import type { PipelineDefinition } from "@stepgate/engine";
+import type { PipelineDefinition, PipelineInfo } from "@stepgate/engine";
 import { html } from "hono/html";
 import { mayStart } from "../../access/may-start.js";
 import { card, facts, type Html, link, notice, tag } from "../parts/elements.js";
 import { isStale } from "../parts/form-keys.js";
 import { count, dollars } from "../parts/format.js";
 import { graph } from "../parts/graph.js";
-import { errorPage, heading, page } from "../parts/layout.js";
+import { heading, page } from "../parts/layout.js";
 import { pauseMenu } from "../parts/pauses.js";
 import { runList, testingTag } from "../parts/run-list.js";
-import { notFound, type PageRoute, param, readForm, type Visit } from "../visit.js";
-import { fileName, nextScheduled, problemList, triggerOf } from "./about.js";
+import { notFound, type PageRoute, param, query, readForm, type Visit } from "../visit.js";
+import { fileName, nameOf, nextScheduled, triggerOf } from "./about.js";
 import { calibrationCard } from "./calibration.js";
 import { guardsCard } from "./guards.js";
 import { pipelinesInForce } from "./in-force.js";
+import { keptForm } from "./kept-form.js";
+import { hasErrors, problemCard, problemList, problemsOfParts } from "./problems.js";
+import { reloadButton } from "./reload.js";
 import { type Refusal, runNowForm, startFromForm } from "./run-now.js";
 
 const RECENT_RUNS = 5;
 
 export const pipelineRoutes: readonly PageRoute[] = [
   { method: "GET", path: "/pipelines/:name", access: "viewer", handle: (visit) => pipelinePage(visit) },
-  { method: "POST", path: "/pipelines/:name/run", access: "viewer", handle: runNow },
+  // It checks the caller itself, so that it can keep the form of one whose sign-in has ended.
+  { method: "POST", path: "/pipelines/:name/run", access: "anyone", handle: runNow },
+  // A form that was refused leaves the browser at this address.
+  { method: "GET", path: "/pipelines/:name/run", access: "viewer", handle: goToForm },
 ];
+
+function goToForm(visit: Visit): Response {
+  return visit.http.redirect(visit.links.pipeline(param(visit, "name")), 303);
+}
 
 async function runNow(visit: Visit): Promise<Response> {
   const { engine, caller } = visit;
   const name = param(visit, "name");
   const form = await readForm(visit);
-  if (!mayStart(engine, name, { caller, team: undefined }))
-    return errorPage(
-      visit,
-      403,
-      `This needs the role admin, and yours is ${caller?.role}. The pipeline's may_start can list others.`,
-    );
+  if (!caller) return keptForm(visit, 401, "You are no longer signed in.");
+  if (!mayStart(engine, name, { caller, team: undefined })) {
+    const message = `This needs the role admin, and yours is ${caller.role}. The pipeline's may_start can list others.`;
+    return keptForm(visit, 403, message);
+  }
   const inForce = pipelinesInForce(engine, name);
   const [definition] = inForce;
-  if (definition && isStale(form, inForce)) {
-    const message = `The pipeline has changed since this form was opened, or one that it calls has, so no run was started. It is in ${definition.stage}. Read it, and start again.`;
-    return pipelinePage(visit, { form, status: 409, message });
-  }
   try {
-    const { id } = await startFromForm(engine, name, form);
+    if (definition && isStale(form, inForce)) {
+      const message = `The pipeline has changed since this form was opened, or one that it calls has, so no run was started. It is in ${definition.stage}. Read it, and start again.`;
+      return await pipelinePage(visit, { form, status: 409, message });
+    }
+    const { id } = await startFromForm(visit, name, form);
     return visit.http.redirect(visit.links.run(id), 303);
   } catch (error) {
-    if (!isStepgateError(error) || error.code !== "bad_event") throw error;
+    if (!isStepgateError(error)) throw error;
+    const message = engine.mask(error.message);
+    if (!definition) return keptForm(visit, error.code === "not_found" ? 404 : 400, message);
+    if (error.code === "queue_full") return pipelinePage(visit, { form, status: 503, message });
+    // The pipeline's own page needs the database too.
+    if (error.code !== "bad_event") return keptForm(visit, error.code === "conflict" ? 409 : 503, message);
     const errors = "inputs" in error ? (error.inputs as FieldError[]) : undefined;
-    return pipelinePage(visit, { form, status: 400, message: error.message, errors });
+    return pipelinePage(visit, { form, status: 400, message, errors });
   }
 }
 
 async function pipelinePage(visit: Visit, refusal?: Refusal): Promise<Response> {
   const { engine, links, caller } = visit;
   const name = param(visit, "name");
-  const named = engine.listPipelines().filter((pipeline) => pipeline.name === name);
-  const { definition, file, text, problems } =
-    named.find((pipeline) => pipeline.definition) ?? named[0] ?? notFound(`There is no pipeline "${name}".`);
-  const [runs, calibration] = await Promise.all([
+  const pipeline = findPipeline(visit, name);
+  const { definition, file, text, problems } = pipeline;
+  const [runs, calibration, ofParts] = await Promise.all([
     engine.listRuns({ pipeline: name, limit: RECENT_RUNS }),
     engine.getCalibration(name),
+    problemsOfParts(engine, pipeline),
   ]);
-  const hasErrors = problems.some(({ severity }) => severity === "error");
-  const consequence = definition ? "Its last good version is still in force." : "It cannot run until they are mended.";
+  const partsRisk =
+    definition &&
+    hasErrors(ofParts) &&
+    !hasErrors(problems) &&
+    notice(
+      "bad",
+      "A file that it uses has errors. That file's last good version is still in force, but only until the server restarts.",
+    );
   const recent = html`<section class="stack" id="recent">
     <div class="spread"><h2>Latest runs</h2>${link(links.to(["runs"], { pipeline: name }), "All runs")}</div>
     ${runList(links, runs)}
@@ -73,19 +93,39 @@ async function pipelinePage(visit: Visit, refusal?: Refusal): Promise<Response> 
       definition &&
         html`${testingTag(definition)}${definition.tags?.map((text) => tag(text))}<span>${definition.description}</span>`,
       [
-        await pauseMenu(visit, name),
+        reloadButton(visit),
+        pipeline.name !== undefined && (await pauseMenu(visit, name)),
         definition && mayStart(engine, name, { caller, team: undefined }) && runNowForm(visit, definition, refusal),
       ],
     ),
-    hasErrors && notice("bad", `This file has errors. ${consequence}`),
-    problems.length > 0 && card("Load problems", problemList(visit, problems, file)),
+    problemCard(visit, problems, { isInForce: definition !== undefined, shownFile: file }),
+    partsRisk,
+    ofParts.length > 0 && card("Problems in files that it uses", problemList(visit, ofParts)),
     definition && card("Steps", [graph(definition), about(visit, definition)]),
     definition && guardsCard(visit, definition),
     runs.length > 0 && recent,
-    definition && calibrationCard(calibration),
+    definition && calibrationCard(links, calibration),
     text !== undefined && card("YAML", [html`<p class="quiet small">${fileName(visit, file)}</p>`, numbered(text)]),
   ];
-  return page(visit, { title: name, section: "Pipelines", status: refusal?.status, body });
+  // An update would take a refusal's message away.
+  return page(visit, {
+    title: name,
+    section: "Pipelines",
+    status: refusal?.status,
+    live: refusal ? undefined : "poll",
+    body,
+  });
+}
+
+/** Of several files with one name it is the one in force, unless the address names another. */
+function findPipeline(visit: Visit, name: string): PipelineInfo {
+  const named = visit.engine.listPipelines().filter((pipeline) => nameOf(pipeline) === name);
+  return (
+    named.find(({ file }) => fileName(visit, file) === query(visit, "file")) ??
+    named.find(({ definition }) => definition) ??
+    named[0] ??
+    notFound(`There is no pipeline "${name}".`)
+  );
 }
 
 function about(visit: Visit, definition: PipelineDefinition): Html {

@@ -2,6 +2,7 @@ import type { FieldSchema } from "@stepgate/core";
 import type { FieldError } from "@stepgate/core/host";
 import type { Engine, PipelineDefinition, PipelineInfo, StartedRun } from "@stepgate/engine";
 import { html } from "hono/html";
+import { actorOf } from "../parts/actor.js";
 import { fold, type Html, notice } from "../parts/elements.js";
 import { controlName, fieldControls, postedFields } from "../parts/fields.js";
 import { onceField, onceKeyOf, versionField } from "../parts/form-keys.js";
@@ -12,7 +13,7 @@ import { pipelinesInForce } from "./in-force.js";
 /** A form that came back, with what was typed in it and what was wrong. */
 export interface Refusal {
   readonly form: Form;
-  readonly status: 400 | 409;
+  readonly status: 400 | 409 | 503;
   readonly message: string;
   /** Those of single inputs, which `message` has too. */
   readonly errors?: readonly FieldError[];
@@ -32,11 +33,14 @@ export function runNowForm(
     stage === "testing"
       ? "In testing, notifications are only logged. Steps that call a service or run a script do run."
       : "This pipeline is in production.";
-  const summary = html`<label>Summary <input name="summary" value="${typed?.("summary")}" placeholder="Optional"></label>`;
+  const summary = html`<label>Summary (optional) <input name="summary" value="${typed?.("summary")}"></label>`;
   const rest = html`<div class="stack">
     <label>Severity <input name="severity" value="${typed?.("severity")}"></label>
-    <label>Labels, one a line <textarea name="labels" rows="2" placeholder="service=checkout" autocapitalize="off">${typed?.("labels")}</textarea></label>
-    <label>Data, as a JSON object <textarea name="data" rows="2" placeholder="{}" autocapitalize="off">${typed?.("data")}</textarea></label>
+    <div class="field">
+      <label>Labels, one a line <textarea name="labels" rows="2" aria-describedby="labels-hint" autocapitalize="off">${typed?.("labels")}</textarea></label>
+      <small id="labels-hint">Write each as <code>name=value</code>. Commas can separate them too.</small>
+    </div>
+    <label>Data, as a JSON object <textarea name="data" rows="2" autocapitalize="off">${typed?.("data")}</textarea></label>
   </div>`;
   const isRestFilled = ["severity", "labels", "data"].some((control) => typed?.(control));
   const hasData = reads.some(([root]) => root === "metadata");
@@ -55,7 +59,8 @@ export function runNowForm(
   </details>`;
 }
 
-export function startFromForm(engine: Engine, pipeline: string, form: Form): Promise<StartedRun> {
+export function startFromForm(visit: Visit, pipeline: string, form: Form): Promise<StartedRun> {
+  const { engine } = visit;
   const { fields, reads, inputs } = fieldsOf(engine, pipeline);
   const event = {
     source: "manual",
@@ -64,6 +69,7 @@ export function startFromForm(engine: Engine, pipeline: string, form: Form): Pro
     ...readEvent(reads, form),
   };
   return engine.start(pipeline, event, {
+    ...actorOf(visit),
     inputs: inputs && postedFields(inputs, form),
     onceKey: onceKeyOf(form, [...EVENT_CONTROLS, ...Object.keys(fields).map(controlName)]),
   });

@@ -1,8 +1,8 @@
 import type { RunSummary } from "@stepgate/engine";
 import { html } from "hono/html";
 import { type Approval, approvalsAmong } from "../approvals/approval.js";
-import { levelsOf } from "../approvals/background.js";
 import { approvalCard } from "../approvals/card.js";
+import { levelsOf } from "../approvals/levels.js";
 import { actorName } from "../parts/actor.js";
 import { type Content, link, notice, time } from "../parts/elements.js";
 import { plural } from "../parts/format.js";

@@ -3,6 +3,7 @@ import { z } from "zod";
 
 const schema = z.object({
   agent: z.string().default("sre"),
+  model: z.string().default("large-2"),
   reply: z.record(z.string(), z.unknown()).default({}),
   trace: z.array(z.looseObject({ type: z.string() })).default([]),
   error: z.string().optional(),
@@ -23,7 +24,7 @@ export class ScriptedAgent extends BaseExecutor<z.output<typeof schema>> {
     const { name, executor_config: config } = step;
     context.render(step.prompt_template);
     const usage = { input_tokens: 1840, output_tokens: 212 };
-    context.report({ agent: config.agent, provider: "acme", model: "large-2", usage });
+    context.report({ agent: config.agent, provider: "acme", model: context.render(config.model), usage });
     for (const event of config.trace) context.trace(context.renderValue(event) as typeof event);
     if (config.hold) {
       await new Promise<void>((release, reject) => {

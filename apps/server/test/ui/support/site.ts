@@ -75,16 +75,25 @@ export interface SiteOptions {
   files?: Record<string, string>;
   config?: Record<string, unknown>;
   basePath?: string;
+  /** Replaces options of the engine. */
+  engine?: Record<string, unknown>;
 }
 
 /** A real engine and server on loopback, which stop with the test. */
-export async function startSite({ pipelines = [RESTART], files, config, basePath = "/ops" }: SiteOptions = {}) {
+export async function startSite({
+  pipelines = [RESTART],
+  files,
+  config,
+  basePath = "/ops",
+  ...more
+}: SiteOptions = {}) {
   const agent = new ScriptedAgent();
   const directory = tempDirectory(files);
   const engine = await createEngine({
     config: { database: { url: "sqlite::memory:" }, pipeline_config_dir: directory, auth: AUTH, ...config },
     executors: [agent, new HumanExecutor(), new PipelineExecutor(), new WaitExecutor()],
     pipelines,
+    ...more.engine,
   });
   const server = await createServer(engine, { basePath });
   const http = createHttpServer(getRequestListener(server.fetch, { overrideGlobalObjects: false }));

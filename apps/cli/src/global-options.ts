@@ -1,5 +1,6 @@
 import type { Command } from "commander";
 import { quoteWord } from "./output/quote-word.js";
+import { placeWords } from "./remote/url-option.js";
 
 export interface GlobalOptions {
   readonly config?: string;
@@ -11,8 +12,9 @@ export function globalOptions(command: Command): GlobalOptions {
   return command.optsWithGlobals<GlobalOptions>();
 }
 
-/** A command line that the user can paste, with the `--config` that they gave. */
+/** A command line that the user can paste, and that works on the same project or server as this one. */
 export function commandLine(command: Command, ...words: readonly string[]): string {
   const { config } = globalOptions(command);
-  return ["stepgate", ...words, ...(config === undefined ? [] : ["--config", config])].map(quoteWord).join(" ");
+  const place = [...(config === undefined ? [] : ["--config", config]), ...placeWords(command, words[0] ?? "")];
+  return ["stepgate", ...words, ...place].map(quoteWord).join(" ");
 }

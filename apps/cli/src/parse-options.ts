@@ -32,3 +32,13 @@ export function readDuration(text: string): number {
   if (seconds > 0) return seconds;
   throw new InvalidArgumentError("Give a length above 0 with its unit, such as 90s, 30m, 1h30m or 2d.");
 }
+
+export function notBlank(value: string): string {
+  if (value.trim() === "") throw new InvalidArgumentError("It is empty. Give it a value, or leave it out.");
+  return value;
+}
+
+export function addLabel(text: string, earlier: readonly string[] = []): string[] {
+  if (/^[^=]+=/.test(text)) return [...earlier, text];
+  throw new InvalidArgumentError("Give a name, an equals sign and a value, as in service=checkout.");
+}

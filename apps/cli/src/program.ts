@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { addApprovalsCommand } from "./commands/approvals.js";
+import { addAuditCommand } from "./commands/audit.js";
 import { addChatCommand } from "./commands/chat.js";
 import { addDbCommand } from "./commands/db.js";
 import { addDoctorCommand } from "./commands/doctor.js";
@@ -17,6 +18,7 @@ import { addValidateCommand } from "./commands/validate.js";
 import { addWorkerCommand } from "./commands/worker.js";
 import { MANIFEST } from "./manifest.js";
 import { stderr } from "./output/streams.js";
+import { addUrlOptions } from "./remote/url-option.js";
 
 /**
  * In the order of `--help`. All of these files load at every start, so each imports anything heavy inside its action.
@@ -30,6 +32,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addRunsCommand,
   addApprovalsCommand,
   addPauseCommands,
+  addAuditCommand,
   addDoctorCommand,
   addServeCommand,
   addWorkerCommand,
@@ -51,6 +54,7 @@ export function createProgram(): Command {
     .configureOutput({ outputError: (message: string): void => stderr.text(message.trimEnd()) })
     .showHelpAfterError("Add --help to see the usage.")
     .exitOverride();
+  addUrlOptions(program);
   for (const add of COMMANDS) add(program);
   return program;
 }

@@ -17,7 +17,7 @@ it("shows a run's tree, verdict, cost, notifications and feedback", async () => 
   expect(stdout).toMatch(/^top escalated \(.*1,500 tokens, \$0\.007,/);
   expect(stdout).toMatch(/│ ↳ inner completed.*\n│ {3}✓ think completed \(probe, small-1,.*1,000 tokens in, 500 out/);
   expect(stdout).toContain("Trust 0.4 is below the threshold 0.75");
-  expect(stdout).toContain("Feedback: partial. Close");
+  expect(stdout).toMatch(/Feedback from guest:.+: partial\. Close/);
   expect(stdout).toContain('Notification "escalate" to log: sent');
   expect(tree.children[0].log.map(({ type }) => type)).toEqual(["trace", "trace", "log"]);
 });
@@ -45,7 +45,8 @@ it("filters and pages the list", async () => {
     "--offset 1",
   ];
   expect(await Promise.all(filters.map(names))).toEqual([["inner", "top"], ["top"], ["inner"], ["top"], [], ["top"]]);
-  expect((await run("runs list --limit 1")).stderr).toContain("--offset 1");
+  const [, next] = /add: (--cursor \S+)/.exec((await run("runs list --limit 1")).stderr);
+  expect(await names(next)).toEqual(["top"]);
 });
 
 it("reruns from a mended step, and leaves a run that has ended as it is", async () => {

@@ -1,21 +1,15 @@
-import type { AnswerResult, ApprovalChoice, WaitAnswer } from "@stepgate/core";
+import type { AnswerResult } from "@stepgate/core";
 import { takesDecision } from "@stepgate/core/host";
-import type { Engine, Settings } from "@stepgate/engine";
-import { CommandError } from "../errors.js";
-import { EXIT } from "../exit-codes.js";
+import type { Engine } from "@stepgate/engine";
+import type { Decision, Details } from "../client/client.js";
 import { awaitedThing } from "../following/describe-wait.js";
-import { systemUser, tokenUser } from "../who.js";
-
-export type Decision = "approve" | "reject";
-
-/** What goes with a decision. */
-export type Details = ApprovalChoice & { readonly comment?: string };
+import { answererOf } from "../who.js";
 
 export async function answer(
   engine: Engine,
   token: string,
   decision: Decision,
-  { comment, option, values }: Details = {},
+  { comment, option, values }: Details,
 ): Promise<AnswerResult> {
   const wait = await engine.getWait(token);
   // Its executor would take any answer for the one that it waits for, a rejection too.
@@ -29,13 +23,5 @@ export async function answer(
     ...(option !== undefined && { option }),
     ...(values && { values }),
   };
-  return engine.signal(token, { value, ...identify(engine.settings), via: "cli" });
-}
-
-export function identify(settings: Settings): Pick<WaitAnswer, "user" | "guest"> {
-  const user = tokenUser(settings);
-  if (!user) return { guest: systemUser() };
-  if (user.role === "viewer")
-    throw new CommandError(`${user.name} is a viewer. Answering takes the role approver or admin.`, EXIT.failed);
-  return { user: user.name };
+  return engine.signal(token, { value, ...answererOf(engine.settings), via: "cli" });
 }

@@ -1,11 +1,10 @@
-import type { ApprovalChoice, Wait } from "@stepgate/core";
+import type { ApprovalChoice } from "@stepgate/core";
 import { approvalTerms } from "@stepgate/core/host";
-import type { Engine } from "@stepgate/engine";
 import type { Command } from "commander";
+import type { Client, Decision, OpenWait } from "../client/client.js";
 import { messageOf } from "../errors.js";
 import { type Line, paint } from "../output/line.js";
 import { stderr } from "../output/streams.js";
-import { answer, type Decision, identify } from "./answer.js";
 import { askChoice } from "./ask-choice.js";
 import { answerCommands, approvalLines, toApproval } from "./describe.js";
 import { hasKeyboard, readLine } from "./keyboard.js";
@@ -24,30 +23,30 @@ const NEXT_QUESTION_MS = 1000;
 /** Puts a run's approvals to the person at the keyboard, one at a time. With nobody there it prints the commands. */
 export class Asker {
   readonly #seen = new Set<string>();
-  #open: readonly Wait[] = [];
+  #open: readonly OpenWait[] = [];
   #hasAsked = false;
-  #current: { readonly token: string; readonly withdrawal: AbortController } | undefined;
+  #current: { readonly id: string; readonly withdrawal: AbortController } | undefined;
 
   constructor(
-    private readonly engine: Engine,
+    private readonly client: Client,
     private readonly command: Command,
     private readonly showPrompt: (prompt: Line) => void,
     private mayPrompt: boolean,
   ) {}
 
   /** Takes all the approvals that are open now. */
-  update(open: readonly Wait[]): void {
+  update(open: readonly OpenWait[]): void {
     this.#open = open;
     const current = this.#current;
     if (current) {
-      if (!open.some(({ token }) => token === current.token)) current.withdrawal.abort("closed");
+      if (!open.some(({ id }) => id === current.id)) current.withdrawal.abort("closed");
       return;
     }
     for (const wait of open) {
-      if (this.#seen.has(wait.token)) continue;
-      this.#seen.add(wait.token);
+      if (this.#seen.has(wait.id)) continue;
+      this.#seen.add(wait.id);
       stderr.lines(approvalLines(wait));
-      if (this.mayPrompt && hasKeyboard()) return void this.#ask(wait);
+      if (this.mayPrompt && wait.token && hasKeyboard()) return void this.#ask(wait, wait.token);
       stderr.lines(answerCommands(this.command, toApproval(wait)));
     }
   }
@@ -58,16 +57,16 @@ export class Asker {
     this.#current?.withdrawal.abort("stopped");
   }
 
-  async #ask(wait: Wait): Promise<void> {
+  async #ask(wait: OpenWait, token: string): Promise<void> {
     const withdrawal = new AbortController();
     const { signal } = withdrawal;
-    this.#current = { token: wait.token, withdrawal };
+    this.#current = { id: wait.id, withdrawal };
     try {
-      identify(this.engine.settings);
+      this.client.checkMayAnswer();
       const decision = await this.#readDecision(wait, signal);
       const choice = decision === "approve" ? await this.#readChoice(wait, signal) : {};
       if (decision && choice) {
-        const { outcome, message } = await answer(this.engine, wait.token, decision, choice);
+        const { outcome, message } = await this.client.answer(token, decision, choice);
         // Any other outcome is in the run's log, which the progress shows.
         if (outcome === "closed" || outcome === "unknown") stderr.line("  ", message);
         if (outcome === "kept" || outcome === "refused") stderr.lines(answerCommands(this.command, toApproval(wait)));
@@ -83,7 +82,7 @@ export class Asker {
   }
 
   /** It asks until it has a plain yes or no, since a rejection cannot be taken back either. */
-  async #readDecision({ step }: Wait, signal: AbortSignal): Promise<Decision | undefined> {
+  async #readDecision({ step }: OpenWait, signal: AbortSignal): Promise<Decision | undefined> {
     const show = (typed: string): void => this.showPrompt([paint("bold", `Approve ${step}? `), "[yes/no] ", typed]);
     const firstPause = this.#hasAsked ? NEXT_QUESTION_MS : TYPE_AHEAD_MS;
     this.#hasAsked = true;
@@ -96,9 +95,9 @@ export class Asker {
     }
   }
 
-  async #readChoice(wait: Wait, signal: AbortSignal): Promise<ApprovalChoice | undefined> {
+  async #readChoice(wait: OpenWait, signal: AbortSignal): Promise<ApprovalChoice | undefined> {
     // Others may have voted while the question was up.
-    const terms = approvalTerms(this.#open.find(({ token }) => token === wait.token) ?? wait);
+    const terms = approvalTerms(this.#open.find(({ id }) => id === wait.id) ?? wait);
     // A "yes" that is typed twice must not become a value.
     let quietMs = NEXT_QUESTION_MS;
     const prompt = (question: Line): Promise<string | undefined> =>
@@ -109,7 +108,7 @@ export class Asker {
     return terms ? askChoice(terms, prompt) : {};
   }
 
-  #stopPrompting(wait: Wait): void {
+  #stopPrompting(wait: OpenWait): void {
     this.mayPrompt = false;
     stderr.lines(answerCommands(this.command, toApproval(wait)));
   }

@@ -1,16 +1,17 @@
-import type { ApprovalChoice, ApprovalTerms, Wait } from "@stepgate/core";
+import type { ApprovalChoice, ApprovalTerms } from "@stepgate/core";
 import { approvalTerms, countApprovals, describeChoice, proposedChoice } from "@stepgate/core/host";
 import type { Command } from "commander";
+import type { OpenWait } from "../client/client.js";
 import { commandLine } from "../global-options.js";
 import { duration } from "../output/format.js";
 import { type Line, paint } from "../output/line.js";
 
 const PREVIEW_CHARACTERS = 200;
 
-export type Approval = Pick<Wait, "token" | "run_id" | "step" | "message" | "expires_at"> &
+export type Approval = Pick<OpenWait, "token" | "run_id" | "step" | "message" | "expires_at"> &
   Pick<ApprovalTerms, "options" | "fields"> & { readonly proposed?: ApprovalChoice };
 
-export function toApproval(wait: Wait): Approval {
+export function toApproval(wait: OpenWait): Approval {
   const { token, run_id, step, message, expires_at } = wait;
   const terms = approvalTerms(wait);
   const choices = terms &&
@@ -23,7 +24,7 @@ export function toApproval(wait: Wait): Approval {
 }
 
 /** The whole message, behind a margin that it cannot leave. */
-export function approvalLines(wait: Wait): Line[] {
+export function approvalLines(wait: OpenWait): Line[] {
   const { pipeline_name, step, stage, message, expires_at } = wait;
   const terms = approvalTerms(wait);
   const notes = [
@@ -38,7 +39,7 @@ export function approvalLines(wait: Wait): Line[] {
   ];
 }
 
-function deciderLines({ created_at }: Wait, terms: ApprovalTerms): Line[] {
+function deciderLines({ created_at }: OpenWait, terms: ApprovalTerms): Line[] {
   const { approvers, required_approvals: required, votes, escalate = [] } = terms;
   const voters = votes.map(({ by }) => by);
   const facts = [
@@ -65,6 +66,7 @@ function choiceLines({ options, fields = {}, votes }: ApprovalTerms): Line[] {
 
 /** Each spells its choice out, so that it approves what was shown even if someone votes before it is run. */
 export function answerCommands(command: Command, { token, options, proposed }: Approval): Line[] {
+  if (token === undefined) return [[paint("dim", "  Answering takes the role approver or admin.")]];
   // A required field is left out, and the command's refusal then names it.
   const values = Object.entries(proposed?.values ?? {}).flatMap(([name, value]) => ["--set", `${name}=${value}`]);
   const choices = options?.map((option) => ["--option", option, ...values]) ?? [values];

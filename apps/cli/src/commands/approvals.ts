@@ -1,22 +1,21 @@
-import type { Wait } from "@stepgate/core";
 import type { Engine, RunRecord } from "@stepgate/engine";
 import { type Command, InvalidArgumentError } from "commander";
-import { answer, type Decision, type Details } from "../approvals/answer.js";
 import { answerCommands, approvalLines, toApproval } from "../approvals/describe.js";
+import type { Answered, Client, Decision, Details } from "../client/client.js";
+import { withClient } from "../client/with-client.js";
 import { CommandError } from "../errors.js";
 import { EXIT } from "../exit-codes.js";
 import { commandLine, globalOptions } from "../global-options.js";
 import { paint } from "../output/line.js";
 import { stderr, stdout } from "../output/streams.js";
 import { isTakenUp } from "../runs/take-up.js";
-import { withEngine } from "../with-engine.js";
 
 export function addApprovalsCommand(program: Command): void {
   const approvals = program.command("approvals").description("list and answer open approvals");
   approvals
     .command("list")
     .description("list the open approvals, the oldest first")
-    .action((_options: object, command: Command) => withEngine(command, (engine) => list(engine, command)));
+    .action((_options: object, command: Command) => withClient(command, "read", (client) => list(client, command)));
   addDecision(approvals, "approve")
     .option("--option <name>", "which of the approval's options to approve")
     .option("--set <name=value>", "a value for one of its fields; repeat it for more", addValue);
@@ -30,7 +29,9 @@ function addDecision(approvals: Command, decision: Decision): Command {
     .argument("<token>", "from: stepgate approvals list")
     .option("--comment <text>", "a note for the record")
     .action((token: string, { set, ...details }: Details & { set?: Details["values"] }, command: Command) =>
-      withEngine(command, (engine) => decide(engine, command, token.trim(), decision, { ...details, values: set })),
+      withClient(command, "act", (client) =>
+        decide(client, command, token.trim(), decision, { ...details, values: set }),
+      ),
     );
 }
 
@@ -41,8 +42,8 @@ function addValue(text: string, earlier: Readonly<Record<string, string>> = {}):
   return { ...earlier, [name]: value };
 }
 
-async function list(engine: Engine, command: Command): Promise<void> {
-  const waits = await engine.listWaits({ approvals: true });
+async function list(client: Client, command: Command): Promise<void> {
+  const waits = await client.listApprovals();
   if (globalOptions(command).json) return stdout.json(waits.map(toApproval));
   if (waits.length === 0) return stderr.line("No approval is open.");
   const blocks = waits.map((wait) => [
@@ -55,19 +56,19 @@ async function list(engine: Engine, command: Command): Promise<void> {
 }
 
 async function decide(
-  engine: Engine,
+  client: Client,
   command: Command,
   token: string,
   decision: Decision,
   details: Details,
 ): Promise<void> {
-  const result = await answer(engine, token, decision, details);
+  const result = await client.answer(token, decision, details);
   if (result.outcome === "unknown") {
     const mixUp = `That is a run's id, not an approval's token. Find the token with: ${commandLine(command, "approvals", "list")}`;
-    throw new CommandError((await engine.getRun(token)) ? mixUp : result.message, EXIT.failed);
+    throw new CommandError((await client.getRun(token)) ? mixUp : result.message, EXIT.failed);
   }
   const { outcome, message, wait } = result;
-  const idle = outcome === "settled" ? await findIdleRun(engine, wait) : undefined;
+  const idle = outcome === "settled" && client.engine ? await findIdleRun(client.engine, wait) : undefined;
   const resume = idle ? commandLine(command, "runs", "resume", idle) : null;
   const { json } = globalOptions(command);
   if (json) stdout.json({ outcome, message, run_id: wait.run_id, step: wait.step, resume_command: resume });
@@ -77,7 +78,10 @@ async function decide(
 }
 
 /** The top of the wait's tree of runs, if no process shows any sign of going on with it. */
-async function findIdleRun(engine: Engine, wait: Wait): Promise<string | undefined> {
+async function findIdleRun(
+  engine: Engine,
+  wait: Exclude<Answered, { outcome: "unknown" }>["wait"],
+): Promise<string | undefined> {
   let run: RunRecord | undefined;
   const hasMoved = await isTakenUp(async () => {
     run = await engine.getRun(wait.run_id);

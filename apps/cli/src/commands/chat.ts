@@ -1,11 +1,12 @@
-import { type Command, InvalidArgumentError, Option } from "commander";
+import { type Command, Option } from "commander";
 import { readEnvironments } from "../agents/chat-commands.js";
 import { printConversations } from "../agents/chat-list.js";
 import { withChats } from "../agents/with-chats.js";
 import { CommandError } from "../errors.js";
 import { globalOptions } from "../global-options.js";
 import { stdout } from "../output/streams.js";
-import { urlOption } from "../remote/url-option.js";
+import { notBlank } from "../parse-options.js";
+import { serverOf } from "../remote/url-option.js";
 
 interface ChatOptions {
   readonly agent?: string;
@@ -17,10 +18,8 @@ interface ChatOptions {
   readonly resume?: string;
   readonly list?: true;
   readonly delete?: string;
-  readonly url?: string;
 }
 
-const BLANK = "It is empty. Give it a value, or leave it out.";
 const FOR_TALKING: (keyof ChatOptions)[] = ["agent", "model", "executor", "executors", "cwd", "continue", "resume"];
 
 export function addChatCommand(program: Command): void {
@@ -37,21 +36,18 @@ export function addChatCommand(program: Command): void {
     .option("--resume <id>", "go on with this conversation", notBlank)
     .addOption(new Option("--list", "list the stored conversations").conflicts([...FOR_TALKING, "delete"]))
     .addOption(new Option("--delete <id>", "delete a conversation").argParser(notBlank).conflicts(FOR_TALKING))
-    .addOption(urlOption())
     .action(chat);
 }
 
 async function chat(prompt: string | undefined, options: ChatOptions, command: Command): Promise<void> {
   const json = globalOptions(command).json === true;
-  // Not in the option's parser, since an empty STEPGATE_URL means that there is none.
-  if (options.url?.trim() === "" && command.getOptionValueSource("url") === "cli")
-    command.error(`error: option '--url <url>' argument '${options.url}' is invalid. ${BLANK}`);
+  const url = serverOf(command)?.url;
   if (prompt !== undefined && (options.list || options.delete))
     throw new CommandError("--list and --delete take no prompt. Leave it out.");
   const { withPipedText } = await import("../agents/chat-input.js");
   const first = prompt === undefined ? undefined : await withPipedText(prompt);
 
-  return withChats(command, options.url, async (chats, signal) => {
+  return withChats(command, url, async (chats, signal) => {
     if (options.list) return printConversations(await chats.list(), json);
     if (options.delete) {
       await chats.delete(options.delete);
@@ -67,11 +63,6 @@ async function chat(prompt: string | undefined, options: ChatOptions, command: C
       working_directory: options.cwd,
       client_directory: process.cwd(),
     });
-    await runChat(opened, { signal, json, first, url: options.url }).finally(() => opened.close());
+    await runChat(opened, { signal, json, first, url }).finally(() => opened.close());
   });
-}
-
-function notBlank(value: string): string {
-  if (value.trim() === "") throw new InvalidArgumentError(BLANK);
-  return value;
 }

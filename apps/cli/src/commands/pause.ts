@@ -1,13 +1,13 @@
-import type { Engine, RunRecord } from "@stepgate/engine";
+import type { RunRecord } from "@stepgate/engine";
 import type { Command } from "commander";
+import type { Client } from "../client/client.js";
+import { withClient } from "../client/with-client.js";
 import { commandLine, globalOptions } from "../global-options.js";
 import { stderr, stdout } from "../output/streams.js";
 import { readDuration } from "../parse-options.js";
 import { pauseLines } from "../pauses/describe.js";
 import { findHeldRuns } from "../pauses/holds.js";
 import { isTakenUp } from "../runs/take-up.js";
-import { systemUser, tokenUser } from "../who.js";
-import { withEngine } from "../with-engine.js";
 
 interface PauseOptions {
   readonly reason: string;
@@ -22,39 +22,38 @@ export function addPauseCommands(program: Command): void {
     .requiredOption("--reason <text>", "why, for everyone whose run waits")
     .option("--for <length>", "such as 30m, 2h or 1d (default: until it is lifted)", readDuration)
     .action((pipeline: string | undefined, options: PauseOptions, command: Command) =>
-      withEngine(command, (engine) => pause(engine, command, pipeline, options)),
+      withClient(command, "act", (client) => pause(client, command, pipeline, options)),
     );
   program
     .command("unpause")
     .description("lift a pipeline's pause, or the pause of all")
     .argument("[pipeline]", "default: the pause of all")
     .action((pipeline: string | undefined, _options: object, command: Command) =>
-      withEngine(command, (engine) => unpause(engine, command, pipeline)),
+      withClient(command, "act", (client) => unpause(client, command, pipeline)),
     );
   program
     .command("pauses")
     .description("list the pauses in force")
-    .action((_options: object, command: Command) => withEngine(command, (engine) => list(engine, command)));
+    .action((_options: object, command: Command) => withClient(command, "read", (client) => list(client, command)));
 }
 
 async function pause(
-  engine: Engine,
+  client: Client,
   command: Command,
   pipeline: string | undefined,
   { reason, for: seconds }: PauseOptions,
 ): Promise<void> {
-  const by = tokenUser(engine.settings)?.name ?? systemUser();
-  const stored = await engine.pause({ pipeline, reason, seconds, by });
+  const stored = await client.pause({ pipeline, reason, seconds });
   if (globalOptions(command).json) return stdout.json(stored);
   stdout.lines(pauseLines(command, stored));
   stderr.line("Events are still accepted, and steps in progress and cleanups finish.");
 }
 
-async function unpause(engine: Engine, command: Command, pipeline: string | undefined): Promise<void> {
-  const held = await findHeldRuns(engine, pipeline ?? null);
-  const lifted = await engine.unpause(pipeline);
-  const pauses = await engine.listPauses();
-  const resumes = (await findIdle(engine, held)).map((id) => commandLine(command, "runs", "resume", id));
+async function unpause(client: Client, command: Command, pipeline: string | undefined): Promise<void> {
+  const held = client.engine ? await findHeldRuns(client, pipeline ?? null) : [];
+  const lifted = await client.unpause(pipeline);
+  const pauses = await client.listPauses();
+  const resumes = (await findIdle(client, held)).map((id) => commandLine(command, "runs", "resume", id));
   const { json } = globalOptions(command);
   if (json) stdout.json({ lifted: lifted ?? null, pauses, resume_commands: resumes });
   else {
@@ -68,10 +67,10 @@ async function unpause(engine: Engine, command: Command, pipeline: string | unde
 }
 
 /** The tops of the held runs' trees, if none of those runs shows a sign of going on. A server takes them in turn. */
-async function findIdle(engine: Engine, held: readonly RunRecord[]): Promise<string[]> {
+async function findIdle(client: Client, held: readonly RunRecord[]): Promise<string[]> {
   const hasMoved = async (): Promise<boolean> => {
     for (const { id, steps } of held) {
-      const now = await engine.getRun(id);
+      const now = await client.getRun(id);
       if (now?.status !== "waiting" || now.steps.length !== steps.length) return true;
     }
     return held.length === 0;
@@ -79,8 +78,8 @@ async function findIdle(engine: Engine, held: readonly RunRecord[]): Promise<str
   return (await isTakenUp(hasMoved)) ? [] : [...new Set(held.toReversed().map((run) => run.root_run_id))];
 }
 
-async function list(engine: Engine, command: Command): Promise<void> {
-  const pauses = await engine.listPauses();
+async function list(client: Client, command: Command): Promise<void> {
+  const pauses = await client.listPauses();
   if (globalOptions(command).json) stdout.json(pauses);
   else if (pauses.length === 0) stderr.line("Nothing is paused.");
   else stdout.lines(pauses.flatMap((one) => pauseLines(command, one)));

@@ -1,10 +1,17 @@
 import { resolve } from "node:path";
 import type { Engine, EventOptions, StartedRun } from "@stepgate/engine";
 import { type Command, InvalidArgumentError, Option } from "commander";
-import { CommandError } from "../errors.js";
+import type { Begun } from "../client/client.js";
+import { connect } from "../client/with-client.js";
+import { CommandError, codeOf } from "../errors.js";
+import { EXIT } from "../exit-codes.js";
+import { commandLine } from "../global-options.js";
 import { problemLines } from "../output/format.js";
 import { stderr } from "../output/streams.js";
 import { addHeader } from "../parse-options.js";
+import type { RemoteClient } from "../remote/remote-client.js";
+import { serverOf } from "../remote/url-option.js";
+import { likelyActorOf } from "../who.js";
 
 interface RunOptions extends Omit<EventOptions, "headers"> {
   readonly header?: EventOptions["headers"];
@@ -14,12 +21,16 @@ interface RunOptions extends Omit<EventOptions, "headers"> {
 }
 
 const LOOKS_LIKE_FILE = /\.ya?ml$|^\.{0,2}\//i;
+const SET_ADVICE = "Give an input with --set NAME=VALUE.";
+const PLAIN_SOURCE = "generic";
+/** Only keeps an endless input from filling memory. The server has its own limit. */
+const MAX_REMOTE_BYTES = 100_000_000;
 
 export function addRunCommand(program: Command): void {
   program
     .command("run")
     .description("run a pipeline and show each step live")
-    .argument("<pipeline>", "a YAML file, or the name of a pipeline in pipeline_config_dir")
+    .argument("<pipeline>", "a YAML file, or the name of a pipeline in pipeline_config_dir or on the server")
     .option("--input <file>", "the event, as JSON; - reads stdin")
     .option("--set <name=value>", "one of the pipeline's inputs; may be repeated", addInput)
     .option("--source <name>", "the source that reads the input, with no signature")
@@ -34,14 +45,36 @@ export function addRunCommand(program: Command): void {
     .option("--team <name>", "the team that the run belongs to")
     .option("--no-wait", "return once the run can only wait")
     .action(async (target: string, options: RunOptions, command: Command) => {
-      const { followRun } = await import("../following/follow.js");
       const file = LOOKS_LIKE_FILE.test(target) ? resolve(target) : undefined;
+      if (file && serverOf(command))
+        throw new CommandError(
+          `${target} is a file, and a server runs only its own pipelines. Give the name of one of those, or ${serverOf(command)?.isFromVariable ? "add --local to pass over STEPGATE_URL and" : "leave out --url to"} run the file here.`,
+        );
+      const server = await connect(command, "act");
+      if (server) return runRemote(command, server, target, options);
+      const { followRun } = await import("../following/follow.js");
       await followRun(command, {
         wait: options.wait,
         engineOptions: { pipelineFiles: file ? [file] : [] },
-        prepare: (engine) => prepare(engine, target, file, options),
+        prepare: (_client, engine) => prepare(engine, target, file, options),
       });
     });
+}
+
+async function runRemote(command: Command, server: RemoteClient, name: string, options: RunOptions): Promise<void> {
+  const { input, source, header: headers, strategy, team, set: inputs, wait } = options;
+  const takesLists = checkSource(options, PLAIN_SOURCE);
+  const { readInput } = await import("../read-input.js");
+  const event = input === undefined ? {} : await readInput(input, MAX_REMOTE_BYTES, takesLists);
+  const begin = (): Promise<Begun> =>
+    server.start(name, { event, source, headers, strategy, team, inputs }).catch((error: Error) => {
+      if (codeOf(error) === "bad_inputs" && !inputs) throw new CommandError(`${error.message} ${SET_ADVICE}`);
+      if (codeOf(error) !== "in_doubt") throw error;
+      const look = commandLine(command, "runs", "list", "--pipeline", name);
+      throw new CommandError(`${error.message}\n  ${look}`, EXIT.failed);
+    });
+  const { followRemote } = await import("../following/follow-remote.js");
+  await followRemote(command, server, begin, { wait });
 }
 
 async function prepare(
@@ -51,7 +84,8 @@ async function prepare(
   options: RunOptions,
 ): Promise<() => Promise<StartedRun>> {
   const { input, source, header: headers, strategy, team, set: inputs } = options;
-  const takesLists = checkSource(engine, options);
+  const [plain, ...others] = engine.listSources().map(({ name }) => name);
+  const takesLists = checkSource(options, plain, others);
   const candidates = engine.listPipelines().filter((info) => (file ? info.file === file : info.name === target));
   const pipeline = candidates.find(({ definition }) => definition) ?? candidates[0];
   // The engine knows best what to say of a name that it lacks.
@@ -63,11 +97,14 @@ async function prepare(
   if (!definition) throw new CommandError(`${target} cannot run until this is mended.`);
   const { readInput } = await import("../read-input.js");
   const event = input === undefined ? {} : await readInput(input, engine.settings.limits.body_bytes, takesLists);
+  const actor = likelyActorOf(engine.settings);
   return () =>
-    engine.start(definition.name, event, { source, headers, strategy, team, inputs }).catch((error: Error) => {
-      if (!("inputs" in error) || !definition.inputs || inputs) throw error;
-      throw new CommandError(`${error.message} Give an input with --set NAME=VALUE.`);
-    });
+    engine
+      .start(definition.name, event, { source, headers, strategy, team, inputs, ...actor })
+      .catch((error: Error) => {
+        if (!("inputs" in error) || !definition.inputs || inputs) throw error;
+        throw new CommandError(`${error.message} ${SET_ADVICE}`);
+      });
 }
 
 function addInput(text: string, earlier: RunOptions["set"] = {}): RunOptions["set"] {
@@ -78,15 +115,18 @@ function addInput(text: string, earlier: RunOptions["set"] = {}): RunOptions["se
   return { ...earlier, [name]: value };
 }
 
-/** Gives whether the input is a sender's own body. Otherwise it is a plain event, for the engine's first source. */
-function checkSource(engine: Engine, { input, source, header, strategy }: RunOptions): boolean {
-  const [plain, ...others] = engine.listSources().map(({ name }) => name);
+/**
+ * Gives whether the input is a sender's own body. Otherwise it is a plain event. A server checks the source's name
+ * itself, so `others` is not known for one.
+ */
+function checkSource({ input, source, header, strategy }: RunOptions, plain?: string, others?: string[]): boolean {
   if (source === undefined || source === plain) {
     const unused = strategy ? "--strategy" : header && "--header";
     if (!unused) return false;
-    throw new CommandError(`${unused} has no effect on a plain event. Add --source with one of: ${others.join(", ")}.`);
+    const choices = others ? ` with one of: ${others.join(", ")}` : "";
+    throw new CommandError(`${unused} has no effect on a plain event. Add --source${choices}.`);
   }
-  if (!others.includes(source))
+  if (others && !others.includes(source))
     throw new CommandError(
       `There is no source "${source}". Use one of ${[plain, ...others].join(", ")}, or add it under "sources" in the config.`,
     );

@@ -1,17 +1,18 @@
-import type { Engine, FeedbackInput, RunRecord } from "@stepgate/engine";
+import type { FeedbackInput, RunRecord } from "@stepgate/engine";
 import { Argument, type Command, Option } from "commander";
-import { identify } from "../approvals/answer.js";
+import type { Begun, Client } from "../client/client.js";
+import { connect, withClient } from "../client/with-client.js";
 import { EXIT_BY_STATUS } from "../exit-codes.js";
 import { commandLine, globalOptions } from "../global-options.js";
 import { stderr, stdout } from "../output/streams.js";
-import { wholeNumberFrom } from "../parse-options.js";
+import { addLabel, notBlank, wholeNumberFrom } from "../parse-options.js";
 import { pauseLines } from "../pauses/describe.js";
 import { findHolds } from "../pauses/holds.js";
 import type { CancelOptions } from "../runs/cancel.js";
 import { describeTree } from "../runs/describe-tree.js";
+import { type FeedbackOptions, feedback } from "../runs/feedback.js";
 import { type ListOptions, printList } from "../runs/print-list.js";
 import { readTree, requireRun } from "../runs/read-tree.js";
-import { withEngine } from "../with-engine.js";
 
 const NO_WAIT = ["--no-wait", "return once the run can only wait"] as const;
 
@@ -25,23 +26,28 @@ export function addRunsCommand(program: Command): void {
     .option("--team <name>", "only this team's")
     .addOption(new Option("--stage <stage>", "only those in this stage").choices(["testing", "production"]))
     .option("--parent <id>", "only this run's children")
+    .option("--label <name=value>", "only those whose event has this label; may be repeated", addLabel)
+    .option("-q, --search <text>", "only those with this text in the summary or the labels", notBlank)
+    .option("--since <time>", "a time with its zone, a date, or a span such as 12h or 7d", notBlank)
+    .option("--until <time>", "likewise", notBlank)
     .option("--limit <count>", "how many to list", wholeNumberFrom(1), 50)
+    .option("--cursor <id>", "go on after this run", notBlank)
     .option("--offset <count>", "how many to pass over", wholeNumberFrom(0), 0)
     .action((options: ListOptions, command: Command) =>
-      withEngine(command, (engine) => printList(engine, command, options)),
+      withClient(command, "read", (client) => printList(client, command, options)),
     );
   runs
     .command("show <id>")
     .description("show a run's steps, verdicts and children")
     .option("--log", "add agents' traces and steps' log lines")
     .action((id: string, { log = false }: { log?: boolean }, command: Command) =>
-      withEngine(command, async (engine) => {
-        const tree = await readTree(engine, id, log);
+      withClient(command, "read", async (client) => {
+        const tree = await readTree(client, id, log);
         if (globalOptions(command).json) stdout.json(tree);
-        else stdout.lines(await describeTree(engine, command, tree));
-        for (const pause of await findHolds(engine, id)) stderr.lines(pauseLines(command, pause, "Held. "));
+        else stdout.lines(await describeTree(client, command, tree));
+        for (const pause of await findHolds(client, id)) stderr.lines(pauseLines(command, pause, "Held. "));
         // The record cannot tell a process that is at work from one that was killed.
-        if (tree.status === "running")
+        if (tree.status === "running" && client.engine)
           stderr.line(
             "If its process has died, check what the running step did, then run: ",
             commandLine(command, "runs", "resume", id),
@@ -64,7 +70,7 @@ export function addRunsCommand(program: Command): void {
     .description("take up a run that no live process owns, and follow it")
     .option(...NO_WAIT)
     .action((id: string, { wait }: { wait: boolean }, command: Command) =>
-      follow(command, wait, (engine) => resume(engine, id)),
+      follow(command, wait, (client) => resume(client, id)),
     );
   runs
     .command("rerun <id>")
@@ -72,33 +78,33 @@ export function addRunsCommand(program: Command): void {
     .requiredOption("--from <step>", "the first step to run again")
     .option(...NO_WAIT)
     .action((id: string, { from, wait }: { from: string; wait: boolean }, command: Command) =>
-      follow(command, wait, (engine) => engine.rerun(id, from)),
+      follow(command, wait, (client) => client.rerun(id, from)),
     );
   runs
     .command("feedback <id>")
-    .description("say whether a run or a step was right, for calibration")
-    .addArgument(new Argument("<outcome>", "how it turned out").choices(["correct", "partial", "incorrect"]))
+    .description("say whether a run or a step was right, for calibration, or list everyone's marks")
+    .addArgument(new Argument("[outcome]", "how it turned out").choices(["correct", "partial", "incorrect"]))
     .option("--step <name>", "the step that it is about (default: the whole run)")
     .option("--notes <text>", "notes for the record")
-    .action((id: string, outcome: FeedbackInput["outcome"], options: Partial<FeedbackInput>, command: Command) =>
-      withEngine(command, (engine) => giveFeedback(engine, command, id, { ...options, outcome })),
+    .option("--remove", "take your own mark back")
+    .action((id: string, outcome: FeedbackInput["outcome"] | undefined, options: FeedbackOptions, command: Command) =>
+      feedback(command, id, outcome, options),
     );
 }
 
 /** Resuming a child sets its whole tree going, so it is the top that must be followed to its end. */
-async function resume(engine: Engine, id: string): Promise<RunRecord> {
-  const run = await requireRun(engine, id);
-  return engine.resume(run.completed_at === null ? run.root_run_id : id);
+async function resume(client: Client, id: string): Promise<RunRecord> {
+  const run = await requireRun(client, id);
+  return client.resume(run.completed_at === null ? run.root_run_id : id);
 }
 
-async function follow(command: Command, wait: boolean, begin: (engine: Engine) => Promise<RunRecord>): Promise<void> {
-  const { followRun } = await import("../following/follow.js");
-  await followRun(command, { wait, prepare: async (engine) => () => begin(engine) });
-}
-
-async function giveFeedback(engine: Engine, command: Command, id: string, input: FeedbackInput): Promise<void> {
-  const feedback = await engine.giveFeedback(id, { ...input, user: identify(engine.settings).user });
-  if (globalOptions(command).json) stdout.json(feedback);
-  else
-    stdout.line(`Recorded ${feedback.step === null ? "the run" : `step "${feedback.step}"`} as ${feedback.outcome}.`);
+async function follow(command: Command, wait: boolean, begin: (client: Client) => Promise<Begun>): Promise<void> {
+  const server = await connect(command, "act");
+  if (server) {
+    const { followRemote } = await import("../following/follow-remote.js");
+    await followRemote(command, server, () => begin(server), { wait });
+  } else {
+    const { followRun } = await import("../following/follow.js");
+    await followRun(command, { wait, prepare: async (client) => () => begin(client) });
+  }
 }

@@ -24,8 +24,8 @@ export class Progress {
   onEvent(event: EngineEvent): void {
     if (event.type === "step") this.#onStep(event.run_id, event.step);
     else if (event.type === "run") {
-      const { id, parent_run_id, parent_step, completed_at } = event.run;
-      if (parent_run_id) this.#prefixes.set(id, `${this.#label(parent_run_id, parent_step)} › `);
+      const { id, completed_at } = event.run;
+      this.meet(event.run);
       if (completed_at) for (const key of this.#active.keys()) if (key.startsWith(id)) this.#active.delete(key);
       this.#onCleanup(event.run);
     } else if (event.type === "log" && event.entry.type !== "log") {
@@ -37,12 +37,15 @@ export class Progress {
     }
   }
 
+  /** Learns where a run stands in the tree, so that its steps can be named. */
+  meet({ id, parent_run_id, parent_step }: RunSummary): void {
+    if (parent_run_id) this.#prefixes.set(id, `${this.#label(parent_run_id, parent_step)} › `);
+  }
+
   /** Shows the steps that ended earlier or in another process. */
   catchUp(run: RunRecord): void {
     const { id, steps } = run;
-    // A group ends after its branches, though it is listed before them.
-    const order = ({ index, group }: StepRecord): number => (group === null ? index + 999.5 : index);
-    for (const step of steps.toSorted((a, b) => order(a) - order(b))) {
+    for (const step of inOrderOfEnding(steps)) {
       if (isActive(step)) this.#onTry(id, step);
       else this.#onStep(id, step);
     }
@@ -120,6 +123,12 @@ export class Progress {
     if (all.length > room) lines.push([paint("dim", `  and ${all.length - room} more`)]);
     stderr.setFooter(lines, this.#prompt);
   }
+}
+
+/** A group ends after its branches, though it is listed before them. */
+export function inOrderOfEnding(steps: readonly StepRecord[]): StepRecord[] {
+  const order = ({ index, group }: StepRecord): number => (group === null ? index + 999.5 : index);
+  return steps.toSorted((a, b) => order(a) - order(b));
 }
 
 function isActive({ status }: StepRecord): boolean {

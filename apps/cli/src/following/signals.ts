@@ -1,5 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
+import type { RunRecord } from "@stepgate/engine";
 import { EXIT } from "../exit-codes.js";
+import { type Line, paint } from "../output/line.js";
 import { stderr } from "../output/streams.js";
 
 /** npm and npx pass on the Ctrl-C that the terminal has already sent to everyone. */
@@ -25,4 +27,15 @@ export function handleSignals({ cancel, shutDown }: SignalActions): void {
     process.exit(EXIT.failed);
   });
   process.on("SIGTERM", shutDown).on("SIGHUP", shutDown);
+}
+
+export const CANCELLING: Line = [
+  paint("yellow", "Cancelling. "),
+  "Press Ctrl-C again to skip any cleanup and exit at once.",
+];
+
+export function describeCancel({ cleanup, verdict }: RunRecord): void {
+  if (cleanup === "skipped") stderr.line(paint("yellow", "The cleanup was skipped."));
+  else if (verdict && verdict.status !== "cancelled")
+    stderr.line("The run already has its verdict, so its cleanup goes on.");
 }

@@ -5,7 +5,15 @@ import { CommandError, messageOf } from "../errors.js";
 
 type Method = "GET" | "POST" | "PUT" | "DELETE";
 
-const CODES: Readonly<Record<number, string>> = { 404: "not_found", 409: "conflict", 422: "bad_request" };
+const CODES: Readonly<Record<number, string>> = {
+  400: "bad_request",
+  401: "unauthorised",
+  403: "forbidden",
+  404: "not_found",
+  409: "conflict",
+  413: "bad_request",
+  422: "bad_request",
+};
 
 /** The API of a Stepgate server, as the user of `STEPGATE_TOKEN`. A refusal rejects with the server's own words. */
 export class ServerClient {
@@ -65,8 +73,16 @@ export class ServerClient {
       return refusal(
         `${this.#token ? "The server does not know STEPGATE_TOKEN" : "The server needs a token"}. Set STEPGATE_TOKEN to your token from its auth.users.`,
       );
+    if (String(detail).startsWith("There is no such route."))
+      return refusal(
+        "The server has no such route. Check the address's prefix, and that the server is as new as this command.",
+        "refused",
+      );
     if (typeof detail === "string") return refusal(detail);
     if (isRecord(detail)) return refusal(String(detail.message), String(detail.type));
+    // A proxy, which may have passed the request on before it gave up.
+    if (status >= 500)
+      return refusal(`The answer was HTTP ${status}. Check that the server is running.`, "unreachable");
     const location = response.headers.get("location");
     const what = location ? `redirects to ${location}` : `answered HTTP ${status}, and not as Stepgate does`;
     return refusal(`The server ${what}. Check the address, with any prefix.`, "refused");

@@ -1,11 +1,12 @@
-import type { PipelineDefinition, RunRecord, RunSummary } from "@stepgate/engine";
+import type { RunRecord, RunSummary } from "@stepgate/engine";
+import type { PipelineOutline } from "@stepgate/server/internal";
 import { statusWord } from "../output/format.js";
 import { type Line, paint } from "../output/line.js";
 
 /** Says that a run's cleanup is under way, has failed or was skipped. `subject` tells a child from the run itself. */
 export async function cleanupLines(
   run: RunRecord,
-  definition: PipelineDefinition | undefined,
+  definition: PipelineOutline | undefined,
   subject = "",
 ): Promise<Line[]> {
   if (run.verdict && run.status === "interrupted")

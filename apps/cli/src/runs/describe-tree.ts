@@ -1,23 +1,28 @@
 import type { Wait } from "@stepgate/core";
-import type { Engine, Feedback, NotificationRecord, StepRecord } from "@stepgate/engine";
+import type { Feedback, NotificationRecord, StepRecord } from "@stepgate/engine";
 import type { Command } from "commander";
 import { answerCommands } from "../approvals/describe.js";
+import type { Client } from "../client/client.js";
 import { describeLogEntry } from "../following/describe-log.js";
 import { awaitedThing } from "../following/describe-wait.js";
 import { count, dollars, duration, statusMark, statusWord, stepSummary, time } from "../output/format.js";
 import { type Line, paint, type Tone } from "../output/line.js";
 import { cleanupLines } from "./describe-cleanup.js";
+import { allMarks } from "./feedback.js";
 import { headline, reasonOf } from "./print-result.js";
 import type { RunTree } from "./read-tree.js";
 
-export async function describeTree(engine: Engine, command: Command, run: RunTree): Promise<Line[]> {
+export async function describeTree(client: Client, command: Command, run: RunTree): Promise<Line[]> {
   const { normalised_context: event } = run;
   const facts = {
     Event: [event.severity && `[${event.severity}]`, event.summary].filter(Boolean).join(" "),
+    Labels: Object.entries(event.labels)
+      .map(([name, value]) => `${name}=${value}`)
+      .join(" "),
     Inputs: Object.entries(event.inputs ?? {})
       .map(([name, value]) => `${name}=${value}`)
       .join(" "),
-    Started: `${time(run.triggered_at)} from ${run.source}`,
+    Started: `${time(run.triggered_at)} from ${run.source}${run.started_by ? `, by ${run.started_by}` : ""}`,
     Stage: run.stage,
     Team: run.team,
     Parent: run.parent_run_id && `${run.parent_run_id}, step ${run.parent_step}`,
@@ -26,7 +31,7 @@ export async function describeTree(engine: Engine, command: Command, run: RunTre
   };
   return [
     headline(run),
-    ...(await cleanupsIn(engine, run)),
+    ...(await cleanupsIn(client, run)),
     ...Object.entries(facts).flatMap(([name, value]) => (value ? [[paint("dim", name.padEnd(10)), value]] : [])),
     [],
     ...bodyLines(command, run),
@@ -34,11 +39,11 @@ export async function describeTree(engine: Engine, command: Command, run: RunTre
 }
 
 /** The run's own cleanup, and those that failed below it, which no verdict above them shows. */
-async function cleanupsIn(engine: Engine, run: RunTree, isChild = false): Promise<Line[]> {
+async function cleanupsIn(client: Client, run: RunTree, isChild = false): Promise<Line[]> {
   const isShown = isChild ? run.cleanup === "failed" : run.cleanup !== undefined;
   const subject = isChild ? `↳ ${run.pipeline_name}: ` : "";
-  const lines = isShown ? await cleanupLines(run, await engine.getRunPipeline(run.id), subject) : [];
-  for (const child of run.children) lines.push(...(await cleanupsIn(engine, child, true)));
+  const lines = isShown ? await cleanupLines(run, await client.getRunPipeline(run.id), subject) : [];
+  for (const child of run.children) lines.push(...(await cleanupsIn(client, child, true)));
   return lines;
 }
 
@@ -104,7 +109,10 @@ function notesOn({ log, feedback }: RunTree, step: string | null): Line[] {
     ...log
       .filter((entry) => entry.step === step)
       .map((entry) => [paint("dim", `${time(entry.at)} `), describeLogEntry(entry) ?? ""]),
-    ...feedback.filter((entry) => entry.step === step).map(feedbackLine),
+    ...feedback
+      .filter((entry) => entry.step === step)
+      .flatMap(allMarks)
+      .map(feedbackLine),
   ];
 }
 

@@ -1,17 +1,19 @@
-import type { PipelineDefinition, RunRecord, RunSummary } from "@stepgate/engine";
+import type { RunRecord, RunSummary } from "@stepgate/engine";
+import type { PipelineOutline } from "@stepgate/server/internal";
 import type { Command } from "commander";
 import { EXIT, EXIT_BY_STATUS } from "../exit-codes.js";
 import { commandLine, globalOptions } from "../global-options.js";
 import { count, dollars, duration, statusWord, stepSummary } from "../output/format.js";
 import { type Line, paint } from "../output/line.js";
 import { stderr, stdout } from "../output/streams.js";
+import { serverOf } from "../remote/url-option.js";
 import { cleanupLines } from "./describe-cleanup.js";
 
 /** Prints where a followed run stands, and sets the exit code by it. */
 export async function printResult(
   command: Command,
   run: RunRecord,
-  definition: PipelineDefinition | undefined,
+  definition: PipelineOutline | undefined,
 ): Promise<void> {
   // A script that saw 0 would take it that nothing was left behind.
   process.exitCode = EXIT_BY_STATUS[run.status] || (run.cleanup === "failed" ? EXIT.failed : EXIT.ok);
@@ -24,9 +26,12 @@ export async function printResult(
     if (text) stdout.text(text.trim(), "  ");
   }
   (json ? stderr : stdout).lines(await cleanupLines(run, definition));
-  if (process.exitCode === EXIT.waiting)
-    stderr.lines([["The run is stored. To go on with it:"], ["  ", commandLine(command, "runs", "resume", run.id)]]);
-  else if (process.exitCode !== EXIT.ok)
+  if (process.exitCode === EXIT.waiting) {
+    const [advice, verb] = serverOf(command)
+      ? ["The server goes on with the run. To see where it stands:", "show"]
+      : ["The run is stored. To go on with it:", "resume"];
+    stderr.lines([[advice], ["  ", commandLine(command, "runs", verb, run.id)]]);
+  } else if (process.exitCode !== EXIT.ok)
     stderr.line(paint("dim", `Details: ${commandLine(command, "runs", "show", run.id)}`));
 }
 
@@ -50,13 +55,13 @@ export function runDuration({ triggered_at, completed_at }: RunSummary): string 
   return completed_at ? duration(Date.parse(completed_at) - Date.parse(triggered_at)) : "";
 }
 
-/** The engine's advice on resuming does not know of `--config`. */
+/** The engine's advice on resuming does not know of `--config` or `--url`. */
 export function reasonOf(command: Command, { id, status, reason }: RunSummary): string | undefined {
   if (status === "completed") return undefined;
   return reason?.replace(`stepgate runs resume ${id}`, () => commandLine(command, "runs", "resume", id));
 }
 
-function lastSummary({ status, steps }: RunRecord, definition: PipelineDefinition | undefined): string {
+function lastSummary({ status, steps }: RunRecord, definition: PipelineOutline | undefined): string {
   const main = new Set(definition?.steps.map(({ name }) => name));
   const last = steps.findLast((step) => main.has(step.name) && step.status !== "skipped");
   return status === "completed" && last ? stepSummary(last) : "";

@@ -7,6 +7,7 @@ import { globalOptions } from "../global-options.js";
 import { paint } from "../output/line.js";
 import { quoteWord } from "../output/quote-word.js";
 import { stdout } from "../output/streams.js";
+import { placeWords } from "../remote/url-option.js";
 import { CLI_DIRECTORY } from "../with-engine.js";
 
 /** Keeps npm, the linter and `stepgate test` from taking a template for the real thing. */
@@ -55,7 +56,10 @@ export function printCreated(
 ): void {
   // Whoever came through npx has no `stepgate` on their PATH.
   const throughNpx = /^["']?stepgate\b/.test(process.env.npm_lifecycle_script ?? "");
-  const steps = throughNpx ? next.map((line) => line.replace(/^stepgate /, "npx stepgate ")) : next;
+  const here = next.map((line) =>
+    line.startsWith("stepgate run ") ? [line, ...placeWords(command, "run")].join(" ") : line,
+  );
+  const steps = throughNpx ? here.map((line) => line.replace(/^stepgate /, "npx stepgate ")) : here;
   const commands = relative(".", directory) === "" ? steps : [`cd ${quoteWord(directory)}`, ...steps];
   if (globalOptions(command).json) {
     stdout.json({ directory: resolve(directory), files, next: commands });

@@ -1,0 +1,65 @@
+import type { AuditEntry } from "@stepgate/engine";
+import type { Command } from "commander";
+import type { Client } from "../client/client.js";
+import { globalOptions } from "../global-options.js";
+import { time } from "../output/format.js";
+import { type Line, paint } from "../output/line.js";
+import { nextPageLine } from "../output/next-page.js";
+import { stderr, stdout } from "../output/streams.js";
+import { table } from "../output/table.js";
+
+export interface AuditOptions {
+  readonly run?: string;
+  readonly actor?: string;
+  readonly action?: string;
+  readonly since?: string;
+  readonly until?: string;
+  readonly limit: number;
+  readonly cursor?: string;
+  readonly diff?: boolean;
+}
+
+const HEADINGS = ["AT", "ACTOR", "ACTION", "VIA", "PIPELINE", "RUN", "DETAIL"];
+const VALUE_CHARACTERS = 200;
+
+export async function printAudit(
+  client: Client,
+  command: Command,
+  { run, limit, diff, ...filter }: AuditOptions,
+): Promise<void> {
+  const found = await client.listAudit({ ...filter, run_id: run, limit: limit + 1 });
+  const entries = found.slice(0, limit);
+  if (globalOptions(command).json) stdout.json(entries);
+  else if (entries.length === 0) stderr.line("No entries were found.");
+  else {
+    const [headings = [], ...rows] = table(HEADINGS, entries.map(toRow));
+    const diffs = entries.map(diffLines);
+    stdout.lines([headings, ...rows.flatMap((row, index) => [row, ...((diff && diffs[index]) || [])])]);
+    if (!diff && diffs.some((lines) => lines.length > 0))
+      stderr.line(paint("dim", "Add --diff to see what each write changed."));
+  }
+  const last = entries.at(-1);
+  if (last && found.length > limit) stderr.line(...nextPageLine(last.id, filter.cursor && "--cursor"));
+}
+
+function toRow({ at, actor, action, via, pipeline, run_id, detail }: AuditEntry): Line {
+  const facts = Object.entries(detail)
+    .filter(([name, value]) => name !== "diff" && value !== null)
+    .map(([name, value]) => `${name}=${showValue(value)}`);
+  return [time(at), actor ?? "-", action, via, pipeline ?? "-", run_id ?? "-", facts.join(" ")];
+}
+
+/** Quoted unless it is one word, so that a reason cannot pass for more facts. */
+function showValue(value: unknown): string {
+  const text = typeof value === "string" && /^[\w./:@-]+$/.test(value) ? value : JSON.stringify(value);
+  return text.length > VALUE_CHARACTERS ? `${text.slice(0, VALUE_CHARACTERS)}…` : text;
+}
+
+/** Behind a margin, so that a file's text cannot pass for an entry. */
+function diffLines({ detail: { diff } }: AuditEntry): Line[] {
+  if (typeof diff !== "string" || diff === "") return [];
+  return diff
+    .replace(/\r?\n$/, "")
+    .split(/\r?\n/)
+    .map((line) => [paint("dim", "  │ "), /^[+-]/.test(line) ? paint(line[0] === "+" ? "green" : "red", line) : line]);
+}

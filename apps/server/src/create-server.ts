@@ -23,6 +23,7 @@ import { hideWaitTokens } from "./runs/hide-tokens.js";
 import type { ServerContext } from "./server-context.js";
 import { Metrics } from "./telemetry/metrics.js";
 import { createPages } from "./ui/pages.js";
+import { checkReloads } from "./writes/check-reloads.js";
 import { Editor } from "./writes/editor.js";
 
 const ODD_PREFIX = 'The prefix of this address is not a plain path. Mount Stepgate under one like "/ops".';
@@ -64,6 +65,7 @@ export async function serverOver(engine: Engine, editor: Editor, options: Server
   const accessRules = followAccessRules(engine, logger, { onProxyUser: auditProxyUsers(engine, logger) });
   checkSources(engine);
   requireAdminForConversations(settings);
+  const stopChecking = checkReloads(engine);
   const hosting = await Hosting.start(engine, options.conversationExecutor, logger);
   const metrics = new Metrics(engine);
   const unmatched = new UnmatchedEvents(engine);
@@ -137,6 +139,7 @@ export async function serverOver(engine: Engine, editor: Editor, options: Server
       closed = true;
       for (const follower of followers) follower.abort();
       await Promise.all([schedules.close(), editor.idle(), hosting?.close()]);
+      stopChecking();
       metrics.close();
       unmatched.close();
     },

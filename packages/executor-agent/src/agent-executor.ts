@@ -105,8 +105,8 @@ export class AgentExecutor extends BaseExecutor<AgentStep> {
   readonly #calls = new OpenCalls();
   readonly #closed = new AbortController();
   readonly #inTurn: LimitFunction = pLimit(1);
-  /** Unknown without a config file. */
   #packages: ExecutorSetup["packages"] = [];
+  /** Unknown without a config file. */
   #approvers: Approvers | undefined;
   #loading: Promise<Problem[]> | undefined;
 

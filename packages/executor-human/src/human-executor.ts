@@ -105,6 +105,7 @@ export class HumanExecutor extends BaseExecutor<Rules> {
   override async loadFiles(): Promise<readonly Problem[]> {
     this.#routesLoaded ??= this.#messenger.routes.load();
     await this.#routesLoaded;
+    await this.#messenger.routes.checkIds(this.#auth?.users ?? []);
     return [];
   }
 

@@ -1,3 +1,4 @@
+import { readFileSync, writeFileSync } from "node:fs";
 import { checkConformance } from "@stepgate/core/testing";
 import { describe, expect, it } from "vitest";
 import { HumanExecutor } from "../src/index.js";
@@ -48,6 +49,18 @@ it("passes the conformance kit with a chat", async () => {
     answers: [approve("ana")],
   });
   expect(telegram.messages[0].text).toContain("Approved by ana.");
+});
+
+it("takes a click by the users of the last reload", async () => {
+  const { engine, telegram, press } = await setUp([guarded({ executor_config: { approvers: ["ana", "eve"] } })]);
+  const { ended } = await ask(engine);
+  const file = engine.settings.config_file;
+  const users = [{ name: "eve", role: "approver", ids: { telegram: 105, slak: "U105" } }];
+  writeFileSync(file, JSON.stringify({ ...JSON.parse(readFileSync(file, "utf8")), auth: { users } }));
+  expect((await engine.reload())[0].message).toContain('Did you mean "slack"');
+  expect(await press(telegram.messages[0], "Approve", 101)).toContain("Only a known user");
+  expect(await press(telegram.messages[0], "Approve", 105)).toContain("Approved by eve");
+  expect((await ended()).status).toBe("completed");
 });
 
 describe("messages", () => {

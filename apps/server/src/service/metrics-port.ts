@@ -7,6 +7,7 @@ import { followAccessRules, readAccessRules } from "../access/rules.js";
 import { errorResponse } from "../api/http-error.js";
 import { sharedHealthCheck } from "../telemetry/health.js";
 import { METRICS_CONTENT_TYPE, Metrics } from "../telemetry/metrics.js";
+import { checkReloads } from "../writes/check-reloads.js";
 import { type Listener, listen } from "./listen.js";
 
 export interface MetricsPort {
@@ -23,6 +24,7 @@ export async function openMetricsPort(settings: Settings, port: number, logger: 
 
   function report(engine: Engine): void {
     const accessRules = followAccessRules(engine, logger, { isWorker: true });
+    checkReloads(engine, { isWorker: true });
     const metrics = new Metrics(engine);
     const checkHealth = sharedHealthCheck(engine, logger);
     const headers = { "Cache-Control": "no-store", "X-Content-Type-Options": "nosniff" };

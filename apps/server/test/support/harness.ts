@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { fileURLToPath } from "node:url";
 import { BaseExecutor } from "@stepgate/core";
 import { createEngine } from "@stepgate/engine";
 import { HumanExecutor } from "@stepgate/executor-human";
@@ -50,8 +51,20 @@ export function pipeline(name, steps = [{ name: "say" }], more = {}) {
 
 export const ASK = { name: "ask", executor: "human", prompt_template: "Restart?" };
 
-/** A server over an engine on a folder of its own. With `listen` it has a real port; else requests go to its handler. */
-export async function open({ config = {}, files = {}, directory, executors = [], listen, basePath, ...options } = {}) {
+/**
+ * A server over an engine on a folder of its own. With `listen` it has a real port; else requests go to its handler.
+ * With `installed` the engine finds its executors, which then read the config.
+ */
+export async function open({
+  config = {},
+  files = {},
+  directory,
+  executors = [],
+  installed,
+  listen,
+  basePath,
+  ...options
+} = {}) {
   directory ??= tempDirectory({ "config.yaml": JSON.stringify(config), ...files });
   const echo = new EchoExecutor();
   const logged: string[] = [];
@@ -59,7 +72,9 @@ export async function open({ config = {}, files = {}, directory, executors = [],
   const logger = { debug() {}, info: log, warn: log, error: log };
   const engineOptions = {
     config: join(directory, "config.yaml"),
-    executors: [echo, new HumanExecutor(), new PipelineExecutor(), ...executors],
+    ...(installed
+      ? { extraExecutors: [echo], packageDirectories: [fileURLToPath(new URL("..", import.meta.url))] }
+      : { executors: [echo, new HumanExecutor(), new PipelineExecutor(), ...executors] }),
     logger,
     ...options,
   };

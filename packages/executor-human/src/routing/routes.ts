@@ -40,7 +40,7 @@ export class Routes {
 
   /** Rejects if a route is written wrongly. A variable that is unset fails only that route, when it is used. */
   async load(): Promise<void> {
-    const { human_approval: approval, notifications, auth } = this.settings;
+    const { human_approval: approval, notifications } = this.settings;
     const places = [...Object.keys(approval?.teams ?? {}).map((team) => ["teams", team]), ["default"], ["testing"]];
     for (const place of places)
       if (valueAt(approval, place))
@@ -49,8 +49,11 @@ export class Routes {
     const telegram = notifications?.telegram;
     if (telegram && "chat_id" in telegram)
       this.#fallback = this.#route("notifications.telegram", "telegram", await this.types.get("telegram"), telegram);
-    // This only reports: under a misspelt key, a viewer's id would not be known, and their click would count as a guest's.
-    for (const index of auth?.users?.keys() ?? [])
+  }
+
+  /** This only reports: under a misspelt key, a viewer's id would not be known, and their click would count as a guest's. */
+  async checkIds(users: readonly unknown[]): Promise<void> {
+    for (const index of users.keys())
       await this.readConfig?.(["auth", "users", index, "ids"], this.#byChannel().optional()).catch(() => {});
   }
 

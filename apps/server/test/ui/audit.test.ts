@@ -61,6 +61,15 @@ test("its pages repeat and skip nothing while entries arrive", async () => {
   expect(seen).toEqual(Array.from({ length: 110 }, (_, index) => 109 - index));
 });
 
+test("a callback's body or a reminder is never worded as an approval", async () => {
+  const site = await startSite();
+  const detail = { step: "wait", outcome: "settled", value: { decision: "approve" } };
+  for (const via of ["callback", "event", "timer"]) await site.engine.recordAudit("answer", { via }, detail);
+  const words = wordsOf(await (await site.signIn("operator")).read("/audit"));
+  expect(words).toMatch(/recorded a reminder .* Someone answered wait .* Someone answered wait/);
+  expect(words).not.toContain("approved");
+});
+
 test("whatever an entry holds is shown as text", async () => {
   const site = await startSite();
   const markup = `"'></pre><x-mark onclick="x">`;

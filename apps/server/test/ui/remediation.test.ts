@@ -28,7 +28,7 @@ test("a guard's refusal gives the verdict, and a failed cleanup stands above it"
   const { id } = await engine.run("polls", ALERT);
   const page = await words(`/runs/${id}`);
   expect(page).toMatch(
-    /The cleanup failed\. Step "unlock".* Escalated at restart step 1 of 2 .*The guard .* next allowed/,
+    /The cleanup failed\. Step "unlock".* Escalated at restart step 1 of 2 .*The guard .* next allowed at \d{4}-\d\d-\d\d \d\d:\d\d UTC/,
   );
   expect(page).toMatch(/Steps restart agent refused by a guard .* Finally unlock .* report .* Timeline .*report/);
   expect((await admin.read(`/runs/${id}`)).match(/<option value="\w+/g)).toEqual(['<option value="restart']);

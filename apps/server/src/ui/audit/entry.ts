@@ -85,10 +85,12 @@ export function describeEntry(links: Links, entry: AuditEntry): Description {
   }
 }
 
-function describeAnswer({ id, detail }: AuditEntry, place: Content): Description {
+function describeAnswer({ id, detail, via }: AuditEntry, place: Content): Description {
   const { outcome, message, value } = detail;
   const { decision, comment, ...choice } = fieldsOf(value);
-  const isVote = decision === "approve" || decision === "reject";
+  if (via === "timer") return { did: html`recorded a reminder or an escalation for ${place}` };
+  // What another system posts is data, whatever it looks like.
+  const isVote = via !== "callback" && via !== "event" && (decision === "approve" || decision === "reject");
   const [verb, done] = !isVote
     ? ["answer", "answered"]
     : decision === "approve"

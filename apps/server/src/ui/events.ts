@@ -23,7 +23,7 @@ function eventItem({ links }: Visit, event: UnmatchedEvent): Html {
       <code>${key}</code> to match <code>${expected}</code>, and the event has ${actual === null ? "none" : html`<code>${actual}</code>`}.</p>`,
   );
   return html`<li class="stack tight">
-    <div class="spread"><b>${summary || "No summary"}</b><span class="quiet small">${time(at, "clock")}</span></div>
+    <div class="spread"><b>${summary || "No summary"}</b><span class="quiet small">${time(at)}</span></div>
     <p class="row quiet small">${[source, team].filter(Boolean).join(" · ")} ${severity && tag(severity)}</p>
     ${labels.length > 0 && html`<p class="row small">${labels.map(([name, value]) => html`<code>${name}=${value}</code> `)}</p>`}
     <p class="text">${reason}</p>

@@ -203,6 +203,7 @@ test.each([
   [{ proxy: { ...PROXY, trusted_addresses: ["${NOT_SET}"] } }, "NOT_SET"],
   [{ proxy: { ...PROXY, roles: ROLES } }, "Set groups_header"],
   [{ users: ["a", "A"].map((name) => ({ name, sso: name })) }, "the same sso name"],
+  [{ users: [{ name: "bot", sso: "no" }] }, "or false without quotes"],
 ])("%j is refused at the start", async (auth, message) => {
   await expect(open({ config: { auth }, env: {} })).rejects.toThrow(message);
 });

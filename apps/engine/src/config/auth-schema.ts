@@ -47,9 +47,13 @@ const proxySchema = z.object({
   default_role: role.optional().describe("For someone in none of the groups. Default: no access"),
 });
 
+const SSO_FIX = "Write the name that this person signs in with, or false without quotes.";
+
 const user = userSchema.extend({
   sso: z
-    .union([z.string().min(1), z.literal(false)], "Write the name that this person signs in with, or false.")
+    .union([z.string().min(1), z.literal(false)], SSO_FIX)
+    // Read as a name, "no" would give the entry to whoever is called that.
+    .refine((sso) => !/^(true|false|yes|no|on|off|none)$/i.test(sso || ""), SSO_FIX)
     .optional()
     .describe("The name that auth.oidc or auth.proxy gives this person, or false if there is none"),
 });

@@ -393,9 +393,6 @@ importers:
       '@opentelemetry/sdk-trace-base':
         specifier: ^2.12.2
         version: 2.12.2(@opentelemetry/api@1.9.1)
-      '@stepgate/http-request':
-        specifier: workspace:*
-        version: link:../../packages/http-request
       hono:
         specifier: ^4.13.28
         version: 4.13.28
@@ -445,6 +442,9 @@ importers:
       '@stepgate/executor-webhook':
         specifier: workspace:*
         version: link:../../packages/executor-webhook
+      '@stepgate/http-request':
+        specifier: workspace:*
+        version: link:../../packages/http-request
       '@stepgate/json-fields':
         specifier: workspace:*
         version: link:../../packages/json-fields

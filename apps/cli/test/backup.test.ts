@@ -101,6 +101,16 @@ test("a backup taken under load restores and goes on, while the original's proce
   expect((await live.engine.getRun(durable)).status).toBe("running");
 });
 
+test("a session that was closed after the backup does not come back with it", async () => {
+  const [cwd, elsewhere] = [tempDirectory(CONFIG), tempDirectory(CONFIG)];
+  const { engine } = await open(cwd);
+  const secret = await engine.openSession({ user: "ana", via: "web", seconds: 3600 });
+  backUpSqlite(join(cwd, "runs.db"), join(elsewhere, "runs.db"));
+  expect(await engine.getSession(secret)).toMatchObject({ user: "ana" });
+  await engine.closeSession(secret);
+  expect(await (await open(elsewhere)).engine.getSession(secret)).toBeUndefined();
+});
+
 test("it neither waits for a writer nor copies what is uncommitted", async () => {
   const { cwd, source } = await stopped();
   const writer = new DatabaseSync(source);

@@ -1,6 +1,5 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { StepgateError } from "@stepgate/core";
 import { AgentExecutor } from "@stepgate/executor-agent";
 import { tempDirectory } from "@stepgate/test-support";
 import { describe, expect, test, vi } from "vitest";
@@ -50,11 +49,19 @@ describe("Run now", () => {
     expect([reply.status, wordsOf(await reply.text())]).toEqual([400, expect.stringContaining(cause)]);
   });
 
-  test.each(["queue_full", "database"])("keeps its form after the error %s", async (code) => {
-    const site = await startSite({ pipelines: [plain("p")] });
-    vi.spyOn(site.engine, "start").mockRejectedValueOnce(new StepgateError("No room.", { code }));
-    const reply = await (await site.signIn("operator")).post("/pipelines/p/run", { labels: "env=b" });
-    expect([reply.status, await reply.text()]).toEqual([503, expect.stringMatching(/No room.*env=b<\/textarea>/s)]);
+  test("keeps its form when the queue is full, or the pipeline is gone", async () => {
+    const site = await startSite({
+      pipelines: [plain("p", "", "executor: agent, executor_config: {hold: true}")],
+      config: { concurrency: { max_runs: 1, max_queued: 1 } },
+    });
+    const admin = await site.signIn("operator");
+    await site.engine.start("p");
+    await vi.waitUntil(() => site.agent.held.size > 0, 30_000);
+    await site.engine.start("p");
+    for (const [name, status] of Object.entries({ p: 503, gone: 404 })) {
+      const reply = await admin.post(`/pipelines/${name}/run`, { labels: "env=b" });
+      expect([reply.status, await reply.text()]).toEqual([status, expect.stringContaining("env=b</textarea>")]);
+    }
   });
 });
 
@@ -170,6 +177,7 @@ test("Reload is for admins, and names the keys that need a restart", async () =>
   expect(wordsOf(await (await admin.post("/reload")).text())).toMatch(
     /Reloaded\. 1 pipeline is in force.*Needs a restart.*concurrency\.max_runs/,
   );
+  expect(await site.engine.listAudit({ action: "reload" })).toMatchObject([{ actor: "operator", via: "web" }]);
 });
 
 test("calibration has a plot for each model, names whose labels they are, and shows on a pipeline that they gate", async () => {
@@ -190,7 +198,7 @@ test("calibration has a plot for each model, names whose labels they are, and sh
     /look enforced agent:sre · model acme\/large · prompt \w{8} 2 labels .*acme\/fallback.* 1 label /,
   );
   expect((await engine.getCalibration("one"))[0]?.bins).toMatchObject([{ count: 1 }]);
-  expect(await read("gated")).toContain("2 labels, 2 of them from other pipelines: one (2)");
+  expect(await read("gated")).toContain("2 labels, all from other pipelines: one (2)");
   for (const name of ["other-prompt", "other-agent"]) expect(await engine.getCalibration(name)).toEqual([]);
 
   writeFileSync(fileAt("one.yaml"), plain("one", "", step("Changed")));
@@ -199,6 +207,8 @@ test("calibration has a plot for each model, names whose labels they are, and sh
 
   await engine.prune(new Date(Date.now() + 1000));
   expect(await read("one")).toContain("Its runs have been deleted");
-  await engine.run("gated", { summary: "large" });
-  expect(await read("gated")).toMatch(/acme\/large.*2 of them from other pipelines/);
+  const { id } = await engine.run("gated", { summary: "large" });
+  expect(await read("gated")).toContain("2 labels, all from other pipelines");
+  await engine.giveFeedback(id, { outcome: "correct" });
+  expect(await read("gated")).toMatch(/acme\/large.*3 labels, 2 of them from other pipelines/);
 });

@@ -35,11 +35,11 @@ export function approvalCard(visit: Visit, wait: Approval, levels: readonly Leve
       <div class="spread"><h2>${title} <span class="quiet small">${place}</span></h2><span class="quiet small">${when}</span></div>
       <p class="text question">${wait.message}</p>
       ${items.length > 0 && html`<p class="row">For ${items.map((item) => html`<code class="item">${item}</code>`)}</p>`}
-      ${!open && approvedChoice(wait)}${votes(wait.terms, open)}${open && escalations(wait)}
+      ${open ? result : approvedChoice(wait)}${votes(wait.terms, open)}${open && escalations(wait)}
       ${open ? ifUnanswered(wait, levels) : approvedBySilence(wait)}
       ${open && [decisionForm(visit, wait, `${id}.form`, options), html`<p class="quiet small">${ifRejected(wait, levels)}</p>`]}
     </div>
-    <div class="stack">${result}${whatLedHere(levels, Boolean(result))}${open && whatRunsNext(levels)}</div>
+    <div class="stack">${!open && result}${whatLedHere(levels, Boolean(result))}${open && whatRunsNext(levels)}</div>
   </section>`;
 }
 

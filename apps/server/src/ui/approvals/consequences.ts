@@ -85,9 +85,10 @@ function whyRunGoesOn({ definition, position, node, step, record }: Level, endin
   if (position >= definition.steps.length)
     return position < nodesOf(definition).length - 1 && "a cleanup tries each of its steps";
   const reviewer = record?.review?.by;
-  if (reviewer === "grounding" && !step.grounding?.enforce) return `the grounding of ${step.name} is not enforced`;
+  if (reviewer === "grounding" && !step.grounding?.enforce)
+    return html`the grounding of <b>${step.name}</b> is not enforced`;
   if (ending === "error" && reviewer && reviewer !== "check" && step[reviewer]?.on_error === "ignore")
-    return html`the ${reviewer} of ${step.name} has <code>on_error: ignore</code>`;
+    return html`the ${reviewer} of <b>${step.name}</b> has <code>on_error: ignore</code>`;
 
   // A reviewer that breaks does not fail its step. It takes the step's trust to 0, as a judge's "no" does.
   const hasFailed = ending === "error" && !reviewer;
@@ -95,7 +96,7 @@ function whyRunGoesOn({ definition, position, node, step, record }: Level, endin
   const isExcused = hasFailed && step.on_failure.policy === "continue";
   if (node.kind === "step")
     return hasFailed
-      ? isExcused && html`${step.name} has <code>on_failure: continue</code>`
+      ? isExcused && html`<b>${step.name}</b> has <code>on_failure: continue</code>`
       : whyGatePasses(step, isVeto);
   if (step.gate && !isExcused && !whyGatePasses(step, isVeto)) return undefined;
   return whyGatePasses(node, isVeto && node.join === "all_must_pass") || whyJoinPasses(node, step);
@@ -103,8 +104,8 @@ function whyRunGoesOn({ definition, position, node, step, record }: Level, endin
 
 /** With a trust of 0. */
 function whyGatePasses({ name, gate }: NodeDefinition, isVeto: boolean): Content {
-  if (gate?.on_low_confidence === "proceed") return html`${name} has <code>on_low_confidence: proceed</code>`;
-  return !isVeto && gate?.confidence_threshold === 0 && html`${name} has <code>confidence_threshold: 0</code>`;
+  if (gate?.on_low_confidence === "proceed") return html`<b>${name}</b> has <code>on_low_confidence: proceed</code>`;
+  return !isVeto && gate?.confidence_threshold === 0 && html`<b>${name}</b> has <code>confidence_threshold: 0</code>`;
 }
 
 function whyJoinPasses(group: Exclude<NodeDefinition, StepDefinition>, branch: StepDefinition): Content {
@@ -116,5 +117,5 @@ function whyJoinPasses(group: Exclude<NodeDefinition, StepDefinition>, branch: S
     const best = join === "any_must_pass" ? Number(group.branches.length > 1) : 1 - branch.weight / total;
     if (Number(best.toFixed(12)) < gate.confidence_threshold) return undefined;
   }
-  return html`${name} has <code>join: ${join}</code>, so its other branches can be enough`;
+  return html`<b>${name}</b> has <code>join: ${join}</code>, so its other branches can be enough`;
 }

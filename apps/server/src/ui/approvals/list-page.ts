@@ -43,7 +43,7 @@ export async function showApprovals(visit: Visit): Promise<Response> {
     heading(
       "Approvals",
       run_id && link(links.run(run_id), "Of one run"),
-      rows.length > 0 && all.length > 1 && `${range}${count(all.length)}, the oldest first`,
+      rows.length > 0 && all.length > 1 && `${range}${count(all.length)} waiting, the oldest first`,
     ),
     rows.length > 0 ? html`<ul class="card entries">${rows}</ul>` : empty(none),
     shown.length < all.length &&

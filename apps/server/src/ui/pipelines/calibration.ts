@@ -43,7 +43,7 @@ function figure(links: Links, { step, n_min, enforce }: StepCalibration, group: 
     <figcaption>
       <span><b>${step}</b> ${enforce && !outdated && tag("enforced", "busy")}</span>
       <span class="small">${name}</span>
-      <span class="quiet small">${plural(sum(bins), "label")}${shared.length > 0 && html`, ${count(sum(shared))} of them from other pipelines: ${sources}`}</span>
+      <span class="quiet small">${plural(sum(bins), "label")}${shared.length > 0 && html`, ${sum(shared) === sum(bins) ? "all" : `${count(sum(shared))} of them`} from other pipelines: ${sources}`}</span>
     </figcaption>
     ${plot(`${step}. ${name}`, bins, n_min)}
     <table><thead><tr><th scope="col">Effective</th><th scope="col">Observed</th><th scope="col">Labels</th></tr></thead><tbody>${rows}</tbody></table>

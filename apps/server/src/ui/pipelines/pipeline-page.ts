@@ -93,7 +93,7 @@ async function pipelinePage(visit: Visit, refusal?: Refusal): Promise<Response> 
       definition &&
         html`${testingTag(definition)}${definition.tags?.map((text) => tag(text))}<span>${definition.description}</span>`,
       [
-        reloadButton(visit),
+        hasErrors([...problems, ...ofParts]) && reloadButton(visit),
         pipeline.name !== undefined && (await pauseMenu(visit, name)),
         definition && mayStart(engine, name, { caller, team: undefined }) && runNowForm(visit, definition, refusal),
       ],

@@ -41,7 +41,7 @@ export function problemCard(
     ? "Its last good version is still in force, but only until the server restarts. After that it cannot run until they are mended."
     : "It cannot run until they are mended.";
   return [
-    hasErrors(problems) && notice("bad", `It was loaded with errors. ${consequence}`),
+    hasErrors(problems) && notice("bad", `The last load found errors. ${consequence}`),
     problems.length > 0 && card("Load problems", problemList(visit, problems, shownFile)),
   ];
 }

@@ -1,7 +1,8 @@
+import type { Wait } from "@stepgate/core";
 import type { Engine, RunRecord } from "@stepgate/engine";
 import { type Command, InvalidArgumentError } from "commander";
 import { answerCommands, approvalLines, toApproval } from "../approvals/describe.js";
-import type { Answered, Client, Decision, Details } from "../client/client.js";
+import type { Client, Decision, Details } from "../client/client.js";
 import { withClient } from "../client/with-client.js";
 import { CommandError } from "../errors.js";
 import { EXIT } from "../exit-codes.js";
@@ -80,7 +81,7 @@ async function decide(
 /** The top of the wait's tree of runs, if no process shows any sign of going on with it. */
 async function findIdleRun(
   engine: Engine,
-  wait: Exclude<Answered, { outcome: "unknown" }>["wait"],
+  wait: Pick<Wait, "run_id" | "step" | "closed_at">,
 ): Promise<string | undefined> {
   let run: RunRecord | undefined;
   const hasMoved = await isTakenUp(async () => {

@@ -22,7 +22,6 @@ interface RunOptions extends Omit<EventOptions, "headers"> {
 
 const LOOKS_LIKE_FILE = /\.ya?ml$|^\.{0,2}\//i;
 const SET_ADVICE = "Give an input with --set NAME=VALUE.";
-const PLAIN_SOURCE = "generic";
 /** Only keeps an endless input from filling memory. The server has its own limit. */
 const MAX_REMOTE_BYTES = 100_000_000;
 
@@ -63,7 +62,7 @@ export function addRunCommand(program: Command): void {
 
 async function runRemote(command: Command, server: RemoteClient, name: string, options: RunOptions): Promise<void> {
   const { input, source, header: headers, strategy, team, set: inputs, wait } = options;
-  const takesLists = checkSource(options, PLAIN_SOURCE);
+  const takesLists = checkSource(options);
   const { readInput } = await import("../read-input.js");
   const event = input === undefined ? {} : await readInput(input, MAX_REMOTE_BYTES, takesLists);
   const begin = (): Promise<Begun> =>
@@ -117,7 +116,7 @@ function addInput(text: string, earlier: RunOptions["set"] = {}): RunOptions["se
 
 /**
  * Gives whether the input is a sender's own body. Otherwise it is a plain event. A server checks the source's name
- * itself, so `others` is not known for one.
+ * itself, so neither `plain` nor `others` is known for one.
  */
 function checkSource({ input, source, header, strategy }: RunOptions, plain?: string, others?: string[]): boolean {
   if (source === undefined || source === plain) {

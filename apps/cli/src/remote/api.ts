@@ -81,7 +81,7 @@ export class Api {
 type JsonReply = Readonly<Record<string, unknown>>;
 
 /** For a path. A name that is empty or all dots would lead to another route. */
-export function segment(name: string, noun: string): string {
+export function segment(name: string, noun: "run" | "step" | "pipeline" | "approval"): string {
   if (!/^\.{0,2}$/.test(name)) return encodeURIComponent(name);
   throw new StepgateError(`There is no ${noun} ${JSON.stringify(name)}.`, { code: "not_found" });
 }

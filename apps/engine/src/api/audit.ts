@@ -6,8 +6,8 @@ export interface Actor {
   readonly user?: string;
   /** What to call someone who has not. It is recorded as `guest:NAME`. */
   readonly guest?: string;
-  /** The route, such as `api`, `web` or `cli`. Default `code`. */
-  readonly via?: string;
+  /** The route: one of these, or a name of your own. Default `code`. */
+  readonly via?: "api" | "web" | "webhook" | "cli" | "code" | (string & {});
 }
 
 export interface AuditEntry {

@@ -94,7 +94,8 @@ async function findSample(
 async function isLikeAny({ loaded }: Runtime, then: StepDefinition, now: readonly Written[]): Promise<boolean> {
   const alike = now.filter(({ step }) => step.executor === then.executor && step.prompt_hash === then.prompt_hash);
   if (alike.length === 0) return false;
-  const { key } = await loaded.registry.get(then.executor).then(agentKeyOf, () => ({ key: "agent" }));
+  const { key } = await loaded.registry.get(then.executor).then(agentKeyOf, () => ({ key: undefined }));
+  if (key === undefined) return true;
   const agent = then.executor_config[key];
   return agent === undefined || alike.some(({ step }) => (step.executor_config[key] ?? agent) === agent);
 }

@@ -81,7 +81,7 @@ async function decide(
 /** The top of the wait's tree of runs, if no process shows any sign of going on with it. */
 async function findIdleRun(
   engine: Engine,
-  wait: Pick<Wait, "run_id" | "step" | "closed_at">,
+  wait: Pick<Wait, "run_id" | "step"> & Partial<Pick<Wait, "closed_at">>,
 ): Promise<string | undefined> {
   let run: RunRecord | undefined;
   const hasMoved = await isTakenUp(async () => {

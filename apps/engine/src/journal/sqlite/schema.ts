@@ -170,6 +170,7 @@ const MIGRATIONS: readonly string[] = [
   CREATE INDEX audit_by_run ON audit (run_id, at) WHERE run_id IS NOT NULL;
   CREATE INDEX audit_by_actor ON audit (actor, at) WHERE actor IS NOT NULL;
   CREATE INDEX audit_by_action ON audit (action, at);
+  CREATE INDEX labels_by_subject ON labels (subject);
   CREATE TABLE sessions (hash TEXT PRIMARY KEY, expires_at TEXT NOT NULL, body TEXT NOT NULL);
   CREATE INDEX sessions_by_expiry ON sessions (expires_at);
   `,

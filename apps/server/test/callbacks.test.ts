@@ -118,7 +118,7 @@ test.each(["build", "polled"])("the wait of %s is no approval, and nobody is sho
   }
   expect((await page(`/ui/approvals/${token}`)).status).toBe(404);
   expect((await engine.getWait(token)).status).toBe("open");
-  expect((await get("/approvals", "admin")).body).toEqual({ approvals: [] });
+  expect((await get("/approvals", "admin")).body).toEqual({ approvals: [], next_cursor: null });
   expect((await page("/ui/approvals")).text).toContain("Nothing is waiting");
   expect((await get("/metrics", "admin")).text).toContain("stepgate_approvals_open 0");
 

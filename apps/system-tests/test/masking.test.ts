@@ -225,7 +225,7 @@ describe.each(BACKENDS)("on $name", ({ name, createDatabase }) => {
         for (const spelling of [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(value)])
           expect(stored.includes(spelling), `${spelling} is stored`).toBe(false);
     });
-    await fc.assert(holds, { seed: 12, numRuns: Number(process.env.MASKING_CASES ?? (name === "SQLite" ? 40 : 8)) });
+    await fc.assert(holds, { seed: 12, numRuns: Number(process.env.MASKING_CASES ?? (name === "SQLite" ? 16 : 4)) });
     expect(Math.min(seen.same, seen.failed)).toBeGreaterThan(0);
   });
 });

@@ -10,7 +10,8 @@ import { labelTerm, searchText } from "./rules/search-index.js";
 export type Position = readonly [triggeredAt: string, sequence: number];
 
 /** How many index entries one query may check against the other filters. SQLite blocks the process meanwhile. */
-const STRIDE = 2_000;
+const LONGEST_STRIDE = 2_000;
+const FIRST_STRIDE = 250;
 const ORDER = "ORDER BY triggered_at DESC, sequence DESC";
 /** Only a query that says this can use the index of all runs, so no planner prefers that to a filter's own. */
 const ALL_RUNS: Condition = { table: "pipeline_runs", column: "triggered_at", test: "<> ''", values: [] };
@@ -32,9 +33,11 @@ export async function findRuns(dialect: Dialect, filter: StoredRunFilter, start?
   let [wanted, skip] = [limit < 0 ? Number.MAX_SAFE_INTEGER : Number(limit), Number(offset)];
 
   let from: Position | undefined = start && start[0] <= until ? start : [until, Number.MAX_SAFE_INTEGER];
-  while (from && wanted > 0) {
+  for (let stride = FIRST_STRIDE; from && wanted > 0; stride = Math.min(2 * stride, LONGEST_STRIDE)) {
     const [lead, to]: Stretch =
-      conditions.length > 1 ? await nextStretch(dialect, indexed, from, since) : [indexed[0] as Condition, undefined];
+      conditions.length > 1
+        ? await nextStretch(dialect, indexed, from, since, stride)
+        : [indexed[0] as Condition, undefined];
     const others = conditions.filter((other) => other !== lead && other !== ALL_RUNS);
     const { sql, values } = between(lead, others, from, to ?? [since, 0]);
     const page = `SELECT sequence ${sql} ${ORDER} LIMIT ? OFFSET ?`;
@@ -62,11 +65,12 @@ async function nextStretch(
   indexed: readonly Condition[],
   from: Position,
   since: string,
+  stride: number,
 ): Promise<Stretch> {
   const ends = await dialect.load(
     indexed.map((condition) => {
       const { sql, values } = between(condition, [], from, [since, 0]);
-      return query(`SELECT triggered_at, sequence ${sql} ${ORDER} LIMIT 1 OFFSET ${STRIDE}`, ...values);
+      return query(`SELECT triggered_at, sequence ${sql} ${ORDER} LIMIT 1 OFFSET ?`, ...values, stride);
     }),
   );
   const stretches = indexed.map((condition, at): Stretch => {

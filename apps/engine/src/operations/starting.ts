@@ -75,10 +75,13 @@ export async function admit(
   const { run } = request;
   const result = await runtime.scheduler.admit(merge(request, { maxQueued }));
   if (result.outcome === "full") {
-    throw new StepgateError(`${maxQueued} runs are queued already. Try again later, or raise concurrency.max_queued.`, {
-      code: "queue_full",
-      kind: "retryable",
-    });
+    throw new StepgateError(
+      `The queue has reached its limit of ${maxQueued}. Try again later, or raise concurrency.max_queued.`,
+      {
+        code: "queue_full",
+        kind: "retryable",
+      },
+    );
   }
   if (result.outcome === "queued" || result.outcome === "blocked")
     runtime.services.emit(() => ({ type: "run", run_id: run.id, run: toRunSummary(run) }));

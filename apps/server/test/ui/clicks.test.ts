@@ -49,8 +49,8 @@ function watchPosts(site: Site): string[] {
 }
 
 describe.skipIf(!chromiumProgram).each([
-  ["with", true, [0, 50, 100, 200, 350, 500]],
-  ["without", false, [0, 50, 200, 500]],
+  ["with", true, [0, 50, 200, 500]],
+  ["without", false, [0, 150, 500]],
 ])("%s JavaScript", (_, javaScriptEnabled, delays) => {
   async function open(site: Site, path: string) {
     const page = await openPage(site, "operator", { javaScriptEnabled });

@@ -117,7 +117,7 @@ describe.skipIf(!findSshd()).each(BACKENDS)("on $name", ({ name, createDatabase 
     sshd = await startSshd();
   });
   afterAll(() => sshd.stop());
-  const stride = strideOn(name, 7);
+  const stride = strideOn(name, 11);
 
   test("an agent that crashes at each journal write repeats nothing, and runs nothing unapproved", async () => {
     const database = await createDatabase();

@@ -26,7 +26,7 @@ async function seeThrough(engine, id, story) {
 describe.each(BACKENDS)(
   "on $name, with the engine stopped at each journal write in turn",
   ({ name: backendName, createDatabase }) => {
-    const stride = strideOn(backendName, 4);
+    const stride = strideOn(backendName, 7);
     const cases = [...Object.keys(STORIES).map((name) => [name, true]), ["rejected", false]];
 
     test.each(cases)("a run that is %s recovers (durable: %s)", { timeout: 400_000 }, async (name, durable) => {

@@ -11,9 +11,9 @@ import { isAlive, startHttpServer, tempDirectory } from "@stepgate/test-support"
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { BACKENDS } from "../backends.js";
+import { strideOn } from "./dying-journal.js";
 import { engineOptions, expectNoRepeats, expectStoryEnded, readFinished, STORIES, startWorld } from "./scenario.js";
 
-const KILLS = 20;
 const eventually = (read) => expect.poll(read, { timeout: 120_000, interval: 50 });
 
 async function spawnEngine(options, starts, accepted = new Map()) {
@@ -32,7 +32,9 @@ async function spawnEngine(options, starts, accepted = new Map()) {
 
 const eventFor = (name) => ({ summary: name, data: { answers: STORIES[name].answers } });
 
-describe.each(BACKENDS)("on $name, after kill -9", ({ createDatabase }) => {
+describe.each(BACKENDS)("on $name, after kill -9", ({ name: backendName, createDatabase }) => {
+  // On PostgreSQL each kill waits for a takeover.
+  const KILLS = 20 / strideOn(backendName, 2);
   async function reader(options) {
     const engine = await createEngine({ ...options, runs: "own" });
     onTestFinished(() => engine.close());

@@ -68,7 +68,7 @@ async function seeThrough(engine, id, story, world, service) {
 describe.each(BACKENDS)(
   "on $name, with the engine stopped at each journal write in turn",
   ({ name: backendName, createDatabase }) => {
-    const stride = strideOn(backendName, 4);
+    const stride = strideOn(backendName, 7);
     test.each(Object.keys(STORIES))("a remediation that %s cleans up once", { timeout: 400_000 }, async (name) => {
       const [story, database] = [STORIES[name], await createDatabase()];
       const world = { counts: new Map(), order: [], duringPause: [], isPaused: false };

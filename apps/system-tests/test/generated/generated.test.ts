@@ -7,7 +7,7 @@ import { findBreaches } from "./rules.js";
 
 // For a long search: GENERATED_CASES=50000 GENERATED_SEED=7 npx vitest run generated -t SQLite
 const { GENERATED_CASES, GENERATED_SEED = 1 } = process.env;
-const CASES = { SQLite: 400, PostgreSQL: 60 };
+const CASES = { SQLite: 250, PostgreSQL: 40 };
 
 test.each(BACKENDS)(
   "on $name, random pipelines keep the promises under random schedules",

@@ -19,7 +19,17 @@ test("a pause accepts events and holds their runs, until it is lifted", async ()
     'paused{pipeline="(all)"} 0\nstepgate_paused{pipeline="p"} 1',
   );
 
-  expect((await post("/unpause", { pipline: "p" }, "admin")).status).toBe(422);
+  for (const [path, body] of [
+    ["/unpause", { pipline: "p" }],
+    ["/unpause", { name: "p" }],
+    ["/unpause?pipeline=p"],
+    ["/pause", { reason: "Failover", for: "2h" }],
+    ["/pipelines/p/start", { labels: { service: "cart" } }],
+  ])
+    expect(await post(path, body, "admin")).toMatchObject({
+      status: 422,
+      body: { detail: expect.stringContaining("Unknown key") },
+    });
   expect((await post("/unpause", undefined, "admin")).body).toEqual({ lifted: null, pauses: [pause] });
   expect((await post("/unpause", { pipeline: "p" }, "admin")).body).toEqual({ lifted: pause, pauses: [] });
   expect((await engine.waitForRun(run_id)).status).toBe("completed");

@@ -5,12 +5,21 @@ import { tempDirectory } from "@stepgate/test-support";
 import { INITDB } from "@stepgate/test-support/harness/postgres";
 import { describe, expect, test, vi } from "vitest";
 import { BACKENDS } from "./backends.js";
-import { act, approval, call, eventually, hang, startService } from "./timed-service.js";
+import { act, approval, call, eventually, hang, sleep, startService } from "./timed-service.js";
 
 const DAY = 86_400;
 const ANA = { user: "ana", via: "api" };
 const PIPELINES = [
-  { name: "main", trigger: { match: {}, on_resolved: "cancel" }, steps: [approval("ask"), act("go")] },
+  {
+    name: "main",
+    trigger: { match: { source: "alertmanager" }, on_resolved: "cancel" },
+    steps: [approval("ask"), act("go")],
+  },
+  { name: "quorum", steps: [approval("ask", { executor_config: { required_approvals: 2 } })] },
+  {
+    name: "awaits",
+    steps: [approval("ask"), sleep("done", { event: { match: { event: "done" } } }, { timeout_seconds: 600 })],
+  },
   { name: "plain", steps: [act("go")] },
   { name: "parent", steps: [call("plain")] },
 ];
@@ -75,6 +84,39 @@ describe.each(BACKENDS)("the audit log on $name", ({ createDatabase }) => {
     ]);
     const starters = (await engine.listRuns()).map(({ started_by }) => started_by);
     expect(starters).toEqual([null, "ana", "ana", "source:alertmanager", "team:payments"]);
+  });
+
+  test("names whoever sent an awaited event, whatever it says of itself, and tells a user from a team", async () => {
+    const service = await start();
+    const { id } = await service.engine.start("awaits", {}, { user: "team:payments" });
+    await service.engine.submit({ event: "done", source: "ben" }, ANA);
+    await service.decide((await service.waits(1))[0], "approve");
+    await service.ended(id);
+    expect(await linesOf(service.engine)).toEqual([
+      "user:team:payments start code",
+      "null answer test",
+      "ana answer event",
+    ]);
+  });
+
+  test("an auth token in a comment is masked, and keeps nobody from rejecting", async () => {
+    const users = [
+      { name: "ana", role: "approver", token: "${KEY}" },
+      { name: "ben", role: "approver" },
+    ];
+    const service = await start({ env: { KEY: "hunter2-hunter2" }, config: { auth: { users } } });
+    const { id } = await service.engine.start("quorum");
+    const [{ token }] = await service.waits(1);
+    const answer = (user, decision) =>
+      service.engine.signal(token, { value: { decision, comment: "with hunter2-hunter2" }, user, via: "api" });
+    expect([(await answer("ana", "approve")).outcome, (await answer("ben", "reject")).outcome]).toEqual([
+      "kept",
+      "settled",
+    ]);
+    expect(await service.ended(id)).toMatchObject({
+      status: "escalated",
+      steps: [{ parsed_output: { comment: "with ***" } }],
+    });
   });
 
   test("shares its commit with the act, so neither is stored without the other", async () => {

@@ -6,6 +6,7 @@ import { isoTime } from "../journal/clock.js";
 import type { WaitRow } from "../journal/rows.js";
 import { pack } from "../masking/masks.js";
 import type { Runtime } from "../worker/runtime.js";
+import type { Delivery } from "./delivery.js";
 import { hashKey } from "./identity.js";
 
 /** A larger value that several events of a request have, such as a group's list of alerts, is left out of them. */
@@ -18,7 +19,7 @@ const MAX_REPEATED_CHARACTERS = 4_000;
 export async function offerEvents(
   { journal, services }: Runtime,
   events: readonly Incoming[],
-  team: string | null,
+  { team, author }: Delivery,
   started: readonly string[],
 ): Promise<Map<Incoming, WaitRow[]> | undefined> {
   const oldest = await journal.getInboxStart();
@@ -41,7 +42,7 @@ export async function offerEvents(
       metadata: ownMetadata(metadata),
       ...about,
     };
-    return { event, incident: hashKey([scope, team, incoming.incident ?? id]), started };
+    return { event, incident: hashKey([scope, team, incoming.incident ?? id]), started, sender: author.actor };
   });
   const bodies = kept.map((one) => JSON.stringify(pack(services.variables.masker.mask(one as unknown as JsonValue))));
   await journal.addToInbox(bodies, oldest, now);
@@ -49,7 +50,7 @@ export async function offerEvents(
   const settled = new Map<Incoming, WaitRow[]>();
   for (const [index, one] of kept.entries()) {
     const offer = async (wait: WaitRow): Promise<WaitRow[]> =>
-      (await isWanted(services, wait, one)) && (await settleWith(services, wait, one.event)) ? [wait] : [];
+      (await isWanted(services, wait, one)) && (await settleWith(services, wait, one)) ? [wait] : [];
     const waits = await journal.listEventWaits(topicsOf(one.event));
     settled.set(events[index] as Incoming, (await Promise.all(waits.map(offer))).flat());
   }

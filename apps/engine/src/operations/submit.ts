@@ -63,7 +63,7 @@ export async function dispatch(runtime: Runtime, delivery: Delivery, options: Su
 
   const started = outcomes.flatMap(({ status, run_id }) => (status === "accepted" && run_id) || []);
   linkRuns(runtime, options.headers, started);
-  const settled = await offerEvents(runtime, events, team, started);
+  const settled = await offerEvents(runtime, events, delivery, started);
   const all = settled ? withDeliveries(outcomes, settled) : outcomes;
   const reported = events.some(({ fallback }) => fallback) ? forGroup(all) : all;
   for (const { incoming, reason = "", misses } of reported)

@@ -1,5 +1,5 @@
 import type { AnswerResult, BaseExecutor, JsonValue, WaitAnswer, WaitDecision } from "@stepgate/core";
-import { toPlainData, toStepgateError } from "@stepgate/core/host";
+import { isRecord, takesDecision, toPlainData, toStepgateError } from "@stepgate/core/host";
 import type { Registry } from "../executors/registry.js";
 import { authorOf } from "../interpreter/session/author.js";
 import type { Services } from "../interpreter/session/services.js";
@@ -7,6 +7,7 @@ import { isoTime } from "../journal/clock.js";
 import type { WaitChange } from "../journal/commands.js";
 import { toOwnWait, toWait } from "../journal/masked-wait.js";
 import type { NewLogEntry, WaitRow } from "../journal/rows.js";
+import type { Masker } from "../masking/masker.js";
 import { pack, unpack } from "../masking/masks.js";
 
 const UNKNOWN: AnswerResult = {
@@ -35,6 +36,7 @@ export async function answerWait(
   if (!found || (onlyOf !== undefined && found.executor !== onlyOf)) return UNKNOWN;
   const executor = await registry.get(found.executor);
   const answer = { ...given, value: toPlainData(given.value, "The answer", limits) };
+  if (takesDecision(found)) answer.value = withStorableComment(answer.value, variables.masker);
   const storable = (value: JsonValue): JsonValue => pack(variables.masker.mask(value));
   const now = clock.now();
 
@@ -75,6 +77,13 @@ export async function answerWait(
   return result.decided && decided
     ? { outcome: decided.outcome, message: decided.message, wait }
     : { outcome: "closed", message: CLOSED[wait.status], wait };
+}
+
+/** An auth token is never unmasked, so one that was pasted into a comment would block every later answer, even a "no". */
+function withStorableComment(answer: JsonValue, masker: Masker): JsonValue {
+  if (!isRecord(answer) || typeof answer.comment !== "string") return answer;
+  const { value, masks } = masker.mask({ comment: answer.comment });
+  return { ...answer, ...masker.restoreWhole(value, masks, ["comment"]) };
 }
 
 /** The audit log outlives runs, so it leaves a job's large result to the run's own log. */

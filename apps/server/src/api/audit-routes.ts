@@ -9,6 +9,7 @@ export function auditRoutes({ engine }: ApiContext): Route[] {
     route({
       method: "GET",
       path: "/audit",
+      isStrict: true,
       access: "admin",
       summary: "List who did what, the newest first",
       query: listQuery.extend({

@@ -1,4 +1,5 @@
 import { type Context, Hono } from "hono";
+import { z } from "zod";
 import { authorise, type Identity } from "../access/authorise.js";
 import { guardStream } from "../access/guard-stream.js";
 import { bindingsOf } from "../mounting/bindings.js";
@@ -17,6 +18,8 @@ import { runDetailRoutes } from "./run-detail-routes.js";
 import { runRoutes } from "./run-routes.js";
 import { startRoute } from "./start-route.js";
 import { statusRoutes } from "./status-routes.js";
+
+const NO_QUERY = z.object({});
 
 /** Every route but the pages. None can be added without saying who may use it. */
 export function createApi(context: ApiContext): Hono {
@@ -103,8 +106,8 @@ async function answerAs(
     ...identity,
     request,
     basePath: bindingsOf(c).basePath,
-    query: await checkInput(entry.query, query, "query", entry.typedErrors),
-    body: await checkInput(schema, body, "body", entry.typedErrors),
+    query: await checkInput(entry.query ?? (entry.isStrict ? NO_QUERY : undefined), query, "query", entry),
+    body: await checkInput(schema, body, "body", entry),
     readBody: (isSigned) => readPlainBytes(c, limits, isSigned),
     readJson: () => readJson(c, limits),
     param: (name) => c.req.param(name) ?? "",

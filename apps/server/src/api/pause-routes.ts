@@ -3,7 +3,7 @@ import { type ApiContext, actorOf, type Route, route } from "./route.js";
 
 const pipeline = z.string().min(1).optional().describe("Default: all pipelines");
 
-// The bodies are strict, because a misspelt `pipeline` would mean all of them.
+// The routes are strict, because a misspelt `pipeline` would mean all of them.
 export function pauseRoutes({ engine }: ApiContext): Route[] {
   return [
     route({
@@ -17,6 +17,7 @@ export function pauseRoutes({ engine }: ApiContext): Route[] {
     route({
       method: "POST",
       path: "/pause",
+      isStrict: true,
       access: "admin",
       summary: "Let no new step begin, in one pipeline or in all. It replaces an earlier pause of the same",
       body: z.strictObject({
@@ -30,6 +31,7 @@ export function pauseRoutes({ engine }: ApiContext): Route[] {
     route({
       method: "POST",
       path: "/unpause",
+      isStrict: true,
       access: "admin",
       summary: "Lift one pipeline's pause, or the pause of all",
       body: z.strictObject({ pipeline }).prefault({}),

@@ -52,6 +52,8 @@ export interface Route<Query = unknown, Body = unknown> {
   readonly summary: string;
   readonly query?: z.ZodType<Query>;
   readonly body?: z.ZodType<Body>;
+  /** Whether any unknown key of the query or the body is refused, and not only a near miss. */
+  readonly isStrict?: boolean;
   /** If set, `body` is only for the OpenAPI document. */
   readonly readsOwnBody?: boolean;
   /** What each status means. The lowest is the status of success. */
@@ -83,10 +85,12 @@ export async function checkInput(
   schema: z.ZodType | undefined,
   given: unknown,
   place: "query" | "body",
-  typedErrors = false,
+  { typedErrors, isStrict }: Route,
 ): Promise<unknown> {
   if (!schema) return undefined;
   const checked = await checkConfig(schema, given);
+  const unknown = isStrict && checked.problems.find(({ severity }) => severity === "warning");
+  if (unknown) throw new HttpError(422, `${place}: ${unknown.message.replace(" has no effect", "")} Nothing was done.`);
   if (checked.valid) return checked.value;
   // With no body at all, say which keys it needs.
   const empty = given === undefined ? await checkConfig(schema, {}) : checked;

@@ -11,6 +11,7 @@ export function startRoute({ engine }: ApiContext): Route {
   return route({
     method: "POST",
     path: "/pipelines/{name}/start",
+    isStrict: true,
     access: "admin",
     admits: (identity, param) => mayStart(engine, param("name"), identity),
     summary: "As /run, with the event and the options apart. Also for the users and teams in its may_start",

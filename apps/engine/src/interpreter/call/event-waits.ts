@@ -8,7 +8,6 @@ import { toWait } from "../../journal/masked-wait.js";
 import type { WaitRow } from "../../journal/rows.js";
 import { pack, unpack } from "../../masking/masks.js";
 import type { ActiveStep } from "../session/active-step.js";
-import { authorOf } from "../session/author.js";
 import type { Services } from "../session/services.js";
 import type { Session } from "../session/session.js";
 
@@ -28,6 +27,8 @@ export interface KeptEvent {
   readonly incident: string;
   /** The runs that its request started. It came before them, and before their children. */
   readonly started: readonly string[];
+  /** Who sent it, as the audit log names them. */
+  readonly sender: string | null;
 }
 
 type Match = Readonly<Record<string, Matcher>>;
@@ -75,14 +76,13 @@ function topicOf(value: string): string {
 /** Gives a new wait the first event since its run began that still holds: an alert that cleared may be firing again. */
 export async function offerKeptEvents(session: Session, wait: WaitRow): Promise<void> {
   const { journal, variables } = session.services;
-  const candidates = new Map<string, AwaitedEvent>();
+  const candidates = new Map<string, KeptEvent>();
   for await (const body of journal.readInbox(session.run.triggered_at)) {
     const { value, masks } = unpack(JSON.parse(body));
     const kept = variables.masker.restore(value, masks) as unknown as KeptEvent;
     const { incident } = kept;
-    if (candidates.get(incident)?.resolved !== kept.event.resolved) candidates.delete(incident);
-    if (!candidates.has(incident) && (await isWanted(session.services, wait, kept)))
-      candidates.set(incident, kept.event);
+    if (candidates.get(incident)?.event.resolved !== kept.event.resolved) candidates.delete(incident);
+    if (!candidates.has(incident) && (await isWanted(session.services, wait, kept))) candidates.set(incident, kept);
   }
   const [first] = candidates.values();
   if (first) await settleWith(session.services, wait, first);
@@ -106,17 +106,19 @@ export async function isWanted(
 export async function settleWith(
   services: Services,
   { token, step, run_id, pipeline_name }: WaitRow,
-  event: AwaitedEvent,
+  { event, sender }: KeptEvent,
 ): Promise<boolean> {
   const { journal, clock, variables } = services;
   const now = clock.now();
   const value = pack(variables.masker.mask(event as unknown as JsonValue));
   const data = { level: "info", message: variables.secrets.maskText(`An event from ${event.source} has matched.`) };
   const log = { type: "log", step, at: isoTime(now), data } as const;
-  const sender = event.team === null ? `source:${variables.secrets.maskText(event.source)}` : `team:${event.team}`;
+  // A name that was masked in the inbox may not have come back.
+  const actor = typeof sender === "string" ? sender : null;
   const detail = { step, outcome: "settled", message: data.message };
   const audit = {
-    ...authorOf(services, { via: "event" }, sender),
+    actor,
+    via: "event",
     action: "answer",
     run_id,
     pipeline: pipeline_name,

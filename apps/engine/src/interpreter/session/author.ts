@@ -5,13 +5,16 @@ import type { Services } from "./services.js";
 
 const MAX_NAME_LENGTH = 320;
 
-/** A guest's prefix keeps a name that anyone can choose from passing as a user's. `otherwise` is for no person at all. */
+/** Prefixes keep one kind of actor from passing as another. `otherwise` is for no person at all. */
 export function authorOf(
   { variables: { secrets } }: Pick<Services, "variables">,
   { user, guest, via = "code" }: Actor = {},
   otherwise?: string,
 ): Author {
-  const name = user ?? (guest == null ? otherwise : `guest:${secrets.maskText(String(guest))}`);
+  const isConfusable =
+    user != null && (/^(user|guest|team|source):/.test(user) || (user === "schedule" && via !== user));
+  const name =
+    (isConfusable ? `user:${user}` : user) ?? (guest == null ? otherwise : `guest:${secrets.maskText(String(guest))}`);
   const actor = name == null ? null : plainText(String(name).slice(0, MAX_NAME_LENGTH));
   return { actor, via: secrets.maskText(String(via)) };
 }

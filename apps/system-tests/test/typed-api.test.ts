@@ -207,7 +207,9 @@ describe("a typed pipeline", () => {
     ];
 
     test("extraExecutors keeps the installed executors, with their config", async () => {
-      expect((await open({ config, pipelines, extraExecutors: [risk] })).problems).toEqual([]);
+      expect((await open({ config, pipelines, extraExecutors: [risk] })).problems).toMatchObject([
+        { severity: "warning", message: expect.stringContaining("say.sh cannot be read") },
+      ]);
     });
 
     test("an instance says that it reads no config", async () => {

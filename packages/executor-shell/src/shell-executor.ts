@@ -101,7 +101,14 @@ export class ShellExecutor extends BaseExecutor<ShellConfig> {
   override async loadFiles(): Promise<readonly Problem[]> {
     const { enabled, allowed = [] } = this.#settings;
     const needed = enabled === true && allowed.some(({ environments }) => environments?.some((id) => id !== LOCAL));
-    return needed ? this.#environments.load() : [];
+    // Only warnings: a script may be deployed after its entry, and it is checked again before every execution.
+    const warnings: Problem[] = [];
+    for (const entry of enabled === true ? allowed : []) {
+      const message = await this.#faultOf(entry);
+      const file = resolve(this.#scriptsDirectory, entry.path);
+      if (message) warnings.push({ severity: "warning", file, line: 1, column: 1, path: [], message });
+    }
+    return [...warnings, ...(needed ? await this.#environments.load() : [])];
   }
 
   override describe({ executor_config: config }: StepConfig<ShellConfig>): StepDescription {
@@ -159,12 +166,9 @@ export class ShellExecutor extends BaseExecutor<ShellConfig> {
   override async checkHealth(): Promise<readonly HealthFinding[]> {
     if (this.#settings.enabled !== true) return [{ status: "ok", message: "Shell steps are turned off." }];
     const check = async (entry: AllowedScript): Promise<HealthFinding> => {
-      try {
-        interpreterOf(await this.#read(entry));
-        return { status: "ok", message: `The script "${entry.name}" matches its checksum.` };
-      } catch (error) {
-        return { status: "error", message: (error as Error).message };
-      }
+      const message = await this.#faultOf(entry);
+      if (message) return { status: "error", message };
+      return { status: "ok", message: `The script "${entry.name}" matches its checksum.` };
     };
     return Promise.all((this.#settings.allowed ?? []).map(check));
   }
@@ -197,8 +201,22 @@ export class ShellExecutor extends BaseExecutor<ShellConfig> {
     return message ? [{ severity: "error", path: ["environment"], message }] : [];
   }
 
+  /** Why the script could not run now. Undefined if it could. */
+  async #faultOf(entry: AllowedScript): Promise<string | undefined> {
+    try {
+      interpreterOf(await this.#read(entry));
+      return undefined;
+    } catch (error) {
+      return (error as Error).message;
+    }
+  }
+
   #read(entry: AllowedScript): Promise<VerifiedScript> {
-    return readVerified(entry, resolve(this.#directory, this.#settings.scripts_dir ?? DEFAULT_SCRIPTS_DIR));
+    return readVerified(entry, this.#scriptsDirectory);
+  }
+
+  get #scriptsDirectory(): string {
+    return resolve(this.#directory, this.#settings.scripts_dir ?? DEFAULT_SCRIPTS_DIR);
   }
 }
 

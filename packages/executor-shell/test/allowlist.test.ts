@@ -58,7 +58,15 @@ describe("the checksum", () => {
   test("is checked before every execution", async () => {
     const { run, directory, executor } = approve(HELLO, { sha256: sha256(HELLO).toUpperCase() });
     expect((await run()).confidence).toBe(1);
+    expect(await executor.loadFiles()).toEqual([]);
     writeFileSync(join(directory, "scripts/job"), "#!/bin/sh\ntouch marker\n");
+    expect(await executor.loadFiles()).toMatchObject([
+      {
+        severity: "warning",
+        file: join(directory, "scripts/job"),
+        message: expect.stringContaining("checksum mismatch"),
+      },
+    ]);
     await expect(run()).rejects.toMatchObject({ kind: "fatal", code: "checksum_mismatch" });
     expect(existsSync(join(directory, "marker"))).toBe(false);
     expect(await executor.checkHealth()).toMatchObject([{ status: "error" }]);
@@ -91,7 +99,9 @@ describe("the path", () => {
   });
 
   test.each(["missing", "."])("%s is fatal", async (path) => {
-    await expect(approve(HELLO, { path }).run()).rejects.toMatchObject({ kind: "fatal", code: "script_unreadable" });
+    const { run, executor } = approve(HELLO, { path });
+    await expect(run()).rejects.toMatchObject({ kind: "fatal", code: "script_unreadable" });
+    expect(await executor.loadFiles()).toMatchObject([{ severity: "warning" }]);
   });
 });
 

@@ -47,7 +47,15 @@ export async function examine(engine: Engine, timeoutSeconds: number): Promise<F
       message: engine.mask(String(message)),
     })),
   );
-  return (await Promise.all(findings)).flat();
+  return withoutRepeats((await Promise.all(findings)).flat());
+}
+
+/** An executor may warn of a file at load, and give the same message as an error of its own check. */
+function withoutRepeats(findings: readonly Finding[]): Finding[] {
+  const errors = new Set(findings.filter(({ status }) => status === "error").map(({ message }) => message));
+  return findings.filter(
+    ({ status, message }) => status !== "warning" || !errors.has(message.replace(/^.*?:\d+:\d+: /, "")),
+  );
 }
 
 async function within(seconds: number, check: Check): Promise<readonly HealthFinding[]> {

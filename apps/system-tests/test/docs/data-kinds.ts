@@ -1,4 +1,5 @@
 import { execFileSync } from "node:child_process";
+import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { createEngine } from "@stepgate/engine";
 import { runPipelineTests } from "@stepgate/pipeline-test";
@@ -45,7 +46,8 @@ async function loads({ earlier }, file, text) {
   const config = join(directory, "config.yaml");
   const engine = await createEngine({ config, env: variablesIn(...Object.values(files)), runs: "own" });
   const problems = await engine.validate({ paths: [config, join(directory, file)] }).finally(() => engine.close());
-  refuse(problems);
+  // A page may approve a script whose text it does not show.
+  refuse(problems.filter(({ file }) => existsSync(file) || !file.startsWith(join(directory, "scripts"))));
 }
 
 const loadsAsPipeline = (sample, keys) =>

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { hostname } from "node:os";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { startWorker } from "../src/internal.js";
@@ -162,6 +163,7 @@ test("any other key keeps its value, and is named on each reload until it is put
   write("pipelines/p.yaml", pipeline("p", [{ name: "say", deterministic_checks: checks }]));
   const { detail } = (await reload({ ...changed, guards: { once: ONCE } })).body;
   expect(detail).toMatchObject({ message: expect.stringContaining("Shell checks are turned off"), restart_needed });
+  expect(detail.message).toContain("config.yaml was taken up");
   expect(engine.settings).toMatchObject({ limits: { max_items: 5 }, guards: { once: ONCE } });
 
   rmSync(engine.listPipelines()[0].file);
@@ -207,7 +209,13 @@ test("a config with an error changes nothing, and a write does not read the conf
   expect((await post("/pipelines", { yaml: pipeline("q") }, "admin")).status).toBe(201);
   expect(engine.settings).toBe(before);
   expect((await engine.run("p")).status).toBe("completed");
-  expect((await reload()).status).toBe(200);
+  const { status, body } = await reload();
+  expect([status, body.warnings]).toMatchObject([
+    200,
+    [{ file: "scripts/job", msg: expect.stringContaining("checksum mismatch") }],
+  ]);
+  write("scripts/job", says("two"));
+  await reload();
   expect([engine.problems, Object.keys(engine.settings.guards)]).toEqual([[], ["once"]]);
 });
 
@@ -225,7 +233,7 @@ test("reloads and writes are audited, with keys and no values", async () => {
       action: "reload",
       actor: "the-admin",
       via: "api",
-      detail: { changed: ["auth.token"], restart_needed, errors: [] },
+      detail: { changed: ["auth.token"], restart_needed, errors: [], host: hostname(), pid: process.pid },
     },
   ]);
 });

@@ -1,3 +1,4 @@
+import { hostname } from "node:os";
 import { toStepgateError } from "@stepgate/core/host";
 import type { Actor, Engine } from "@stepgate/engine";
 import { type Finding, refusal, showFile, toFindings } from "./findings.js";
@@ -21,12 +22,16 @@ export async function reloadAs(engine: Engine, actor: Actor): Promise<Reloaded> 
   const { errors, warnings } = toFindings(faults.length > 0 ? ofConfig : problems, engine.settings);
   if (ofConfig[0])
     faults.push(`${showFile(ofConfig[0].file, engine.settings)} has errors, so the earlier config stays in force.`);
+  else if (engine.settings.config_file && (errors.length > 0 || faults.length > 0))
+    faults.push(describeTakenUp(showFile(engine.settings.config_file, engine.settings), changed));
   if (errors.length > ofConfig.length)
     faults.push("Files with errors keep their last good version. The rest are reloaded.");
 
   const files = [...new Set(errors.map(({ file }) => file))];
+  const detail = { changed: [...changed], restart_needed: [...restart_needed], errors: files };
   await engine
-    .recordAudit("reload", actor, { changed: [...changed], restart_needed: [...restart_needed], errors: files })
+    // A reload concerns one of the processes that share the log.
+    .recordAudit("reload", actor, { ...detail, host: hostname(), pid: process.pid })
     .catch((error) => note("The reload took place, and could not be written to the audit log", error));
 
   if (faults.length === 0) {
@@ -35,6 +40,10 @@ export async function reloadAs(engine: Engine, actor: Actor): Promise<Reloaded> 
   }
   if (restart_needed.length > 0) faults.unshift(describeRestart(restart_needed));
   throw refusal("reload_failed", errors, faults.join(" "), { restart_needed });
+}
+
+function describeTakenUp(file: string, changed: readonly string[]): string {
+  return `${file} was taken up${changed.length > 0 ? `, with changes to ${changed.join(", ")}` : ""}.`;
 }
 
 export function describeRestart(keys: readonly string[]): string {

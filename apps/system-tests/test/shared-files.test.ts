@@ -18,6 +18,7 @@ async function replica(url, files = { "p.yaml": version("deployed") }) {
     logger: {
       ...console,
       debug: () => {},
+      info: () => {},
       warn: (message) => warnings.push(message),
       error: (message) => warnings.push(message),
     },
@@ -41,6 +42,10 @@ describe.skipIf(!INITDB)("a pipeline that is saved on one replica", () => {
     await eventually(one.loaded).toBe("second");
     const later = [await replica(url), await replica(url, {})];
     expect(later.map(({ loaded }) => loaded())).toEqual(["second", "second"]);
+    expect(later.map(({ warnings }) => warnings)).toEqual([
+      [expect.stringContaining(`${later[0].file} was updated`)],
+      [expect.stringContaining(`${later[1].file} was created`)],
+    ]);
     await one.engine.saveFile(one.file, null);
     await eventually(() => [two.loaded(), existsSync(two.file)]).toEqual([undefined, false]);
   });

@@ -45,7 +45,8 @@ export class FileStore {
     this.#shared = shared;
     if (!keepUp) return;
     shared.watch(() => this.#lookIn(0, shared));
-    await this.#inTurn(() => this.#catchUp(shared));
+    // At the start, a copy can undo what an operator has just put in the folder, as after a restore.
+    await this.#inTurn(() => this.#catchUp(shared, "warn"));
   }
 
   save(path: string, text: string | null, record: WriteRecorder): Promise<void> {
@@ -61,7 +62,7 @@ export class FileStore {
       const name = `${folder}/${basename(file)}`;
       const before = previous && new TextDecoder().decode(previous);
       const pipeline = folder === "pipelines" ? nameIn(text ?? before ?? "") : undefined;
-      const change = text === null ? "deleted" : previous === null ? "created" : "updated";
+      const change = changeOf(previous, text);
       // A file cannot join a transaction. With the entry first, a crash cannot leave a change that the log lacks.
       await record("write", { file: name, change, diff: await diffFiles(name, before, text) }, pipeline);
       await this.#replace(file, name, previous, text).catch(async (error: Error) => {
@@ -93,20 +94,20 @@ export class FileStore {
     if (this.#closed) return;
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => {
-      this.#inTurn(() => this.#catchUp(shared))
+      this.#inTurn(() => this.#catchUp(shared, "info"))
         // An outage is reported by the runs that it holds up.
         .catch((error: unknown) => this.logger.debug(`Shared files were not read: ${toStepgateError(error).message}`));
     }, delayMs).unref();
   }
 
-  async #catchUp(shared: SharedFiles): Promise<void> {
+  async #catchUp(shared: SharedFiles, level: "info" | "warn"): Promise<void> {
     const timer = this.#timer;
     const taken: SharedFile[] = [];
     let isWhole = false;
     try {
       const changes = await shared.list([...this.#seen.values()]);
       for (const change of changes) {
-        await this.#take(change).then(
+        await this.#take(change, level).then(
           () => taken.push(change),
           (error: unknown) => {
             if (!this.#reported.has(change.revision)) this.logger.error(toStepgateError(error).message);
@@ -124,7 +125,7 @@ export class FileStore {
     }
   }
 
-  async #take({ name, text, digests }: SharedFile): Promise<void> {
+  async #take({ name, text, digests }: SharedFile, level: "info" | "warn"): Promise<void> {
     const [folder = "", fileName = ""] = name.split("/");
     const directory = this.#folders.get(folder);
     if (!directory || !YAML_NAME.test(fileName)) return;
@@ -132,12 +133,19 @@ export class FileStore {
     const current = await readIfThere(file);
     if (digest(current) === digest(text)) return;
     // A version that the API has never seen was put here by an operator, and an older write must not undo that.
-    if (current === null || digests.includes(digest(current))) await write(file, text);
-    else
+    if (current === null || digests.includes(digest(current))) {
+      await write(file, text);
+      const change = changeOf(current, text);
+      this.logger[level](`${file} was ${change}, to match the last write through the API that the database holds.`);
+    } else
       this.logger.warn(
         `${file} differs from the version that was written through the API, and is kept. Deploy the same file everywhere.`,
       );
   }
+}
+
+function changeOf(before: Uint8Array | null, after: string | null): string {
+  return after === null ? "deleted" : before === null ? "created" : "updated";
 }
 
 function nameIn(text: string): string | undefined {

@@ -5,11 +5,13 @@ import { pipeline, project } from "./harness.js";
 it("records each local act under the token's user, or else the system's", async () => {
   const { run, start, json } = project({
     ...pipeline("p", [{ name: "ask", executor: "human" }]),
-    "config.yaml": "auth: {users: [{name: ana, role: admin, token: ana-secret}]}",
+    "config.yaml":
+      "auth: {users: [{name: ana, role: admin, token: ana-secret}], teams: [{name: payments, token: team-secret}]}",
   });
   const [ana, guest] = [{ env: { STEPGATE_TOKEN: "ana-secret" } }, `guest:${userInfo().username}`];
-  const running = start("run p --json", ana);
+  const running = start("run p --json --team paymnets", ana);
   await running.shows("approvals reject");
+  expect(running.seen.stderr).toContain('auth.teams has no team "paymnets"');
   running.child.kill("SIGINT");
   const { id } = JSON.parse((await running.done).stdout);
   const rerun = await run(`runs rerun ${id} --from ask --no-wait --json`, { env: { STEPGATE_TOKEN: "a-server's" } });
@@ -17,7 +19,12 @@ it("records each local act under the token's user, or else the system's", async 
   await Promise.all([run(`runs cancel ${JSON.parse(rerun.stdout).id}`), run("pause --reason Why", ana)]);
   await run("unpause");
 
-  const [entries, page] = await Promise.all([json("audit"), run(`audit --run ${id} --actor ana --limit 1`)]);
+  const [entries, page, none] = await Promise.all([
+    json("audit"),
+    run(`audit --run ${id} --actor ana --limit 1`),
+    run(`audit --action approve --run ${id.slice(0, 8)}`),
+  ]);
+  expect(none.stderr).toMatch(/--action answer.*Give the whole id/s);
   expect(entries.map(({ action, actor, via }) => `${action} ${actor} ${via}`).sort()).toEqual(
     [
       ...["start", "cancel", "pause"].map((action) => `${action} ana cli`),

@@ -1,5 +1,8 @@
+import { existsSync } from "node:fs";
 import { userInfo } from "node:os";
+import { join } from "node:path";
 import { expect, it } from "vitest";
+import { describeDatabase } from "../src/database/describe-database.js";
 import { PATIENCE, pipeline, probe, project } from "./harness.js";
 
 const FILES = {
@@ -36,13 +39,38 @@ it("refuses a length with no unit, and an unknown pipeline", async () => {
   expect([unknown.code, unknown.stderr]).toEqual([2, expect.stringContaining('There is no pipeline "nope"')]);
 });
 
-it.each(["serve --port 0", "worker"])("%s --paused begins no stored run until it is unpaused", async (line) => {
-  const ask = { name: "ask", executor: "human" };
-  const { start, run, json, calls } = project(pipeline("p", [ask, probe("act")]));
-  await run("run p --no-wait");
-  await run(`approvals approve ${(await json("approvals list"))[0].token}`);
-  await start(`${line} --paused`).shows('Step "act" waits, because all pipelines were paused');
-  expect(calls()).toEqual([]);
-  await run("unpause");
-  await expect.poll(calls, PATIENCE).toEqual(["act"]);
+it("makes no database in a folder that has no project, and says that there is none", async () => {
+  const { run, cwd } = project();
+  const lines = ["pause --reason Why", "approvals list --json", "runs resume some-id"];
+  const results = await Promise.all(lines.map((line) => run(line)));
+  expect(results.map(({ code, stdout }) => `${code} ${stdout.trim()}`)).toEqual(["2 ", "0 []", "2 "]);
+  for (const { stderr } of results) expect(stderr).toMatch(/no config\.yaml and no database in .*--config.*--url/);
+  expect(existsSync(join(cwd, ".stepgate"))).toBe(false);
 });
+
+it.each([
+  ["postgresql://ops:secret@db:5432/runs?password=secret", "postgresql://ops@db:5432/runs"],
+  ["postgresql://ops:se@cret@db/runs", "postgresql://USER@HOST/NAME"],
+  ["sqlite:///absent.db", "/project/absent.db (new)"],
+])("names the database %s as %s", async (url, name) => {
+  expect(await describeDatabase({ database: { url }, config_directory: "/project", config_file: "c" })).toBe(name);
+});
+
+it.each(["serve --port 0", "worker"])(
+  "%s --paused begins no stored run until it is unpaused, and outlives an early SIGHUP",
+  async (line) => {
+    const ask = { name: "ask", executor: "human" };
+    const { start, run, json, calls } = project(pipeline("p", [ask, probe("act")]));
+    await run("run p --no-wait");
+    await run(`approvals approve ${(await json("approvals list"))[0].token}`);
+    const env = { NODE_OPTIONS: `--import ${new URL("fixtures/early-hangup.mjs", import.meta.url)}` };
+    const service = start(`${line} --paused`, { env });
+    await service.shows('Step "act" waits, because all pipelines were paused');
+    await service.shows("Reloaded.");
+    expect(calls()).toEqual([]);
+    const [lifted, entries] = await Promise.all([run("unpause"), json("audit --action pause")]);
+    expect(lifted.stderr).toMatch(/^Database: .*\.stepgate.runs\.db/);
+    expect(entries).toMatchObject([{ actor: `guest:${userInfo().username}`, via: "cli" }]);
+    await expect.poll(calls, PATIENCE).toEqual(["act"]);
+  },
+);

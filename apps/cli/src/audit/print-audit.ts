@@ -1,7 +1,7 @@
 import type { AuditEntry } from "@stepgate/engine";
 import type { Command } from "commander";
 import type { Client } from "../client/client.js";
-import { globalOptions } from "../global-options.js";
+import { commandLine, globalOptions } from "../global-options.js";
 import { time } from "../output/format.js";
 import { type Line, paint } from "../output/line.js";
 import { nextPageLine } from "../output/next-page.js";
@@ -20,6 +20,8 @@ export interface AuditOptions {
 }
 
 const HEADINGS = ["AT", "ACTOR", "ACTION", "VIA", "PIPELINE", "RUN", "DETAIL"];
+const ACTIONS =
+  "start answer cancel resume rerun pause unpause feedback sign_in sign_out write write_failed reload".split(" ");
 const VALUE_CHARACTERS = 200;
 
 export async function printAudit(
@@ -38,8 +40,25 @@ export async function printAudit(
     if (!diff && diffs.some((lines) => lines.length > 0))
       stderr.line(paint("dim", "Add --diff to see what each write changed."));
   }
+  if (entries.length === 0) stderr.lines(await findHints(client, command, run, filter.action));
   const last = entries.at(-1);
   if (last && found.length > limit) stderr.line(...nextPageLine(last.id, filter.cursor && "--cursor"));
+}
+
+/** These are not errors, since an application can record actions of its own, and entries outlive their runs. */
+async function findHints(client: Client, command: Command, run?: string, action?: string): Promise<Line[]> {
+  const hints: Line[] = [];
+  if (action !== undefined && !ACTIONS.includes(action)) {
+    const fix = /^(approv|reject)/i.test(action)
+      ? "Approvals and rejections are under --action answer."
+      : `Its actions are: ${ACTIONS.join(", ")}.`;
+    hints.push([`Stepgate records no action ${JSON.stringify(action)}. ${fix}`]);
+  }
+  if (run !== undefined && !(await client.getRun(run)))
+    hints.push([
+      `No run has the id ${JSON.stringify(run)}. Give the whole id, from: ${commandLine(command, "runs", "list")}`,
+    ]);
+  return hints;
 }
 
 function toRow({ at, actor, action, via, pipeline, run_id, detail }: AuditEntry): Line {

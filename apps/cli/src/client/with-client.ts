@@ -1,4 +1,5 @@
 import type { Command } from "commander";
+import { withoutNewDatabase } from "../database/missing-database.js";
 import { paint } from "../output/line.js";
 import { stderr } from "../output/streams.js";
 import type { RemoteClient } from "../remote/remote-client.js";
@@ -18,7 +19,7 @@ export async function withClient<Result>(
   const server = await connect(command, purpose);
   if (server) return work(server);
   const { localClient } = await import("./local-client.js");
-  return withEngine(command, (engine) => work(localClient(engine)));
+  return withEngine(command, (engine) => work(localClient(engine)), withoutNewDatabase(command));
 }
 
 /** Undefined if the command is to work on this machine. */

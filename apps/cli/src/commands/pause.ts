@@ -2,7 +2,10 @@ import type { RunRecord } from "@stepgate/engine";
 import type { Command } from "commander";
 import type { Client } from "../client/client.js";
 import { withClient } from "../client/with-client.js";
+import { describeDatabase } from "../database/describe-database.js";
+import { requireDatabase } from "../database/missing-database.js";
 import { commandLine, globalOptions } from "../global-options.js";
+import { paint } from "../output/line.js";
 import { stderr, stdout } from "../output/streams.js";
 import { readDuration } from "../parse-options.js";
 import { pauseLines } from "../pauses/describe.js";
@@ -22,19 +25,28 @@ export function addPauseCommands(program: Command): void {
     .requiredOption("--reason <text>", "why, for everyone whose run waits")
     .option("--for <length>", "such as 30m, 2h or 1d (default: until it is lifted)", readDuration)
     .action((pipeline: string | undefined, options: PauseOptions, command: Command) =>
-      withClient(command, "act", (client) => pause(client, command, pipeline, options)),
+      act(command, "nothing was paused", (client) => pause(client, command, pipeline, options)),
     );
   program
     .command("unpause")
     .description("lift a pipeline's pause, or the pause of all")
     .argument("[pipeline]", "default: the pause of all")
     .action((pipeline: string | undefined, _options: object, command: Command) =>
-      withClient(command, "act", (client) => unpause(client, command, pipeline)),
+      act(command, "no pause was lifted", (client) => unpause(client, command, pipeline)),
     );
   program
     .command("pauses")
     .description("list the pauses in force")
     .action((_options: object, command: Command) => withClient(command, "read", (client) => list(client, command)));
+}
+
+/** Any database would take a pause, so the command says which one did. */
+function act(command: Command, otherwise: string, work: (client: Client) => Promise<void>): Promise<void> {
+  requireDatabase(command, otherwise);
+  return withClient(command, "act", async (client) => {
+    if (client.engine) stderr.line(paint("dim", `Database: ${await describeDatabase(client.engine.settings)}`));
+    await work(client);
+  });
 }
 
 async function pause(

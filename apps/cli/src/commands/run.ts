@@ -7,6 +7,7 @@ import { CommandError, codeOf } from "../errors.js";
 import { EXIT } from "../exit-codes.js";
 import { commandLine } from "../global-options.js";
 import { problemLines } from "../output/format.js";
+import { paint } from "../output/line.js";
 import { stderr } from "../output/streams.js";
 import { addHeader } from "../parse-options.js";
 import type { RemoteClient } from "../remote/remote-client.js";
@@ -96,6 +97,7 @@ async function prepare(
   if (!definition) throw new CommandError(`${target} cannot run until this is mended.`);
   const { readInput } = await import("../read-input.js");
   const event = input === undefined ? {} : await readInput(input, engine.settings.limits.body_bytes, takesLists);
+  warnOfUnknownTeam(engine, team);
   const actor = likelyActorOf(engine.settings);
   return () =>
     engine
@@ -104,6 +106,14 @@ async function prepare(
         if (!("inputs" in error) || !definition.inputs || inputs) throw error;
         throw new CommandError(`${error.message} ${SET_ADVICE}`);
       });
+}
+
+/** Not an error, since a run may belong to a team that has no token. */
+function warnOfUnknownTeam({ settings }: Engine, team: string | undefined): void {
+  const names = settings.auth.teams.map(({ name }) => name);
+  if (team === undefined || names.length === 0 || names.includes(team)) return;
+  const message = `auth.teams has no team ${JSON.stringify(team)}, but the run is recorded under it. It has: ${names.join(", ")}.`;
+  stderr.line(paint("yellow", "warn: "), message);
 }
 
 function addInput(text: string, earlier: RunOptions["set"] = {}): RunOptions["set"] {

@@ -2,6 +2,7 @@ import type { FeedbackInput, RunRecord } from "@stepgate/engine";
 import { Argument, type Command, Option } from "commander";
 import type { Begun, Client } from "../client/client.js";
 import { connect, withClient } from "../client/with-client.js";
+import { withoutNewDatabase } from "../database/missing-database.js";
 import { EXIT_BY_STATUS } from "../exit-codes.js";
 import { commandLine, globalOptions } from "../global-options.js";
 import { stderr, stdout } from "../output/streams.js";
@@ -105,6 +106,10 @@ async function follow(command: Command, wait: boolean, begin: (client: Client) =
     await followRemote(command, server, () => begin(server), { wait });
   } else {
     const { followRun } = await import("../following/follow.js");
-    await followRun(command, { wait, prepare: async (client) => () => begin(client) });
+    await followRun(command, {
+      wait,
+      engineOptions: withoutNewDatabase(command),
+      prepare: async (client) => () => begin(client),
+    });
   }
 }

@@ -3,6 +3,7 @@ import { relative } from "node:path";
 import type { Problem } from "@stepgate/core";
 import type { FileResult, TestOptions } from "@stepgate/pipeline-test";
 import type { Command } from "commander";
+import { withoutNewDatabase } from "../database/missing-database.js";
 import { CommandError, codeOf, messageOf } from "../errors.js";
 import { EXIT } from "../exit-codes.js";
 import { globalOptions } from "../global-options.js";
@@ -66,8 +67,10 @@ async function writeCase(
   if (output !== undefined && !/\.test\.ya?ml$/i.test(output))
     throw new CommandError(`${output} would not be found as a test. End its name in .test.yaml.`);
   const { writeCaseFromRun } = await import("@stepgate/pipeline-test");
-  const { text, result } = await withEngine(command, (engine) =>
-    writeCaseFromRun(engine, runId, output ?? "replay.test.yaml", options),
+  const { text, result } = await withEngine(
+    command,
+    (engine) => writeCaseFromRun(engine, runId, output ?? "replay.test.yaml", options),
+    withoutNewDatabase(command, "Name the project with --config FILE."),
   );
   if (output !== undefined) {
     await writeFile(output, text, { flag: "wx" }).catch((error: unknown) => {

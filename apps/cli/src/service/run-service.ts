@@ -4,6 +4,7 @@ import type { Command } from "commander";
 import { messageOf } from "../errors.js";
 import { systemUser } from "../who.js";
 import { CLI_DIRECTORY, configFileOf } from "../with-engine.js";
+import { onHangup } from "./hangups.js";
 import { logFiles, logPauses, logRun } from "./log.js";
 import { openServiceLog, type ServiceLog } from "./service-log.js";
 import { stopSignal } from "./stop-signal.js";
@@ -31,7 +32,8 @@ export async function runService<Service extends Running>(
   const logger = openServiceLog(() => settings?.logging.level ?? "warn");
   const paused = command.opts().paused && {
     reason: `Started with: stepgate ${command.name()} --paused`,
-    by: systemUser(),
+    guest: systemUser(),
+    via: "cli",
   };
   const options = { config: configFileOf(command), packageDirectories: [CLI_DIRECTORY], logger, paused };
   const starting = logger.readFormat(options.config).then(() => start(options));
@@ -42,8 +44,9 @@ export async function runService<Service extends Running>(
     await logFiles(service.engine, logger);
     logger.info("Reloaded.");
   };
-  process.on("SIGHUP", (): void => {
-    starting.then(reload).catch((error: unknown) => logger.error(messageOf(error)));
+  onHangup((): void => {
+    // A start that fails is reported below.
+    starting.then(reload, () => {}).catch((error: unknown) => logger.error(messageOf(error)));
   });
 
   const service = await starting;

@@ -11,7 +11,7 @@ export interface ServiceOptions extends Omit<EngineOptions, "runs">, Pick<Server
   /** Instead of `server.port`. 0 takes a free one. */
   readonly port?: number;
   /** Pauses all pipelines before any stored run is taken up. The pause lasts until it is lifted. */
-  readonly paused?: Pick<PauseRequest, "reason" | "by">;
+  readonly paused?: Omit<PauseRequest, "pipeline" | "seconds">;
 }
 
 export interface Service {

@@ -2,7 +2,7 @@ import { randomUUID } from "node:crypto";
 import type { JsonValue } from "@stepgate/core";
 import type { Pause } from "../api/records.js";
 import { isoTime } from "./clock.js";
-import { RUN_COLUMNS, readRun, readWait, UNFINISHED } from "./columns.js";
+import { readWait, UNFINISHED } from "./columns.js";
 import type {
   CancelRequest,
   Claimant,
@@ -24,6 +24,7 @@ import { type Dialect, query } from "./dialect.js";
 import type { Draft, PauseRow, RunState, WaitState } from "./draft.js";
 import { dueQueries, readDue } from "./due.js";
 import { PARTS_LOCK } from "./event-parts.js";
+import { indexOldRuns } from "./index-old-runs.js";
 import type { Needs } from "./needs.js";
 import { Owners } from "./owners.js";
 import { Reader } from "./reader.js";
@@ -35,7 +36,6 @@ import { cancel } from "./rules/endings.js";
 import { changeFeedback, type FeedbackChange } from "./rules/feedback.js";
 import { freeRuns, isInForce, PAUSES, replacePause } from "./rules/pauses.js";
 import { claim, resume, wake } from "./rules/runs.js";
-import { indexRun } from "./rules/search-index.js";
 import { announce, answer, expireWaits, takeNotice } from "./rules/waits.js";
 import { applyWrite, isAllowedAfterCancel, needsToWrite } from "./rules/writes.js";
 import { STATEMENTS } from "./statements.js";
@@ -297,28 +297,13 @@ export class Journal extends Reader {
     });
   }
 
-  /** Makes the runs that an earlier format stored searchable, some at a time. A search must wait for it. */
+  /** A search by label or text must wait for it. */
   indexOldRuns(): Promise<void> {
-    this.#indexing ??= this.#indexOldRuns().catch((error: unknown) => {
+    this.#indexing ??= indexOldRuns(this.dialect, this.#committer).catch((error: unknown) => {
       this.#indexing = undefined;
       throw error;
     });
     return this.#indexing;
-  }
-
-  async #indexOldRuns(): Promise<void> {
-    const sql = `SELECT sequence, (SELECT id FROM pipeline_runs WHERE sequence = runs_to_index.sequence) AS id
-      FROM runs_to_index ORDER BY sequence DESC LIMIT 100`;
-    for (let page = await this.all(sql); page.length > 0; page = await this.all(sql)) {
-      const ids = page.map(({ id }) => String(id));
-      const rows = await this.all(`SELECT ${RUN_COLUMNS} FROM pipeline_runs WHERE id IN ?`, ids);
-      const runs = await Promise.all(rows.map((row) => readRun(this.dialect, row)));
-      await this.#send(0, undefined, (draft) => {
-        for (const run of runs) indexRun(draft, run);
-        for (const { sequence = 0 } of page) draft.put(STATEMENTS.markIndexed, String(sequence), [sequence]);
-        for (const id of ids) draft.otherRunIds.add(id);
-      });
-    }
   }
 
   /** Deletes some of the finished top-level runs that ended before then, with all below them. Gives how many. */

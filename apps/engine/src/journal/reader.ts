@@ -1,6 +1,6 @@
 import { type Stage, StepgateError } from "@stepgate/core";
 import type { AuditEntry, UserSession } from "../api/audit.js";
-import type { AuditFilter, WaitFilter, Workload } from "../api/queries.js";
+import type { WaitFilter, Workload } from "../api/queries.js";
 import type { Feedback, Pause, RunLogEntry } from "../api/records.js";
 import { isoTime } from "./clock.js";
 import {
@@ -15,9 +15,10 @@ import {
   UNFINISHED,
   WAIT_COLUMNS,
 } from "./columns.js";
-import type { Claim, HistoryRows, KeyedRun, Lease, RunActivity, StoredRunFilter, TimeRange } from "./commands.js";
+import type { Claim, HistoryRows, KeyedRun, Lease, RunActivity, StoredRunFilter } from "./commands.js";
 import { type Columns, type Dialect, type Query, query, type Value } from "./dialect.js";
 import type { PauseRow, SeenEvent } from "./draft.js";
+import { findAudit, type StoredAuditFilter } from "./find-audit.js";
 import { findRuns, type Position } from "./find-runs.js";
 import type { ArtifactRow, LabelRow, NotificationRow, RunRow, StepRow, WaitRow } from "./rows.js";
 import { isInForce, PAUSES, toPause } from "./rules/pauses.js";
@@ -113,21 +114,12 @@ export class Reader {
     return runs;
   }
 
-  /** The newest first. */
-  async listAudit(filter: Omit<AuditFilter, keyof TimeRange> & TimeRange): Promise<AuditEntry[]> {
-    const { run_id, actor, action, cursor, since = "", until = "~", limit = 50 } = filter;
+  async listAudit({ cursor, ...filter }: StoredAuditFilter): Promise<AuditEntry[]> {
     const id = cursor === undefined ? undefined : /^\d{1,15}$/.test(cursor) ? Number(cursor) : 0;
-    const start = await this.#positionOf("SELECT at, sequence FROM audit WHERE sequence = ?", id);
-    const from = start && start[0] <= until ? start : [until, Number.MAX_SAFE_INTEGER];
-    const given = Object.entries({ run_id, actor, action }).filter(([, value]) => value !== undefined);
-    // The first filter has the best index.
-    const where = given.map(([column], at) => `${column}${at > 0 ? " || ''" : ""} = ?`).join(" AND ") || "at <> ''";
-    const sql = `SELECT sequence, at, actor, action, via, run_id, pipeline, detail FROM audit
-      WHERE ${where} AND (at, sequence) < (?, ?) AND at >= ? ORDER BY at DESC, sequence DESC LIMIT ?`;
-    const rows = await this.all(sql, ...given.map(([, value]) => String(value)), ...from, since, atMost(limit));
-    return rows.map(
-      ({ sequence, detail, ...row }) =>
-        ({ id: String(sequence), ...row, detail: JSON.parse(String(detail)) }) as AuditEntry,
+    return findAudit(
+      this.dialect,
+      filter,
+      await this.#positionOf("SELECT at, sequence FROM audit WHERE sequence = ?", id),
     );
   }
 

@@ -83,8 +83,16 @@ test("the name and the groups may come in the token or from userinfo", async () 
 });
 
 test("someone with no role, or no name of their own, gets no session", async () => {
-  const { signIn } = await start({ users: [OPERATOR] });
-  const reserved = ["team:payments", "Source:github", "guest:root", "schedule", "anonymous"];
+  const { signIn, engine } = await start({ users: [OPERATOR] });
+  const reserved = [
+    "team:payments",
+    "Source:github",
+    "guest:root",
+    "schedule",
+    "anonymous",
+    "testing_timeout",
+    "autonomy",
+  ];
   for (const [claims, message, userInfo] of [
     [{ groups: ["other", "constructor"] }, "has no role here"],
     [{ groups: "not platform" }, "has no role here"],
@@ -100,6 +108,9 @@ test("someone with no role, or no name of their own, gets no session", async () 
     expect([claims, browser.status, browser.cookies.size]).toEqual([claims, 403, 0]);
     expect(browser.page).toContain(message);
   }
+  expect(await engine.listAudit({ actor: "guest:Operator" })).toMatchObject([
+    { action: "sign_in_refused", via: "oidc", detail: { reason: expect.stringContaining("sso: operator") } },
+  ]);
 });
 
 test("one person has one vote, whether by token, by another spelling or after a change of name", async () => {

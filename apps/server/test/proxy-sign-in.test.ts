@@ -83,11 +83,38 @@ test("on each page, someone with no role gets no more than a stranger", async ()
     const ask = (browser) => (method === "GET" ? browser.get(path) : browser.post(path));
     const [stranger, named] = [await ask(visitor(server)), await ask(as(server, "ana", "other"))];
     const page = await named.text();
-    if (page.includes("ana has no role here")) expect(named.status, path).toBe(403);
+    if (page.includes("ana has no role here") || pattern.includes(":token")) expect(named.status, path).toBe(403);
     else expect([named.status, page], path).toEqual([stranger.status, await stranger.text()]);
   }
   expect((await engine.getWait(token)).data.votes).toEqual([]);
   expect(await engine.listAudit({ action: "sign_in" })).toEqual([]);
+});
+
+test("a form never acts for another user than the one it was drawn for, and is kept", async () => {
+  const { server, startWaiting, engine } = await open({
+    config: { auth: { proxy: PROXY } },
+    pipelines: [pipeline("p", [ASK])],
+  });
+  const { id } = await startWaiting("p");
+  const [cat, ana] = [as(server, "cat", "admin"), as(server, "ana", "admin")];
+  for (const path of [`/ui/runs/${id}`, "/ui/pipelines/p", "/ui/pipelines"]) {
+    const forms = [...(await (await cat.get(path)).text()).matchAll(/<form[^>]*"post" action="([^"]*)".*?<\/form>/gs)];
+    expect(forms.length).toBeGreaterThan(2);
+    for (const [markup, action] of forms.filter(([, action]) => !action.endsWith("sign-out"))) {
+      expect(markup).toContain('name="user" value="cat"');
+      for (const [browser, status, cause] of [
+        [ana, 409, "opened as cat"],
+        [visitor(server), 401, "the proxy did not say"],
+      ]) {
+        const reply = await browser.post(action, { user: "cat", reason: "Typed" });
+        expect([reply.status, await reply.text()], action).toEqual([
+          status,
+          expect.stringMatching(`${cause}[^]*Typed</textarea>`),
+        ]);
+      }
+    }
+  }
+  expect((await engine.listAudit({ actor: "ana" })).filter(({ action }) => action !== "sign_in")).toEqual([]);
 });
 
 test("such users can be in may_start and approvers, and make a quorum", async () => {

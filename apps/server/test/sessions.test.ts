@@ -49,6 +49,8 @@ test("a token's session follows the config, and ends with its token or its user"
   expect([(await site.get("/runs", "ana")).status, (await site.get("/runs", "new")).status]).toEqual([401, 200]);
   await reload(site, { users: [{ name: "bo", token: "new-secret" }] });
   expect(await after.who()).toBeUndefined();
+  await reload(site, { users: [ANA] });
+  expect(await before.who()).toBeUndefined();
 });
 
 test("a provider's session follows the config's roles, and ends with its provider", async () => {
@@ -61,7 +63,41 @@ test("a provider's session follows the config's roles, and ends with its provide
   const under = async (change) => reload(site, { oidc: { ...oidc, ...change } }).then(browser.who);
   expect(await under({ roles: { b: "viewer" } })).toBe("1 · viewer");
   expect(await under({ roles: { c: "admin" } })).toBeUndefined();
+  expect(await under({ roles: { a: "admin" } })).toBeUndefined();
+  const again = (await browser.get("/ui/sign-in/oidc")).headers.get("location");
+  await browser.get(`/ui/sign-in/oidc/callback?${provider.grant(again, { claims: { groups: ["a"] } })}`);
+  expect(await browser.who()).toBe("1 · admin");
   expect(await under({ roles: { a: "admin" }, issuer: `${provider.issuer}/other` })).toBeUndefined();
+});
+
+test("one person has one vote, however auth.users changes while the approval is open", async () => {
+  const proxy = { trusted_addresses: ["192.0.2.1"], user_header: "X-User", default_role: "approver" };
+  const pipelines = [pipeline("p", [{ ...ASK, executor_config: { required_approvals: 2 } }])];
+  const site = await open({ config: { auth: { proxy } }, pipelines });
+  const [linked, renamed] = [
+    { ...ANA, sso: "Ana@example.com" },
+    { ...ANA, name: "anna" },
+  ];
+  const named = (user) => visitor(site.server, { peer: "192.0.2.1", headers: { "x-user": user } });
+  const [byProxy, bo] = [named("ana@example.com"), named("bo")];
+  const byToken = visitor(site.server, { headers: { authorization: `Bearer ${ANA.token}` } });
+  for (const [before, first, after, second, shown, decidedBy] of [
+    [[], byProxy, [linked], byToken, "It has 1 of", "ana, bo"],
+    [[linked], byToken, [ANA], byProxy, "It has 1 of", "ana, bo"],
+    [[linked], byProxy, [], byProxy, "that name has left auth.users", "ana@example.com, bo"],
+    [[ANA], byToken, [renamed], byToken, "It has 0 of", "anna, bo"],
+    [[], byProxy, [{ ...linked, role: "viewer" }], named("cy"), "ana is now a viewer", "cy, bo"],
+  ]) {
+    await reload(site, { proxy, users: before });
+    const { id, token } = await site.startWaiting("p");
+    const approve = (who) => who.send("POST", `/approvals/${token}/approve`);
+    await approve(first);
+    await reload(site, { proxy, users: after });
+    expect(await (await bo.get(`/ui/approvals/${token}`)).text()).toContain(shown);
+    expect(await (await approve(second)).text()).toContain("It has 1 of 2");
+    await approve(bo);
+    expect((await site.engine.waitForRun(id)).steps[0].parsed_output.decided_by).toBe(decidedBy);
+  }
 });
 
 test("settings that are bad, or have no auth, leave the last good rules in force", () => {

@@ -74,6 +74,7 @@ export type Sections = { readonly [Path in keyof typeof SECTIONS]?: z.output<(ty
 export interface Member {
   readonly name: string;
   readonly role: "viewer" | "approver" | "admin";
+  readonly sso?: string | false;
 }
 
 /** The same keys as in config.yaml, and `approvalChannels`. */

@@ -21,7 +21,7 @@ interface Mapping {
 }
 
 /** Records use these for whoever is not a person. */
-const RESERVED = /^(team:|source:|guest:|(schedule|anonymous)$)/i;
+const RESERVED = /^(team:|source:|guest:|(schedule|anonymous|testing_timeout|autonomy)$)/i;
 /** A comma separates the names of those who decided. The rest cannot be seen. */
 const UNFIT = /[,\p{C}\p{Zl}\p{Zp}\p{Default_Ignorable_Code_Point}]/u;
 const LONGEST_NAME = 256;

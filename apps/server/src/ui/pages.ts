@@ -14,6 +14,7 @@ import { assetRoutes } from "./assets/routes.js";
 import { auditRoute } from "./audit/audit-page.js";
 import { eventsRoute } from "./events.js";
 import { Links } from "./links.js";
+import { keptForm, signedOutForm } from "./parts/kept-form.js";
 import { errorPage } from "./parts/layout.js";
 import { pauseRoutes } from "./pause-routes.js";
 import { pipelineListRoute } from "./pipelines/list-page.js";
@@ -24,7 +25,7 @@ import { runListRoute } from "./run/list-page.js";
 import { liveRoute } from "./run/live.js";
 import { runRoute } from "./run/run-page.js";
 import { stepRoutes } from "./run/step-page.js";
-import { notFound, type PageRoute, type Visit } from "./visit.js";
+import { notFound, type PageRoute, readForm, type Visit } from "./visit.js";
 
 const ROUTES: readonly PageRoute[] = [
   { method: "GET", path: "/", access: "viewer", handle: goHome },
@@ -81,7 +82,7 @@ async function serve(route: PageRoute, stranger: Visit): Promise<Response> {
     // The page that reports a failing database needs its style sheet, which therefore looks up no session.
     const admission = assetRoutes.includes(route) ? undefined : await identify(http, server);
     visit = { ...stranger, caller: admission?.caller };
-    const response = await (refuse(route, visit, admission?.refusal) ?? route.handle(visit));
+    const response = (await refuse(route, visit, admission?.refusal)) ?? (await route.handle(visit));
     return guardStream(response, route.method, visit.caller, async () => (await identify(http, server))?.caller);
   } catch (error) {
     // Anything else is a fault of ours, for the server to log.
@@ -95,16 +96,29 @@ async function serve(route: PageRoute, stranger: Visit): Promise<Response> {
 }
 
 /** `refusal` says why the user whom the proxy names is not let in. */
-function refuse(route: PageRoute, visit: Visit, refusal: string | undefined): Response | Promise<Response> | undefined {
+async function refuse(route: PageRoute, visit: Visit, refusal: string | undefined): Promise<Response | undefined> {
   const { http, caller, links } = visit;
   if (route.method === "POST" && !isFromOwnPage(http))
     return errorPage(visit, 403, "This form was not sent from one of Stepgate's pages. Open the page and try again.");
-  if (route.access === "anyone" || hasRole(caller, route.access)) return undefined;
-  if (caller) return errorPage(visit, 403, `This needs the role ${route.access}, and yours is ${caller.role}.`);
+  const { access, act } = route;
+  if (access === "anyone") return undefined;
   if (refusal) return errorPage(visit, 403, refusal);
+  if (access === "link" || hasRole(caller, access)) return act ? keepIfAnothers(visit, act) : undefined;
+  if (caller) return errorPage(visit, 403, `This needs the role ${access}, and yours is ${caller.role}.`);
+  if (act) return signedOutForm(visit, act);
   if (route.method === "POST") return errorPage(visit, 401, "You are not signed in, so nothing was changed.");
   const { pathname, search } = new URL(http.req.url);
   return http.redirect(links.to(["sign-in"], { next: pathname + search }), 303);
+}
+
+async function keepIfAnothers(visit: Visit, act: string): Promise<Response | undefined> {
+  const [form, { caller }] = [await readForm(visit), visit];
+  const drawnFor = form("user");
+  // A link alone may act, but not for someone who takes themselves to be signed in. Only a user's page sets `back`.
+  if (!caller) return drawnFor || form("back") ? signedOutForm(visit, act) : undefined;
+  if (!drawnFor || drawnFor === caller.name?.trim()) return undefined;
+  const cause = `The page was opened as ${drawnFor}, and you are now ${caller.name ?? "anonymous"}, so nothing was changed.`;
+  return keptForm(visit, act, 409, cause);
 }
 
 function goHome({ http, links }: Visit): Response {

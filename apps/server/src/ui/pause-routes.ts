@@ -5,8 +5,8 @@ import { findPause, PAUSE_SECONDS } from "./parts/pauses.js";
 import { type Form, oneOf, type PageRoute, readForm, type Visit } from "./visit.js";
 
 export const pauseRoutes: readonly PageRoute[] = [
-  { method: "POST", path: "/pause", access: "admin", handle: (visit) => change(visit, pause) },
-  { method: "POST", path: "/unpause", access: "admin", handle: (visit) => change(visit, unpause) },
+  { method: "POST", path: "/pause", access: "admin", act: "Pause", handle: (visit) => change(visit, pause) },
+  { method: "POST", path: "/unpause", access: "admin", act: "Unpause", handle: (visit) => change(visit, unpause) },
 ];
 
 type Change = (visit: Visit, pipeline: string | undefined, form: Form) => Promise<unknown>;

@@ -18,8 +18,13 @@ export interface Visit {
 export interface PageRoute {
   readonly method: "GET" | "POST";
   readonly path: string;
-  /** The least role that may use it. There is no default, so that no route is open by oversight. */
-  readonly access: Role | "anyone";
+  /**
+   * The least role that may use it. There is no default, so that no route is open by oversight. With `link`, the address
+   * is the credential, unless the proxy names someone who is not let in.
+   */
+  readonly access: Role | "link" | "anyone";
+  /** What its form does, in a button's words. The form is kept if its sender is signed out, or is now someone else. */
+  readonly act?: string;
   handle(visit: Visit): Response | Promise<Response>;
 }
 

@@ -61,6 +61,22 @@ test.skipIf(!chromiumProgram)("on a phone, an approver mends a value and picks a
   expect((await site.engine.getWait(token))?.status).toBe("settled");
 });
 
+test.skipIf(!chromiumProgram)("another's vote changes no value in an open form, and loses no comment", async () => {
+  const { site, id, token } = await setUp({ approvers: ["on-call", "operator"], required_approvals: 2 });
+  const page = await openPage(site, "on-call");
+  const answer = (value) => site.engine.signal(token, { value, user: "operator", via: "cli" });
+  await page.goto(`${site.ui}/runs/${id}`);
+  await page.getByLabel("Comment").fill("Too many");
+  await answer({ decision: "approve", option: "restart", values: { replicas: 50, drain: false } });
+  await page.getByText("operator proposed other values").waitFor();
+  const typed = () => Promise.all(["replicas", "drain", "Comment"].map((name) => page.getByLabel(name).inputValue()));
+  expect(await typed()).toEqual(["2", "true", "Too many"]);
+  await Promise.all([page.waitForEvent("load"), page.getByText("Use these values").click()]);
+  expect(await typed()).toEqual(["50", "false", "Too many"]);
+  await answer({ decision: "reject" });
+  await shows(page.locator(".unsent"), "Too many");
+});
+
 test("a later approver's form starts from the first one's choice, and a differing form is no double click", async () => {
   const { site, token, chosen } = await setUp({ approvers: ["on-call", "operator"], required_approvals: 2 });
   const [first, second] = await Promise.all([site.signIn("on-call"), site.signIn("operator")]);

@@ -127,6 +127,17 @@ test("a day and a time are read in the link's zone, also when its clocks change"
   expect(await found("12h", "")).toEqual([]);
 });
 
+test("a label is read as in Run now, unless a run has it as it is written", async () => {
+  const site = await startSite({ pipelines });
+  const plain = await site.engine.run("quick", { labels: { service: "svc7" } });
+  const quoted = await site.engine.run("quick", { labels: { service: '"db"' } });
+  const admin = await site.signIn("operator");
+  const find = async (label: string) => idsIn(await admin.read(`/runs?${new URLSearchParams({ label })}`));
+  for (const label of ['service="svc7"', "service = svc7"]) expect(await find(label)).toEqual([plain.id]);
+  expect(await find('service="db"')).toEqual([quoted.id]);
+  expect(wordsOf(await admin.read("/audit?actor=Operator"))).toContain("Did you mean operator");
+});
+
 test("a bad search keeps the form, and a page past the end says that it is one", async () => {
   const site = await startSite({ pipelines });
   const { id } = await site.engine.run("quick");

@@ -46,6 +46,10 @@ export type ApprovalVote = ApprovalChoice & {
   guest?: true;
   /** The answer's `account`, if it had one. */
   account?: string;
+  /** Whether `by` was an entry of `auth.users` when the vote was cast. Only an approval's `data` has this. */
+  listed?: boolean;
+  /** That entry's `sso` at the time. */
+  sso?: string;
 };
 
 /** A rejection is already a veto on the step, unless the scope is `action`. */

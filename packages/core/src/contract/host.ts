@@ -9,6 +9,8 @@ import type { AnswerResult, Wait, WaitAnswer } from "./wait.js";
 export interface User {
   readonly name: string;
   readonly role: "viewer" | "approver" | "admin";
+  /** The name that single sign-on gives this user. */
+  readonly sso?: string;
   /** Who this is in each approval channel, by the channel's name. */
   readonly ids?: Readonly<Record<string, string>>;
   /** @deprecated Use `ids`. */

@@ -35,7 +35,7 @@ export function approvalTerms(wait: Pick<Wait, "kind" | "data">): ApprovalTerms 
 
 /** Any executor may have written it, so nothing in it is taken for granted. */
 function readVote(vote: unknown): ApprovalVote {
-  const { by, decision, comment, via, at, guest, option, values } = Object(vote);
+  const { by, decision, comment, via, at, guest, listed, sso, option, values } = Object(vote);
   return {
     by: asText(by),
     decision: decision === "approve" ? "approve" : "reject",
@@ -43,6 +43,8 @@ function readVote(vote: unknown): ApprovalVote {
     via: asText(via),
     at: asText(at),
     ...(guest === true && { guest }),
+    ...(typeof listed === "boolean" && { listed }),
+    ...(typeof sso === "string" && { sso }),
     ...(typeof option === "string" && { option }),
     ...(isRecord(values) && { values: keep(values, isValue) }),
   };

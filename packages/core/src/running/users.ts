@@ -23,9 +23,10 @@ export function toUser({
   ids: written,
   telegram_id,
   slack_id,
-}: Omit<z.output<typeof userSchema>, "token">): User {
+  sso,
+}: Omit<z.output<typeof userSchema>, "token"> & { readonly sso?: string | false }): User {
   const ids = { ...(telegram_id && { telegram: telegram_id }), ...(slack_id && { slack: slack_id }), ...written };
-  return { name, role, ids, telegram_id: ids.telegram, slack_id: ids.slack };
+  return { name, role, ids, telegram_id: ids.telegram, slack_id: ids.slack, ...(sso && { sso }) };
 }
 
 /** What a check of people's names reads of `auth.oidc` or `auth.proxy`. */

@@ -1,6 +1,7 @@
 import type { ApprovalTerms, ApprovalVerdict, ApprovalVote, Wait } from "@stepgate/core";
-import { describeChoice } from "@stepgate/core/host";
+import { describeChoice, standingVotes } from "@stepgate/core/host";
 import type { Span } from "../markup/span.js";
+import type { Member } from "../settings.js";
 
 export type Vote = ApprovalVote;
 
@@ -37,6 +38,14 @@ export type Verdict = ApprovalVerdict;
 
 export function dataOf(wait: Wait): ApprovalData {
   return wait.data as ApprovalData;
+}
+
+/** A vote from before votes said so was cast by an entry of `auth.users`, as there was no other way to prove a name. */
+export function votesThatCount({ votes }: ApprovalData, users: readonly Member[]): ReturnType<typeof standingVotes> {
+  return standingVotes(
+    votes.map((vote) => (vote.guest ? vote : { listed: true, ...vote })),
+    users,
+  );
 }
 
 export function describeVerdict(verdict: Verdict): string {

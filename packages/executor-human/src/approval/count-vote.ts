@@ -1,8 +1,15 @@
 import type { ApprovalChoice, Wait, WaitAnswer, WaitDecision } from "@stepgate/core";
-import { describeChoice, readChoice, votesFor } from "@stepgate/core/host";
+import { describeChoice, isSameVoter, readChoice, voterOf, votesFor } from "@stepgate/core/host";
 import { z } from "zod";
 import type { Member } from "../settings.js";
-import { type ApprovalData, dataOf, describeVerdict, type Verdict, type Vote } from "./approval-data.js";
+import {
+  type ApprovalData,
+  dataOf,
+  describeVerdict,
+  type Verdict,
+  type Vote,
+  votesThatCount,
+} from "./approval-data.js";
 
 const MAX_COMMENT_LENGTH = 4000;
 
@@ -33,24 +40,26 @@ export function countVote(wait: Wait, answer: WaitAnswer, users: readonly Member
   if (reading && !reading.valid) return refuse(reading.message);
   const choice = reading?.choice ?? {};
 
-  const by = answer.user || answer.guest || "anonymous";
-  const account = answer.user && answer.account;
-  const isOwn = (vote: Vote): boolean => vote.by === by || (Boolean(account) && vote.account === account);
+  const { votes, lapsed } = votesThatCount(before, users);
+  const { user, guest, account } = answer;
+  const voter = user
+    ? { ...voterOf(user, users), ...(account && { account }) }
+    : { by: guest || "anonymous", guest: true as const };
+  const isOwn = (vote: Vote): boolean => isSameVoter(vote, voter);
   // Someone who has approved may still say no, or move their vote to another choice.
-  const earlier = decision === "approve" && votesFor(before.votes, choice).find(isOwn);
-  if (earlier) return refuse(`${earlier.by} has already approved. ${progress(before, choice)}`);
+  const earlier = decision === "approve" && votesFor(votes, choice).find(isOwn);
+  if (earlier) return refuse(`${earlier.by} has already approved. ${progress({ ...before, votes }, choice, lapsed)}`);
   const at = new Date().toISOString();
-  const proof = answer.user ? account && { account } : { guest: true as const };
-  const vote: Vote = { by, decision, comment, via: answer.via, at, ...proof, ...choice };
-  const data = { ...before, votes: [...before.votes.filter((other) => !isOwn(other)), vote] };
+  const vote: Vote = { ...voter, decision, comment, via: answer.via, at, ...choice };
+  const data = { ...before, votes: [...votes.filter((other) => !isOwn(other)), vote] };
   const deciding = decision === "approve" ? votesFor(data.votes, choice) : [vote];
   if (decision === "approve" && deciding.length < data.required_approvals)
-    return { action: "keep", data, message: `Your approval is recorded. ${progress(data, choice)}` };
+    return { action: "keep", data, message: `Your approval is recorded. ${progress(data, choice, lapsed)}` };
   const value: Verdict = {
     decision: decision === "approve" ? "approved" : "rejected",
     decided_by: deciding.map(({ by }) => by).join(", "),
     comment: deciding.flatMap(({ comment }) => comment || []).join("\n"),
-    votes: data.votes,
+    votes: data.votes.map(({ listed, sso, ...shown }) => shown),
     ...choice,
   };
   return { action: "settle", value, data, message: describeVerdict(value) };
@@ -77,10 +86,13 @@ function howToBeKnown(via: string, guest: string | undefined): string {
   return `Ask an operator to add your ${via} id to your ids in auth.users.`;
 }
 
-function progress({ votes, required_approvals }: ApprovalData, choice: ApprovalChoice): string {
+function progress({ votes, required_approvals }: ApprovalData, choice: ApprovalChoice, lapsed: string[]): string {
   const [agreeing, chosen] = [votesFor(votes, choice).length, describeChoice(choice)];
   const dissent = agreeing < votes.length ? " Others chose differently, and only votes that agree count together." : "";
-  return `It has ${agreeing} of ${required_approvals} approvals${chosen && ` for ${chosen}`}.${dissent}`;
+  return [
+    `It has ${agreeing} of ${required_approvals} approvals${chosen && ` for ${chosen}`}.${dissent}`,
+    ...lapsed,
+  ].join(" ");
 }
 
 function refuse(message: string): WaitDecision {

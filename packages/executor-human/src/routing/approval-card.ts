@@ -1,7 +1,8 @@
 import type { ApprovalCard, Wait } from "@stepgate/core";
 import { countApprovals } from "@stepgate/core/host";
-import { dataOf, describeVerdict, type Verdict } from "../approval/approval-data.js";
+import { dataOf, describeVerdict, type Verdict, votesThatCount } from "../approval/approval-data.js";
 import { cutText, type Span, toPlainText } from "../markup/span.js";
+import type { Member } from "../settings.js";
 import { buttonsOf, describeValues } from "./buttons.js";
 
 export interface CardVariant {
@@ -15,6 +16,7 @@ export interface CardVariant {
 export function approvalCard(
   wait: Wait,
   link: string | undefined,
+  users: readonly Member[] | undefined,
   { heading, isReplaced }: CardVariant = {},
 ): ApprovalCard {
   const { token, status } = wait;
@@ -24,7 +26,10 @@ export function approvalCard(
   const values = isLive && describeValues(data);
   const footer: Span[] = [
     ...(values ? [{ text: `${values}\n` }] : []),
-    { text: isReplaced ? "A later reminder replaces this one." : cutText(describeState(wait), 500), styles: ["bold"] },
+    {
+      text: isReplaced ? "A later reminder replaces this one." : cutText(describeState(wait, users), 500),
+      styles: ["bold"],
+    },
     { text: `\n${cutText(origin, 200)}` },
     { text: `run ${wait.run_id}`, ...(link && { link }) },
   ];
@@ -33,18 +38,20 @@ export function approvalCard(
   return { token, status, text, body, footer, buttons: isLive ? buttonsOf(data) : [] };
 }
 
-function describeState(wait: Wait): string {
+function describeState(wait: Wait, users: readonly Member[] | undefined): string {
   if (wait.status === "settled") return describeVerdict(wait.value as Verdict);
   if (wait.status === "expired") return "Expired with no decision.";
   if (wait.status === "cancelled") return "Withdrawn: no decision is needed any more.";
   const data = dataOf(wait);
-  const { approvers, required_approvals: required, votes, escalate = [] } = data;
+  const { approvers, required_approvals: required, escalate = [] } = data;
+  const { votes, lapsed } = users ? votesThatCount(data, users) : { votes: data.votes, lapsed: [] };
   const voters = votes.map(({ by, option }) => (option === undefined ? by : `${by}: ${option}`)).join(", ");
-  const agreeing = countApprovals(data);
+  const agreeing = countApprovals({ ...data, votes });
   return [
     wait.expires_at && `Open until ${utc(Date.parse(wait.expires_at))}.`,
     required > 1 && `${agreeing} of ${required} approvals${voters && ` (${voters})`}.`,
     agreeing < votes.length && "The votes differ.",
+    ...lapsed,
     approvers && `Approvers: ${approvers.join(", ")}.`,
     ...(approvers ? escalate : []).map(
       (level) =>

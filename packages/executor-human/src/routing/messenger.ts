@@ -144,7 +144,7 @@ export class Messenger {
   }
 
   cardOf(wait: Wait, variant?: CardVariant): ApprovalCard {
-    return approvalCard(wait, this.runUrl(wait), variant);
+    return approvalCard(wait, this.runUrl(wait), this.#users(), variant);
   }
 
   /** The run's page and not the approval's, whose address would let a viewer decide. */
@@ -153,6 +153,15 @@ export class Messenger {
       return `${requireUrl(this.settings.human_approval?.ui_base_url, "ui_base_url")}/ui/runs/${run_id}`;
     } catch {
       // The buttons work with no link.
+      return undefined;
+    }
+  }
+
+  #users(): ExecutorHost["users"] | undefined {
+    try {
+      return this.host()?.users;
+    } catch {
+      // A variable in auth.users is unset.
       return undefined;
     }
   }

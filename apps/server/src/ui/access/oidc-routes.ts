@@ -1,5 +1,6 @@
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import type { Attempt, OidcProvider } from "../../access/oidc-provider.js";
+import { shorten } from "../parts/format.js";
 import { notFound, type PageRoute, query, type Visit } from "../visit.js";
 import { cookieOptions, ownOrigin } from "./browser-guards.js";
 import { startProviderSession } from "./session.js";
@@ -25,7 +26,7 @@ async function begin(visit: Visit): Promise<Response> {
   const begun = await oidc.begin(redirectUri(visit, oidc)).catch((error: unknown) => report(visit, error));
   if (!begun) {
     const problem = "The sign-in provider cannot be used just now. Try again; the server's log has the cause.";
-    return signInPage(visit, next, problem, undefined, 502);
+    return signInPage(visit, next, problem, 502);
   }
   const { state, nonce, verifier } = begun.attempt;
   const options = cookieOptions(http, cookiePath(visit), ATTEMPT_SECONDS, oidc.publicUrl);
@@ -53,7 +54,18 @@ async function finish(visit: Visit): Promise<Response> {
   if (refusal === undefined) return http.redirect(next, 303);
   const groups = "groups" in person ? ` Their groups: ${JSON.stringify(person.groups.slice(0, 20))}` : "";
   visit.server.logger.warn(visit.engine.mask(`A sign-in was refused, with the message: ${refusal}${groups}`));
-  return signInPage(visit, next, refusal, undefined, 403);
+  if ("name" in person)
+    await visit.engine.recordAudit(
+      "sign_in_refused",
+      { guest: fitName(person.name), via: "oidc" },
+      { reason: refusal },
+    );
+  return signInPage(visit, next, refusal, 403);
+}
+
+/** The name may be what was refused, for its length or for a hidden character. */
+function fitName(name: string): string {
+  return shorten(name.replace(/[\p{C}\p{Zl}\p{Zp}]/gu, "\uFFFD"), 256);
 }
 
 function providerOf({ server }: Visit): OidcProvider {

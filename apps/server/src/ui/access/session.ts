@@ -30,7 +30,10 @@ export async function identify(http: Context, server: ServerContext): Promise<Ad
     session.via === "oidc"
       ? providerUser(rules.oidc, session.user, session.data)
       : tokenUser(rules, session.user, secret, signature);
-  return caller ? { caller } : named;
+  if (caller) return { caller };
+  // Otherwise it would work again if the config were put back.
+  await server.engine.closeSession(secret);
+  return named;
 }
 
 /** Gives undefined, and sets nothing, unless the token is a user's. */

@@ -5,25 +5,14 @@ import { type Html, notice } from "../parts/elements.js";
 import { page } from "../parts/layout.js";
 import type { Visit } from "../visit.js";
 
-/** An answer that was not counted because its sender had been signed out. */
-export interface Draft {
-  /** The approval's token. */
-  readonly approval: string;
-  readonly comment: string;
-}
-
 export function signInPage(
   visit: Visit,
   next: string,
   problem?: string,
-  draft?: Draft,
   status: ContentfulStatusCode = problem ? 401 : 200,
 ): Promise<Response> {
   const { tokens, oidc, proxy } = visit.server.accessRules();
   const takesTokens = tokens.knowsUser || !(oidc || proxy);
-  const commentLabel = oidc
-    ? "Your comment. Copy it first, if you use single sign-on"
-    : "Comment, kept for your answer";
   // The provider leads back to the public address, so the attempt's cookie has to be set there.
   const links = oidc?.publicUrl === undefined ? visit.links : new Links(oidc.publicUrl.replace(/\/+$/, ""));
   const body = html`<form class="card narrow stack" id="sign-in" method="post" action="${visit.links.to(["sign-in"])}">
@@ -32,8 +21,6 @@ export function signInPage(
     ${takesTokens && !tokens.knowsUser && notice("wait", "No user has a token yet. Add one under auth.users in the config, and reload it.")}
     ${proxy && !problem && notice("idle", "This server expects its proxy to sign you in. Open it through the proxy.")}
     <input type="hidden" name="next" value="${next}">
-    ${draft && html`<input type="hidden" name="approval" value="${draft.approval}">`}
-    ${draft?.comment && html`<label>${commentLabel} <textarea name="comment" rows="2">${draft.comment}</textarea></label>`}
     ${oidc && html`<a class="button primary" href="${links.to(["sign-in", "oidc"], { next })}" autofocus>Continue with single sign-on</a>`}
     ${takesTokens && tokenFields(oidc === undefined)}
   </form>`;

@@ -1,5 +1,3 @@
-import { approvalPage, findApproval } from "../approvals/approval-page.js";
-import { isOpen } from "../approvals/card.js";
 import { type PageRoute, query, readForm, type Visit } from "../visit.js";
 import { oidcRoutes } from "./oidc-routes.js";
 import { endSession, startTokenSession } from "./session.js";
@@ -20,15 +18,8 @@ function showSignIn(visit: Visit): Response | Promise<Response> {
 async function signIn(visit: Visit): Promise<Response> {
   const form = await readForm(visit);
   const next = destination(visit, form("next"));
-  const draft = form("approval") ? { approval: form("approval"), comment: form("comment") } : undefined;
-  const caller = await startTokenSession(visit, form("token"));
-  if (!caller)
-    return signInPage(visit, next, "That is not a user's token. A team's token can only post events.", draft);
-  if (!draft?.comment) return visit.http.redirect(next, 303);
-  // A redirect would lose the comment, or put it in an address.
-  const wait = await findApproval(visit, draft.approval);
-  const message = `You are signed in. Your earlier answer was not counted${isOpen(wait) ? ", so give it again" : ""}.`;
-  return approvalPage({ ...visit, caller }, wait, { status: 200, message, comment: draft.comment });
+  if (await startTokenSession(visit, form("token"))) return visit.http.redirect(next, 303);
+  return signInPage(visit, next, "That is not a user's token. A team's token can only post events.");
 }
 
 async function signOut(visit: Visit): Promise<Response> {

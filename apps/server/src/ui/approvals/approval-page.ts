@@ -1,6 +1,6 @@
 import { html } from "hono/html";
 import { pausesOver } from "../../runs/pauses.js";
-import { notice, type Tone, time } from "../parts/elements.js";
+import { link, notice, type Tone, time } from "../parts/elements.js";
 import { heading, page } from "../parts/layout.js";
 import { runTitle, severityTag, testingTag } from "../parts/run-list.js";
 import { notFound, type Visit } from "../visit.js";
@@ -12,7 +12,7 @@ import { countedNotice } from "./own-vote.js";
 
 /** Why an answer was not counted, and what was typed with it. */
 export interface Refusal extends FormOptions {
-  readonly status: 200 | 403 | 409 | 422;
+  readonly status: 403 | 409 | 422;
   readonly message: string;
   readonly tone?: Tone;
 }
@@ -27,6 +27,13 @@ export async function approvalPage(visit: Visit, wait: Approval, refusal?: Refus
   const levels = await levelsOf(engine, wait);
   const run = levels[0]?.run;
   const title = run ? runTitle(run) : wait.pipeline_name;
+  // A step that is still going after its approval has expired may ask again.
+  const mayAskAgain =
+    stateOf(wait).title === "Expired" && ["running", "waiting"].includes(levels[0]?.record?.status ?? "");
+  const open = mayAskAgain ? await engine.listWaits({ run_id: wait.run_id, approvals: true }) : [];
+  const hasAskedAgain = open.some(
+    (other) => other.run_id === wait.run_id && other.step === wait.step && other.created_at > wait.created_at,
+  );
   const body = [
     heading(
       title,
@@ -34,13 +41,16 @@ export async function approvalPage(visit: Visit, wait: Approval, refusal?: Refus
       html`${run && severityTag(run)}${testingTag(wait)}<span>Asked ${time(wait.created_at)}</span>`,
       caller && html`<a class="button" href="${links.run(wait.run_id)}">Open the run</a>`,
     ),
-    refusal
-      ? notice(refusal.tone ?? (refusal.status === 200 ? "wait" : "bad"), refusal.message)
-      : countedNotice(visit, wait),
+    refusal ? notice(refusal.tone ?? "bad", refusal.message) : countedNotice(visit, wait),
+    hasAskedAgain &&
+      notice(
+        "wait",
+        html`This approval expired, and its step has asked again. ${link(links.run(wait.run_id), "Answer on the run's page")}`,
+      ),
     approvalCard(visit, wait, levels, refusal ?? {}),
   ];
   // An update would take a refusal's message away.
-  const live = isOpen(wait) && !refusal ? "poll" : undefined;
+  const live = (isOpen(wait) || mayAskAgain) && !refusal ? "poll" : undefined;
   return page(visit, {
     title: `${stateOf(wait).title}: ${title}`,
     section: "Approvals",

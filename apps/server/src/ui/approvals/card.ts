@@ -1,12 +1,12 @@
 import type { ApprovalTerms, Wait } from "@stepgate/core";
 import { countApprovals, describeChoice } from "@stepgate/core/host";
 import { html } from "hono/html";
-import { type Content, type Html, type Tone, tag, time } from "../parts/elements.js";
+import { type Content, type Html, notice, type Tone, tag, time } from "../parts/elements.js";
 import type { Visit } from "../visit.js";
-import { type Approval, digestOf } from "./approval.js";
+import { type Approval, asCounted, digestOf } from "./approval.js";
 import { whatIsSignedOff, whatLedHere, whatRunsNext } from "./background.js";
 import { ifRejected, ifUnanswered } from "./consequences.js";
-import { decisionForm, type FormOptions } from "./decision-form.js";
+import { decisionForm, type FormOptions, unsentComment } from "./decision-form.js";
 import type { Level } from "./levels.js";
 
 export function stateOf(wait: Approval): { readonly title: string; readonly tone: Tone } {
@@ -18,7 +18,8 @@ export function stateOf(wait: Approval): { readonly title: string; readonly tone
   return isApproved ? { title: "Approved", tone: "good" } : { title: "Rejected", tone: "bad" };
 }
 
-export function approvalCard(visit: Visit, wait: Approval, levels: readonly Level[], options: FormOptions): Html {
+export function approvalCard(visit: Visit, stored: Approval, levels: readonly Level[], options: FormOptions): Html {
+  const wait = asCounted(visit.engine, stored);
   const { title, tone } = stateOf(wait);
   const open = isOpen(wait);
   const when = open
@@ -35,9 +36,10 @@ export function approvalCard(visit: Visit, wait: Approval, levels: readonly Leve
       <div class="spread"><h2>${title} <span class="quiet small">${place}</span></h2><span class="quiet small">${when}</span></div>
       <p class="text question">${wait.message}</p>
       ${items.length > 0 && html`<p class="row">For ${items.map((item) => html`<code class="item">${item}</code>`)}</p>`}
-      ${open ? result : approvedChoice(wait)}${votes(wait.terms, open)}${open && escalations(wait)}
+      ${open ? result : approvedChoice(wait)}${votes(wait.terms, open)}${open && [wait.lapsed.map((text) => notice("idle", text)), escalations(wait)]}
       ${open ? ifUnanswered(wait, levels) : approvedBySilence(wait)}
       ${open && [decisionForm(visit, wait, `${id}.form`, options), html`<p class="quiet small">${ifRejected(wait, levels)}</p>`]}
+      ${!open && unsentComment(options)}
     </div>
     <div class="stack">${!open && result}${whatLedHere(levels, Boolean(result))}${open && whatRunsNext(levels)}</div>
   </section>`;

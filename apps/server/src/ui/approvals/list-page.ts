@@ -9,7 +9,7 @@ import { heading, page } from "../parts/layout.js";
 import { PAGE_SIZE } from "../parts/listing.js";
 import { severityTag, testingTag } from "../parts/run-list.js";
 import { badInput, pageNumber, query, type Visit } from "../visit.js";
-import { type Approval, approvalsAmong, digestOf } from "./approval.js";
+import { type Approval, approvalsAmong, asCounted, digestOf } from "./approval.js";
 
 const CURSOR = /^\d{15}\.\d{7}\.[\w-]{12}$/;
 
@@ -33,7 +33,7 @@ export async function showApprovals(visit: Visit): Promise<Response> {
   const end = start + shown.length;
   const runs = new Map<string, RunRecord | undefined>();
   for (const id of new Set(shown.map((wait) => wait.run_id))) runs.set(id, await engine.getRun(id));
-  const rows = shown.map((wait) => approvalRow(visit, wait, runs.get(wait.run_id)));
+  const rows = shown.map((wait) => approvalRow(visit, asCounted(engine, wait), runs.get(wait.run_id)));
   const range = shown.length < all.length ? `${count(start + 1)} to ${count(end)} of ` : "";
   const none =
     all.length === 0

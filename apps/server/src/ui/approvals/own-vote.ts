@@ -3,7 +3,7 @@ import { readChoice, votesFor } from "@stepgate/core/host";
 import type { Decision } from "../../server-context.js";
 import { type Content, notice } from "../parts/elements.js";
 import { query, type Visit } from "../visit.js";
-import type { Approval } from "./approval.js";
+import { type Approval, asCounted } from "./approval.js";
 
 // A browser shows the reply to the second request of a double tap, which must not deny that the first one counted.
 
@@ -11,9 +11,9 @@ const NOUNS = { approve: "approval", reject: "rejection" } as const;
 export const NOT_COUNTED = "Your answer was not counted.";
 
 /** For someone with no name it is any anonymous vote from these pages, which may be another's. */
-export function ownVote({ caller }: Visit, { terms }: Approval): ApprovalVote | undefined {
+export function ownVote({ caller, engine }: Visit, wait: Approval): ApprovalVote | undefined {
   const name = caller?.name;
-  return terms.votes.find(({ by, guest, via }) =>
+  return asCounted(engine, wait).terms.votes.find(({ by, guest, via }) =>
     name === undefined ? by === "anonymous" && via === "web" : by === name && !guest,
   );
 }

@@ -1,7 +1,6 @@
 import { proposedChoice } from "@stepgate/core/host";
 import { choiceErrors } from "../../runs/decide.js";
 import type { Decision } from "../../server-context.js";
-import { signInPage } from "../access/sign-in-page.js";
 import { postedFields } from "../parts/fields.js";
 import { type Form, notFound, type PageRoute, param, readForm, type Visit } from "../visit.js";
 import { type Approval, asApproval } from "./approval.js";
@@ -12,12 +11,24 @@ import { describeSecondAnswer, isCounted, NOT_COUNTED, ownVote } from "./own-vot
 export const approvalRoutes: readonly PageRoute[] = [
   { method: "GET", path: "/approvals", access: "viewer", handle: showApprovals },
   // On these, the token in the address is the credential.
-  { method: "GET", path: "/approvals/:token", access: "anyone", handle: showApproval },
-  { method: "POST", path: "/approvals/:token/approve", access: "anyone", handle: (visit) => decide(visit, "approve") },
-  { method: "POST", path: "/approvals/:token/reject", access: "anyone", handle: (visit) => decide(visit, "reject") },
+  { method: "GET", path: "/approvals/:token", access: "link", handle: showApproval },
+  {
+    method: "POST",
+    path: "/approvals/:token/approve",
+    access: "link",
+    act: "Approve",
+    handle: (visit) => decide(visit, "approve"),
+  },
+  {
+    method: "POST",
+    path: "/approvals/:token/reject",
+    access: "link",
+    act: "Reject",
+    handle: (visit) => decide(visit, "reject"),
+  },
   // An answer that was refused leaves the browser at its form's address.
-  { method: "GET", path: "/approvals/:token/approve", access: "anyone", handle: goToApproval },
-  { method: "GET", path: "/approvals/:token/reject", access: "anyone", handle: goToApproval },
+  { method: "GET", path: "/approvals/:token/approve", access: "link", handle: goToApproval },
+  { method: "GET", path: "/approvals/:token/reject", access: "link", handle: goToApproval },
 ];
 
 function goToApproval(visit: Visit): Response {
@@ -33,16 +44,7 @@ async function decide(visit: Visit, decision: Decision["decision"]): Promise<Res
   const wait = await findApproval(visit, param(visit, "token"));
   const { token } = wait;
   const form = await readForm(visit);
-  const [comment, drawnFor] = [form("comment"), form("user")];
-  // The link alone may decide, but not for someone who takes themselves to be signed in. Only a run's page sets `back`.
-  if (!caller && (drawnFor || form("back"))) {
-    const problem = `${NOT_COUNTED} You are no longer signed in. Sign in, and answer again.`;
-    return signInPage(visit, links.approval(token), problem, { approval: token, comment });
-  }
-  if (drawnFor && drawnFor !== caller?.name?.trim()) {
-    const message = `${NOT_COUNTED} The page was opened as ${drawnFor}, and you are now ${caller?.name ?? "anonymous"}.`;
-    return approvalPage(visit, wait, { status: 409, message, comment, typed: form });
-  }
+  const comment = form("comment");
   const answer = { decision, comment, ...(decision === "approve" && postedChoice(wait, form)) };
   const result = await server.decide(token, answer, caller, "web");
   if (result.outcome === "unknown") return notFound(result.message);

@@ -64,7 +64,7 @@ nav a[aria-current="page"] { border-color: var(--accent); color: var(--ink) }
 .tabs { margin-top: -0.75rem; border-bottom: 1px solid var(--line) }
 main.stack { gap: 1rem; padding-block: 1.5rem 4rem }
 #offline { position: sticky; top: 0; z-index: 2 }
-#offline, noscript .notice { border-radius: 0; text-align: center }
+#offline, .unsent, noscript .notice { border-radius: 0; text-align: center }
 
 .stack { display: flex; flex-direction: column; gap: 0.75rem }
 .tight { gap: 0.4rem }

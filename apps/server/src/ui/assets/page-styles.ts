@@ -148,6 +148,7 @@ h2 > .small { margin-left: 0.35rem }
   .tiles { grid-template-columns: repeat(4, auto); gap: 0.35rem }
   .tile { padding-inline: 0.5rem; font-size: 0.75rem }
   .filters label, .filters .wide, .filters button, .filters .button { flex: 1 1 40% }
+  .filters .wide:first-child { flex-basis: 100% }
   .label { padding-block: 0.2rem }
   .label a { margin-block: -0.2rem; padding-block: 0.2rem }
 }

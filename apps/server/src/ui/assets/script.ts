@@ -46,7 +46,7 @@ function morph(old, fresh) {
     if (old.nodeValue !== fresh.nodeValue) old.nodeValue = fresh.nodeValue;
     return;
   }
-  // A search form is the reader's, and no update has anything to tell it.
+  // A search and the values to approve are the reader's, and must never change under them.
   if (old.hasAttribute("data-still")) return;
   // An open form stays one for the version that its reader saw, so that the server can tell when that has changed.
   if (old.matches(".menu[open]") && old.querySelector("[name=version]")) return;
@@ -97,6 +97,50 @@ function redraw(change) {
   }
 }
 
+function showProposals() {
+  for (const note of main.querySelectorAll("[data-proposal]"))
+    note.hidden = note.dataset.proposal === note.previousElementSibling.dataset.drawn;
+}
+
+// The controls that the reader has changed, in forms that can be found again.
+const edited = new Set();
+
+// When someone else decides, the form goes, and an objection must not go with it.
+function showUnsent() {
+  for (const control of edited) {
+    if (control.isConnected) continue;
+    edited.delete(control);
+    if (control.name !== "comment" || !control.value.trim()) continue;
+    const note = Object.assign(document.createElement("p"), { className: "notice warn text unsent", role: "alert" });
+    note.textContent = "The approval closed before you answered. Your comment was not recorded: " + control.value;
+    main.before(note);
+    note.scrollIntoView({ block: "nearest" });
+  }
+}
+
+// Sending one form loads the page again, which would empty the others. A browser may refuse storage.
+const draftKey = () => ["drafts", location.pathname, main.dataset.user].join(" ");
+
+function keepDrafts(isKept) {
+  const drafts = [...edited].filter(isKept).map(({ form, name, value }) => [form.id, name, value]);
+  try {
+    if (drafts.length > 0) sessionStorage.setItem(draftKey(), JSON.stringify(drafts));
+  } catch {}
+}
+
+function restoreDrafts() {
+  try {
+    const drafts = JSON.parse(sessionStorage.getItem(draftKey()) ?? "[]");
+    sessionStorage.removeItem(draftKey());
+    for (const [id, name, value] of drafts) {
+      const control = document.getElementById(id)?.elements.namedItem(name);
+      if (!control) continue;
+      control.value = value;
+      edited.add(control);
+    }
+  } catch {}
+}
+
 let source;
 let isBusy = false;
 let isStale = false;
@@ -118,6 +162,8 @@ async function refresh() {
       showTimes(page);
       redraw(() => {
         morph(main, fresh);
+        showProposals();
+        showUnsent();
         offline.hidden = true;
       });
       document.title = page.title;
@@ -151,6 +197,8 @@ function reveal(hash) {
 document.addEventListener("click", (event) => {
   const anchor = event.target.closest("a[href^='#']");
   if (anchor) redraw(() => reveal(anchor.hash));
+  const proposal = event.target.closest("[data-proposal] a");
+  if (proposal) keepDrafts(({ form, name }) => name === "comment" || !form.contains(proposal));
   // A key press comes as a click too, which the hold's style does not stop. Nor does the second click of two ever count.
   const button = event.target.closest(ACTIONS);
   if (button && (event.detail > 1 || getComputedStyle(button).pointerEvents === "none")) event.preventDefault();
@@ -169,13 +217,16 @@ document.addEventListener("keydown", (event) => {
 });
 document.addEventListener("input", ({ target }) => {
   if (target.matches("#filters :is([name=since], [name=until])")) useOwnZone();
+  if (target.matches("form[id][method=post]:not(#sign-in) [name]")) edited.add(target);
 });
+document.addEventListener("submit", ({ target }) => keepDrafts(({ form }) => form !== target));
 document.addEventListener("visibilitychange", keepLive);
 setInterval(() => {
   redraw(() => showTimes(document));
   keepLive();
 }, POLL_MS);
 showTimes(document);
+restoreDrafts();
 if (document.querySelector("#filters [name=tz]")?.value === "") useOwnZone();
 reveal(location.hash);
 if (main.dataset.live !== "poll") keepLive();

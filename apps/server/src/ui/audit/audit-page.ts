@@ -1,7 +1,7 @@
 import type { AuditEntry } from "@stepgate/engine";
 import { html } from "hono/html";
 import { actorName } from "../parts/actor.js";
-import { type Html, link, select, time } from "../parts/elements.js";
+import { type Content, type Html, link, select, time } from "../parts/elements.js";
 import { shorten } from "../parts/format.js";
 import { heading, page } from "../parts/layout.js";
 import { listingBody, liveOf, readListing } from "../parts/listing.js";
@@ -21,7 +21,7 @@ async function showAudit(visit: Visit): Promise<Response> {
   const listing = await readListing(visit, (part) => engine.listAudit({ ...exact, ...timeRange(search), ...part }));
   const rows = html`<ul class="card entries">${listing.items.map((entry) => row(visit, entry, search))}</ul>`;
   const none = Object.values(search).some(Boolean)
-    ? html`No entry matches. ${link(links.to(["audit"]), "Show all entries")}`
+    ? html`No entry matches. ${listing.items.length === 0 && (await caseHint(visit, search))}${link(links.to(["audit"]), "Show all entries")}`
     : "Nothing has been recorded yet.";
   const body = [
     heading("Audit log", exact.run_id && link(links.run(exact.run_id), "Of one run"), "Who did what, the newest first"),
@@ -30,6 +30,24 @@ async function showAudit(visit: Visit): Promise<Response> {
   ];
   const status = listing.problem?.status;
   return page(visit, { title: "Audit log", section: "Audit", status, live: liveOf(listing), body });
+}
+
+async function caseHint({ engine, links }: Visit, search: Search): Promise<Content> {
+  const typed = search.actor;
+  if (typed === undefined) return undefined;
+  const { users, teams } = engine.settings.auth;
+  const names = [
+    typed,
+    typed.toLowerCase(),
+    ...users.map(({ name }) => name),
+    ...teams.map(({ name }) => `team:${name}`),
+  ];
+  for (const actor of new Set(names.filter((name) => name.toLowerCase() === typed.toLowerCase()))) {
+    if ((await engine.listAudit({ actor, limit: 1 })).length === 0) continue;
+    const other = link(links.to(["audit"], { ...search, actor }), actor);
+    return actor !== typed && html`Letter case matters in Actor. Did you mean ${other}? `;
+  }
+  return "Actor must be the whole name, in the same letter case. ";
 }
 
 function searchForm({ links }: Visit, search: Search): Html {

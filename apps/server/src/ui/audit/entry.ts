@@ -18,7 +18,7 @@ export interface Description {
 
 export const ACTIONS: readonly string[] = [
   ...["start", "answer", "cancel", "resume", "rerun", "feedback", "pause", "unpause"],
-  ...["sign_in", "sign_out", "write", "write_failed", "reload"],
+  ...["sign_in", "sign_in_refused", "sign_out", "write", "write_failed", "reload"],
 ];
 
 export function describeEntry(links: Links, entry: AuditEntry): Description {
@@ -65,6 +65,8 @@ export function describeEntry(links: Links, entry: AuditEntry): Description {
       return { did: html`unpaused ${subject}` };
     case "sign_in":
       return { did: "signed in" };
+    case "sign_in_refused":
+      return { did: "tried to sign in, and was refused", more: said(detail.reason) };
     case "sign_out":
       return { did: "signed out" };
     case "write":

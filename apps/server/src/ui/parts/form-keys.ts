@@ -1,7 +1,12 @@
 import { createHash, randomUUID } from "node:crypto";
 import { html } from "hono/html";
-import type { Form } from "../visit.js";
+import type { Form, Visit } from "../visit.js";
 import type { Html } from "./elements.js";
+
+/** Records whom a form was drawn for, so that it never acts in another's name. */
+export function userField({ caller }: Visit): Html {
+  return html`<input type="hidden" name="user" value="${caller?.name}">`;
+}
 
 /** Tells one drawing of a form from another, so that a double click or a resent form starts one run. */
 export function onceField(): Html {

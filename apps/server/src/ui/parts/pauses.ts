@@ -3,7 +3,7 @@ import { html } from "hono/html";
 import { hasRole } from "../../access/roles.js";
 import type { Visit } from "../visit.js";
 import { type Content, type Html, time } from "./elements.js";
-import { versionField } from "./form-keys.js";
+import { userField, versionField } from "./form-keys.js";
 
 const LENGTHS: readonly (readonly [seconds: number, words: string])[] = [
   [900, "15 minutes"],
@@ -55,8 +55,9 @@ function menu({ caller, links }: Visit, action: string, id: string, title: strin
   </details>`;
 }
 
-function subjectFields({ http }: Visit, pipeline: string | null, current: Pause | null): Html {
+function subjectFields(visit: Visit, pipeline: string | null, current: Pause | null): Html {
+  const { http } = visit;
   const { pathname, search } = new URL(http.req.url);
-  return html`${versionField(current)}<input type="hidden" name="pipeline_name" value="${pipeline}">
+  return html`${userField(visit)}${versionField(current)}<input type="hidden" name="pipeline_name" value="${pipeline}">
     ${http.req.method === "GET" && html`<input type="hidden" name="back" value="${pathname + search}">`}`;
 }

@@ -7,6 +7,7 @@ import { card, facts, type Html, link, notice, tag } from "../parts/elements.js"
 import { isStale } from "../parts/form-keys.js";
 import { count, dollars } from "../parts/format.js";
 import { graph } from "../parts/graph.js";
+import { keptForm } from "../parts/kept-form.js";
 import { heading, page } from "../parts/layout.js";
 import { pauseMenu } from "../parts/pauses.js";
 import { runList, testingTag } from "../parts/run-list.js";
@@ -15,17 +16,18 @@ import { fileName, nameOf, nextScheduled, triggerOf } from "./about.js";
 import { calibrationCard } from "./calibration.js";
 import { guardsCard } from "./guards.js";
 import { pipelinesInForce } from "./in-force.js";
-import { keptForm } from "./kept-form.js";
 import { hasErrors, problemCard, problemList, problemsOfParts } from "./problems.js";
 import { reloadButton } from "./reload.js";
 import { type Refusal, runNowForm, startFromForm } from "./run-now.js";
 
 const RECENT_RUNS = 5;
 
+const START = "Start the run";
+
 export const pipelineRoutes: readonly PageRoute[] = [
   { method: "GET", path: "/pipelines/:name", access: "viewer", handle: (visit) => pipelinePage(visit) },
-  // It checks the caller itself, so that it can keep the form of one whose sign-in has ended.
-  { method: "POST", path: "/pipelines/:name/run", access: "anyone", handle: runNow },
+  // The pipeline's `may_start` can list a user of any role.
+  { method: "POST", path: "/pipelines/:name/run", access: "viewer", act: START, handle: runNow },
   // A form that was refused leaves the browser at this address.
   { method: "GET", path: "/pipelines/:name/run", access: "viewer", handle: goToForm },
 ];
@@ -38,10 +40,9 @@ async function runNow(visit: Visit): Promise<Response> {
   const { engine, caller } = visit;
   const name = param(visit, "name");
   const form = await readForm(visit);
-  if (!caller) return keptForm(visit, 401, "You are no longer signed in.");
   if (!mayStart(engine, name, { caller, team: undefined })) {
-    const message = `This needs the role admin, and yours is ${caller.role}. The pipeline's may_start can list others.`;
-    return keptForm(visit, 403, message);
+    const message = `This needs the role admin, and yours is ${caller?.role}. The pipeline's may_start can list others.`;
+    return keptForm(visit, START, 403, message);
   }
   const inForce = pipelinesInForce(engine, name);
   const [definition] = inForce;
@@ -55,10 +56,10 @@ async function runNow(visit: Visit): Promise<Response> {
   } catch (error) {
     if (!isStepgateError(error)) throw error;
     const message = engine.mask(error.message);
-    if (!definition) return keptForm(visit, error.code === "not_found" ? 404 : 400, message);
+    if (!definition) return keptForm(visit, START, error.code === "not_found" ? 404 : 400, message);
     if (error.code === "queue_full") return pipelinePage(visit, { form, status: 503, message });
     // The pipeline's own page needs the database too.
-    if (error.code !== "bad_event") return keptForm(visit, error.code === "conflict" ? 409 : 503, message);
+    if (error.code !== "bad_event") return keptForm(visit, START, error.code === "conflict" ? 409 : 503, message);
     const errors = "inputs" in error ? (error.inputs as FieldError[]) : undefined;
     return pipelinePage(visit, { form, status: 400, message, errors });
   }

@@ -5,6 +5,7 @@ import type { Engine, PipelineDefinition, PipelineInfo } from "@stepgate/engine"
 import { nodesOf, stepsOf } from "@stepgate/engine/internal";
 import { parseYaml } from "@stepgate/yaml-file";
 import { html } from "hono/html";
+import { textsIn } from "../../texts-in.js";
 import { type Content, card, type Html, link, notice, tag } from "../parts/elements.js";
 import { plural } from "../parts/format.js";
 import type { Visit } from "../visit.js";
@@ -80,11 +81,4 @@ async function namesInConfigs(engine: Engine, definition: PipelineDefinition | u
     if (agent?.isSure && config[agent.key] === undefined) names.add("default");
   }
   return names;
-}
-
-function textsIn(value: unknown, onlyKey?: string): string[] {
-  if (typeof value !== "object" || value === null) return [];
-  return Object.entries(value).flatMap(([key, item]) =>
-    typeof item === "string" && key === (onlyKey ?? key) ? [item] : textsIn(item, onlyKey),
-  );
 }

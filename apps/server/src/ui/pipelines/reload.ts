@@ -5,13 +5,14 @@ import { HttpError } from "../../api/http-error.js";
 import type { Finding } from "../../writes/findings.js";
 import { actorOf } from "../parts/actor.js";
 import { type Content, card, notice } from "../parts/elements.js";
+import { userField } from "../parts/form-keys.js";
 import { plural } from "../parts/format.js";
 import { heading, page } from "../parts/layout.js";
 import { type PageRoute, readForm, type Visit } from "../visit.js";
 import { problemList } from "./problems.js";
 
 export const reloadRoutes: readonly PageRoute[] = [
-  { method: "POST", path: "/reload", access: "admin", handle: reload },
+  { method: "POST", path: "/reload", access: "admin", act: "Reload files", handle: reload },
   // The result is the reply to the form, and leaves the browser at this address.
   {
     method: "GET",
@@ -21,11 +22,13 @@ export const reloadRoutes: readonly PageRoute[] = [
   },
 ];
 
-export function reloadButton({ caller, links, http }: Visit): Content {
+export function reloadButton(visit: Visit): Content {
+  const { caller, links, http } = visit;
   if (!hasRole(caller, "admin")) return undefined;
   const { pathname, search } = new URL(http.req.url);
   return html`<form id="reload" method="post" action="${links.to(["reload"])}">
     ${http.req.method === "GET" && html`<input type="hidden" name="back" value="${pathname + search}">`}
+    ${userField(visit)}
     <button>Reload files</button>
   </form>`;
 }

@@ -1,11 +1,11 @@
-import type { FieldSchema } from "@stepgate/core";
+import type { FieldSchema, FieldValue } from "@stepgate/core";
 import type { FieldError } from "@stepgate/core/host";
 import type { Engine, PipelineDefinition, PipelineInfo, StartedRun } from "@stepgate/engine";
 import { html } from "hono/html";
 import { actorOf } from "../parts/actor.js";
 import { fold, type Html, notice } from "../parts/elements.js";
 import { controlName, fieldControls, postedFields } from "../parts/fields.js";
-import { onceField, onceKeyOf, versionField } from "../parts/form-keys.js";
+import { onceField, onceKeyOf, userField, versionField } from "../parts/form-keys.js";
 import type { Form, Visit } from "../visit.js";
 import { eventFields, readEvent } from "./event-fields.js";
 import { pipelinesInForce } from "./in-force.js";
@@ -21,11 +21,8 @@ export interface Refusal {
 
 const EVENT_CONTROLS = ["summary", "severity", "labels", "data"];
 
-export function runNowForm(
-  { engine, links }: Visit,
-  definition: PipelineDefinition,
-  refusal: Refusal | undefined,
-): Html {
+export function runNowForm(visit: Visit, definition: PipelineDefinition, refusal: Refusal | undefined): Html {
+  const { engine, links } = visit;
   const { name, stage } = definition;
   const { fields, reads } = fieldsOf(engine, name);
   const { form: typed, errors } = refusal ?? {};
@@ -48,7 +45,7 @@ export function runNowForm(
     <summary class="button primary">Run now…</summary>
     <form class="card stack" method="post" action="${links.to(["pipelines", name, "run"])}">
       ${refusal && notice("bad", errors ? `No run was started. Check ${errors.map((error) => error.name).join(", ")}.` : refusal.message)}
-      ${onceField()}${versionField(pipelinesInForce(engine, name))}
+      ${userField(visit)}${onceField()}${versionField(pipelinesInForce(engine, name))}
       ${fieldControls(fields, { id: "run-now", typed, errors })}
       ${hasData && html`<p class="quiet small">Under metadata, a value that is JSON, such as 3 or ["a", "b"], is read as JSON.</p>`}
       ${summary}
@@ -70,9 +67,15 @@ export function startFromForm(visit: Visit, pipeline: string, form: Form): Promi
   };
   return engine.start(pipeline, event, {
     ...actorOf(visit),
-    inputs: inputs && postedFields(inputs, form),
+    inputs: inputs && postedInputs(inputs, form),
     onceKey: onceKeyOf(form, [...EVENT_CONTROLS, ...Object.keys(fields).map(controlName)]),
   });
+}
+
+/** An input that was emptied takes its default, if it has one. */
+function postedInputs(inputs: Readonly<Record<string, FieldSchema>>, form: Form): Record<string, FieldValue> {
+  const posted = Object.entries(postedFields(inputs, form));
+  return Object.fromEntries(posted.filter(([name, value]) => value !== "" || inputs[name]?.default === undefined));
 }
 
 /** The pipeline's inputs or, if it has none, what it reads of an event. */

@@ -14,12 +14,24 @@ import { runPage } from "./run-page.js";
 import { loadRun } from "./run-view.js";
 
 export const runActionRoutes: readonly PageRoute[] = [
-  { method: "POST", path: "/runs/:id/cancel", access: "admin", handle: (visit) => cancel(visit, false) },
-  { method: "POST", path: "/runs/:id/force-cancel", access: "admin", handle: (visit) => cancel(visit, true) },
-  { method: "POST", path: "/runs/:id/give-up", access: "admin", handle: giveUp },
-  { method: "POST", path: "/runs/:id/resume", access: "admin", handle: resume },
-  { method: "POST", path: "/runs/:id/rerun", access: "admin", handle: rerun },
-  { method: "POST", path: "/runs/:id/feedback", access: "approver", handle: giveFeedback },
+  {
+    method: "POST",
+    path: "/runs/:id/cancel",
+    access: "admin",
+    act: "Cancel the run",
+    handle: (visit) => cancel(visit, false),
+  },
+  {
+    method: "POST",
+    path: "/runs/:id/force-cancel",
+    access: "admin",
+    act: "Abandon the cleanup",
+    handle: (visit) => cancel(visit, true),
+  },
+  { method: "POST", path: "/runs/:id/give-up", access: "admin", act: "Give the step up", handle: giveUp },
+  { method: "POST", path: "/runs/:id/resume", access: "admin", act: "Resume the run", handle: resume },
+  { method: "POST", path: "/runs/:id/rerun", access: "admin", act: "Start the rerun", handle: rerun },
+  { method: "POST", path: "/runs/:id/feedback", access: "approver", act: "Give feedback", handle: giveFeedback },
 ];
 
 async function cancel(visit: Visit, force: boolean): Promise<Response> {

@@ -2,7 +2,7 @@ import type { RunLogEntry } from "@stepgate/engine";
 import { html } from "hono/html";
 import { hasRole } from "../../access/roles.js";
 import { type Content, type Html, notice } from "../parts/elements.js";
-import { versionField } from "../parts/form-keys.js";
+import { userField, versionField } from "../parts/form-keys.js";
 import { isFinal } from "../parts/status.js";
 import type { Form } from "../visit.js";
 import { rerunForm } from "./rerun-form.js";
@@ -25,7 +25,7 @@ export async function runActions(view: RunView, refused?: Refused): Promise<Cont
     problem?: Content,
   ): Html => html`<details class="menu" id="${name}" ${problem && "open"}>
     <summary class="button">${title}</summary>
-    <form class="card stack" method="post" action="${visit.links.to(["runs", run.id, name])}">${problem && notice("bad", problem)}${form}</form>
+    <form class="card stack" method="post" action="${visit.links.to(["runs", run.id, name])}">${problem && notice("bad", problem)}${userField(visit)}${form}</form>
   </details>`;
 
   if (isFinal(run.status)) {

@@ -3,6 +3,7 @@ import { html } from "hono/html";
 import { hasRole } from "../../access/roles.js";
 import { actorName } from "../parts/actor.js";
 import { type Content, type Html, tag, time } from "../parts/elements.js";
+import { userField } from "../parts/form-keys.js";
 import { shorten } from "../parts/format.js";
 import { stepAnchor } from "../parts/graph.js";
 import type { RunView } from "./run-view.js";
@@ -31,6 +32,7 @@ export function feedbackForm(view: RunView, step: string | null, back?: string):
       html`<button name="outcome" value="${outcome}" aria-pressed="${String(outcome === own?.outcome)}">${LABELS[outcome]}</button>`,
   );
   return html`<form class="stack tight" id="${id}" method="post" action="${visit.links.to(["runs", run.id, "feedback"])}">
+    ${userField(visit)}
     <input type="hidden" name="step" value="${step}">
     <input type="hidden" name="back" value="${back ?? visit.links.run(run.id)}#${id}">
     <label>Was this ${step === null ? "run" : "step"} right?

@@ -21,9 +21,13 @@ export const runListRoute: PageRoute = { method: "GET", path: "/runs", access: "
 async function showRuns(visit: Visit): Promise<Response> {
   const { engine, links } = visit;
   const search = readSearch(visit);
-  const listing = await readListing(visit, (part) =>
+  const listing = await readListing(visit, async (part) =>
     // Only an old link has a page number. The pages after it go by cursor.
-    engine.listRuns({ ...filterOf(search), ...part, offset: part.cursor ? 0 : (pageNumber(visit) - 1) * PAGE_SIZE }),
+    engine.listRuns({
+      ...(await filterOf(engine, search)),
+      ...part,
+      offset: part.cursor ? 0 : (pageNumber(visit) - 1) * PAGE_SIZE,
+    }),
   );
   const isFiltered = Object.values(search).some(Boolean);
   // The chart takes no notice of these, and on a phone it would push what was found off the screen.

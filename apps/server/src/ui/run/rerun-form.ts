@@ -21,7 +21,7 @@ export function rerunForm(view: RunView, typed: string | undefined): Html {
     <label>From the step ${select("from_step", offered, chosen)}</label>
     <p class="quiet small">Starts a new run with the same event. That step and all after it run again. Earlier steps keep their results, approvals included.</p>
     ${first && html`<p class="small">The pipeline has been edited since this run, from <b>${first}</b> on. The rerun uses the new version.</p>`}
-    ${definition.steps.map((node) => repeatedBranches(view, node))}
+    ${definition.steps.filter((_, index) => index < nodes.length || changed !== -1).map((node) => repeatedBranches(view, node, offered))}
     <button class="primary">Start the rerun</button>`;
 }
 
@@ -32,10 +32,12 @@ function wentPast({ steps }: RunView, node: NodeDefinition): boolean {
   return status === "completed" || status === "skipped" || isExcused;
 }
 
-function repeatedBranches({ branches }: RunView, { name }: NodeDefinition): Content {
+function repeatedBranches({ branches }: RunView, { name }: NodeDefinition, offered: readonly string[]): Content {
   const passed = branches.get(name)?.filter(({ status }) => status === "completed").length ?? 0;
-  return (
-    passed > 0 &&
-    html`<p class="notice warn small">A rerun from <b>${name}</b>, or from before it, also repeats the ${plural(passed, "branch", "branches")} of it that already completed.</p>`
-  );
+  const done = plural(passed, "branch", "branches");
+  // It was renamed, or it comes after the last step on offer.
+  const warning = offered.includes(name)
+    ? html`A rerun from <b>${name}</b>, or from before it, also repeats the ${done} of it that already completed.`
+    : html`No rerun keeps a result from <b>${offered.at(-1)}</b> on, so it can repeat the ${done} that already completed.`;
+  return passed > 0 && html`<p class="notice warn small">${warning}</p>`;
 }

@@ -1,8 +1,9 @@
-import type { RunFilter } from "@stepgate/engine";
+import type { Engine, RunFilter } from "@stepgate/engine";
 import { html } from "hono/html";
 import { type Content, type Html, link, select } from "../parts/elements.js";
 import { RUN_STATUSES } from "../parts/status.js";
 import { type TypedTimes, timeFields, timeHint, timeRange, typedTimes } from "../parts/time-filter.js";
+import { readLabels } from "../pipelines/read-labels.js";
 import { oneOf, query, type Visit } from "../visit.js";
 
 const STAGES = ["production", "testing"] as const;
@@ -22,14 +23,28 @@ export function readSearch(visit: Visit): RunSearch {
   };
 }
 
-export function filterOf({ status, stage, label, since, until, tz, ...rest }: RunSearch): RunFilter {
+export async function filterOf(engine: Engine, search: RunSearch): Promise<RunFilter> {
+  const { status, stage, label, since, until, tz, ...rest } = search;
   return {
     ...rest,
-    label: label && [...label],
+    label: label && (await Promise.all(label.map((text) => labelsMeant(engine, text)))).flat(),
     status: status === undefined ? undefined : oneOf("status", status, RUN_STATUSES),
     stage: stage === undefined ? undefined : oneOf("stage", stage, STAGES),
     ...timeRange({ since, until, tz }),
   };
+}
+
+/** As Run now reads it, unless some run has the label just as it is written, quotes and spaces included. */
+async function labelsMeant(engine: Engine, text: string): Promise<string[]> {
+  let read: string[];
+  try {
+    read = Object.entries(readLabels(text)).map(([name, value]) => `${name}=${value}`);
+  } catch {
+    return [text];
+  }
+  const isAsWritten =
+    read.length === 0 || read[0] === text || (await engine.listRuns({ label: [text], limit: 1 })).length > 0;
+  return isAsWritten ? [text] : read;
 }
 
 export function searchForm({ engine, links }: Visit, search: RunSearch): Html {

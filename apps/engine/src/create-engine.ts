@@ -2,7 +2,6 @@ import { SILENT_LOGGER } from "@stepgate/core/host";
 import type { Engine } from "./api/engine.js";
 import type { EngineOptions } from "./api/options.js";
 import { type Config, openConfig, readSettings } from "./config/load-config.js";
-import { Reloader } from "./config/reloader.js";
 import type { Settings } from "./config/schema.js";
 import type { Variables } from "./config/variables.js";
 import { engineOver } from "./engine.js";
@@ -10,6 +9,7 @@ import { findPackages } from "./executors/find-packages.js";
 import { Registry } from "./executors/registry.js";
 import { Sources } from "./intake/sources.js";
 import { Catalog } from "./loading/catalog.js";
+import { Reloader } from "./loading/config-reloader.js";
 import { Listeners } from "./worker/listeners.js";
 
 interface ReadConfig {

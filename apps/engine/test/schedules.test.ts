@@ -18,7 +18,7 @@ async function slots(schedule, from, hours, start = async () => {}) {
     listPipelines: () => [{ definition: { name: "p", schedule: { timezone: "UTC", ...schedule } } }],
     start: (_, event) => start().then(() => started.push(event.data.scheduled_at.slice(0, 16))),
   };
-  const schedules = await startSchedules(engine, QUIET);
+  const schedules = await startSchedules(engine, async () => 0, QUIET);
   await vi.advanceTimersByTimeAsync(hours * HOUR);
   await schedules.close();
   return started;

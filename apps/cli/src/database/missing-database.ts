@@ -7,7 +7,8 @@ import { stderr } from "../output/streams.js";
 import { serverOf } from "../remote/url-option.js";
 import { configFileOf } from "../with-engine.js";
 
-const DEFAULT_DATABASE = ".stepgate/runs.db";
+/** With no config, `serve` would use these. */
+const SIGNS_OF_A_PROJECT = [".stepgate/runs.db", "pipelines"];
 const FIX = "Name the project with --config FILE, or its server with --url URL.";
 
 /**
@@ -32,7 +33,7 @@ function describeMissing(): string {
 function isMissing(command: Command): boolean {
   if (configFileOf(command) !== undefined) return false;
   try {
-    return !statSync(DEFAULT_DATABASE, { throwIfNoEntry: false });
+    return !SIGNS_OF_A_PROJECT.some((path) => statSync(path, { throwIfNoEntry: false }));
   } catch {
     // It may be another user's. Opening it reports the cause.
     return false;

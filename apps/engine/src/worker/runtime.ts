@@ -2,7 +2,6 @@ import { type AnswerResult, type ExecutorHost, type Logger, StepgateError, type 
 import { toUser, untilAborted } from "@stepgate/core/host";
 import type { EngineEvent } from "../api/events.js";
 import type { RunRecord } from "../api/records.js";
-import type { Reloader } from "../config/reloader.js";
 import type { Settings } from "../config/schema.js";
 import type { Variables } from "../config/variables.js";
 import type { Registry } from "../executors/registry.js";
@@ -15,6 +14,7 @@ import { SYSTEM_CLOCK } from "../journal/clock.js";
 import type { Journal } from "../journal/journal.js";
 import { toOwnWait } from "../journal/masked-wait.js";
 import type { Catalog } from "../loading/catalog.js";
+import type { Reloader } from "../loading/config-reloader.js";
 import { ActiveRuns } from "./active-runs.js";
 import { answerWait } from "./answers.js";
 import type { Backend } from "./backend.js";

@@ -316,3 +316,14 @@ describe("the human check", () => {
     expect((await leaveUnanswered(open)).status).toBe("escalated");
   });
 });
+
+it("counts a vote that an earlier release stored for as long as its user exists", () => {
+  const votes = [{ by: "joe", decision: "approve", comment: "", via: "web", at: "2025-01-01T00:00:00.000Z" }];
+  const wait = { status: "open", token: "t", data: { required_approvals: 2, needs_user: true, votes } };
+  const answerWith = (name) => {
+    const users = [name, "ben"].map((name) => ({ name, role: "approver" }));
+    return new HumanExecutor({ auth: { users } }).answerWait(wait, approve("ben"));
+  };
+  expect(answerWith("joe")).toMatchObject({ action: "settle", value: { decided_by: "joe, ben" } });
+  expect(answerWith("joseph")).toMatchObject({ action: "keep", message: expect.stringContaining("no longer counts") });
+});

@@ -159,3 +159,10 @@ describe("a step that calls a pipeline with inputs", () => {
     ]);
   });
 });
+
+test("an optional input that was emptied takes its default", async () => {
+  const site = await startSite({ pipelines: [SCALE] });
+  const form = { "field.service": "cart", "field.reason": "slow", "field.replicas": "", "field.drain": "true" };
+  await (await site.signIn("operator")).post("/pipelines/scale/run", form);
+  expect(await site.engine.listRuns()).toMatchObject([{ normalised_context: { inputs: { replicas: 2 } } }]);
+});

@@ -3,11 +3,11 @@ import type { Path, Problem, StepProblem } from "@stepgate/core";
 import { toStepgateError, valueAt } from "@stepgate/core/host";
 import { YamlSource } from "@stepgate/yaml-file";
 import type { ConfigCheck, Reload } from "../api/reload.js";
+import { changedKeys, isWithin } from "../config/changed-keys.js";
+import { type Config, RELOADED_SECTIONS } from "../config/load-config.js";
+import type { Settings } from "../config/schema.js";
 import type { Registry } from "../executors/registry.js";
 import type { Sources } from "../intake/sources.js";
-import { changedKeys, isWithin } from "./changed-keys.js";
-import { type Config, RELOADED_SECTIONS } from "./load-config.js";
-import type { Settings } from "./schema.js";
 
 /** What a reload replaces. Whoever holds this object must read its keys on each use. */
 export interface InForce {

@@ -67,7 +67,7 @@ test("it says so when a rejection would not end the run", async () => {
 });
 
 test("a withdrawn, expired or unknown approval has no buttons", async () => {
-  const site = await startSite({ pipelines: [RESTART, asking({ timeout_seconds: 0.05 })] });
+  const site = await startSite({ pipelines: [RESTART, asking({ timeout_seconds: 1 })] });
   const withdrawn = await site.startWaiting();
   await site.engine.cancel(withdrawn.id);
   let expired = "";

@@ -40,10 +40,10 @@ export function dataOf(wait: Wait): ApprovalData {
   return wait.data as ApprovalData;
 }
 
-/** A vote from before votes said so was cast by an entry of `auth.users`, as there was no other way to prove a name. */
+/** A vote from 0.1.0 does not say whether its name was in `auth.users`. With no users, an embedding program vouched for it. */
 export function votesThatCount({ votes }: ApprovalData, users: readonly Member[]): ReturnType<typeof standingVotes> {
   return standingVotes(
-    votes.map((vote) => (vote.guest ? vote : { listed: true, ...vote })),
+    votes.map((vote) => (vote.guest ? vote : { listed: users.length > 0, ...vote })),
     users,
   );
 }

@@ -157,7 +157,8 @@ describe("a large run that was kept in memory", () => {
 
 test("a caller who waits after an answer is not told what was found before it", async () => {
   const [held, reached, working] = [latch(), latch(), latch()];
-  const backend = await openSqliteBackend(join(tempDirectory(), "runs.db"));
+  // A poll before the answer would rightly tell the early caller that the run waits.
+  const backend = { ...(await openSqliteBackend(join(tempDirectory(), "runs.db"))), pollMs: undefined };
   const { engine } = await setUp(pipeline([asks("ask"), "act"]), { backend, handlers: { act: () => working.opened } });
   const { id } = await engine.start("main");
   await engine.waitForRun(id, { until: "waiting" });

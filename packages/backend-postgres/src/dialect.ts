@@ -9,6 +9,7 @@ import {
   unstorable,
 } from "@stepgate/engine/internal";
 import { Database } from "./database.js";
+import { jobLocks } from "./job-queries.js";
 import { toJsonb, translateChange, translateQuery } from "./translate.js";
 
 /** What one jsonb value can hold. */
@@ -21,6 +22,7 @@ const FORGET_WRITERS = `DELETE FROM last_commits WHERE writer = ANY (ARRAY(
 export class PostgresDialect implements Dialect {
   readonly takeoverMs: number;
   readonly stability: Stability;
+  readonly jobLocks: (owners: readonly string[]) => Query = jobLocks;
   /** Writes have a connection of their own, which no read can keep busy. */
   readonly #writer: Database;
   readonly #writerId = randomUUID();

@@ -9,8 +9,8 @@ import {
   Queue,
   Worker,
 } from "bullmq";
-import { JOB_OWNER, QUEUE } from "./abandoned-runs.js";
 import type { Connections } from "./connections.js";
+import { JOB_OWNER, QUEUE } from "./job-queries.js";
 import { queueBackend, queueConnection } from "./queue-backend.js";
 
 const MAX_BULK = 200;
@@ -122,7 +122,8 @@ export class JobDispatcher implements Dispatcher {
       () => job.updateProgress(Date.now()).catch(this.#report),
       this.connections.address.takeoverMs,
     );
-    const held = { owner: `${JOB_OWNER}${job.id}`, lastAlive: Number(job.progress) || undefined, freeSlot };
+    const lastAlive = Number(job.progress) || undefined;
+    const held = { owner: `${JOB_OWNER}${job.id}`, lock: job.token, lastAlive, freeSlot };
     const advancing = this.#advance({ runId: job.name, dueAt: job.data.dueAt, job: held });
     this.#active.add(advancing);
     await advancing;

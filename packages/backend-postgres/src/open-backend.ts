@@ -1,8 +1,8 @@
 import { type Backend, type BackendOptions, Journal, LocalDispatcher, type Query } from "@stepgate/engine/internal";
-import { abandonedRuns, QUEUE_SCHEMA } from "./abandoned-runs.js";
 import { Connections } from "./connections.js";
 import { Database } from "./database.js";
 import { PostgresDialect } from "./dialect.js";
+import { abandonedRuns, QUEUE_SCHEMA } from "./job-queries.js";
 import { NotifyPeers } from "./notify-peers.js";
 import { migrate } from "./schema.js";
 import { sharedFiles } from "./shared-files.js";

@@ -6,8 +6,8 @@ import {
   PostgresQueueBackend,
   type QueueBaseOptions,
 } from "bullmq";
-import { QUEUE_SCHEMA } from "./abandoned-runs.js";
 import type { Connections } from "./connections.js";
+import { QUEUE_SCHEMA } from "./job-queries.js";
 
 const PAUSE_AFTER_ERROR_MS = 500;
 

@@ -1,6 +1,6 @@
 import { ANY, log, NOW, request } from "@stepgate/test-support/harness/journal-rows";
 import { INITDB, sql } from "@stepgate/test-support/harness/postgres";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { createDatabase, eventually, open, work } from "./support.js";
 
 describe.skipIf(!INITDB)("delivery by BullMQ", () => {
@@ -44,6 +44,33 @@ describe.skipIf(!INITDB)("delivery by BullMQ", () => {
     delivered[0].finish();
     await eventually(() => delivered.map(({ dueAt }) => dueAt)).toEqual([undefined, 2, undefined]);
   });
+
+  test.each(["before it is read", "before it is stored"])(
+    "a delivery that is undone cannot claim its run, or take it from the next worker: %s",
+    async (moment) => {
+      const url = await createDatabase();
+      const [first, second] = [await open(url, true), await open(url, true)];
+      const asked = request({}, { claim: false });
+      const claim = ({ journal }, { delivered }) => journal.claim(asked.run.id, { ...ANY, ...delivered[0].job }, NOW);
+      await first.journal.create(asked, NOW);
+      first.dispatcher.wake(asked.run.id, true);
+      const undone = work(first, 1);
+      await eventually(undone.ids).toHaveLength(1);
+
+      // What a crash leaves of a delivery that had not reached the disk.
+      const undo = () => sql(url, "UPDATE stepgate_queue.job SET state = 'waiting', lock_token = NULL");
+      const { dialect } = first.journal;
+      if (moment === "before it is read") await undo();
+      else vi.spyOn(dialect, "apply").mockImplementationOnce((batch) => undo().then(() => dialect.apply(batch)));
+      expect(await claim(first, undone)).toBeUndefined();
+
+      const next = work(second, 1);
+      await eventually(next.ids).toHaveLength(1);
+      const { lease, isFirst } = await claim(second, next);
+      expect([isFirst, await claim(first, undone)]).toEqual([true, undefined]);
+      await second.journal.record(lease, [log("still mine")], NOW);
+    },
+  );
 
   test("a run whose job is gone, or lapsed with no worker left, is freed as of when it was last alive", async () => {
     const url = await createDatabase();

@@ -154,6 +154,8 @@ export interface Claimant {
   readonly attendedOnly: boolean;
   /** The job that delivered the run. The run belongs to whichever process holds that job. Default: this process. */
   readonly owner?: string;
+  /** The token of the job's lock. The claim is refused if the job has another by now, or none. */
+  readonly lock?: string;
   /** When the job's last holder was last known to be alive. */
   readonly lastAlive?: number;
 }

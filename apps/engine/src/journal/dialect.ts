@@ -47,6 +47,8 @@ export interface Dialect {
   apply(batch: Batch): Promise<boolean>;
   /** Finds the runs whose owner is a job that no worker holds: `id`, `epoch`, and `last_alive` if it is known. */
   abandonedRuns?(): Query;
+  /** Gives `owner` and `lock` for these owners, which are jobs. */
+  jobLocks?(owners: readonly string[]): Query;
   close(): Promise<void>;
 }
 

@@ -63,6 +63,8 @@ export class Draft {
   readonly parts = new Set<string>();
   /** When each owner last wrote. */
   readonly heartbeats = new Map<string, number>();
+  /** By the owner that a job stands for, the token of its lock. */
+  readonly jobLocks = new Map<string, Value | undefined>();
   /** By a rate limit's name, when each call was counted. */
   readonly uses = new Map<string, Map<string, number>>();
   /** Of the steps that were asked about, those that have a row, as `runId name`. */

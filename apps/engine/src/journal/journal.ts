@@ -67,7 +67,8 @@ export class Journal extends Reader {
 
   /** Takes a run that is due and that no other live process owns or attends, and expires its overdue waits. */
   claim(runId: string, claimant: Claimant, now: number): Promise<WithEffects<Ownership> | undefined> {
-    return this.#send(now, { runs: [runId], expiring: [runId] }, (draft) => {
+    const jobs = claimant.owner && claimant.lock ? [claimant.owner] : [];
+    return this.#send(now, { runs: [runId], expiring: [runId], jobs }, (draft) => {
       const run = draft.runs.get(runId);
       const taken = run && claim(draft, run, this.#owners.id, claimant);
       if (taken && claimant.owner === undefined) this.#owners.beat(draft);

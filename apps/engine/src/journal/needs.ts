@@ -34,6 +34,8 @@ export interface Needs {
   readonly parts?: readonly string[];
   /** Owners that may be removed, with their runs. */
   readonly owners?: readonly string[];
+  /** Owners that are jobs, whose locks matter. */
+  readonly jobs?: readonly string[];
   /** The names of rate limits. */
   readonly limits?: readonly string[];
   /** Runs of which it matters whether they have reached these `steps`. */
@@ -106,7 +108,11 @@ export async function load(dialect: Dialect, draft: Draft, all: readonly Needs[]
   const use = (row: Columns): unknown =>
     draft.uses.get(String(row.name))?.set(String(row.call_id), Number(row.used_at));
   const [events, owners, withdrawing, steps] = [list("events"), list("owners"), list("withdrawing"), list("steps")];
+  const jobs = list("jobs");
+  const locks = jobs.length > 0 ? dialect.jobLocks?.(jobs) : undefined;
+  const lock = (row: Columns): unknown => draft.jobLocks.set(String(row.owner), row.lock);
   await read([
+    ...(locks ? [[jobs, locks, lock] as const] : []),
     of(SQL.runs, run, list("runs", "ending", "releasing")),
     of(SQL.cancelling, runOf(cancellable), list("cancelling")),
     of(SQL.withdrawing, runOf(cancellable), withdrawing, steps),

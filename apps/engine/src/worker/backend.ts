@@ -6,7 +6,7 @@ export interface Delivery {
   /** The deadline that it was set for. It counts as reached, whatever the wall clock says. */
   readonly dueAt?: number;
   /** A job owns the run that it delivers, so it is held until the run has left memory. It can give up its slot sooner. */
-  readonly job?: { readonly owner: string; readonly lastAlive?: number; freeSlot(): void };
+  readonly job?: { readonly owner: string; readonly lock?: string; readonly lastAlive?: number; freeSlot(): void };
 }
 
 /** Delivers "advance this run". It may lose or repeat a delivery: the journal decides who owns a run and what is due. */

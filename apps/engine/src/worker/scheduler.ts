@@ -131,7 +131,7 @@ export class Scheduler {
   async #claim({ runId, dueAt = 0, job }: Delivery): Promise<Claim | undefined> {
     const { backend, activeRuns, services, ownRunsOnly } = this.parts;
     const { journal } = backend;
-    const claimant = { attendedOnly: ownRunsOnly, owner: job?.owner, lastAlive: job?.lastAlive };
+    const claimant = { attendedOnly: ownRunsOnly, owner: job?.owner, lock: job?.lock, lastAlive: job?.lastAlive };
     const taken = await journal.claim(runId, claimant, Math.max(services.clock.now(), dueAt));
     if (!taken) return undefined;
     const { effects, isFirst, ...ownership } = taken;

@@ -16,7 +16,9 @@ export function verdictOf({ verdict }: RunState): RunVerdict | undefined {
 
 /** Takes a run that is due, or one that the same owner had before. `me` is the process that asks. */
 export function claim(draft: Draft, run: RunState, me: string, claimant: Claimant): Ownership | undefined {
-  const { owner = me, attendedOnly, lastAlive } = claimant;
+  const { owner = me, attendedOnly, lastAlive, lock } = claimant;
+  // A crash of the database can undo a delivery, and the job then goes to a second worker.
+  if (lock !== undefined && draft.jobLocks.get(owner) !== lock) return undefined;
   // A queued run has no deadline to wait for, so a clock that is set back cannot hold it up.
   const isDue = run.wake_at !== null && (run.wake_at <= draft.now || run.status === "queued");
   const isFree = run.attendant === me || (!attendedOnly && !run.is_attended);

@@ -15,3 +15,10 @@ export function abandonedRuns(time: number): Query {
     WHERE owner LIKE '${JOB_OWNER}%' AND (state IS DISTINCT FROM 'active' OR locked_until_ms < ?)`;
   return { sql, values: [time] };
 }
+
+/** A claim that has checked its job's lock also makes that lock durable, since the log is written in order. */
+export function jobLocks(owners: readonly string[]): Query {
+  const sql = `SELECT '${JOB_OWNER}' || id AS owner, lock_token AS lock FROM ${QUEUE_SCHEMA}.job
+    WHERE queue = '${QUEUE}' AND id IN ? ORDER BY id`;
+  return { sql, values: [owners.map((owner) => owner.slice(JOB_OWNER.length))] };
+}

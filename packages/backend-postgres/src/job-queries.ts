@@ -18,7 +18,8 @@ export function abandonedRuns(time: number): Query {
 
 /** A claim that has checked its job's lock also makes that lock durable, since the log is written in order. */
 export function jobLocks(owners: readonly string[]): Query {
-  const sql = `SELECT '${JOB_OWNER}' || id AS owner, lock_token AS lock FROM ${QUEUE_SCHEMA}.job
-    WHERE queue = '${QUEUE}' AND id IN ? ORDER BY id`;
-  return { sql, values: [owners.map((owner) => owner.slice(JOB_OWNER.length))] };
+  // With `id IN ?`, a plan made while the queue was empty would read the whole backlog.
+  const sql = `SELECT value AS owner, (SELECT lock_token FROM ${QUEUE_SCHEMA}.job
+    WHERE queue = '${QUEUE}' AND id = substr(value, ${JOB_OWNER.length + 1})) AS lock FROM each(?) wanted ORDER BY value`;
+  return { sql, values: [owners] };
 }

@@ -68,6 +68,8 @@ describe.each(BACKENDS)("on $name, after kill -9", ({ name: backendName, createD
     const engine = await reader(options);
     for (const [id, name] of accepted) {
       await engine.waitForRun(id);
+      // The reader does not wait for a notification whose sender was killed and has no successor yet.
+      await eventually(async () => (await engine.getRun(id)).notifications).not.toMatchObject([{ status: "pending" }]);
       await expectStoryEnded(engine, world, id, STORIES[name], `${id}, ${name}`);
     }
     await eventually(() => engine.workload()).toEqual({

@@ -8,6 +8,12 @@ function secretsOf(...values) {
   return secrets;
 }
 
+test("add can be given to forEach, which also passes an index", () => {
+  const secrets = new Secrets();
+  ["first-secret"].forEach(secrets.add, secrets);
+  expect(secrets.split("a first-secret")).toContainEqual(expect.objectContaining({ name: "" }));
+});
+
 const SECRET = 'p@ss "wörd"/(1)';
 
 test.each([

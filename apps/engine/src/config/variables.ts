@@ -45,7 +45,7 @@ export class Variables {
   /** For the operator's text. */
   readonly forConfig = (name: string): string | undefined => {
     const value = Object.hasOwn(this.env, name) ? this.env[name] : undefined;
-    if (value !== undefined && !this.#public.has(name)) this.secrets.add(value, name);
+    if (value !== undefined && !this.#public.has(name)) this.secrets.addNamed(value, name);
     return value;
   };
 

@@ -28,7 +28,12 @@ export class Secrets {
     return this.#values.size;
   }
 
-  add(value: string, name = ""): void {
+  add(value: string): void {
+    this.addNamed(value, "");
+  }
+
+  /** `split` gives the variable's name with each place where it finds the value. */
+  addNamed(value: string, name: string): void {
     if (value.length < MIN_SECRET_LENGTH || this.#values.has(value)) return;
     this.#values.add(value);
     for (const form of spellings(value)) if (!this.#names.has(form)) this.#names.set(form, name);

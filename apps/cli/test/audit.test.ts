@@ -19,11 +19,13 @@ it("records each local act under the token's user, or else the system's", async 
   await Promise.all([run(`runs cancel ${JSON.parse(rerun.stdout).id}`), run("pause --reason Why", ana)]);
   await run("unpause");
 
-  const [entries, page, none] = await Promise.all([
+  const [entries, page, none, unused] = await Promise.all([
     json("audit"),
     run(`audit --run ${id} --actor ana --limit 1`),
     run(`audit --action approve --run ${id.slice(0, 8)}`),
+    run("audit --action sign_in_refused"),
   ]);
+  expect([unused.code, unused.stderr]).toEqual([0, expect.not.stringContaining("records no action")]);
   expect(none.stderr).toMatch(/--action answer.*Give the whole id/s);
   expect(entries.map(({ action, actor, via }) => `${action} ${actor} ${via}`).sort()).toEqual(
     [

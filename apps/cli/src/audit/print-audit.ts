@@ -20,8 +20,10 @@ export interface AuditOptions {
 }
 
 const HEADINGS = ["AT", "ACTOR", "ACTION", "VIA", "PIPELINE", "RUN", "DETAIL"];
-const ACTIONS =
-  "start answer cancel resume rerun pause unpause feedback sign_in sign_out write write_failed reload".split(" ");
+const ACTIONS = [
+  ...["start", "answer", "cancel", "resume", "rerun", "pause", "unpause", "feedback"],
+  ...["sign_in", "sign_in_refused", "sign_out", "write", "write_failed", "reload"],
+];
 const VALUE_CHARACTERS = 200;
 
 export async function printAudit(

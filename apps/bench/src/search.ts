@@ -11,7 +11,7 @@ const TURNS = 41;
 const MOST_GROWTH = 2;
 
 /** The query, with the number of runs that it must give. `{middle}` and `{nearEnd}` stand for cursors. */
-const JUDGED: readonly (readonly [query: string, runs: number])[] = [
+const INDEXED: readonly (readonly [query: string, runs: number])[] = [
   ["label=service=service-7", 50],
   ["label=host=rare", 50],
   ["label=service=unknown", 0],
@@ -30,8 +30,8 @@ const JUDGED: readonly (readonly [query: string, runs: number])[] = [
   ["status=waiting", 0],
   ["stage=testing", 0],
 ];
-/** No index holds these: text, and two common values that never meet. They are shown, and not judged. */
-const SCANS: typeof JUDGED = [
+/** No index holds these: text, and two common values that never meet. They are slow, so they take fewer turns. */
+const SCANS: typeof INDEXED = [
   ["q=service-7 is", 50],
   ["q=nowhere", 0],
   ["label=env=prod&label=env=staging", 0],
@@ -53,10 +53,11 @@ function compare(backend: string, place: Place): Promise<void> {
   return withHistory(place, SMALL, (small) =>
     withHistory(place, SMALL * 10, async (large) => {
       console.log(`${backend}, ${SMALL} runs and then ${SMALL * 10}`);
-      for (const one of [...JUDGED, ...SCANS]) {
-        const isJudged = JUDGED.includes(one);
+      for (const one of [...INDEXED, ...SCANS]) {
+        const isJudged = !one[0].startsWith("q=");
         const pairs: [number, number][] = [];
-        while (pairs.length < (isJudged ? TURNS : 3)) pairs.push([await small(...one), await large(...one)]);
+        while (pairs.length < (INDEXED.includes(one) ? TURNS : 3))
+          pairs.push([await small(...one), await large(...one)]);
         const [before, after] = [median(pairs.map(([ms]) => ms)), median(pairs.map(([, ms]) => ms))];
         const figure = `${before.toFixed(2)} ms to ${after.toFixed(2)} ms, ${(after / before).toFixed(2)}x`;
         if (isJudged) judge(`GET /runs?${one[0]}`, figure, `at most ${MOST_GROWTH}x`, after / before <= MOST_GROWTH);

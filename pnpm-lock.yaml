@@ -167,6 +167,9 @@ importers:
       '@photostructure/sqlite':
         specifier: ~1.2.1
         version: 1.2.1
+      '@stepgate/autonomy':
+        specifier: workspace:^
+        version: link:../../packages/autonomy
       '@stepgate/backend-postgres':
         specifier: workspace:^
         version: link:../../packages/backend-postgres
@@ -197,6 +200,9 @@ importers:
       '@stepgate/executor-webhook':
         specifier: workspace:^
         version: link:../../packages/executor-webhook
+      '@stepgate/reports':
+        specifier: workspace:^
+        version: link:../../packages/reports
       '@stepgate/server':
         specifier: workspace:^
         version: link:../server
@@ -261,6 +267,9 @@ importers:
       '@stepgate/pipeline-test':
         specifier: workspace:^
         version: link:../../packages/pipeline-test
+      '@stepgate/reports':
+        specifier: workspace:^
+        version: link:../../packages/reports
       '@stepgate/server':
         specifier: workspace:*
         version: link:../server
@@ -393,6 +402,9 @@ importers:
       '@opentelemetry/sdk-trace-base':
         specifier: ^2.12.2
         version: 2.12.2(@opentelemetry/api@1.9.1)
+      '@stepgate/reports':
+        specifier: workspace:^
+        version: link:../../packages/reports
       hono:
         specifier: ^4.13.28
         version: 4.13.28
@@ -475,6 +487,9 @@ importers:
       '@fastify/middie':
         specifier: ^8.3.3
         version: 8.3.3
+      '@stepgate/autonomy':
+        specifier: workspace:*
+        version: link:../../packages/autonomy
       '@stepgate/backend-postgres':
         specifier: workspace:*
         version: link:../../packages/backend-postgres
@@ -526,6 +541,9 @@ importers:
       '@stepgate/pipeline-test':
         specifier: workspace:*
         version: link:../../packages/pipeline-test
+      '@stepgate/reports':
+        specifier: workspace:*
+        version: link:../../packages/reports
       '@stepgate/server':
         specifier: workspace:*
         version: link:../server
@@ -620,6 +638,8 @@ importers:
       '@types/ws':
         specifier: ^8.18.1
         version: 8.18.2
+
+  packages/autonomy: {}
 
   packages/backend-postgres:
     dependencies:
@@ -871,6 +891,9 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
     devDependencies:
+      '@stepgate/autonomy':
+        specifier: workspace:*
+        version: link:../autonomy
       '@stepgate/core':
         specifier: workspace:*
         version: link:../core
@@ -1095,6 +1118,30 @@ importers:
       '@stepgate/test-support':
         specifier: workspace:*
         version: link:../test-support
+
+  packages/reports:
+    devDependencies:
+      '@stepgate/autonomy':
+        specifier: workspace:*
+        version: link:../autonomy
+      '@stepgate/core':
+        specifier: workspace:*
+        version: link:../core
+      '@stepgate/engine':
+        specifier: workspace:*
+        version: link:../../apps/engine
+      '@stepgate/executor-human':
+        specifier: workspace:*
+        version: link:../executor-human
+      '@stepgate/executor-pipeline':
+        specifier: workspace:*
+        version: link:../executor-pipeline
+      '@stepgate/test-support':
+        specifier: workspace:*
+        version: link:../test-support
+      '@stepgate/trust':
+        specifier: workspace:*
+        version: link:../trust
 
   packages/sources:
     dependencies:

@@ -9,7 +9,7 @@ const PROJECTS: Record<string, string[]> = {
   system: ["apps/system-tests/test/**/*.test.ts"],
   // The files that are left out here compute or wait for many seconds, or change their process.
   fast: [
-    "packages/{core,trust,yaml-file,json-fields,agent-reply,agent-socket}/test/*.test.ts",
+    "packages/{core,trust,autonomy,reports,yaml-file,json-fields,agent-reply,agent-socket}/test/*.test.ts",
     "packages/executor-{gateway,notify,pipeline,wait,webhook}/test/*.test.ts",
     "apps/engine/test/**/!(hangs).test.ts",
     "packages/template/test/!(limits).test.ts",

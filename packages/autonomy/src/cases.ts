@@ -1,0 +1,110 @@
+import { ALARM_LEVEL, nextCusum } from "./cusum.js";
+import { countsFrom, type Evidence, noEvidence, type Version, withAnswer, withThreshold } from "./evidence.js";
+import type { Counts } from "./sequential-test.js";
+import { bandOf, type Terms } from "./terms.js";
+import { evidenceFor, type TrackRecord, withdraw, withEvidence, withLatestAnswer } from "./track-record.js";
+
+// The two things that happen to a case: it is decided who answers it, and a person's answer is counted.
+
+export type NewCase = {
+  readonly terms: Terms;
+  /** Whether the operator allows autonomy. */
+  readonly allowed: boolean;
+  readonly version: Version;
+  /** Null for a case that a person must answer whatever its trust, and that is no evidence. */
+  readonly trust: number | null;
+  /** What its event has in common with a later one about the same thing. */
+  readonly incident: string | null;
+  /** Uniformly random, from 0 up to 1. */
+  readonly draw: number;
+};
+
+/** Why a case goes to a person, or `autonomy` if it does not. */
+export type Route =
+  "autonomy" | "excluded" | "not_earned" | "below_threshold" | "audit" | "rejected_before" | "not_allowed";
+
+export type Case = NewCase & {
+  readonly route: Route;
+  /** Whether its answer is evidence. This is settled before anyone sees the case. */
+  readonly counts: boolean;
+  /** How many withdrawals came before it. After another, its answer is no longer new evidence. */
+  readonly withdrawals: number;
+  /** The threshold in force, with the answers at or above it. */
+  readonly evidence: (Counts & { readonly threshold: number }) | null;
+};
+
+export interface Change {
+  readonly record: TrackRecord;
+  /** Set if a threshold was earned or lowered. */
+  readonly earned?: NonNullable<Case["evidence"]>;
+  readonly isWithdrawn?: boolean;
+}
+
+export function openCase(before: TrackRecord, given: NewCase, at: string): Change & { readonly opened: Case } {
+  const { withdrawals } = before;
+  const { terms, allowed, version, trust, draw } = given;
+  if (trust === null)
+    return { record: before, opened: { ...given, route: "excluded", counts: false, withdrawals, evidence: null } };
+
+  const stored = evidenceFor(before, version) ?? noEvidence(version, at);
+  const evidence = withThreshold(stored, terms, withdrawals, at);
+  const route = routeOf(before, evidence, { ...given, trust });
+  // Once some cases skip people, only the drawn ones are a fair sample of all.
+  const counts = !allowed || !evidence.earned || draw < terms.audit;
+  const record = withEvidence(before, {
+    ...evidence,
+    approved_alone: evidence.approved_alone + Number(route === "autonomy"),
+    audits: { ...evidence.audits, drawn: evidence.audits.drawn + Number(route === "audit") },
+  });
+  const opened = { ...given, route, counts, withdrawals, evidence: inForce(evidence) };
+  return { record, opened, earned: newlyEarned(stored, evidence) };
+}
+
+function routeOf({ rejected }: TrackRecord, { earned }: Evidence, given: NewCase & { trust: number }): Route {
+  if (!earned) return "not_earned";
+  if (!(given.trust >= earned.threshold)) return "below_threshold";
+  if (given.draw < given.terms.audit) return "audit";
+  if (given.incident !== null && rejected.includes(given.incident)) return "rejected_before";
+  return given.allowed ? "autonomy" : "not_allowed";
+}
+
+export interface Answer {
+  readonly isRejected: boolean;
+  readonly at: string;
+  readonly run_id: string | null;
+}
+
+export function countAnswer(before: TrackRecord, answered: Case, { isRejected, at, run_id }: Answer): Change {
+  const { terms, version, trust, incident, route } = answered;
+  const record = incident === null ? before : withLatestAnswer(before, incident, isRejected);
+  const stored = evidenceFor(record, version);
+  if (!stored || trust === null || !answered.counts || answered.withdrawals !== record.withdrawals) return { record };
+
+  const { bands, below, earned, audits, would_have_approved } = stored;
+  const cusum =
+    earned && trust >= earned.threshold ? nextCusum(stored.cusum, isRejected, earned.max_error) : stored.cusum;
+  if (cusum >= ALARM_LEVEL) {
+    const reason = "People have lately rejected too many of the cases that were audited.";
+    return { record: withdraw(record, { at, cause: "audits", reason, by: null, run_id }), isWithdrawn: true };
+  }
+  const band = bandOf(trust);
+  const counted: Evidence = {
+    ...stored,
+    bands: bands.map((counts, index) => (index === band ? withAnswer(counts, isRejected) : counts)),
+    below: band < 0 ? withAnswer(below, isRejected) : below,
+    cusum,
+    audits: route === "audit" ? withAnswer(audits, isRejected) : audits,
+    would_have_approved: route === "not_allowed" ? withAnswer(would_have_approved, isRejected) : would_have_approved,
+  };
+  const evidence = withThreshold(counted, terms, record.withdrawals, at);
+  return { record: withEvidence(record, evidence), earned: newlyEarned(stored, evidence) };
+}
+
+function inForce(evidence: Evidence): Case["evidence"] {
+  const { earned } = evidence;
+  return earned && { threshold: earned.threshold, ...countsFrom(evidence, bandOf(earned.threshold)) };
+}
+
+function newlyEarned(before: Evidence, after: Evidence): Change["earned"] {
+  return (after.earned !== before.earned && inForce(after)) || undefined;
+}

@@ -1,0 +1,89 @@
+import { type Counts, logEvidence, logEvidenceNeeded } from "./sequential-test.js";
+import { type Terms, THRESHOLDS } from "./terms.js";
+
+/** What was asked about. Evidence for one version says nothing of another. */
+export type Version = {
+  /** A hash of the two steps as the pipeline has them. */
+  readonly written: string;
+  /** A hash of the agents and models that answered. */
+  readonly answered: string;
+  /** Their names, for people. */
+  readonly label: string;
+};
+
+export type Earned = Omit<Terms, "audit"> & {
+  readonly threshold: number;
+  /** When a threshold was first earned under these terms. */
+  readonly at: string;
+};
+
+/** People's answers about one version, as counts, so that its size is fixed. */
+export type Evidence = {
+  readonly version: Version;
+  readonly since: string;
+  /** For each threshold, the answers from it up to the next. */
+  readonly bands: readonly Counts[];
+  /** The answers below every threshold. */
+  readonly below: Counts;
+  readonly earned: Earned | null;
+  readonly cusum: number;
+  readonly approved_alone: number;
+  /** Of the cases at or above the earned threshold that the draw sent to a person. */
+  readonly audits: Counts & { readonly drawn: number };
+  /** The answers to cases that would have been approved with no person, had the operator allowed it. */
+  readonly would_have_approved: Counts;
+};
+
+/** A threshold's own band needs this many approvals, so that the answers far above it cannot earn it alone. */
+export const LEAST_BAND_APPROVALS = 5;
+
+const NONE: Counts = { answers: 0, rejections: 0 };
+
+export function noEvidence(version: Version, since: string): Evidence {
+  return {
+    version,
+    since,
+    bands: THRESHOLDS.map(() => NONE),
+    below: NONE,
+    earned: null,
+    cusum: 0,
+    approved_alone: 0,
+    audits: { ...NONE, drawn: 0 },
+    would_have_approved: NONE,
+  };
+}
+
+export function withAnswer<Some extends Counts>(counts: Some, isRejected: boolean): Some {
+  return { ...counts, answers: counts.answers + 1, rejections: counts.rejections + Number(isRejected) };
+}
+
+/** The answers at or above a threshold, given by its index. */
+export function countsFrom({ bands }: Evidence, band: number): Counts {
+  return bands
+    .slice(band)
+    .reduce(
+      (sum, { answers, rejections }) => ({ answers: sum.answers + answers, rejections: sum.rejections + rejections }),
+      NONE,
+    );
+}
+
+export function isMostlyApproved({ answers, rejections }: Counts): boolean {
+  return answers - rejections >= LEAST_BAND_APPROVALS && answers > 2 * rejections;
+}
+
+/** Takes up the lowest threshold that the answers earn. One that was earned under the same terms stays earned. */
+export function withThreshold(evidence: Evidence, terms: Terms, withdrawals: number, at: string): Evidence {
+  const { max_error, certainty } = terms;
+  const { earned: stored } = evidence;
+  const kept = stored?.max_error === max_error && stored.certainty === certainty ? stored : null;
+  const needed = logEvidenceNeeded(certainty, withdrawals);
+  const threshold = THRESHOLDS.find(
+    (candidate, band) =>
+      candidate === kept?.threshold ||
+      (isMostlyApproved(evidence.bands[band] as Counts) &&
+        logEvidence(countsFrom(evidence, band), max_error) >= needed),
+  );
+  if (threshold === undefined) return stored ? { ...evidence, earned: null } : evidence;
+  if (threshold === kept?.threshold) return evidence;
+  return { ...evidence, earned: { max_error, certainty, threshold, at: kept?.at ?? at } };
+}

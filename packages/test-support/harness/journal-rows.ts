@@ -20,6 +20,7 @@ export const runRow = (rest) => ({
   origin: null,
   ancestors: [],
   rerun_of: null,
+  replay_of: null,
   definition_hash: "hash",
   turn: null,
   normalised_context: { summary: "disk full" },

@@ -61,6 +61,7 @@ function alertRun(number: number, size: number, time: number): NewRun {
     origin: null,
     ancestors: [],
     rerun_of: null,
+    replay_of: null,
     started_by: null,
     definition_hash: "bench",
     turn: null,

@@ -13,6 +13,9 @@ export interface RunFilter extends TimeFilter {
   readonly stage?: Stage;
   readonly parent_run_id?: string;
   readonly rerun_of?: string;
+  readonly replay_of?: string;
+  /** Only replays, or none of them. */
+  readonly is_replay?: boolean;
   /** Each is `key=value`, and a run must have them all. */
   readonly label?: readonly string[];
   /** Text in the summary or the labels, in any case. */

@@ -15,6 +15,8 @@ export interface RunSummary {
   /** The top of its tree of runs, which may be itself. */
   readonly root_run_id: string;
   readonly rerun_of: string | null;
+  /** For a replay, the run whose context it borrows. It is a testing run of one step, and no evidence. */
+  readonly replay_of: string | null;
   /** As an audit entry's `actor`. A child has its parent's. */
   readonly started_by: string | null;
   readonly triggered_at: string;

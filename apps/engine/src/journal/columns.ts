@@ -15,7 +15,7 @@ export function treeOf(root: string, only = "true"): string {
 }
 
 export const RUN_COLUMNS = `id, pipeline_name, source, status, reason, team, stage, parent_run_id, origin, ancestors, rerun_of,
-  started_by, definition_hash, turn, triggered_at, completed_at, final_step, total_tokens, total_cost_usd, cleanup, verdict, normalised_context`;
+  replay_of, started_by, definition_hash, turn, triggered_at, completed_at, final_step, total_tokens, total_cost_usd, cleanup, verdict, normalised_context`;
 
 export async function readRun(dialect: Dialect, columns: Columns): Promise<RunRow> {
   const { origin, ancestors, verdict, normalised_context } = columns;
@@ -49,7 +49,7 @@ export const RUN_STATE_COLUMNS = [
 
 export const RUN_FIXED_COLUMNS: readonly string[] =
   `id pipeline_name identity_key identity_mark source team stage parent_run_id
-  parent_step origin ancestors rerun_of started_by definition_hash triggered_at awaits_events normalised_context`.split(
+  parent_step origin ancestors rerun_of replay_of started_by definition_hash triggered_at awaits_events normalised_context`.split(
     /\s+/,
   );
 
@@ -76,6 +76,7 @@ export function fixedRunValues(
     origin && JSON.stringify(origin),
     JSON.stringify(run.ancestors),
     run.rerun_of,
+    run.replay_of ?? null,
     run.started_by ?? null,
     run.definition_hash,
     run.triggered_at,

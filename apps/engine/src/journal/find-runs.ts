@@ -4,7 +4,7 @@ import type { StoredRunFilter } from "./commands.js";
 import { type Columns, type Dialect, type Query, query } from "./dialect.js";
 import { labelTerm, searchText } from "./rules/search-index.js";
 
-// Each filter but `q` has an index in the order of the list, so a page costs the same however long the history is.
+// Each filter but `q` and `is_replay` has an index in the order of the list, so a page costs the same however long the history is.
 
 /** A place in the list. */
 export type Position = readonly [triggeredAt: string, sequence: number];
@@ -25,9 +25,13 @@ interface Condition {
 
 /** The rows that match, the newest first, from just after `start`. */
 export async function findRuns(dialect: Dialect, filter: StoredRunFilter, start?: Position): Promise<Columns[]> {
-  const { since = "", until = "~", limit = 50, offset = 0, q } = filter;
+  const { since = "", until = "~", limit = 50, offset = 0, q, is_replay } = filter;
   const indexed = indexedConditions(filter);
-  const conditions = q ? [...indexed, containing(q)] : indexed;
+  const conditions = [
+    ...indexed,
+    ...(q ? [containing(q)] : []),
+    ...(is_replay === undefined ? [] : [replays(is_replay)]),
+  ];
   const first = async (asked: Query): Promise<Columns[]> => (await dialect.load([asked]))[0] as Columns[];
   const found: Columns[] = [];
   let [wanted, skip] = [limit < 0 ? Number.MAX_SAFE_INTEGER : Number(limit), Number(offset)];
@@ -92,15 +96,19 @@ function between(lead: Condition, others: readonly Condition[], from: Position, 
 }
 
 function indexedConditions(filter: StoredRunFilter): Condition[] {
-  const { status, pipeline, team, stage, parent_run_id, rerun_of, labels = [] } = filter;
+  const { status, pipeline, team, stage, parent_run_id, rerun_of, replay_of, labels = [] } = filter;
   const equal = (table: string, column: string, value: string | undefined): Condition[] =>
     value === undefined ? [] : [{ table, column, test: "= ?", values: [plainText(String(value))] }];
-  const columns = Object.entries({ parent_run_id, rerun_of, status, pipeline_name: pipeline, team, stage });
+  const columns = Object.entries({ parent_run_id, rerun_of, replay_of, status, pipeline_name: pipeline, team, stage });
   const given = [
     ...columns.flatMap(([column, value]) => equal("pipeline_runs", column, value)),
     ...labels.flatMap(([key, value]) => equal("run_labels", "label", labelTerm(key, value))),
   ];
   return given.length > 0 ? given : [ALL_RUNS];
+}
+
+function replays(areWanted: boolean): Condition {
+  return { table: "pipeline_runs", column: "replay_of", test: areWanted ? "IS NOT NULL" : "IS NULL", values: [] };
 }
 
 function containing(text: string): Condition {

@@ -53,6 +53,7 @@ export interface RunRow {
   /** The parent first. */
   readonly ancestors: readonly Ancestor[];
   readonly rerun_of: string | null;
+  readonly replay_of: string | null;
   readonly started_by: string | null;
   readonly definition_hash: string;
   /** The rendered `concurrency_key`, while the run holds it or queues for it. */

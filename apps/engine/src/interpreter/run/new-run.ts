@@ -63,6 +63,7 @@ export function newRun(
     origin: origin ?? null,
     ancestors,
     rerun_of: rerunOf?.id ?? null,
+    replay_of: null,
     started_by: author.actor,
     definition_hash: hash,
     turn: key === null ? null : scopedKey(key, ancestors),

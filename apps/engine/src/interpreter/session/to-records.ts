@@ -20,6 +20,7 @@ export function toRunSummary(run: RunRow): RunSummary {
     parent_step: run.origin?.step ?? null,
     root_run_id: run.ancestors.at(-1)?.runId ?? run.id,
     rerun_of: run.rerun_of,
+    replay_of: run.replay_of,
     started_by: run.started_by,
     triggered_at: run.triggered_at,
     completed_at: run.completed_at,

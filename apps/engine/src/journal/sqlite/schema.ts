@@ -163,6 +163,8 @@ const MIGRATIONS: readonly string[] = [
   CREATE TABLE run_texts (sequence INTEGER PRIMARY KEY, text TEXT NOT NULL);
   CREATE TABLE runs_to_index (sequence INTEGER PRIMARY KEY);
   INSERT INTO runs_to_index SELECT sequence FROM pipeline_runs;
+  ALTER TABLE pipeline_runs ADD COLUMN replay_of TEXT;
+  CREATE INDEX runs_by_sample ON pipeline_runs (replay_of, triggered_at) WHERE replay_of IS NOT NULL;
 
   CREATE TABLE audit (sequence INTEGER PRIMARY KEY, at TEXT NOT NULL, actor TEXT, action TEXT NOT NULL, via TEXT NOT NULL,
     run_id TEXT, pipeline TEXT, detail TEXT NOT NULL);

@@ -13,6 +13,7 @@ import { editorSchema } from "./loading/editor-schema/editor-schema.js";
 import { listAudit, recordAudit, writeRecorder } from "./operations/audit.js";
 import { getCalibration } from "./operations/calibration.js";
 import { changeFeedback, giveFeedback } from "./operations/feedback.js";
+import { changeLedger } from "./operations/ledgers.js";
 import { listRuns } from "./operations/list-runs.js";
 import { cancelRun, resumeRun, waitForRun } from "./operations/operations.js";
 import { pause, pauseEntry, toPause, unpause } from "./operations/pause.js";
@@ -189,6 +190,9 @@ export async function engineOver(
     removeFeedback: (id, subject = {}) => using((runtime) => changeFeedback(runtime, id, subject)),
     getFeedback: (id) => using(({ journal }) => journal.getFeedback(id)),
     getCalibration: (pipeline) => using((runtime) => getCalibration(runtime, pipeline)),
+
+    listLedgers: (pipeline) => using(({ journal }) => journal.ledgers.list(pipeline)),
+    changeLedger: (...request) => using((runtime) => changeLedger(runtime, ...request)),
 
     listAudit: (filter = {}) => using(async (runtime) => listAudit(runtime, filter)),
     recordAudit: (...entry) => using(async (runtime) => recordAudit(runtime, ...entry)),

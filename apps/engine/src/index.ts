@@ -14,6 +14,7 @@ export type {
   Submission,
 } from "./api/engine.js";
 export type { EngineEvent } from "./api/events.js";
+export type { Ledger } from "./api/ledger.js";
 export type {
   EngineOptions,
   EventOptions,
@@ -42,3 +43,4 @@ export type { Settings } from "./config/schema.js";
 export { createEngine } from "./create-engine.js";
 export { definePipeline } from "./define-pipeline.js";
 export type { NodeDefinition, PipelineDefinition, StepDefinition } from "./definition/definition.js";
+export { stepVersions } from "./definition/versions.js";

@@ -16,6 +16,7 @@ const TABLES = [
   "seen_events",
   "event_parts",
   "run_parts",
+  "ledgers",
   "pauses",
   "held_runs",
   "guard_uses",

@@ -185,6 +185,8 @@ CREATE INDEX audit_by_run ON audit (run_id, at, sequence) WHERE run_id IS NOT NU
 CREATE INDEX audit_by_actor ON audit (actor, at, sequence) WHERE actor IS NOT NULL;
 CREATE INDEX audit_by_action ON audit (action, at, sequence);
 CREATE INDEX labels_by_subject ON labels (subject);
+CREATE TABLE ledgers (name text COLLATE "C" PRIMARY KEY, pipeline text NOT NULL, notice_at bigint, body text NOT NULL);
+CREATE INDEX ledgers_to_notice ON ledgers (notice_at) WHERE notice_at IS NOT NULL;
 CREATE TABLE sessions (hash text COLLATE "C" PRIMARY KEY, expires_at text COLLATE "C" NOT NULL, body text NOT NULL);
 CREATE INDEX sessions_by_expiry ON sessions (expires_at);
 

@@ -35,6 +35,7 @@ export type { Problem, StepDescription, StepProblem } from "./contract/descripti
 export { type ErrorKind, isStepgateError, StepgateError, type StepgateErrorOptions } from "./contract/errors.js";
 export type { PipelineEvent, RunStatus, Stage } from "./contract/event.js";
 export type { FieldSchema, FieldValue } from "./contract/field.js";
+export type { EarlierStep, RunHistory } from "./contract/history.js";
 export type {
   AgentDetail,
   AgentSummary,
@@ -47,6 +48,7 @@ export type {
   User,
 } from "./contract/host.js";
 export type { JsonObject, JsonValue, Path } from "./contract/json.js";
+export type { AuditNote, LedgerChange, LedgerEvent } from "./contract/ledger.js";
 export type { Logger, LogLevel } from "./contract/logger.js";
 export type { LLMOutput } from "./contract/output.js";
 export type {

@@ -8,6 +8,9 @@ import {
   type ExecutorHost,
   type ExecutorSetup,
   type HealthFinding,
+  type JsonValue,
+  type LedgerChange,
+  type LedgerEvent,
   type LLMOutput,
   type NotificationChannel,
   type Problem,
@@ -27,6 +30,9 @@ import { defaultTemplates, renderDefaults } from "./approval/defaults.js";
 import { FollowUps } from "./approval/follow-ups.js";
 import { createHumanCheck } from "./approval/human-check.js";
 import { checkRules, type Rules, rulesSchema } from "./approval/rules.js";
+import { decideCase } from "./autonomy/decide-case.js";
+import { type Autonomy, autonomySchema, describeAutonomy } from "./autonomy/settings.js";
+import { updateRecord } from "./autonomy/update-record.js";
 import { approvalChannels } from "./chat/approval-channels.js";
 import { type Network, networkOf } from "./chat/network.js";
 import { createChannels } from "./chat/notification-channels.js";
@@ -37,10 +43,18 @@ import { Messenger } from "./routing/messenger.js";
 import { Routes } from "./routing/routes.js";
 import { authOf, type HumanSettings, SECTIONS, type Sections } from "./settings.js";
 
+const stepSchema = rulesSchema.extend({ autonomy: autonomySchema.optional() });
+type StepRules = Rules & { readonly autonomy?: Autonomy };
+
 /** Waits for people to approve or reject. It needs an engine, which keeps the approval while the run is parked. */
-export class HumanExecutor extends BaseExecutor<Rules> {
+export class HumanExecutor extends BaseExecutor<StepRules> {
   static readonly configSections: typeof SECTIONS = SECTIONS;
-  static readonly reloadableSections: readonly string[] = ["auth.users", "auth.oidc", "auth.proxy"];
+  static readonly reloadableSections: readonly string[] = [
+    "auth.users",
+    "auth.oidc",
+    "auth.proxy",
+    "human_approval.allow_autonomy",
+  ];
 
   static fromConfig(sections: Sections, setup?: ExecutorSetup): HumanExecutor {
     return new HumanExecutor(
@@ -54,7 +68,7 @@ export class HumanExecutor extends BaseExecutor<Rules> {
   }
 
   readonly name: string = "human";
-  readonly configSchema: typeof rulesSchema = rulesSchema;
+  readonly configSchema: typeof stepSchema = stepSchema;
   override readonly reentrant: boolean = true;
   override readonly checks: { readonly human: CheckType };
   override readonly channels: { readonly telegram: NotificationChannel; readonly slack: NotificationChannel };
@@ -65,6 +79,7 @@ export class HumanExecutor extends BaseExecutor<Rules> {
   readonly #followUps: FollowUps;
   readonly #ask: Ask;
   #auth: HumanSettings["auth"];
+  #allowsAutonomy: boolean;
   #routesLoaded: Promise<void> | undefined;
   #host: ExecutorHost | undefined;
 
@@ -76,6 +91,7 @@ export class HumanExecutor extends BaseExecutor<Rules> {
     const types = new ChannelTypes({ ...approvalChannels, ...settings.approvalChannels }, setup?.packages ?? []);
     this.#settings = settings;
     this.#auth = settings.auth;
+    this.#allowsAutonomy = settings.human_approval?.allow_autonomy === true;
     this.#network = networkOf(settings);
     this.#messenger = new Messenger(
       settings,
@@ -89,10 +105,17 @@ export class HumanExecutor extends BaseExecutor<Rules> {
     this.checks = { human: createHumanCheck(this.#ask, (rules, seconds) => this.#findProblems(rules, seconds)) };
   }
 
-  override describe(step: StepConfig<Rules>): StepDescription {
+  /** Whether the operator lets an approval that has earned autonomy use it. */
+  get allowsAutonomy(): boolean {
+    return this.#allowsAutonomy;
+  }
+
+  override describe(step: StepConfig<StepRules>): StepDescription {
     const { executor_config: rules, timeout_seconds = DEFAULT_TIMEOUT_SECONDS } = step;
+    const autonomy = rules.autonomy && describeAutonomy(rules.autonomy, rules);
     return {
-      problems: this.#findProblems(rules, timeout_seconds),
+      ...autonomy,
+      problems: [...this.#findProblems(rules, timeout_seconds), ...(autonomy?.problems ?? [])],
       templates: defaultTemplates(rules),
       asksApproval: true,
     };
@@ -100,6 +123,7 @@ export class HumanExecutor extends BaseExecutor<Rules> {
 
   override reloadConfig(sections: Sections): void {
     this.#auth = authOf(sections);
+    this.#allowsAutonomy = sections["human_approval.allow_autonomy"] === true;
   }
 
   override async loadFiles(): Promise<readonly Problem[]> {
@@ -114,15 +138,19 @@ export class HumanExecutor extends BaseExecutor<Rules> {
     this.#host = host;
   }
 
-  async execute(step: StepConfig<Rules>, context: ExecutionContext): Promise<LLMOutput> {
+  async execute(step: StepConfig<StepRules>, context: ExecutionContext): Promise<LLMOutput> {
     const { name, prompt_template: template } = step;
     const rules = renderDefaults(step.executor_config, context);
     const timeoutSeconds = step.timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS;
-    const verdict = await this.#ask({ spans: renderQuestion(name, template, context), rules, timeoutSeconds }, context);
+    const spans = renderQuestion(name, template, context);
+    const { autonomy } = step.executor_config;
+    const decision = autonomy && (await decideCase(autonomy, this.allowsAutonomy, context));
+    const verdict = await this.#ask({ spans, rules, timeoutSeconds, settled: decision?.settled }, context);
     const { votes, ...fields } = verdict;
     const summary = describeVerdict(verdict);
     const confidence = verdict.decision === "approved" ? 1 : 0;
-    return { confidence, summary, next_step_context: summary, fields, raw_response: { votes } };
+    const raw_response = { votes, ...(decision && { autonomy: decision.stored }) };
+    return { confidence, summary, next_step_context: summary, fields, raw_response };
   }
 
   override async provideApproval(request: ApprovalRequest, context: ExecutionContext): Promise<ApprovalVerdict> {
@@ -141,6 +169,10 @@ export class HumanExecutor extends BaseExecutor<Rules> {
     return (
       this.#followUps.takeNote(wait, answer) ?? countVote(wait, answer, this.#auth?.users ?? this.#host?.users ?? [])
     );
+  }
+
+  override updateLedger(ledger: JsonValue | undefined, event: LedgerEvent): LedgerChange | undefined {
+    return updateRecord(ledger, event);
   }
 
   override async onWaitClosed(wait: Wait): Promise<void> {

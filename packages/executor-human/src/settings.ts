@@ -54,6 +54,10 @@ const approvalSchema = z.object({
     .enum(["fail", "approve"])
     .optional()
     .describe("What an unanswered approval does in the testing stage. Default fail."),
+  allow_autonomy: z
+    .boolean()
+    .optional()
+    .describe("Let an approval with `autonomy` approve by itself, once it has earned that. Default false."),
 });
 
 /** The engine owns this section and checks the rest of it. */
@@ -63,6 +67,8 @@ const usersSchema = z.array(
 
 export const SECTIONS = {
   human_approval: approvalSchema.optional(),
+  // On its own too, so that a reload can turn it off.
+  "human_approval.allow_autonomy": approvalSchema.shape.allow_autonomy,
   "notifications.telegram": telegramNotificationSchema.optional(),
   "notifications.slack": slackNotificationSchema.optional(),
   "auth.users": usersSchema.optional(),

@@ -1,10 +1,22 @@
-import type { AnswerResult, BaseExecutor, JsonObject, Logger, Problem, Stage, Wait, WaitAnswer } from "@stepgate/core";
+import type {
+  AnswerResult,
+  BaseExecutor,
+  JsonObject,
+  JsonValue,
+  LedgerChange,
+  Logger,
+  Problem,
+  Stage,
+  Wait,
+  WaitAnswer,
+} from "@stepgate/core";
 import type { Outcome } from "@stepgate/trust";
 import type { Settings } from "../config/schema.js";
 import type { PipelineDefinition } from "../definition/definition.js";
 import type { Actor, AuditEntry, UserSession } from "./audit.js";
 import type { StepCalibration } from "./calibration.js";
 import type { EngineEvent } from "./events.js";
+import type { Ledger, LedgerName } from "./ledger.js";
 import type {
   EventInput,
   Payload,
@@ -101,6 +113,15 @@ export interface Engine {
   getFeedback(id: string): Promise<Feedback[]>;
   /** Stated confidence against observed accuracy, for each step of the pipeline that has labels, or is judged by some. */
   getCalibration(pipeline: string): Promise<StepCalibration[]>;
+
+  /** Those that the pipeline's steps keep, or once kept. */
+  listLedgers(pipeline: string): Promise<Ledger[]>;
+  /** Changes one that exists, in one transaction. `change` must be pure, as it may be called again. Gives whether it changed. */
+  changeLedger(
+    name: LedgerName,
+    change: (value: JsonValue | undefined) => LedgerChange | undefined,
+    actor?: Actor,
+  ): Promise<boolean>;
 
   /** The newest first. */
   listAudit(filter?: AuditFilter): Promise<AuditEntry[]>;

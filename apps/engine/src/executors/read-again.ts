@@ -1,5 +1,6 @@
-import type { BaseExecutor, ExecutorClass } from "@stepgate/core";
+import type { BaseExecutor, ExecutorClass, Path } from "@stepgate/core";
 import { toStepgateError } from "@stepgate/core/host";
+import { isWithin } from "../config/changed-keys.js";
 import type { Config } from "../config/load-config.js";
 import { readSection } from "../config/read-section.js";
 import { reloadableOf, schemasOf } from "./construct.js";
@@ -8,8 +9,8 @@ import { reloadableOf, schemasOf } from "./construct.js";
 export interface PendingSections {
   /** The dotted paths that it can take up. */
   readonly taken: readonly string[];
-  /** Gives the paths whose old values it keeps. */
-  takeUp(): readonly string[];
+  /** Gives a test of whether it keeps the old value at a path. */
+  takeUp(): (path: Path) => boolean;
 }
 
 /** Reports errors to the new config, also in sections that need a restart. `executor` is undefined if it is not built yet. */
@@ -29,13 +30,13 @@ export async function readAgain(
     if (section.valid) sections[dotted] = section.value;
     else if (section.onlyUnset && executor) source.report({ severity: "error", path, message: section.message });
   }
-  const takeUp = (): readonly string[] => {
-    const all = Object.keys(schemas);
-    if (!executor) return [];
+  const takeUp = (): ((path: Path) => boolean) => {
+    const all = (path: Path): boolean => isWithin(path, Object.keys(schemas));
+    if (!executor) return () => false;
     if (!executor.reloadConfig || taken.length === 0) return all;
     try {
       executor.reloadConfig(sections as never);
-      return all.filter((dotted) => !taken.includes(dotted));
+      return (path) => all(path) && !isWithin(path, taken);
     } catch (error) {
       const message = `The executor "${name}" did not take up the config. ${toStepgateError(error).message}`;
       source.report({ severity: "error", path: [], message: variables.secrets.maskText(message) });

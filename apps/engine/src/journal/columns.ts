@@ -8,6 +8,9 @@ import type { ChildRow, RunRow, StepRow, WaitRow } from "./rows.js";
 
 export const UNFINISHED = "('queued', 'running', 'waiting', 'interrupted')";
 
+/** For memos, whose index is on the hash of the key. It takes a list. */
+export const HAS_KEY = "md5(key) IN (SELECT md5(value) FROM each(?) wanted)";
+
 /** A query for the ids of the runs that meet `root`, and of those below them, going down only where `only` holds. */
 export function treeOf(root: string, only = "true"): string {
   return `WITH RECURSIVE tree (run_id) AS (SELECT id FROM pipeline_runs WHERE ${root} AND ${only}

@@ -64,11 +64,13 @@ export type Write =
   | { readonly kind: "step"; readonly step: StepRow }
   | { readonly kind: "memo"; readonly key: string; readonly value: JsonValue }
   | { readonly kind: "artifact"; readonly artifact: ArtifactRow }
-  | { readonly kind: "wait"; readonly wait: WaitRow }
+  | { readonly kind: "wait"; readonly wait: WaitRow; readonly audit?: NewAuditEntry }
   | { readonly kind: "child"; readonly child: NewRun }
   | { readonly kind: "notification"; readonly notification: NotificationRow }
   | { readonly kind: "log"; readonly entry: NewLogEntry }
   | { readonly kind: "label"; readonly label: LabelRow }
+  /** Notes, for the whole tree of runs under this root, that something in it has had a "no". */
+  | { readonly kind: "refusal"; readonly rootId: string; readonly reason: string }
   /** Adds to the totals of these runs. */
   | {
       readonly kind: "spend";
@@ -129,6 +131,7 @@ export interface Effects {
   readonly cancelled: string[];
   /** The runs whose waits were closed. */
   readonly closedWaits: string[];
+  hasLedgerNotices?: boolean;
 }
 
 /** An owner's writes are listed as changes only after this epoch, so that a run that never waits pays nothing for it. */
@@ -184,6 +187,7 @@ export interface Due {
   readonly owned: readonly string[];
   readonly nextWakeAt: number | null;
   readonly hasWaitNotices: boolean;
+  readonly hasLedgerNotices: boolean;
 }
 
 export interface DueFilter extends Pick<Claimant, "attendedOnly"> {

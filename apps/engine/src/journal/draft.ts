@@ -3,7 +3,7 @@ import type { Feedback } from "../api/records.js";
 import { RUN_STATE_COLUMNS, WAIT_COLUMNS, WAIT_STATE_COLUMNS } from "./columns.js";
 import { type Effects, noEffects } from "./commands.js";
 import type { Change, Value } from "./dialect.js";
-import type { Cleanup } from "./rows.js";
+import type { Cleanup, LedgerRow } from "./rows.js";
 import { DELETE_WITH_RUN, STATEMENTS } from "./statements.js";
 
 /** The columns of a run that the rules read and change. */
@@ -71,6 +71,7 @@ export class Draft {
   readonly begunSteps = new Set<string>();
   /** By `runId step`. */
   readonly feedback = new Map<string, Feedback>();
+  readonly ledgers = new Map<string, LedgerRow>();
   pauses: readonly PauseRow[] = [];
   /** Whether a decision rests on `pauses`. */
   hasUsedPauses = false;

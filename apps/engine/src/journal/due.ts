@@ -25,16 +25,20 @@ export function dueQueries(me: string, { attendedOnly, skipDefinitions }: DueFil
     query("SELECT id FROM pipeline_runs WHERE owner = ?", me),
     query("SELECT notice_at FROM waits WHERE notice_at <= ? LIMIT 1", now),
     query("SELECT notice_at FROM waits WHERE notice_at > ? ORDER BY notice_at LIMIT 1", now),
+    query("SELECT notice_at FROM ledgers WHERE notice_at IS NOT NULL ORDER BY notice_at LIMIT 1"),
   ];
 }
 
-export function readDue(results: readonly Columns[][]): Due {
-  const [begun = [], fresh = [], [next] = [], owned = [], notices = [], [nextNotice] = []] = results;
+export function readDue(results: readonly Columns[][], now: number): Due {
+  const [begun = [], fresh = [], [next] = [], owned = [], notices = [], [nextNotice] = [], [ledger] = []] = results;
+  const hasLedgerNotices = ledger !== undefined && Number(ledger.notice_at) <= now;
+  const times = [next?.wake_at, nextNotice?.notice_at, hasLedgerNotices ? undefined : ledger?.notice_at];
   const listed = (rows: Columns[], urgent: boolean): Due["runs"] => rows.map(({ id }) => ({ id: String(id), urgent }));
   return {
     runs: [...listed(begun, true), ...listed(fresh, false)],
     owned: owned.map(({ id }) => String(id)),
-    nextWakeAt: earliest([next?.wake_at, nextNotice?.notice_at] as (number | undefined)[]) ?? null,
+    nextWakeAt: earliest(times as (number | undefined)[]) ?? null,
     hasWaitNotices: notices.length > 0,
+    hasLedgerNotices,
   };
 }

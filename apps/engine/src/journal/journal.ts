@@ -25,6 +25,7 @@ import type { Draft, PauseRow, RunState, WaitState } from "./draft.js";
 import { dueQueries, readDue } from "./due.js";
 import { PARTS_LOCK } from "./event-parts.js";
 import { indexOldRuns } from "./index-old-runs.js";
+import { Ledgers } from "./ledgers.js";
 import type { Needs } from "./needs.js";
 import { Owners } from "./owners.js";
 import { Reader } from "./reader.js";
@@ -34,6 +35,7 @@ import { audit } from "./rules/audit.js";
 import { begin } from "./rules/begin.js";
 import { cancel } from "./rules/endings.js";
 import { changeFeedback, type FeedbackChange } from "./rules/feedback.js";
+import { type LedgerUpdate, ledgerKey, updateLedger } from "./rules/ledgers.js";
 import { freeRuns, isInForce, PAUSES, replacePause } from "./rules/pauses.js";
 import { claim, resume, wake } from "./rules/runs.js";
 import { announce, answer, expireWaits, takeNotice } from "./rules/waits.js";
@@ -47,6 +49,7 @@ type WithEffects<Result> = Result & { readonly effects: Effects };
  * calls unless it has to look something up first, and resolves only once the change is on disk.
  */
 export class Journal extends Reader {
+  readonly ledgers: Ledgers;
   readonly #committer: Committer;
   readonly #owners: Owners;
   #closing: Promise<void> | undefined;
@@ -55,6 +58,7 @@ export class Journal extends Reader {
   constructor(dialect: Dialect) {
     super(dialect);
     this.#committer = new Committer(dialect);
+    this.ledgers = new Ledgers(dialect, this.#committer);
     this.#owners = new Owners(dialect, this.#committer);
   }
 
@@ -121,7 +125,7 @@ export class Journal extends Reader {
     const [pauses, ...results] = await this.dialect.load([query(PAUSES), ...own, ...asked]);
     const hasFreed = await this.#owners.removeDead(results.slice(own.length));
     const woken = await this.freeHeldRuns(now, pauses as PauseRow[]);
-    return readDue(hasFreed || woken.length > 0 ? await this.dialect.load(own) : results);
+    return readDue(hasFreed || woken.length > 0 ? await this.dialect.load(own) : results, now);
   }
 
   /** Ends an unfinished run and all below it, whoever owns them, or begins their cleanups. */
@@ -207,11 +211,14 @@ export class Journal extends Reader {
     token: string,
     decide: (wait: WaitRow) => WaitChange,
     now: number,
+    onSettled?: LedgerUpdate,
   ): Promise<WithEffects<{ wait: WaitRow; decided: boolean }> | undefined> {
-    return this.#send(now, { tokens: [token], answering: true }, (draft) => {
+    const ledgers = onSettled && [ledgerKey(onSettled.name)];
+    return this.#send(now, { tokens: [token], answering: true, ledgers }, (draft) => {
       const wait = draft.waits.get(token);
       if (!wait) return undefined;
       const decided = answer(draft, wait, decide);
+      if (onSettled && decided && wait.status === "settled") updateLedger(draft, onSettled);
       if (draft.effects.closedWaits.length > 0) wake(draft, wait.run_id);
       return { wait: readWait(wait), decided, effects: draft.effects };
     });
@@ -262,9 +269,10 @@ export class Journal extends Reader {
     return this.holdLock(name);
   }
 
-  /** Gives whether anything changed. */
-  changeFeedback(runId: string, change: FeedbackChange, now: number): Promise<boolean> {
-    return this.#send(now, { runs: [runId], feedback: [runId] }, (draft) => changeFeedback(draft, runId, change));
+  /** Undefined if nothing changed. */
+  changeFeedback(runId: string, change: FeedbackChange, now: number): Promise<Effects | undefined> {
+    const needs = { runs: [runId], feedback: [runId], ledgers: change.ledgers?.map(({ name }) => ledgerKey(name)) };
+    return this.#send(now, needs, (draft) => (changeFeedback(draft, runId, change) ? draft.effects : undefined));
   }
 
   /** For an act that changes nothing else here. */

@@ -42,6 +42,8 @@ export interface Needs {
   readonly reaching?: readonly string[];
   /** Runs whose feedback may change. */
   readonly feedback?: readonly string[];
+  /** The keys of ledgers that may change. */
+  readonly ledgers?: readonly string[];
 }
 
 type ListName = Exclude<keyof Needs, "answering" | "queuedCount">;
@@ -73,6 +75,7 @@ const SQL = {
   uses: "SELECT name, call_id, used_at FROM guard_uses WHERE name IN ? ORDER BY name, call_id",
   begunSteps: "SELECT run_id, name FROM pipeline_steps WHERE run_id IN ? AND name IN ? ORDER BY run_id, name",
   feedback: "SELECT run_id, step, body FROM feedback WHERE run_id IN ? ORDER BY run_id, step",
+  ledgers: "SELECT name, body FROM ledgers WHERE name IN ? ORDER BY name",
   owners: "SELECT id, heartbeat_at FROM owners WHERE id IN ? ORDER BY id",
 };
 
@@ -108,7 +111,7 @@ export async function load(dialect: Dialect, draft: Draft, all: readonly Needs[]
   const use = (row: Columns): unknown =>
     draft.uses.get(String(row.name))?.set(String(row.call_id), Number(row.used_at));
   const [events, owners, withdrawing, steps] = [list("events"), list("owners"), list("withdrawing"), list("steps")];
-  const jobs = list("jobs");
+  const [jobs, ledgers] = [list("jobs"), list("ledgers")];
   const locks = jobs.length > 0 ? dialect.jobLocks?.(jobs) : undefined;
   const lock = (row: Columns): unknown => draft.jobLocks.set(String(row.owner), row.lock);
   await read([
@@ -129,6 +132,7 @@ export async function load(dialect: Dialect, draft: Draft, all: readonly Needs[]
       ({ run_id, step, body }) => draft.feedback.set(`${run_id} ${step}`, JSON.parse(String(body))),
       list("feedback"),
     ),
+    of(SQL.ledgers, ({ name, body }) => draft.ledgers.set(String(name), JSON.parse(String(body))), ledgers),
     of(SQL.tokens, wait, list("tokens")),
     of(SQL.waitsOfSteps, wait, withdrawing, steps),
     of(SQL.overdueWaits, wait, list("expiring"), isoTime(now)),
@@ -151,7 +155,7 @@ export async function load(dialect: Dialect, draft: Draft, all: readonly Needs[]
     of(SQL.openWaits, wait, cancellable),
     [keys, query(SQL.firstInLine, keyed, keys), run],
   ]);
-  for (const name of [...keys, ...events, ...owners, ...limits]) draft.names.add(name);
+  for (const name of [...keys, ...events, ...owners, ...limits, ...ledgers]) draft.names.add(name);
 
   // It has no guard, so processes that accept events at the same moment can pass the limit by what they have in flight.
   if (all.some(({ queuedCount }) => queuedCount)) {

@@ -5,6 +5,7 @@ import type { Feedback, Pause, RunLogEntry } from "../api/records.js";
 import { isoTime } from "./clock.js";
 import {
   CHILD_COLUMNS,
+  HAS_KEY,
   RUN_COLUMNS,
   readChild,
   readRun,
@@ -22,6 +23,7 @@ import { findAudit, type StoredAuditFilter } from "./find-audit.js";
 import { findRuns, type Position } from "./find-runs.js";
 import type { ArtifactRow, LabelRow, NotificationRow, RunRow, StepRow, WaitRow } from "./rows.js";
 import { isInForce, PAUSES, toPause } from "./rules/pauses.js";
+import { REFUSAL_KEY } from "./rules/writes.js";
 
 const ACTIVITY = "SELECT id, status, epoch, owner, wake_at, stopping FROM pipeline_runs";
 const STEPS = `SELECT ${STEP_COLUMNS} FROM pipeline_steps WHERE run_id = ?`;
@@ -75,7 +77,7 @@ export class Reader {
     const asked = [
       query(`${WAITS} WHERE token IN ? ORDER BY rowid + 0`, names),
       query(`${CHILDREN} WHERE id IN ? AND parent_run_id || '' = ? ORDER BY sequence + 0`, names, runId),
-      query(`${MEMOS} AND md5(key) IN (SELECT md5(value) FROM each(?) wanted)`, runId, names),
+      query(`${MEMOS} AND ${HAS_KEY}`, runId, names),
       query(NOTIFICATIONS.replace("ORDER", "AND sequence || '' IN ? ORDER"), runId, names),
     ];
     // Only an owner writes steps, memos and notifications.
@@ -180,6 +182,12 @@ export class Reader {
       "SELECT step, name, text FROM artifacts WHERE run_id = ? AND step = ? AND name = coalesce(?, name) ORDER BY rowid";
     const rows = await this.all<ArtifactRow>(sql, runId, step, name ?? null);
     return rows.map((row) => ({ ...row, text: JSON.parse(row.text) }));
+  }
+
+  /** Why the tree of runs under this root has had a "no", if it has. */
+  async getRefusal(rootRunId: string): Promise<string | undefined> {
+    const [row] = await this.all(`${MEMOS} AND ${HAS_KEY}`, rootRunId, [REFUSAL_KEY]);
+    return row && JSON.parse(String(row.value));
   }
 
   async getNotifications(runId: string): Promise<NotificationRow[]> {

@@ -1,6 +1,7 @@
 import type { CheckedOutput, JsonObject, JsonValue, PipelineEvent, RunStatus, Stage, Wait } from "@stepgate/core";
 import type { TrustReport } from "@stepgate/trust";
 import type { AuditEntry } from "../api/audit.js";
+import type { Ledger } from "../api/ledger.js";
 import type { NotificationRecord, RunLogEntry, StepRecord, StepStatus } from "../api/records.js";
 import type { Budget } from "../definition/definition.js";
 import type { Masks } from "../masking/masks.js";
@@ -197,6 +198,25 @@ export type Author = Pick<AuditEntry, "actor" | "via">;
 export type NewAuditEntry = Author &
   Pick<AuditEntry, "action"> &
   Partial<Pick<AuditEntry, "run_id" | "pipeline" | "detail">>;
+
+export interface LedgerRow extends Ledger {
+  /** The hash of the definition that last made an entry. */
+  readonly definition: string;
+  readonly notices: readonly LedgerNotice[];
+}
+
+/** A notification that a change to a ledger has fired, and that is not sent yet. */
+export interface LedgerNotice {
+  readonly id: string;
+  /** Of the pipeline's `notifications`. */
+  readonly key: string;
+  readonly message: string;
+  readonly run_id: string | null;
+  readonly fired_at: number;
+  readonly due_at: number;
+  /** The places in the list under `key` that have had it. */
+  readonly sent: readonly number[];
+}
 
 /** One execution's label for calibration. A label replaces an earlier one of the same or a lower rank. */
 export interface LabelRow {

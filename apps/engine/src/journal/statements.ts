@@ -54,6 +54,7 @@ export const STATEMENTS = {
   deleteLabel: "DELETE FROM labels USING rows WHERE run_id = ? AND step = ?",
   saveLabel: `INSERT INTO labels VALUES (?, ?, ?, ?, ?, #, #, #) ${replace("run_id, step", ["label", "rank"])}
     WHERE excluded.rank >= labels.rank`,
+  saveLedger: `INSERT INTO ledgers VALUES (?, ?, #, ?) ${replace("name", ["notice_at", "body"])}`,
 
   savePause: `INSERT INTO pauses VALUES (?, ?, #, ?) ${replace("id", ["ends_at"])}`,
   deletePause: "DELETE FROM pauses USING rows WHERE id = ?",

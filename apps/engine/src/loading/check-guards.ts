@@ -22,7 +22,12 @@ export async function checkStepGuards(uses: readonly GuardUse[], executor: strin
   const { reading } = scope;
   for (const use of uses.filter(({ name }, index) => uses.findIndex((other) => other.name === name) === index)) {
     const guard = findGuard(use, scope);
-    if (guard?.requires_approval && !reading.progress.hasAskedApproval) reading.unapproved.push(use);
+    const { hasAskedApproval, alone } = reading.progress;
+    if (guard?.requires_approval && !hasAskedApproval) {
+      const cause = `The guard "${use.name}" requires a person's approval, but the step "${alone}" may approve by itself.`;
+      if (alone === undefined) reading.unapproved.push(use);
+      else use.place.error(`${cause} Have that step always ask a person, or add an approval after it.`);
+    }
     const key = guard?.rate_limit?.key;
     // A key that chooses between values may never read the one that is missing here.
     if (key === undefined || /\b(if|or)\b/.test(key)) continue;

@@ -26,6 +26,8 @@ export async function checkReviewer<Use extends ExecutorUse>(
   scope: Scope,
 ): Promise<Use> {
   const { use, description } = await checkExecutorUse(written, step, place, scope);
+  if (description.mayApproveAlone)
+    place.at("executor_config").error("A reviewer cannot approve by itself. Make it a step.");
   await checkStepGuards(imposedGuards(description, place), use.executor, scope);
   return use;
 }

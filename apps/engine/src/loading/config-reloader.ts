@@ -78,9 +78,11 @@ export class Reloader {
     config.variables.addTokens(source.value);
     if (changed.length > 0) inForce.settings = settings;
     if (changed.some(([key]) => key === "sources")) inForce.sources = next.sources;
-    const stale = executors.flatMap(({ takeUp }) => takeUp());
+    const stale = executors.map(({ takeUp }) => takeUp());
     const needsRestart = sinceStart.filter(
-      (path) => isWithin(path, stale) || !(isWithin(path, this.#taken) || isSameAt(path, settings, next.settings)),
+      (path) =>
+        stale.some((isStale) => isStale(path)) ||
+        !(isWithin(path, this.#taken) || isSameAt(path, settings, next.settings)),
     );
     for (const path of needsRestart)
       source.report({ severity: "warning", path, message: `${path.join(".")} has changed, and needs a restart.` });

@@ -118,7 +118,7 @@ async function readNotifications(
   scope: Scope,
 ): Promise<PipelineDefinition["notifications"]> {
   const abortKeys = steps.flatMap((node) => [node, ...stepsOf(node)]).flatMap(({ gate }) => gate?.on_abort ?? []);
-  const fired = [...new Set([...ENDING_KEYS, ...abortKeys])];
+  const fired = [...new Set([...ENDING_KEYS, ...abortKeys, ...scope.reading.notifications.keys()])];
   const read: [string, NotificationDefinition[]][] = [];
   for (const [key, value] of Object.entries(written.notifications)) {
     if (!fired.includes(key)) {
@@ -135,6 +135,10 @@ async function readNotifications(
   for (const key of new Set(abortKeys)) {
     if (key === DEFAULT_ABORT_KEY || Object.hasOwn(written.notifications, key)) continue;
     place.warn(`A step's on_abort names the notification "${key}", which does not exist. Add it under notifications.`);
+  }
+  for (const [key, at] of written.stage === "production" ? scope.reading.notifications : []) {
+    if (Object.hasOwn(written.notifications, key)) continue;
+    at.warn(`This step can fire the notification "${key}", which would only be logged. Add it under notifications.`);
   }
   return Object.fromEntries(read);
 }

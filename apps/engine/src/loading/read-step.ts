@@ -64,6 +64,7 @@ export async function readStep(
   if (description.asksApproval) scope.reading.approvals.set(name, place.at("name"));
   const listed = (written.guards ?? []).map((name, index) => ({ name, place: place.at("guards", index) }));
   await checkStepGuards([...listed, ...imposedGuards(description, place)], executor, scope);
+  if (description.mayApproveAlone) scope.reading.progress.alone = name;
   checkPoll(written, place.at("poll"), outer);
   const verifier = await readVerifier(written, place.at("verifier"), scope.with(["review_prompt"]));
   const grounding = await readGrounding(written, place.at("grounding"), scope.with(["review_prompt"]));

@@ -44,6 +44,8 @@ export interface Reading extends Loader {
   readonly eventReads: EventReads;
   /** The steps whose executor asks for an approval, by name. */
   readonly approvals: Map<string, Place>;
+  /** The keys of `notifications` that its steps can fire themselves, each with the first such step's config. */
+  readonly notifications: Map<string, Place>;
   /** The guards that require an approval, on steps that no approval in this file comes before. */
   readonly unapproved: GuardUse[];
   readonly progress: {
@@ -51,6 +53,8 @@ export interface Reading extends Loader {
     asksApproval: boolean;
     /** The same, of the top-level steps and groups before the one that is being read. */
     hasAskedApproval: boolean;
+    /** The latest step that may approve with no person. */
+    alone?: string;
     awaitsEvents: boolean;
   };
 }
@@ -60,5 +64,16 @@ export function startReading(loader: Loader, library: Reading["library"], isDraf
   const progress = { asksApproval: false, hasAskedApproval: false, awaitsEvents: false };
   const uses = { envNames: new Set<string>(), executors: new Set<string>(), children: [] };
   const data = { inputs: new Set<string>(), eventReads: new EventReads() };
-  return { ...loader, library, isDraft, ...steps, ...uses, ...data, approvals: new Map(), unapproved: [], progress };
+  return {
+    ...loader,
+    library,
+    isDraft,
+    ...steps,
+    ...uses,
+    ...data,
+    approvals: new Map(),
+    notifications: new Map(),
+    unapproved: [],
+    progress,
+  };
 }

@@ -101,7 +101,7 @@ export class Scope {
   /** Reports what an executor, a channel or a check type says of its config. */
   described(description: StepDescription, config: unknown, place: Place): void {
     const { problems = [], templates = [], pipelines = [] } = description;
-    const { children, progress } = this.reading;
+    const { children, notifications, progress } = this.reading;
     for (const problem of problems) place.report(problem);
     for (const { path, env, escape: mode, condition, variables = [] } of templates) {
       const scope = this.with(variables);
@@ -114,7 +114,10 @@ export class Scope {
       const inputs = given && { values: given.values, place: place.at(...given.path), areTemplates: true };
       children.push({ name, place: place.at(...path), followsApproval: progress.hasAskedApproval, inputs });
     }
-    progress.asksApproval ||= description.asksApproval === true;
+    for (const { name, path } of description.earlierSteps ?? []) this.#requireEarlierStep(name, place.at(...path));
+    for (const key of description.notifications ?? []) if (!notifications.has(key)) notifications.set(key, place);
+    progress.asksApproval =
+      !description.mayApproveAlone && (progress.asksApproval || description.asksApproval === true);
     progress.awaitsEvents ||= description.awaitsEvents === true;
   }
 
@@ -137,6 +140,14 @@ export class Scope {
     const included = this.pipeline?.context_template.include.map((path) => path.split(".").at(-1) ?? "") ?? [];
     const inputs = this.reading.inputs.size > 0 ? ["inputs"] : [];
     return [...BUILT_IN, ...inputs, ...Object.keys(this.pipeline?.vars ?? {}), ...included, ...this.locals];
+  }
+
+  #requireEarlierStep(name: string, place: Place): void {
+    if (!this.pipeline || this.#canHaveRun(name)) return;
+    const earlier = [...this.reading.earlierSteps].filter((step) => !step.endsWith("/"));
+    place.error(
+      `No step "${name}" comes before this one. ${didYouMean(variableName(name), earlier) ?? "Name an earlier step."}`,
+    );
   }
 
   #canHaveRun(written: string): boolean {

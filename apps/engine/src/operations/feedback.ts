@@ -8,6 +8,7 @@ import { LABEL_RANKS, labelFor } from "../interpreter/trust/calibration.js";
 import { isoTime } from "../journal/clock.js";
 import { isFinal, type LabelRow, type RunRow, type StepRow } from "../journal/rows.js";
 import { noSuchRun, type Runtime } from "../worker/runtime.js";
+import { updatesForFeedback } from "./ledgers.js";
 
 type Subject = Omit<FeedbackInput, "outcome" | "notes">;
 
@@ -25,11 +26,12 @@ export async function giveFeedback(runtime: Runtime, runId: string, input: Feedb
 
 /** With no `given`, it takes that person's feedback back. Gives whether anything changed. */
 export async function changeFeedback(
-  { journal, definitions, services }: Runtime,
+  runtime: Runtime,
   runId: string,
   { step, ...actor }: Subject,
   given?: Feedback,
 ): Promise<boolean> {
+  const { journal, definitions, services } = runtime;
   const run = (await journal.getRun(runId)) ?? noSuchRun(runId);
   const rows = await journal.getSteps(runId, step);
   if (step !== undefined && rows.length === 0)
@@ -43,7 +45,8 @@ export async function changeFeedback(
   const { definition } = await definitions.get(run.definition_hash);
   const author = authorOf(services, actor);
   const detail = { step: step ?? null, outcome: given?.outcome ?? null, notes: given?.notes ?? null };
-  return journal.changeFeedback(
+  const ledgers = given && (await updatesForFeedback(runtime, run, given, author));
+  const effects = await journal.changeFeedback(
     runId,
     {
       step: step ?? null,
@@ -53,9 +56,12 @@ export async function changeFeedback(
       labelsOf: (standing) =>
         rows.flatMap((row) => labelOf(run, definition, row, standing(row.name), standing(null)) ?? []),
       audit: { ...author, action: "feedback", run_id: runId, pipeline: run.pipeline_name, detail },
+      ledgers,
     },
     services.clock.now(),
   );
+  if (effects) services.act(effects);
+  return effects !== undefined;
 }
 
 /** Feedback on the step wins over a failed check, and that over feedback on the run. */

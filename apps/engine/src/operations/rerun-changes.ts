@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Variables } from "@stepgate/core/template";
 import type { NodeDefinition, PipelineDefinition } from "../definition/definition.js";
+import { mentions } from "../definition/versions.js";
 import { Scope } from "../interpreter/session/scope.js";
 import type { RunRow, StepRow } from "../journal/rows.js";
 import { noSuchPipeline } from "../loading/catalog.js";
@@ -32,12 +33,6 @@ export function retypedInputs(before: PipelineDefinition, now: PipelineDefinitio
   return Object.entries(before.inputs ?? {}).flatMap(([name, { type }]) =>
     type === "string" && now.inputs?.[name]?.type !== type ? name : [],
   );
-}
-
-/** Goes by words, since only an executor knows which of its texts are templates. That errs towards refusing. */
-export function mentions(value: unknown, name: string): boolean {
-  if (typeof value === "string") return value.split(/[^\p{L}\p{N}_]+/u).includes(name);
-  return typeof value === "object" && value !== null && Object.values(value).some((item) => mentions(item, name));
 }
 
 /**

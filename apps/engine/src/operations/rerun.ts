@@ -1,5 +1,6 @@
 import { isStepgateError, StepgateError } from "@stepgate/core";
 import type { Actor } from "../api/audit.js";
+import { mentions } from "../definition/versions.js";
 import { didYouMean } from "../did-you-mean.js";
 import { newRun } from "../interpreter/run/new-run.js";
 import { authorOf } from "../interpreter/session/author.js";
@@ -9,7 +10,7 @@ import { isFinal, type StepRow } from "../journal/rows.js";
 import { noSuchRun, type Runtime } from "../worker/runtime.js";
 import { onceIdentity } from "./identity.js";
 import { findLaterRefusal } from "./later-refusal.js";
-import { changedVariables, findStaleChild, isSameStep, mentions, retypedInputs } from "./rerun-changes.js";
+import { changedVariables, findStaleChild, isSameStep, retypedInputs } from "./rerun-changes.js";
 import { admit } from "./starting.js";
 
 /** Starts a new run from a step, on the pipeline as it is now, so that a mended step takes effect. Gives its id. */

@@ -1,14 +1,16 @@
-import type { AnswerResult, BaseExecutor, JsonValue, WaitAnswer, WaitDecision } from "@stepgate/core";
+import type { AnswerResult, BaseExecutor, JsonValue, Wait, WaitAnswer, WaitDecision } from "@stepgate/core";
 import { isRecord, takesDecision, toPlainData, toStepgateError } from "@stepgate/core/host";
 import type { Registry } from "../executors/registry.js";
 import { authorOf } from "../interpreter/session/author.js";
 import type { Services } from "../interpreter/session/services.js";
 import { isoTime } from "../journal/clock.js";
 import type { WaitChange } from "../journal/commands.js";
+import { entryKey } from "../journal/ledgers.js";
 import { toOwnWait, toWait } from "../journal/masked-wait.js";
 import type { NewLogEntry, WaitRow } from "../journal/rows.js";
 import type { Masker } from "../masking/masker.js";
 import { pack, unpack } from "../masking/masks.js";
+import { followUp } from "./ledger-events.js";
 
 const UNKNOWN: AnswerResult = {
   outcome: "unknown",
@@ -41,8 +43,10 @@ export async function answerWait(
   const now = clock.now();
 
   let decided: { outcome: (typeof OUTCOMES)[keyof typeof OUTCOMES]; message: string; log: NewLogEntry } | undefined;
+  let settled: Wait = toWait(found);
   const change = (wait: WaitRow): WaitChange => {
     const decision = decide(executor, wait, answer, services);
+    if (decision.action === "settle") settled = { ...toWait(wait), status: "settled", value: decision.value ?? null };
     const outcome = OUTCOMES[decision.action];
     const message = variables.secrets.mask(decision.message ?? "The answer is recorded.");
     const data = {
@@ -67,7 +71,16 @@ export async function answerWait(
       },
     };
   };
-  const result = await journal.settle(token, change, now);
+  const [callId = ""] = found.origin.key.split(" ");
+  const entered = executor.updateLedger && (await journal.ledgers.getEntry(found.run_id, entryKey(found.step, callId)));
+  const onSettled =
+    entered?.name.executor === found.executor
+      ? followUp(services, executor, entered, { actor: null, via: found.executor }, () => ({
+          type: "answer",
+          wait: settled,
+        }))
+      : undefined;
+  const result = await journal.settle(token, change, now, onSettled);
   if (!result) return UNKNOWN;
   const wait = toWait(result.wait);
   const entry = result.decided ? decided?.log : undefined;

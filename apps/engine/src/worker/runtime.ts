@@ -21,6 +21,7 @@ import type { Backend } from "./backend.js";
 import { BackgroundServices } from "./background-services.js";
 import { Definitions } from "./definitions.js";
 import type { InternalOptions } from "./internal-options.js";
+import { LedgerNotices } from "./ledger-notices.js";
 import { Scheduler } from "./scheduler.js";
 import { WaitNotices } from "./wait-notices.js";
 import { Waiters } from "./waiters.js";
@@ -52,6 +53,7 @@ export class Runtime {
   readonly ownRunsOnly: boolean;
   readonly #background: BackgroundServices;
   readonly #notices: WaitNotices;
+  readonly #ledgerNotices: LedgerNotices;
   readonly #parts: RunningParts;
   /** Whether the journal ends with this engine. */
   readonly #isVolatile: boolean;
@@ -96,6 +98,9 @@ export class Runtime {
       noticeWaits: (runId) => this.#notices.deliver([runId]),
     };
     this.#notices = new WaitNotices(this.services, registry, parts, () => this.scheduler.afterNotices());
+    this.#ledgerNotices = new LedgerNotices(this.services, catalog, this.definitions, () =>
+      this.scheduler.afterNotices(),
+    );
     const activeRuns = new ActiveRuns(this.services, registry, this.definitions, this.waiters, (...left) =>
       this.scheduler.afterRelease(...left),
     );
@@ -105,6 +110,7 @@ export class Runtime {
       activeRuns,
       waiters: this.waiters,
       notices: this.#notices,
+      ledgerNotices: this.#ledgerNotices,
       ownRunsOnly: this.ownRunsOnly,
     });
     this.scheduler.start(settings.concurrency.max_runs);
@@ -157,7 +163,8 @@ export class Runtime {
     const patience = new Promise((resolve) => {
       timer = setTimeout(resolve, WIND_DOWN_MS);
     });
-    await Promise.race([Promise.all([this.#background.stop(), this.#notices.finish(this.#isVolatile)]), patience]);
+    const ending = [this.#background.stop(), this.#notices.finish(this.#isVolatile), this.#ledgerNotices.finish()];
+    await Promise.race([Promise.all(ending), patience]);
     clearTimeout(timer);
     this.#parts.close();
     this.waiters.close(

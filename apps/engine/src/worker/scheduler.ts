@@ -58,13 +58,14 @@ export class Scheduler {
     return result;
   }
 
-  act({ woken, signalled, cancelled, closedWaits }: Effects): void {
+  act({ woken, signalled, cancelled, closedWaits, hasLedgerNotices }: Effects): void {
     const { backend, activeRuns, notices } = this.parts;
     for (const runId of cancelled) {
       activeRuns.stop(runId);
       backend.peers?.tell(runId);
     }
     if (closedWaits.length > 0) notices.deliver(closedWaits);
+    if (hasLedgerNotices) this.parts.ledgerNotices.deliver();
     for (const runId of signalled) if (!activeRuns.nudge(runId)) backend.peers?.tell(runId);
     for (const runId of woken) if (!activeRuns.nudge(runId)) backend.dispatcher.wake(runId, true);
     if (cancelled.length > 0) this.#checkWaiters(cancelled);

@@ -3,6 +3,7 @@ import type { Services } from "../interpreter/session/services.js";
 import type { Session } from "../interpreter/session/session.js";
 import type { ActiveRuns } from "./active-runs.js";
 import type { Backend } from "./backend.js";
+import type { LedgerNotices } from "./ledger-notices.js";
 import type { WaitNotices } from "./wait-notices.js";
 import type { Waiters } from "./waiters.js";
 
@@ -12,6 +13,7 @@ export interface SchedulerParts {
   readonly activeRuns: ActiveRuns;
   readonly waiters: Waiters;
   readonly notices: WaitNotices;
+  readonly ledgerNotices: LedgerNotices;
   /** Whether it advances only the runs that it attends. */
   readonly ownRunsOnly: boolean;
 }
@@ -126,6 +128,7 @@ export class Sweeper {
       if (!activeRuns.has(id)) backend.dispatcher.wake(id, urgent, true);
     if (due.nextWakeAt !== null) this.#setAlarm(due.nextWakeAt);
     if (due.hasWaitNotices && !(ownRunsOnly && this.#poller)) notices.deliver(undefined);
+    if (due.hasLedgerNotices && !(ownRunsOnly && this.#poller)) this.parts.ledgerNotices.deliver();
     await this.reconcile(activeRuns.sessions);
     await waiters.poll((runId) => activeRuns.has(runId));
     this.holdProcess();

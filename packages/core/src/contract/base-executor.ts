@@ -5,7 +5,8 @@ import type { CheckType } from "./check.js";
 import type { ExecutionContext, RunContext } from "./context.js";
 import type { Problem, StepDescription } from "./description.js";
 import type { AgentDetail, AgentSummary, BackgroundService, ExecutorHost, HealthFinding } from "./host.js";
-import type { JsonObject } from "./json.js";
+import type { JsonObject, JsonValue } from "./json.js";
+import type { LedgerChange, LedgerEvent } from "./ledger.js";
 import type { LLMOutput } from "./output.js";
 import type { Wait, WaitAnswer, WaitDecision } from "./wait.js";
 
@@ -72,6 +73,8 @@ export abstract class BaseExecutor<Config = unknown> {
    * transaction that stores the decision, so it must be pure.
    */
   answerWait?(wait: Wait, answer: WaitAnswer): WaitDecision;
+  /** Follows up a step's entry in its ledger. It runs inside the transaction that stores the event, so it must be pure. */
+  updateLedger?(ledger: JsonValue | undefined, event: LedgerEvent): LedgerChange | undefined;
   /**
    * Hears, at least once, that a wait or an approval that it asked for was settled, expired or was cancelled. Its run need
    * not be in memory.

@@ -1,7 +1,9 @@
 import type { EscapeMode, Variables } from "@stepgate/template";
 import type { ApprovalRequest, ApprovalVerdict } from "./approval.js";
 import type { PipelineEvent, RunStatus, Stage } from "./event.js";
+import type { RunHistory } from "./history.js";
 import type { JsonValue, Stored } from "./json.js";
+import type { LedgerChange } from "./ledger.js";
 import type { Logger } from "./logger.js";
 import type { LLMOutput } from "./output.js";
 import type { WaitOutcome, WaitRequest } from "./wait.js";
@@ -109,6 +111,15 @@ export interface ExecutionContext extends RunContext {
   onPark(release: () => unknown): void;
   /** Runs a child pipeline to its end. */
   runPipeline(key: string, request: ChildRunRequest): Promise<ChildRunResult>;
+  /** As it is now. It is read again on each entry. */
+  readHistory(): Promise<RunHistory>;
+  /**
+   * Reads and changes the step's ledger in one transaction, and remembers `entry` as `once` would. A step has one entry.
+   * `decide` gets undefined for a new ledger. It must be pure, as it is called again if another run gets there first.
+   */
+  addToLedger<Entry extends JsonValue>(
+    decide: (ledger: JsonValue | undefined) => { readonly entry: Entry; readonly change?: LedgerChange },
+  ): Promise<Entry>;
 }
 
 export interface ActionOptions {

@@ -30,6 +30,12 @@ export interface StepDescription {
   readonly guards?: readonly string[];
   /** Set it if the step asks people for an approval, so that `validate` knows that `requires_approval` can hold after it. */
   readonly asksApproval?: boolean;
+  /** Set it too if the step may approve with no person. `requires_approval` then cannot hold after it. */
+  readonly mayApproveAlone?: boolean;
+  /** The earlier steps that its config names, so that the loader can check them. */
+  readonly earlierSteps?: readonly { readonly path: Path; readonly name: string }[];
+  /** The keys of the pipeline's `notifications` that a change to its ledger can fire. */
+  readonly notifications?: readonly string[];
   /** Set it if the step calls `waitFor` with `event`. Events are then kept for its runs from when they begin. */
   readonly awaitsEvents?: boolean;
   /** Set it if the step does nothing but wait. `stepgate test` then runs it, in virtual time, with no stand-in. */

@@ -1,5 +1,6 @@
 import type { Stage } from "./event.js";
 import type { JsonValue } from "./json.js";
+import type { AuditNote } from "./ledger.js";
 
 /** A value to equal, or operators that must all hold, as in a trigger's `match`. */
 export type EventMatcher =
@@ -43,6 +44,8 @@ export interface WaitRequest {
    * runs apart first, as waits are looked up by it. The kind is then `event`. `describe` must give `awaitsEvents`.
    */
   readonly event?: { readonly match: Readonly<Record<string, EventMatcher>> };
+  /** Stores the wait as already settled, to record a question that the executor answered itself. Nobody is told of it. */
+  readonly settled?: { readonly value: JsonValue; readonly audit?: AuditNote };
   /** Tells the outside world, once the wait can be answered. Runs once; its result is kept as the wait's `receipt`. */
   // biome-ignore lint/suspicious/noConfusingVoidType: an async function with no `return` gives void.
   readonly announce?: (wait: Wait) => Promise<JsonValue | undefined | void> | JsonValue | undefined | void;

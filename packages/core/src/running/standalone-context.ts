@@ -84,6 +84,15 @@ export function standaloneContext(
     askApproval: needsEngine("asks for an approval"),
     onPark: () => {},
     runPipeline: needsEngine("runs another pipeline"),
+    readHistory: async () => ({
+      refusal: null,
+      isRepeat: false,
+      incident: runId,
+      promptVersion: "",
+      getStep: async () => undefined,
+    }),
+    // With no engine, a ledger is always new.
+    addToLedger: (decide) => once("addToLedger", () => decide(undefined).entry),
   };
 }
 

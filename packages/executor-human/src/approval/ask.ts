@@ -20,6 +20,8 @@ export interface Question {
   /** With the fields' defaults rendered. */
   readonly rules: Rules;
   readonly timeoutSeconds: number;
+  /** The verdict, if nobody is to be asked. */
+  readonly settled?: WaitRequest["settled"];
 }
 
 export type Ask = (question: Question, context: ExecutionContext) => Promise<Verdict>;
@@ -32,7 +34,7 @@ export function renderQuestion(name: string, template: string, context: Executio
 
 /** Opens an approval and waits for its verdict. A rejection is reported as a veto, and a timeout is thrown. */
 export function createAsk(settings: HumanSettings, messenger: Messenger, followUps: FollowUps): Ask {
-  return async ({ spans, rules, timeoutSeconds }, context) => {
+  return async ({ spans, rules, timeoutSeconds, settled }, context) => {
     const route = messenger.routes.choose(context.stage, context.team);
     const escalate = rules.escalate?.map(({ team, ...level }) => ({
       ...level,
@@ -57,7 +59,9 @@ export function createAsk(settings: HumanSettings, messenger: Messenger, followU
       timeoutSeconds,
       announce: route && ((wait) => messenger.announce(wait, context)),
     };
-    const outcome = await withTimers(context.waitFor("approval", request), data, followUps, context);
+    const outcome = await (settled
+      ? context.waitFor("approval", { kind: "approval", message, data: terms, settled })
+      : withTimers(context.waitFor("approval", request), data, followUps, context));
     if (outcome.status === "expired") return afterTimeout(settings, data, timeoutSeconds, context);
     const verdict = outcome.value as Verdict;
     if (verdict.decision !== "approved" && data.scope !== "action") context.report({ veto: describeVerdict(verdict) });

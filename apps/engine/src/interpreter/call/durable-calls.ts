@@ -7,6 +7,7 @@ import {
   type ExecutionContext,
   type JsonValue,
   type LLMOutput,
+  type RunHistory,
   StepgateError,
   type WaitOutcome,
   type WaitRequest,
@@ -14,19 +15,23 @@ import {
 import { checkWaitRequest, takesDecision, toPlainData, valueAt } from "@stepgate/core/host";
 import type { PendingCalls } from "@stepgate/durable-calls";
 import { afterSeconds, earliest, isoTime } from "../../journal/clock.js";
+import { entryKey, type LedgerEntry } from "../../journal/ledgers.js";
 import { toOwnWait, toWait } from "../../journal/masked-wait.js";
 import { type CallState, type ChildRow, isFinal, type Origin, type WaitRow } from "../../journal/rows.js";
 import { type Masked, pack, unpack } from "../../masking/masks.js";
 import { reportUndelivered } from "../notifications/queue.js";
 import { type ActiveStep, haltedError } from "../session/active-step.js";
 import { BranchRows } from "../session/branch-rows.js";
+import { toAuditEntry } from "../session/ledger-update.js";
 import { readableOutput } from "../session/scope.js";
 import type { Session } from "../session/session.js";
 import { never } from "../session/tasks.js";
 import { Actions } from "./actions.js";
+import { addToLedger } from "./add-to-ledger.js";
 import { callbackUrl } from "./callback-url.js";
 import { breakDeadlocks, DEADLOCK } from "./deadlock.js";
 import { describeWanted, offerKeptEvents } from "./event-waits.js";
+import { readRunHistory } from "./run-history.js";
 
 /** How the durable calls steer the invocation of `execute` that they serve. */
 export interface InvocationControl {
@@ -74,7 +79,26 @@ export class DurableCalls {
       throw new StepgateError(`The executor "${provider.name}" has no provideApproval.`, { code: "bad_executor" });
     const waitFor: ExecutionContext["waitFor"] = (own, wait) =>
       this.waitFor(JSON.stringify([key, own]), wait, provider.name);
-    return provider.provideApproval(request, Object.assign(Object.create(context), { waitFor }));
+    const verdict = await provider.provideApproval(request, Object.assign(Object.create(context), { waitFor }));
+    // The rejection of one action is no veto, and is still a person's "no".
+    if (verdict.decision !== "approved") this.setting.step.noteRefusal(`${verdict.decided_by} rejected an action.`);
+    return verdict;
+  }
+
+  readHistory(): Promise<RunHistory> {
+    const hold = <Result>(work: Promise<Result>): Promise<Result> => this.pending.hold(work);
+    return hold(readRunHistory(this.setting.step, this.setting.state.id, hold));
+  }
+
+  async addToLedger(decide: Parameters<ExecutionContext["addToLedger"]>[0]): Promise<JsonValue> {
+    const { step, state, executor } = this.setting;
+    const key = entryKey(step.name, state.id);
+    const { memos } = this.#session.history;
+    if (!memos.has(key)) {
+      if (this.invocation.isOver || this.#isLate()) return this.invocation.timeOut();
+      await this.pending.share(key, () => addToLedger(step, executor, key, decide));
+    }
+    return structuredClone((memos.get(key) as unknown as LedgerEntry).entry);
   }
 
   async waitFor(
@@ -148,7 +172,7 @@ export class DurableCalls {
   #openWait(origin: Origin, request: WaitRequest, executor: string): WaitRow {
     const { run, services } = this.#session;
     const now = this.#session.now();
-    const { message, data, announce, event } = request;
+    const { message, data, announce, event, settled } = request;
     const kindAndCallback = checkWaitRequest(request);
     // Before the wait opens, so that no job is started that could not report back.
     if (request.callback) callbackUrl(services.server, "");
@@ -175,8 +199,22 @@ export class DurableCalls {
       origin,
       announced: (announce ?? event) === undefined,
       ...(event && describeWanted(this.setting.step, event)),
+      ...(settled && {
+        status: "settled",
+        value: pack(this.#masked(settled.value, "The wait's value")),
+        closed_at: isoTime(now),
+        announced: true,
+      }),
     };
-    this.#session.write({ kind: "wait", wait });
+    const [place, occasion] = [
+      { pipeline: run.pipeline_name, step: origin.step },
+      { actor: null, via: executor, run_id: run.id },
+    ];
+    this.#session.write({
+      kind: "wait",
+      wait,
+      audit: settled?.audit && toAuditEntry(services, place, occasion, settled.audit),
+    });
     void this.#session.saved().then(() => services.emit(() => ({ type: "wait", run_id: run.id, wait: toWait(wait) })));
     return wait;
   }

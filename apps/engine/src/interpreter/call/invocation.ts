@@ -189,6 +189,8 @@ export class Invocation<Value> implements InvocationControl {
       askApproval: (key, request) => durable().askApproval(key, request, context),
       onPark: (release) => void this.#releases.push(release),
       runPipeline: (key, request) => durable().runPipeline(key, request),
+      readHistory: () => durable().readHistory(),
+      addToLedger: (decide) => durable().addToLedger(decide) as never,
     } satisfies Partial<ExecutionContext>);
     return context;
   }

@@ -133,7 +133,7 @@ function placeOf(session: Session, row: NotificationRow): string {
   return JSON.stringify([row.channel, entryOf(session, row).config]);
 }
 
-async function send(session: Session, row: NotificationRow, attempt: number, muted: boolean): Promise<void> {
+export async function send(session: Session, row: NotificationRow, attempt: number, muted: boolean): Promise<void> {
   const { definition, services } = session;
   const entry = entryOf(session, row);
   const reads = (failedStepOf(definition, row) ?? definition).reads_artifacts;

@@ -34,6 +34,7 @@ export class ActiveStep {
   readonly span: Span | undefined;
   #startedAt: number;
   #isStored: boolean;
+  #hasRefusal = false;
 
   constructor(
     readonly session: Session,
@@ -122,7 +123,23 @@ export class ActiveStep {
   save(change: Partial<StepRow>, ...alongside: Write[]): void {
     this.note(change);
     this.#isStored = true;
+    const { call, ceiling, trust_report } = this.row;
+    const veto = call?.veto ?? ceiling?.veto ?? trust_report?.veto;
+    if (veto !== undefined) this.noteRefusal(veto);
     this.session.write({ kind: "step", step: this.row }, ...alongside);
+  }
+
+  /** So that any later step of the tree of runs can find it with one read. */
+  noteRefusal(reason: string): void {
+    if (this.#hasRefusal) return;
+    this.#hasRefusal = true;
+    const { run, services } = this.session;
+    const rootId = run.ancestors.at(-1)?.runId ?? run.id;
+    this.session.write({
+      kind: "refusal",
+      rootId,
+      reason: services.variables.secrets.maskText(`At "${this.name}": ${reason}`),
+    });
   }
 
   /** Stores the result and the verdict together. */

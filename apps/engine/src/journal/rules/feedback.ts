@@ -3,6 +3,7 @@ import type { Draft } from "../draft.js";
 import type { LabelRow, NewAuditEntry } from "../rows.js";
 import { STATEMENTS } from "../statements.js";
 import { audit } from "./audit.js";
+import { type LedgerUpdate, updateLedger } from "./ledgers.js";
 import { saveLabel } from "./writes.js";
 
 export interface FeedbackChange extends Pick<Feedback, "step" | "user"> {
@@ -13,6 +14,7 @@ export interface FeedbackChange extends Pick<Feedback, "step" | "user"> {
   /** Their labels, from the feedback that stands afterwards. */
   labelsOf(standing: (step: string | null) => Feedback | undefined): readonly LabelRow[];
   readonly audit: NewAuditEntry;
+  readonly ledgers?: readonly LedgerUpdate[];
 }
 
 /** Each person has one say on a run or a step. The latest is the row, and holds the others. Gives whether it changed. */
@@ -40,5 +42,6 @@ export function changeFeedback(draft: Draft, runId: string, change: FeedbackChan
   }
   for (const label of change.labelsOf((step) => draft.feedback.get(keyOf(step)))) saveLabel(draft, label);
   audit(draft, change.audit);
+  for (const update of change.ledgers ?? []) updateLedger(draft, update);
   return true;
 }

@@ -6,10 +6,14 @@ import type { Needs } from "../needs.js";
 import type { LabelRow } from "../rows.js";
 import { STATEMENTS } from "../statements.js";
 import { admitChild } from "./admit.js";
+import { audit } from "./audit.js";
 import { end, endsWhatIsOpen, withdraw } from "./endings.js";
 import { release } from "./runs.js";
 
 // What the owner of a run can write.
+
+/** Of a root run's memo. */
+export const REFUSAL_KEY = "refusal";
 
 /** Most writes need no rows, and so cost no read. */
 export function needsToWrite(runId: string, write: Write): Needs | undefined {
@@ -68,11 +72,20 @@ export function applyWrite(draft: Draft, { runId, epoch }: Lease, write: Write):
     case "label":
       saveLabel(draft, write.label);
       break;
+    case "refusal":
+      draft.put(STATEMENTS.saveMemo, `${write.rootId} ${REFUSAL_KEY}`, [
+        write.rootId,
+        REFUSAL_KEY,
+        JSON.stringify(write.reason),
+      ]);
+      draft.otherRunIds.add(write.rootId);
+      break;
     case "spend":
       for (const id of write.runIds) addSpend(draft, id, write.tokens, write.costUsd);
       break;
     case "wait":
       draft.addWait(waitColumns(write.wait) as WaitState, true);
+      audit(draft, write.audit);
       break;
     case "child":
       admitChild(draft, run, write.child);

@@ -173,6 +173,8 @@ const MIGRATIONS: readonly string[] = [
   CREATE INDEX audit_by_actor ON audit (actor, at) WHERE actor IS NOT NULL;
   CREATE INDEX audit_by_action ON audit (action, at);
   CREATE INDEX labels_by_subject ON labels (subject);
+  CREATE TABLE ledgers (name TEXT PRIMARY KEY, pipeline TEXT NOT NULL, notice_at INTEGER, body TEXT NOT NULL);
+  CREATE INDEX ledgers_to_notice ON ledgers (notice_at) WHERE notice_at IS NOT NULL;
   CREATE TABLE sessions (hash TEXT PRIMARY KEY, expires_at TEXT NOT NULL, body TEXT NOT NULL);
   CREATE INDEX sessions_by_expiry ON sessions (expires_at);
   `,

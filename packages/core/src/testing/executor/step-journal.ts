@@ -149,6 +149,7 @@ export class StepJournal {
     const token = this.#tokens.get(key) ?? this.desk.open(request, this.owner).token;
     this.#tokens.set(key, token);
     const wait = this.desk.get(token);
+    if (request.settled) return;
     const address = wait.callback && { callback_url: `${CALLBACKS}/${token}` };
     const receipt = toPlainData(await request.announce?.({ ...wait, ...address }), "The receipt", DEFAULT_DATA_LIMITS);
     this.desk.save({ ...this.desk.get(token), receipt });

@@ -16,7 +16,7 @@ export class WaitDesk {
 
   open(request: WaitRequest, owner: Pick<Wait, "run_id" | "step" | "executor" | "asked_by">): Wait {
     const now = Date.now();
-    const { timeoutSeconds } = request;
+    const { timeoutSeconds, settled } = request;
     return this.save({
       ...owner,
       ...checkWaitRequest(request),
@@ -32,6 +32,7 @@ export class WaitDesk {
       created_at: new Date(now).toISOString(),
       expires_at: timeoutSeconds === undefined ? null : new Date(now + timeoutSeconds * 1000).toISOString(),
       closed_at: null,
+      ...(settled && { status: "settled", value: settled.value, closed_at: new Date(now).toISOString() }),
     });
   }
 

@@ -1,0 +1,31 @@
+import type { BaseExecutor, LedgerEvent } from "@stepgate/core";
+import { toStepgateError } from "@stepgate/core/host";
+import { toLedgerUpdate } from "../interpreter/session/ledger-update.js";
+import type { Services } from "../interpreter/session/services.js";
+import { isoTime } from "../journal/clock.js";
+import type { LedgerEntry } from "../journal/ledgers.js";
+import type { Author } from "../journal/rows.js";
+import type { LedgerUpdate } from "../journal/rules/ledgers.js";
+
+type Particulars<Event> = Event extends unknown ? Omit<Event, "entry" | "step" | "run_id" | "at"> : never;
+
+/** Lets an executor follow up one of its entries. If it fails, the answer or the mark is stored all the same. */
+export function followUp(
+  services: Services,
+  executor: BaseExecutor,
+  { name, run_id, entry }: LedgerEntry,
+  author: Author,
+  event: () => Particulars<LedgerEvent>,
+): LedgerUpdate {
+  const about = { entry, step: name.step, run_id, at: isoTime(services.clock.now()) };
+  return toLedgerUpdate(
+    services,
+    name,
+    { ...author, run_id },
+    (ledger) => executor.updateLedger?.(ledger, { ...about, ...event() }),
+    (error) => {
+      const message = `The ${executor.name} executor could not update its ledger: ${toStepgateError(error).message}`;
+      services.logger.error(message, { run_id, step: name.step });
+    },
+  );
+}

@@ -1,0 +1,76 @@
+import { createHash, randomInt } from "node:crypto";
+import { type Case, type NewCase, openCase, readTrackRecord, writtenVersion } from "@stepgate/autonomy";
+import type { ExecutionContext, JsonValue, WaitRequest } from "@stepgate/core";
+import type { Verdict } from "../approval/approval-data.js";
+import type { Autonomy } from "./settings.js";
+import { toLedgerChange } from "./update-record.js";
+
+const DRAWS = 2 ** 32;
+
+/** A case as it is stored with its run. */
+export type StoredCase = Case & {
+  /** Why a person must answer it whatever its trust. */
+  readonly excluded?: string;
+};
+
+export interface Decision {
+  readonly stored: StoredCase;
+  /** Set if no person is asked. */
+  readonly settled?: WaitRequest["settled"];
+}
+
+/** Decides, once for the step, whether a person is asked. */
+export async function decideCase(autonomy: Autonomy, allowed: boolean, context: ExecutionContext): Promise<Decision> {
+  const { excluded, ...given } = await readCase(autonomy, context);
+  const at = new Date().toISOString();
+  const fresh = { ...given, allowed, draw: randomInt(DRAWS) / DRAWS };
+  let isNew = false;
+  const stored = (await context.addToLedger((ledger) => {
+    isNew = true;
+    const { opened, ...change } = openCase(readTrackRecord(ledger), fresh, at);
+    const entry = { ...opened, ...(excluded !== undefined && { excluded }) } as JsonValue;
+    return { entry, change: context.stage === "production" ? toLedgerChange(change) : undefined };
+  })) as StoredCase;
+  // A decision that a crash kept from taking effect may have been revoked since, so a person makes it.
+  return { stored, settled: isNew && stored.route === "autonomy" ? approvalOf(stored, autonomy.trust_of) : undefined };
+}
+
+async function readCase(
+  { trust_of, ...terms }: Autonomy,
+  context: ExecutionContext,
+): Promise<Omit<NewCase, "allowed" | "draw"> & Pick<StoredCase, "excluded">> {
+  const { refusal, isRepeat, incident, promptVersion, getStep } = await context.readHistory();
+  const { trust = null, version = "", producers = [] } = (await getStep(trust_of)) ?? {};
+  const excluded = [
+    context.stage !== "production" && "The run is in testing.",
+    refusal !== null && `The run has already had a "no". ${refusal}`,
+    isRepeat && "It is a rerun, or a repeated try.",
+    trust === null && `The step "${trust_of}" has no result.`,
+  ].find((reason): reason is string => reason !== false);
+  return {
+    terms,
+    version: {
+      written: writtenVersion(version, promptVersion),
+      answered: createHash("sha256").update(JSON.stringify(producers)).digest("hex").slice(0, 16),
+      label: producers
+        .map(({ name }) => name)
+        .join(", ")
+        .slice(0, 200),
+    },
+    trust: excluded === undefined ? trust : null,
+    incident: context.stage === "production" ? incident : null,
+    excluded,
+  };
+}
+
+function approvalOf({ trust, terms, evidence }: Case, trusted: string): WaitRequest["settled"] {
+  const { threshold, answers, rejections } = evidence as NonNullable<Case["evidence"]>;
+  const percent = (share: number): string => `${Number((share * 100).toFixed(2))}%`;
+  const comment = [
+    `The trust of "${trusted}" is ${Math.floor(Number(trust) * 1000 + 1e-9) / 1000}.`,
+    `People approved ${answers - rejections} of the ${answers} cases at ${threshold} or above that count as evidence.`,
+    `With ${percent(terms.certainty)} certainty, they would reject at most ${percent(terms.max_error)} of such cases.`,
+  ].join(" ");
+  const value: Verdict = { decision: "approved", decided_by: "autonomy", comment, votes: [] };
+  return { value, audit: { action: "autonomy_approved", detail: { trust, threshold, answers, rejections } } };
+}

@@ -1,0 +1,41 @@
+import { DEFAULT_TERMS, WITHDRAWN_NOTIFICATION } from "@stepgate/autonomy";
+import type { StepDescription, StepProblem } from "@stepgate/core";
+import { z } from "zod";
+import type { Rules } from "../approval/rules.js";
+
+function share(least: number, most: number, example: number): z.ZodNumber {
+  const message = `Give a share from ${least} to ${most}, such as ${example} for ${example * 100}%.`;
+  return z.number().refine((value) => value >= least && value <= most, message);
+}
+
+export const autonomySchema = z
+  .object({
+    trust_of: z.string().min(1).describe("The earlier step whose trust says how sure a case is"),
+    max_error: share(0.001, 0.5, 0.05).describe(
+      "The greatest share of the cases approved with no person that a person would have rejected",
+    ),
+    certainty: share(0.5, 0.9999, 0.95)
+      .default(DEFAULT_TERMS.certainty)
+      .describe("The least probability that max_error holds"),
+    audit: share(0.01, 1, 0.1).default(DEFAULT_TERMS.audit).describe("The share of cases that still go to a person"),
+  })
+  .describe("Approve with no person, once people's answers show that it is safe");
+
+export type Autonomy = z.output<typeof autonomySchema>;
+
+export function describeAutonomy(
+  { trust_of }: Autonomy,
+  { required_approvals = 1, options, fields }: Rules,
+): StepDescription {
+  const clashes = { required_approvals: required_approvals > 1, options, fields };
+  const problems = Object.entries(clashes).flatMap(([key, isSet]): StepProblem[] => {
+    const message = `"autonomy" stands in for one person's plain yes, so it cannot be used with "${key}". Remove one of them.`;
+    return isSet ? [{ severity: "error", path: ["autonomy"], message }] : [];
+  });
+  return {
+    problems,
+    mayApproveAlone: true,
+    earlierSteps: [{ path: ["autonomy", "trust_of"], name: trust_of }],
+    notifications: [WITHDRAWN_NOTIFICATION],
+  };
+}

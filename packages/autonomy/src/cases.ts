@@ -1,5 +1,5 @@
 import { ALARM_LEVEL, nextCusum } from "./cusum.js";
-import { countsFrom, type Evidence, noEvidence, type Version, withAnswer, withThreshold } from "./evidence.js";
+import { countsFrom, type Evidence, isUnder, noEvidence, type Version, withAnswer, withThreshold } from "./evidence.js";
 import type { Counts } from "./sequential-test.js";
 import { bandOf, type Terms } from "./terms.js";
 import { evidenceFor, type TrackRecord, withdraw, withEvidence, withLatestAnswer } from "./track-record.js";
@@ -42,7 +42,7 @@ export interface Change {
 
 export function openCase(before: TrackRecord, given: NewCase, at: string): Change & { readonly opened: Case } {
   const { withdrawals } = before;
-  const { terms, allowed, version, trust, draw } = given;
+  const { terms, allowed, version, trust, incident, draw } = given;
   if (trust === null)
     return { record: before, opened: { ...given, route: "excluded", counts: false, withdrawals, evidence: null } };
 
@@ -51,12 +51,19 @@ export function openCase(before: TrackRecord, given: NewCase, at: string): Chang
   const route = routeOf(before, evidence, { ...given, trust });
   // Once some cases skip people, only the drawn ones are a fair sample of all.
   const counts = !allowed || !evidence.earned || draw < terms.audit;
-  const record = withEvidence(before, {
-    ...evidence,
-    approved_alone: evidence.approved_alone + Number(route === "autonomy"),
-    audits: { ...evidence.audits, drawn: evidence.audits.drawn + Number(route === "audit") },
-  });
-  const opened = { ...given, route, counts, withdrawals, evidence: inForce(evidence) };
+  const record = withEvidence(before, withRoute(evidence, route));
+  const opened = {
+    terms,
+    allowed,
+    version,
+    trust,
+    incident,
+    draw,
+    route,
+    counts,
+    withdrawals,
+    evidence: inForce(evidence),
+  };
   return { record, opened, earned: newlyEarned(stored, evidence) };
 }
 
@@ -66,6 +73,12 @@ function routeOf({ rejected }: TrackRecord, { earned }: Evidence, given: NewCase
   if (given.draw < given.terms.audit) return "audit";
   if (given.incident !== null && rejected.includes(given.incident)) return "rejected_before";
   return given.allowed ? "autonomy" : "not_allowed";
+}
+
+function withRoute(evidence: Evidence, route: Route): Evidence {
+  const { approved_alone, audits } = evidence;
+  if (route === "autonomy") return { ...evidence, approved_alone: approved_alone + 1 };
+  return route === "audit" ? { ...evidence, audits: { ...audits, drawn: audits.drawn + 1 } } : evidence;
 }
 
 export interface Answer {
@@ -93,10 +106,11 @@ export function countAnswer(before: TrackRecord, answered: Case, { isRejected, a
     bands: bands.map((counts, index) => (index === band ? withAnswer(counts, isRejected) : counts)),
     below: band < 0 ? withAnswer(below, isRejected) : below,
     cusum,
-    audits: route === "audit" ? withAnswer(audits, isRejected) : audits,
+    audits: route === "audit" ? { drawn: audits.drawn, ...withAnswer(audits, isRejected) } : audits,
     would_have_approved: route === "not_allowed" ? withAnswer(would_have_approved, isRejected) : would_have_approved,
   };
-  const evidence = withThreshold(counted, terms, record.withdrawals, at);
+  // A late answer to a case that was opened under other terms must not bring those back.
+  const evidence = earned && !isUnder(earned, terms) ? counted : withThreshold(counted, terms, record.withdrawals, at);
   return { record: withEvidence(record, evidence), earned: newlyEarned(stored, evidence) };
 }
 

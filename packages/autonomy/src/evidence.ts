@@ -1,4 +1,4 @@
-import { type Counts, logEvidence, logEvidenceNeeded } from "./sequential-test.js";
+import { type Counts, isEnough, logEvidenceNeeded } from "./sequential-test.js";
 import { type Terms, THRESHOLDS } from "./terms.js";
 
 /** What was asked about. Evidence for one version says nothing of another. */
@@ -53,8 +53,8 @@ export function noEvidence(version: Version, since: string): Evidence {
   };
 }
 
-export function withAnswer<Some extends Counts>(counts: Some, isRejected: boolean): Some {
-  return { ...counts, answers: counts.answers + 1, rejections: counts.rejections + Number(isRejected) };
+export function withAnswer({ answers, rejections }: Counts, isRejected: boolean): Counts {
+  return { answers: answers + 1, rejections: rejections + Number(isRejected) };
 }
 
 /** The answers at or above a threshold, given by its index. */
@@ -71,17 +71,20 @@ export function isMostlyApproved({ answers, rejections }: Counts): boolean {
   return answers - rejections >= LEAST_BAND_APPROVALS && answers > 2 * rejections;
 }
 
+export function isUnder(earned: Earned, { max_error, certainty }: Terms): boolean {
+  return earned.max_error === max_error && earned.certainty === certainty;
+}
+
 /** Takes up the lowest threshold that the answers earn. One that was earned under the same terms stays earned. */
 export function withThreshold(evidence: Evidence, terms: Terms, withdrawals: number, at: string): Evidence {
   const { max_error, certainty } = terms;
   const { earned: stored } = evidence;
-  const kept = stored?.max_error === max_error && stored.certainty === certainty ? stored : null;
+  const kept = stored && isUnder(stored, terms) ? stored : null;
   const needed = logEvidenceNeeded(certainty, withdrawals);
   const threshold = THRESHOLDS.find(
     (candidate, band) =>
       candidate === kept?.threshold ||
-      (isMostlyApproved(evidence.bands[band] as Counts) &&
-        logEvidence(countsFrom(evidence, band), max_error) >= needed),
+      (isMostlyApproved(evidence.bands[band] as Counts) && isEnough(countsFrom(evidence, band), max_error, needed)),
   );
   if (threshold === undefined) return stored ? { ...evidence, earned: null } : evidence;
   if (threshold === kept?.threshold) return evidence;

@@ -1,4 +1,4 @@
-import { countsFrom, type Evidence, LEAST_BAND_APPROVALS } from "./evidence.js";
+import { countsFrom, type Evidence, isUnder, LEAST_BAND_APPROVALS } from "./evidence.js";
 import { answersToGo, type Counts, errorBound, logEvidenceNeeded } from "./sequential-test.js";
 import { type Terms, THRESHOLDS } from "./terms.js";
 
@@ -7,19 +7,23 @@ export interface ThresholdEvidence extends Counts {
   readonly threshold: number;
   /** Their share of all the answers. */
   readonly coverage: number;
-  /** The lowest `max_error` that they would earn. Null if they are too few for any. */
+  /** The lowest `max_error` that they prove, or null. To be earned, a threshold also needs approvals in its own band. */
   readonly error_bound: number | null;
 }
 
 export interface Progress {
   readonly thresholds: readonly ThresholdEvidence[];
-  /** About how many more answers earn a threshold if they are like those so far. Null if such answers never will. */
+  /**
+   * About how many more answers earn a threshold if they are like those so far. Null if such answers never will,
+   * and 0 if one is earned.
+   */
   readonly answers_needed: number | null;
   /** The same, if they are all approvals. */
   readonly answers_needed_at_best: number | null;
 }
 
-export function progressOf(evidence: Evidence, { max_error, certainty }: Terms, withdrawals: number): Progress {
+export function progressOf(evidence: Evidence, terms: Terms, withdrawals: number): Progress {
+  const { max_error, certainty } = terms;
   const needed = logEvidenceNeeded(certainty, withdrawals);
   const total = countsFrom(evidence, 0).answers + evidence.below.answers;
   const thresholds = THRESHOLDS.map((threshold, band): ThresholdEvidence => {
@@ -28,6 +32,8 @@ export function progressOf(evidence: Evidence, { max_error, certainty }: Terms, 
   });
 
   const estimate = (isBestCase: boolean): number | null => {
+    // What was earned stays earned, although later rejections may have taken its evidence below the bar.
+    if (evidence.earned && isUnder(evidence.earned, terms)) return 0;
     if (total === 0) return answersToGo({ answers: 0, rejections: 0 }, 0, max_error, needed);
     const estimates = thresholds.flatMap((above, band) => {
       const { answers, rejections } = evidence.bands[band] as Counts;

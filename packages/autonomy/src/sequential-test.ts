@@ -29,13 +29,18 @@ export function logEvidenceNeeded(certainty: number, withdrawals: number): numbe
   return Math.log((THRESHOLDS.length * (withdrawals + 1) * (withdrawals + 2)) / (1 - certainty));
 }
 
-/** The lowest `max_error` that these counts would earn, or null if they earn none. */
+/** Whether the counts show that the error rate is below `maxError`. Those whose own rate is not below it never do. */
+export function isEnough(counts: Counts, maxError: number, needed: number): boolean {
+  return counts.rejections < maxError * counts.answers && logEvidence(counts, maxError) >= needed;
+}
+
+/** The lowest `max_error` for which these counts are enough, or null. The evidence rises with it, so bisection finds it. */
 export function errorBound(counts: Counts, needed: number): number | null {
   let [low, high] = [0, 0.999];
-  if (logEvidence(counts, high) < needed) return null;
+  if (!isEnough(counts, high, needed)) return null;
   while (high - low > 1e-6) {
     const middle = (low + high) / 2;
-    if (logEvidence(counts, middle) >= needed) high = middle;
+    if (isEnough(counts, middle, needed)) high = middle;
     else low = middle;
   }
   return high;
@@ -43,14 +48,15 @@ export function errorBound(counts: Counts, needed: number): number | null {
 
 /** How many more answers it takes if this share of them are rejections. Null if a million would not do. */
 export function answersToGo(counts: Counts, rate: number, maxError: number, needed: number): number | null {
-  const isEnough = (more: number): boolean =>
-    logEvidence({ answers: counts.answers + more, rejections: counts.rejections + more * rate }, maxError) >= needed;
-  if (isEnough(0)) return 0;
-  if (!isEnough(MOST_ANSWERS)) return null;
+  // The logarithm of the evidence is convex in `more`, so from below the bar it crosses it once at most.
+  const suffices = (more: number): boolean =>
+    isEnough({ answers: counts.answers + more, rejections: counts.rejections + more * rate }, maxError, needed);
+  if (suffices(0)) return 0;
+  if (!suffices(MOST_ANSWERS)) return null;
   let [low, high] = [0, MOST_ANSWERS];
   while (high - low > 1) {
     const middle = Math.floor((low + high) / 2);
-    if (isEnough(middle)) high = middle;
+    if (suffices(middle)) high = middle;
     else low = middle;
   }
   return high;

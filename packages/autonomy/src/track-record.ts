@@ -37,6 +37,7 @@ export function evidenceFor({ versions }: TrackRecord, version: Version): Eviden
 }
 
 export function withEvidence(record: TrackRecord, evidence: Evidence): TrackRecord {
+  if (record.versions[0] === evidence) return record;
   const others = record.versions.filter(({ version }) => !isSame(version, evidence.version));
   return { ...record, versions: [evidence, ...others].slice(0, MOST_VERSIONS) };
 }

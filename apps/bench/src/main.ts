@@ -1,5 +1,6 @@
 import { cpus } from "node:os";
 import { benchmarkAgent } from "./agent.js";
+import { benchmarkAutonomy } from "./autonomy.js";
 import { benchmarkCluster } from "./cluster.js";
 import { benchmarkGrowth } from "./growth.js";
 import { benchmarkJournal } from "./journal.js";
@@ -22,6 +23,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   service: benchmarkService,
   cluster: benchmarkCluster,
   agent: benchmarkAgent,
+  autonomy: benchmarkAutonomy,
   ssh: benchmarkSsh,
   peers: benchmarkPeers,
   dbos: benchmarkDbos,

@@ -289,6 +289,9 @@ importers:
       '@modelcontextprotocol/sdk':
         specifier: ^1.32.3
         version: 1.32.3(zod@4.6.7)
+      '@stepgate/autonomy':
+        specifier: workspace:*
+        version: link:../../packages/autonomy
       '@stepgate/backend-postgres':
         specifier: workspace:*
         version: link:../../packages/backend-postgres
@@ -427,6 +430,9 @@ importers:
       '@fastify/middie':
         specifier: ^8.3.3
         version: 8.3.3
+      '@stepgate/autonomy':
+        specifier: workspace:*
+        version: link:../../packages/autonomy
       '@stepgate/core':
         specifier: workspace:*
         version: link:../../packages/core

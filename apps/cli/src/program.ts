@@ -1,6 +1,7 @@
 import { Command } from "commander";
 import { addApprovalsCommand } from "./commands/approvals.js";
 import { addAuditCommand } from "./commands/audit.js";
+import { addAutonomyCommand } from "./commands/autonomy.js";
 import { addChatCommand } from "./commands/chat.js";
 import { addDbCommand } from "./commands/db.js";
 import { addDoctorCommand } from "./commands/doctor.js";
@@ -31,6 +32,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addTestCommand,
   addRunsCommand,
   addApprovalsCommand,
+  addAutonomyCommand,
   addPauseCommands,
   addAuditCommand,
   addDoctorCommand,

@@ -2,6 +2,7 @@
 
 export type { ActionEvent, OpeningEvent } from "./api/conversation-routes.js";
 export type { ShownWait } from "./api/wait-list.js";
+export { AUDIT_ACTIONS } from "./audit-actions.js";
 export type * from "./conversations/chat.js";
 export type { ConversationHost, Reply } from "./conversations/host.js";
 export { StoredChats } from "./conversations/stored-chats.js";

@@ -21,6 +21,8 @@ const ALLOWED = {
   ...all(DECIDERS, "POST", "/approvals/{token}/approve /approvals/{token}/reject"),
   ...all(DECIDERS, "POST", "/runs/{id}/feedback /runs/{id}/steps/{step}/feedback"),
   ...all(DECIDERS, "DELETE", "/runs/{id}/feedback /runs/{id}/steps/{step}/feedback"),
+  "GET /pipelines/{name}/autonomy": READERS,
+  "POST /pipelines/{name}/autonomy/revoke": DECIDERS,
   "GET /audit": ["admin"],
   ...all(["admin"], "POST", "/pipelines/{name}/run /runs/{id}/cancel /runs/{id}/resume /runs/{id}/rerun /reload"),
   ...all(["admin"], "POST", "/pause /unpause /pipelines /pipelines/validate /steps /steps/validate"),

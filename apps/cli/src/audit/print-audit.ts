@@ -20,10 +20,6 @@ export interface AuditOptions {
 }
 
 const HEADINGS = ["AT", "ACTOR", "ACTION", "VIA", "PIPELINE", "RUN", "DETAIL"];
-const ACTIONS = [
-  ...["start", "answer", "cancel", "resume", "rerun", "pause", "unpause", "feedback"],
-  ...["sign_in", "sign_in_refused", "sign_out", "write", "write_failed", "reload"],
-];
 const VALUE_CHARACTERS = 200;
 
 export async function printAudit(
@@ -50,10 +46,11 @@ export async function printAudit(
 /** These are not errors, since an application can record actions of its own, and entries outlive their runs. */
 async function findHints(client: Client, command: Command, run?: string, action?: string): Promise<Line[]> {
   const hints: Line[] = [];
-  if (action !== undefined && !ACTIONS.includes(action)) {
+  const known = action === undefined ? [] : (await import("@stepgate/server/internal")).AUDIT_ACTIONS;
+  if (action !== undefined && !known.includes(action)) {
     const fix = /^(approv|reject)/i.test(action)
-      ? "Approvals and rejections are under --action answer."
-      : `Its actions are: ${ACTIONS.join(", ")}.`;
+      ? "Approvals and rejections are under --action answer, and those with no person under --action autonomy_approved."
+      : `Its actions are: ${known.join(", ")}.`;
     hints.push([`Stepgate records no action ${JSON.stringify(action)}. ${fix}`]);
   }
   if (run !== undefined && !(await client.getRun(run)))

@@ -1,5 +1,6 @@
 import type { ApprovalChoice, Wait } from "@stepgate/core";
 import type { Engine, Feedback, FeedbackInput, Pause, PauseRequest, RunRecord, StartedRun } from "@stepgate/engine";
+import type { AutonomyReport, AutonomyRevocation, RevokeAutonomyOptions } from "@stepgate/reports";
 import type { PipelineOutline } from "@stepgate/server/internal";
 
 /**
@@ -14,6 +15,7 @@ export interface Client
   /** The open ones of the run and all below it. */
   listWaits(runId: string): Promise<OpenWait[]>;
   listApprovals(): Promise<OpenWait[]>;
+  getAutonomy(pipeline: string): Promise<AutonomyReport>;
 
   /** Throws if it is plain already that this person's answer would be refused. */
   checkMayAnswer(): void;
@@ -24,6 +26,10 @@ export interface Client
   rerun(id: string, fromStep: string): Promise<Begun>;
   pause(request: Pick<PauseRequest, "pipeline" | "reason" | "seconds">): Promise<Pause>;
   unpause(pipeline: string | undefined): Promise<Pause | undefined>;
+  revokeAutonomy(
+    pipeline: string,
+    options: Pick<RevokeAutonomyOptions, "step" | "reason">,
+  ): Promise<AutonomyRevocation>;
   giveFeedback(id: string, feedback: Pick<FeedbackInput, "step" | "outcome" | "notes">): Promise<Feedback>;
   /** Gives whether this person had a mark there. */
   removeFeedback(id: string, step: string | undefined): Promise<boolean>;

@@ -18,6 +18,7 @@ export function localClient(engine: Engine): Client {
     listAudit: engine.listAudit,
     listWaits: async (run_id) => (await engine.listWaits({ run_id })).map(withId),
     listApprovals: async () => (await engine.listWaits({ approvals: true })).map(withId),
+    getAutonomy: async (pipeline) => (await import("@stepgate/reports")).getAutonomy(engine, pipeline),
 
     checkMayAnswer: () => void answererOf(settings),
     answer: (token, decision, details) => answer(engine, token, decision, details),
@@ -29,6 +30,8 @@ export function localClient(engine: Engine): Client {
     rerun: (id, fromStep) => engine.rerun(id, fromStep, actor()),
     pause: (request) => engine.pause({ ...request, ...actorOf(settings) }),
     unpause: (pipeline) => engine.unpause(pipeline, actor()),
+    revokeAutonomy: async (pipeline, options) =>
+      (await import("@stepgate/reports")).revokeAutonomy(engine, pipeline, { ...options, ...actor() }),
     giveFeedback: (id, feedback) => engine.giveFeedback(id, { ...feedback, ...answererOf(settings) }),
     removeFeedback: (id, step) => engine.removeFeedback(id, { step, ...answererOf(settings) }),
   };

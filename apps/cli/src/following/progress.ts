@@ -1,3 +1,4 @@
+import { readDecidedCase } from "@stepgate/autonomy";
 import type { EngineEvent, RunRecord, RunSummary, StepRecord } from "@stepgate/engine";
 import { isInForeground } from "../output/foreground.js";
 import { clip, duration, score, statusMark, statusWord, stepSummary } from "../output/format.js";
@@ -100,7 +101,7 @@ export class Progress {
     if (step.status === "waiting" || (isActive(step) && stderr.isTerminal)) return;
     if (!this.#isNew(`${key} ${step.status}`)) return;
     if (isActive(step)) stderr.line(statusWord(step.status, 12), label);
-    else stderr.line(...endedLine(label, step));
+    else stderr.lines(endedLines(label, step));
   }
 
   #draw(): void {
@@ -135,11 +136,22 @@ function isActive({ status }: StepRecord): boolean {
   return status === "running" || status === "waiting";
 }
 
-function endedLine(label: string, step: StepRecord): Line {
+/** The evidence of an approval that decided by itself gets a line of its own, where it is not cut. */
+function endedLines(label: string, step: StepRecord): Line[] {
+  const decided = step.copied ? undefined : readDecidedCase(step.raw_response);
+  const line = endedLine(
+    label,
+    step,
+    decided?.isAlone ? "Approved by autonomy, with no person asked." : stepSummary(step),
+  );
+  if (!decided) return [line];
+  return [line, [paint("dim", `  ${label}: ${decided.whyAsked || step.parsed_output?.comment}`)]];
+}
+
+function endedLine(label: string, step: StepRecord, summary: string): Line {
   const { status, trust_report: report, duration_ms, copied } = step;
   const trust = report ? score(report.trust) : "";
   const took = copied ? "copied" : duration_ms === null || status === "skipped" ? "" : duration(duration_ms);
-  const summary = stepSummary(step);
   const line: Line = [
     ...(stderr.isTerminal ? [statusMark(status), " "] : [statusWord(status, 12)]),
     `${label.padEnd(NAME_WIDTH)}  `,

@@ -12,6 +12,7 @@ import type {
   RunRecord,
   RunSummary,
 } from "@stepgate/engine";
+import type { AutonomyReport, AutonomyRevocation, RevokeAutonomyOptions } from "@stepgate/reports";
 import type { PipelineOutline, ShownWait } from "@stepgate/server/internal";
 import type { Answered, Begun, Client, Decision, Details, OpenWait } from "../client/client.js";
 import { codeOf } from "../errors.js";
@@ -141,6 +142,17 @@ export class RemoteClient implements Client {
 
   async unpause(pipeline: string | undefined): Promise<Pause | undefined> {
     return (await this.#api.act<{ lifted: Pause | null }>("POST", "/unpause", { pipeline })).lifted ?? undefined;
+  }
+
+  async getAutonomy(pipeline: string): Promise<AutonomyReport> {
+    const report = await this.#api.get<AutonomyReport>(`/pipelines/${segment(pipeline, "pipeline")}/autonomy`);
+    return Array.isArray(report.approvals) ? report : this.#api.misfit();
+  }
+
+  async revokeAutonomy(pipeline: string, options: RevokeAutonomyOptions): Promise<AutonomyRevocation> {
+    const path = `/pipelines/${segment(pipeline, "pipeline")}/autonomy/revoke`;
+    const result = await this.#api.act<AutonomyRevocation>("POST", path, options);
+    return Array.isArray(result.revoked) ? result : this.#api.misfit();
   }
 
   async giveFeedback(id: string, { step, ...mark }: FeedbackInput): Promise<Feedback> {

@@ -1,3 +1,4 @@
+import { readDecidedCase } from "@stepgate/autonomy";
 import type { Wait } from "@stepgate/core";
 import type { Feedback, NotificationRecord, StepRecord } from "@stepgate/engine";
 import type { Command } from "commander";
@@ -59,6 +60,7 @@ function stepLines(command: Command, run: RunTree, step: StepRecord): Line[] {
   const { name, status } = step;
   const details: Line[] = [
     ...textLines(stepSummary(step)),
+    ...textLines(readDecidedCase(step.raw_response)?.whyAsked ?? "", "dim"),
     ...textLines(explanationOf(step), step.trust_report?.passed === false ? "yellow" : "dim"),
     ...textLines(step.artifacts.length > 0 ? `Artifacts: ${step.artifacts.join(", ")}` : "", "dim"),
     ...notesOn(run, name),

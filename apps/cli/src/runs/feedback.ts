@@ -1,3 +1,4 @@
+import { readDecidedCase } from "@stepgate/autonomy";
 import type { Feedback, FeedbackInput } from "@stepgate/engine";
 import type { Command } from "commander";
 import type { Client } from "../client/client.js";
@@ -30,7 +31,11 @@ export async function feedback(
   await withClient(command, outcome || remove ? "act" : "read", async (client) => {
     if (outcome) {
       const given = await client.giveFeedback(id, { step, outcome, notes });
-      return json ? stdout.json(given) : stdout.line(`Recorded ${subject} as ${given.outcome}.`);
+      if (json) stdout.json(given);
+      else stdout.line(`Recorded ${subject} as ${given.outcome}.`);
+      // The mark is stored, so a failure to read what came of it must not look like a failure to store it.
+      if (outcome === "incorrect") await tellOfWithdrawal(client, id).catch(() => {});
+      return;
     }
     const { steps } = await requireRun(client, id);
     if (step !== undefined && !steps.some(({ name }) => name === step))
@@ -40,6 +45,13 @@ export async function feedback(
     if (json) return stdout.json({ removed });
     stdout.line(removed ? `Removed your mark on ${subject}.` : `You had no mark on ${subject}, so nothing changed.`);
   });
+}
+
+async function tellOfWithdrawal(client: Client, id: string): Promise<void> {
+  const { pipeline_name, steps } = await requireRun(client, id);
+  if (!steps.some(({ raw_response }) => readDecidedCase(raw_response)?.route === "autonomy")) return;
+  for (const { step, last_withdrawal: last } of (await client.getAutonomy(pipeline_name)).approvals)
+    if (last?.run_id === id) stderr.line(`Autonomy had approved this run, so the autonomy of "${step}" is withdrawn.`);
 }
 
 /** The latest first, which is the one that calibration uses. */

@@ -5,6 +5,7 @@ import { guardStream } from "../access/guard-stream.js";
 import { bindingsOf } from "../mounting/bindings.js";
 import { approvalRoutes } from "./approval-routes.js";
 import { auditRoutes } from "./audit-routes.js";
+import { autonomyRoutes } from "./autonomy-routes.js";
 import { readJson, readPlainBytes } from "./body.js";
 import { callbackRoute } from "./callback-route.js";
 import { conversationRoutes } from "./conversation-routes.js";
@@ -29,6 +30,7 @@ export function createApi(context: ApiContext): Hono {
       runRoutes,
       approvalRoutes,
       pauseRoutes,
+      autonomyRoutes,
       auditRoutes,
       fileRoutes,
       conversationRoutes,

@@ -12,6 +12,7 @@ import { agentRoutes } from "./agents.js";
 import { approvalRoutes } from "./approvals/routes.js";
 import { assetRoutes } from "./assets/routes.js";
 import { auditRoute } from "./audit/audit-page.js";
+import { autonomyRoutes } from "./autonomy/routes.js";
 import { eventsRoute } from "./events.js";
 import { Links } from "./links.js";
 import { keptForm, signedOutForm } from "./parts/kept-form.js";
@@ -38,6 +39,7 @@ const ROUTES: readonly PageRoute[] = [
   ...runActionRoutes,
   ...approvalRoutes,
   ...pauseRoutes,
+  ...autonomyRoutes,
   pipelineListRoute,
   ...pipelineRoutes,
   ...reloadRoutes,

@@ -36,6 +36,8 @@ const LEAST: Record<string, (typeof CALLERS)[number]> = {
   "GET /agents": "auditor",
   "GET /agents/:executor/:name": "auditor",
   "POST /runs/:id/feedback": "on-call",
+  "GET /pipelines/:name/revoke-autonomy": "auditor",
+  "POST /pipelines/:name/revoke-autonomy": "on-call",
   "GET /audit": "operator",
   "POST /runs/:id/cancel": "operator",
   "POST /runs/:id/force-cancel": "operator",

@@ -2,10 +2,11 @@ import type { ApprovalTerms, Wait } from "@stepgate/core";
 import { countApprovals, describeChoice } from "@stepgate/core/host";
 import { html } from "hono/html";
 import { type Content, type Html, notice, type Tone, tag, time } from "../parts/elements.js";
+import { asText, fieldsOf } from "../parts/format.js";
 import type { Visit } from "../visit.js";
 import { type Approval, asCounted, digestOf } from "./approval.js";
 import { whatIsSignedOff, whatLedHere, whatRunsNext } from "./background.js";
-import { ifRejected, ifUnanswered } from "./consequences.js";
+import { asEvidence, ifRejected, ifUnanswered } from "./consequences.js";
 import { decisionForm, type FormOptions, unsentComment } from "./decision-form.js";
 import type { Level } from "./levels.js";
 
@@ -13,6 +14,7 @@ export function stateOf(wait: Approval): { readonly title: string; readonly tone
   if (isOpen(wait)) return { title: "Approval needed", tone: "wait" };
   if (wait.status === "cancelled") return { title: "Withdrawn", tone: "idle" };
   if (wait.status !== "settled") return { title: "Expired", tone: "idle" };
+  if (isAlone(wait)) return { title: "Approved by autonomy", tone: "good" };
   const { votes } = wait.terms;
   const isApproved = votes.length > 0 && votes.every(({ decision }) => decision === "approve");
   return isApproved ? { title: "Approved", tone: "good" } : { title: "Rejected", tone: "bad" };
@@ -37,8 +39,8 @@ export function approvalCard(visit: Visit, stored: Approval, levels: readonly Le
       <p class="text question">${wait.message}</p>
       ${items.length > 0 && html`<p class="row">For ${items.map((item) => html`<code class="item">${item}</code>`)}</p>`}
       ${open ? result : approvedChoice(wait)}${votes(wait.terms, open)}${open && [wait.lapsed.map((text) => notice("idle", text)), escalations(wait)]}
-      ${open ? ifUnanswered(wait, levels) : approvedBySilence(wait)}
-      ${open && [decisionForm(visit, wait, `${id}.form`, options), html`<p class="quiet small">${ifRejected(wait, levels)}</p>`]}
+      ${open ? ifUnanswered(wait, levels) : [approvedBySilence(wait), approvedAlone(wait)]}
+      ${open && [decisionForm(visit, wait, `${id}.form`, options), html`<p class="quiet small">${ifRejected(wait, levels)}</p>`, asEvidence(wait, levels)]}
       ${!open && unsentComment(options)}
     </div>
     <div class="stack">${!open && result}${whatLedHere(levels, Boolean(result))}${open && whatRunsNext(levels)}</div>
@@ -48,6 +50,14 @@ export function approvalCard(visit: Visit, stored: Approval, levels: readonly Le
 /** An overdue wait is stored as open until its run next wakes. */
 export function isOpen({ status, expires_at }: Wait): boolean {
   return status === "open" && (expires_at === null || Date.parse(expires_at) > Date.now());
+}
+
+function isAlone({ status, terms, value }: Approval): boolean {
+  return status === "settled" && terms.votes.length === 0 && fieldsOf(value).decided_by === "autonomy";
+}
+
+function approvedAlone(wait: Approval): Content {
+  return isAlone(wait) && html`<p>No person was asked. ${asText(fieldsOf(wait.value).comment)}</p>`;
 }
 
 function approvedBySilence({ status, terms }: Approval): Content {

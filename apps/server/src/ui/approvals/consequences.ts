@@ -34,6 +34,13 @@ export function ifRejected({ terms }: Approval, levels: readonly Level[]): Conte
   return html`A rejection ends ${run.parent_run_id ? "this child run" : "the run"} as ${status}.${definition.finally && " Its finally steps still run."}${above && html` Even so, ${above}.`}`;
 }
 
+/** The same for every case of the step, so that an audit looks like any other. */
+export function asEvidence({ stage, asked_by }: Approval, [own]: readonly Level[]): Content {
+  const isOwnQuestion = asked_by === undefined && !own?.record?.review;
+  if (stage !== "production" || !isOwnQuestion || !own?.step?.executor_config.autonomy) return undefined;
+  return html`<p class="quiet small">Your answer may also count as evidence on whether cases like this one need a person.</p>`;
+}
+
 function whySilenceGoesOn({ terms, expires_at }: Approval, levels: readonly Level[]): Content {
   const [own] = levels;
   if (terms.on_timeout === "approve") return "it is taken as approved, and the run goes on";

@@ -1,5 +1,6 @@
 import type { AuditEntry } from "@stepgate/engine";
 import { html } from "hono/html";
+import { AUDIT_ACTIONS } from "../../audit-actions.js";
 import { actorName } from "../parts/actor.js";
 import { type Content, type Html, link, select, time } from "../parts/elements.js";
 import { shorten } from "../parts/format.js";
@@ -7,7 +8,7 @@ import { heading, page } from "../parts/layout.js";
 import { listingBody, liveOf, readListing } from "../parts/listing.js";
 import { type TypedTimes, timeFields, timeHint, timeRange, typedTimes } from "../parts/time-filter.js";
 import { type PageRoute, query, type Visit } from "../visit.js";
-import { ACTIONS, describeEntry } from "./entry.js";
+import { describeEntry } from "./entry.js";
 
 type Search = TypedTimes & { readonly run_id?: string; readonly actor?: string; readonly action?: string };
 
@@ -51,7 +52,7 @@ async function caseHint({ engine, links }: Visit, search: Search): Promise<Conte
 }
 
 function searchForm({ links }: Visit, search: Search): Html {
-  const actions = [...new Set([...ACTIONS, search.action ?? []].flat())];
+  const actions = [...new Set([...AUDIT_ACTIONS, search.action ?? []].flat())];
   return html`<form class="stack tight" id="filters" role="search" action="${links.to(["audit"])}" data-still>
     <div class="filters">
       <label>Actor <input name="actor" value="${search.actor}" autocapitalize="off"></label>
@@ -67,11 +68,11 @@ function searchForm({ links }: Visit, search: Search): Html {
 
 function row({ links }: Visit, entry: AuditEntry, search: Search): Html {
   const { id, at, actor, via } = entry;
-  const { did, more } = describeEntry(links, entry);
+  const { who: other, did, more } = describeEntry(links, entry);
   const name = actorName(actor);
   // A user's own name keeps its case.
   const shown = /^(the |someone$)/.test(name) && name !== actor ? name.charAt(0).toUpperCase() + name.slice(1) : name;
-  const who = actor === null ? shown : link(links.to(["audit"], { ...search, actor }), shown);
+  const who = other ?? (actor === null ? shown : link(links.to(["audit"], { ...search, actor }), shown));
   return html`<li class="entry act" id="entry-${id}">
     <div class="what"><p><b>${who}</b> ${did}</p>${more}</div>
     <span class="when">${time(at, "clock")}<small>via ${shorten(via, 40)}</small></span>

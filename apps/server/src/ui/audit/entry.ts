@@ -10,16 +10,13 @@ import { diffBlock } from "./diff.js";
 const MAX_TEXT = 1000;
 
 export interface Description {
+  /** Set if it is not the actor who did it, though their act may have led to it. */
+  readonly who?: string;
   /** What the actor did, to follow their name. */
   readonly did: Content;
   /** What they said with it, or what came of it. */
   readonly more?: Content;
 }
-
-export const ACTIONS: readonly string[] = [
-  ...["start", "answer", "cancel", "resume", "rerun", "feedback", "pause", "unpause"],
-  ...["sign_in", "sign_in_refused", "sign_out", "write", "write_failed", "reload"],
-];
 
 export function describeEntry(links: Links, entry: AuditEntry): Description {
   const { action, run_id, pipeline } = entry;
@@ -63,6 +60,26 @@ export function describeEntry(links: Links, entry: AuditEntry): Description {
       };
     case "unpause":
       return { did: html`unpaused ${subject}` };
+    case "autonomy_earned":
+      return {
+        who: "Stepgate",
+        did: html`found that ${name("step")} of ${subject} has earned autonomy at a trust of ${text("threshold")} or more${run_id && html`, in ${run}`}`,
+        more: said(`People had rejected ${text("rejections")} of ${text("answers")} such cases.`),
+      };
+    case "autonomy_approved":
+      return {
+        who: "Stepgate",
+        did: html`approved ${place} with no person`,
+        more: said(
+          `The trust was ${text("trust")}. People had rejected ${text("rejections")} of ${text("answers")} cases at ${text("threshold")} or more.`,
+        ),
+      };
+    case "autonomy_withdrawn":
+      return {
+        who: detail.cause === "revoked" ? undefined : "Stepgate",
+        did: html`withdrew the autonomy of ${name("step")} of ${subject}${run_id && html`, because of ${run}`}`,
+        more: said(detail.reason),
+      };
     case "sign_in":
       return { did: "signed in" };
     case "sign_in_refused":

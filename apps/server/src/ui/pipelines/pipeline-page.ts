@@ -3,6 +3,7 @@ import type { FieldError } from "@stepgate/core/host";
 import type { PipelineDefinition, PipelineInfo } from "@stepgate/engine";
 import { html } from "hono/html";
 import { mayStart } from "../../access/may-start.js";
+import { autonomyCards } from "../autonomy/card.js";
 import { card, facts, type Html, link, notice, tag } from "../parts/elements.js";
 import { isStale } from "../parts/form-keys.js";
 import { count, dollars } from "../parts/format.js";
@@ -102,6 +103,7 @@ async function pipelinePage(visit: Visit, refusal?: Refusal): Promise<Response> 
     problemCard(visit, problems, { isInForce: definition !== undefined, shownFile: file }),
     partsRisk,
     ofParts.length > 0 && card("Problems in files that it uses", problemList(visit, ofParts)),
+    definition && (await autonomyCards(visit, name)),
     definition && card("Steps", [graph(definition), about(visit, definition)]),
     definition && guardsCard(visit, definition),
     runs.length > 0 && recent,

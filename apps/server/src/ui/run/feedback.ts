@@ -38,6 +38,7 @@ export function feedbackForm(view: RunView, step: string | null, back?: string):
     <label>Was this ${step === null ? "run" : "step"} right?
       <textarea name="notes" rows="1" placeholder="Notes (optional)">${own?.notes}</textarea></label>
     <div class="row">${buttons}${own && html`<button class="plain" name="remove" value="yes">Remove my mark</button>`}</div>
+    ${view.stake && html`<p class="small">${view.stake}</p>`}
     ${record}
   </form>`;
 }

@@ -1,6 +1,7 @@
 import type { Wait } from "@stepgate/core";
 import type { Feedback, Pause, PipelineDefinition, RunLogEntry, RunRecord, StepRecord } from "@stepgate/engine";
 import { pausesHolding } from "../../runs/pauses.js";
+import { describeStake } from "../autonomy/stake.js";
 import type { Progress } from "../parts/graph.js";
 import { notFound, type Visit } from "../visit.js";
 
@@ -14,6 +15,8 @@ export interface RunView extends Progress {
   readonly waits: readonly Wait[];
   /** The pauses that it waits for, if it waits for nothing else. */
   readonly heldBy: readonly Pause[];
+  /** What marking it incorrect does to autonomy, if that approved a part of it. */
+  readonly stake: string | undefined;
 }
 
 export async function loadRun(visit: Visit, id: string): Promise<RunView> {
@@ -27,7 +30,18 @@ export async function loadRun(visit: Visit, id: string): Promise<RunView> {
   const waits = await engine.listWaits({ run_id: id, limit: engine.settings.limits.max_items });
   const steps = new Map(run.steps.map((step): [string, StepRecord] => [step.name, step]));
   const heldBy = await pausesHolding(engine, run, await engine.listPauses());
-  return { visit, run, definition, feedback, waits, heldBy, steps, branches: groupBy(run.steps, ({ group }) => group) };
+  const stake = await describeStake(engine, run);
+  return {
+    visit,
+    run,
+    definition,
+    feedback,
+    waits,
+    heldBy,
+    stake,
+    steps,
+    branches: groupBy(run.steps, ({ group }) => group),
+  };
 }
 
 export function logByStep(entries: readonly RunLogEntry[]): ReadonlyMap<string, readonly RunLogEntry[]> {

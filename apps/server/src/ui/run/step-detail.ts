@@ -1,5 +1,6 @@
 import type { RunLogEntry, StepRecord } from "@stepgate/engine";
 import { html } from "hono/html";
+import { caseNote } from "../autonomy/case-note.js";
 import { type Content, facts, fold, type Html, link, notice, textBlock, time } from "../parts/elements.js";
 import { count, dollars, duration, shorten } from "../parts/format.js";
 import { stepAnchor } from "../parts/graph.js";
@@ -50,6 +51,7 @@ export function stepDetail(view: RunView, step: StepRecord, options: DetailOptio
   return [
     step.error && notice("bad", wordsAbout(step, shorten(step.error, limits.characters))),
     voteList(options.votes),
+    caseNote(view, step),
     explanation(step),
     claims(step),
     stepFacts(view, step),

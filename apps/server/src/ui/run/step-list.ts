@@ -1,6 +1,7 @@
 import type { NodeDefinition, RunLogEntry, StepRecord } from "@stepgate/engine";
 import { nodesOf } from "@stepgate/engine/internal";
 import { html } from "hono/html";
+import { caseOf } from "../autonomy/case-note.js";
 import { type Content, type Html, link, tag } from "../parts/elements.js";
 import { count, shorten } from "../parts/format.js";
 import { kindOf, stepAnchor } from "../parts/graph.js";
@@ -40,10 +41,11 @@ export function stepLine(view: RunView, step: StepRecord, latest?: RunLogEntry, 
   const asked = view.waits.find((wait) => wait.step === step.name && wait.run_id === view.run.id)?.message;
   const doing = asked ?? (step.status === "running" && latest ? traceHeadline(latest) : step.status);
   const outcome = activityOf(view, step)?.detail ?? wordsAbout(step, shorten(outcomeOf(step) || doing, 240));
+  const isAlone = caseOf(view, step)?.isAlone;
   return html`${statusIcon(step.status)}
     <span class="what">
       <span><b>${step.name}</b> ${itemOf(view, step, 80)} <span class="quiet small">${step.agent ?? step.executor}</span> ${step.copied && tag("from the earlier run")} ${step.error_code === "guard" && tag("refused by a guard", "bad")}</span>
-      ${!isToldByVotes(step, votes) && html`<small>${outcome}</small>`}
+      ${!isToldByVotes(step, votes) && html`<small>${isAlone ? html`Approved by <b>autonomy</b>, with no person asked` : outcome}</small>`}
       ${voteLines(votes)}
     </span>
     ${gauge(step, group?.gate?.confidence_threshold)}`;

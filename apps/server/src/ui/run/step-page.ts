@@ -1,6 +1,7 @@
 import type { RunLogEntry, StepRecord } from "@stepgate/engine";
 import { html } from "hono/html";
 import { isInFinally } from "../../runs/cleanup.js";
+import { caseOf } from "../autonomy/case-note.js";
 import { type Content, empty, link, pager, tag } from "../parts/elements.js";
 import { asText } from "../parts/format.js";
 import { heading, page } from "../parts/layout.js";
@@ -42,6 +43,7 @@ async function showStep(visit: Visit): Promise<Response> {
   // A group's pages go through its branches, and any other step's through its trace.
   const { entries, answers } = branches ? NO_LOG : await readStepLog(view, step.name, (current - 1) * ENTRIES_A_PAGE);
   const votes = votesOf(step, answers, false);
+  const isTold = isToldByVotes(step, votes) || caseOf(view, step)?.isAlone;
   const body = [
     heading(
       step.name,
@@ -50,7 +52,7 @@ async function showStep(visit: Visit): Promise<Response> {
     ),
     branches && branchPage(view, step, branches, current),
     html`<section class="card stack" id="detail">
-      <div class="why">${gauge(step)}<p class="text">${activityOf(view, step)?.detail ?? (step.error === null && !isToldByVotes(step, votes) && outcomeOf(step))}</p></div>
+      <div class="why">${gauge(step)}<p class="text">${activityOf(view, step)?.detail ?? (step.error === null && !isTold && outcomeOf(step))}</p></div>
       ${stepDetail(view, step, { entries: entries.slice(0, ENTRIES_A_PAGE), votes, isCut: false, isBrief: false })}
     </section>`,
     !branches &&

@@ -36,10 +36,11 @@ export class VirtualTime implements Clock {
   }
 
   /** All that the engine does passes through its journal, so that is where to see whether it is busy. */
-  watch(journal: Journal, replaced: Partial<Journal>): Journal {
+  watch<Part extends Journal | Journal["ledgers"]>(journal: Part, replaced: Partial<Journal>): Part {
     return new Proxy(journal, {
       get: (target, key): unknown => {
         const member: unknown = Reflect.get(replaced, key) ?? Reflect.get(target, key);
+        if (key === "ledgers") return this.watch(member as Journal["ledgers"], {});
         return typeof member === "function"
           ? (...args: unknown[]) => this.standStillFor(member.apply(target, args))
           : member;

@@ -57,12 +57,17 @@ export async function readSection<Value>(
   }
 
   const messages: string[] = [];
+  const knownBefore = source.problems.length;
   for (const problem of checked.problems) {
     const path = [...at, ...problem.path];
     const message = variables.secrets.maskText(unsetAt(problem)?.message ?? problem.message);
     if (problem.severity === "error") messages.push(`${formatPath(path)}: ${message}`);
-    // An executor that failed to load reads its sections again.
-    const isKnown = source.problems.some((known) => known.message === message && `${known.path}` === `${path}`);
+    // An executor that failed to load reads its sections again, and one section can lie within another.
+    const isKnown = source.problems.some(
+      (known, index) =>
+        `${known.path}` === `${path}` &&
+        (known.message === message || (index < knownBefore && known.severity === "error" && problem.severity === "error")),
+    );
     if (!unsetAt(problem) && !isKnown) source.report({ ...problem, path, message });
   }
   if (!checked.valid) {

@@ -26,14 +26,16 @@ export function dyingJournal(journal, allowed) {
     die = resolve;
   });
   const call =
-    (name) =>
+    (real, name) =>
     (...args) => {
       if (WRITES.includes(name) && left-- === 0) die(Promise.allSettled(inFlight));
       if (left < 0) return name === "readInbox" ? SILENT_ROWS : new Promise(() => {});
-      inFlight.push(journal[name](...args));
+      inFlight.push(real[name](...args));
       return inFlight.at(-1);
     };
-  return { journal: new Proxy({}, { get: (_, name) => (name === "then" ? undefined : call(name)) }), died };
+  const member = (real, name) => (name === "ledgers" ? watched(real.ledgers) : call(real, name));
+  const watched = (real) => new Proxy({}, { get: (_, name) => (name === "then" ? undefined : member(real, name)) });
+  return { journal: watched(journal), died };
 }
 
 /** How many writes lie between two crash points. The backends share their rules, so the slower one is sampled. */

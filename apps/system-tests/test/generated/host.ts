@@ -23,7 +23,7 @@ export class Host {
 
   async start(backend, options) {
     this.backend = backend;
-    const journal = new Proxy({}, { get: (_, name) => (name === "then" ? undefined : this.#method(name)) });
+    const journal = this.#watched(backend.journal);
     const clock = {
       now: () => this.time.now,
       at: (at, callback) => {
@@ -68,14 +68,19 @@ export class Host {
     await this.backend.journal.close();
   }
 
-  #method(name) {
+  #watched(real) {
+    const get = (_, name) => (name === "ledgers" ? this.#watched(real.ledgers) : this.#method(real, name));
+    return new Proxy({}, { get: (_, name) => (name === "then" ? undefined : get(_, name)) });
+  }
+
+  #method(real, name) {
     return (...args) => {
       if (!READS.test(name) && this.#writesLeft-- === 0) {
         this.isDead = true;
         void Promise.allSettled(this.#pending).then(() => setImmediate(this.#onDeath));
       }
       if (this.isDead) return new Promise(() => {});
-      const call = this.backend.journal[name](...args);
+      const call = real[name](...args);
       const forget = () => this.#pending.delete(call);
       this.#calls += 1;
       this.#pending.add(call);

@@ -66,7 +66,8 @@ export async function readSection<Value>(
     const isKnown = source.problems.some(
       (known, index) =>
         `${known.path}` === `${path}` &&
-        (known.message === message || (index < knownBefore && known.severity === "error" && problem.severity === "error")),
+        (known.message === message ||
+          (index < knownBefore && known.severity === "error" && problem.severity === "error")),
     );
     if (!unsetAt(problem) && !isKnown) source.report({ ...problem, path, message });
   }

@@ -25,7 +25,7 @@ class Model extends BaseExecutor {
   async execute({ name }, context) {
     const { trust = 0.9, model = "large", vetoes, fails } = context.event.metadata;
     if (fails === name) throw new Error("It broke.");
-    context.report({ model, veto: vetoes === name ? "No." : undefined });
+    context.report({ model, veto: vetoes === name.split("/").at(-1) ? "No." : undefined });
     return { confidence: trust, summary: name };
   }
 }

@@ -1,5 +1,4 @@
 import { countAnswer, openCase, readTrackRecord, withdraw } from "@stepgate/autonomy";
-import { revokeAutonomy } from "@stepgate/reports";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { approvalOf, drawFrom, executorsWith, LAX, restart, seeded, step, withoutTimes } from "../autonomy/parts.js";
@@ -120,7 +119,8 @@ class World {
       await engine.giveFeedback(run.id, { outcome: "incorrect" });
       if (opened.route === "autonomy") this.#take(withdraw(this.record, {}));
     } else if (what === "revoke" && this.record.versions.length > 0) {
-      await revokeAutonomy(engine, this.name, {});
+      const name = { pipeline: this.name, step: "approve", executor: "human" };
+      await engine.changeLedger(name, (value) => ({ value: withdraw(value, null) }));
       this.#take(withdraw(this.record, {}));
     }
   }

@@ -1,8 +1,12 @@
 import type { ApprovalChoice, ExecutionContext, JsonValue } from "@stepgate/core";
 import { approvalRulesSchema, isRecord, openingTerms, readChoice } from "@stepgate/core/host";
 import type { Engine } from "@stepgate/engine";
+import { z } from "zod";
 
 type Output = Readonly<Record<string, unknown>>;
+
+/** The `decided_by` of an approval that nobody voted on, which no guard counts. */
+const NO_PERSON: readonly unknown[] = ["autonomy", "testing_timeout"];
 
 /** Opens an approval in the engine and settles it at once, since `requires_approval` reads only the journal. */
 export async function storeApproval(
@@ -19,10 +23,10 @@ export async function storeApproval(
 }
 
 /** What the approval that a stand-in replaces would be settled with. */
-export function verdictOf(isApproved: boolean): JsonValue {
-  return isApproved
-    ? { decision: "approved", votes: [{ decision: "approve" }] }
-    : { decision: "rejected", votes: [{ decision: "reject" }] };
+export function verdictOf(isApproved: boolean, standIn: Output): JsonValue {
+  if (!isApproved) return { decision: "rejected", votes: [{ decision: "reject" }] };
+  const isByPerson = !NO_PERSON.includes(flatten(standIn).decided_by);
+  return { decision: "approved", votes: isByPerson ? [{ decision: "approve" }] : [] };
 }
 
 /** Anything in a stand-in that reads as a "no" is one. */
@@ -36,7 +40,7 @@ export function approves(standIn: Output): boolean {
  * says nothing of its choices, so then they are fields like any other.
  */
 export function readStandInChoice(standIn: Output, config: unknown): { choice: ApprovalChoice } | { fault: string } {
-  const { data: rules } = approvalRulesSchema.strict().safeParse(config);
+  const { data: rules } = approvalRulesSchema.extend({ autonomy: z.unknown().optional() }).strict().safeParse(config);
   if (!rules) return { choice: {} };
   const terms = openingTerms(rules);
   const { option, values } = flatten(standIn);

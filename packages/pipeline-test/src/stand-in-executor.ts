@@ -105,7 +105,7 @@ export class StandInExecutor extends BaseExecutor {
     const reading = readStandInChoice(standIn, config);
     if ("fault" in reading)
       throw script.gap(script.find(call) ?? [], `"${fullName(call.path)}" would refuse this answer. ${reading.fault}`);
-    await storeApproval("", verdictOf(approves(standIn)), context, this.stage.engine());
+    await storeApproval("", verdictOf(approves(standIn), standIn), context, this.stage.engine());
     return { ...output, ...reading.choice };
   }
 
@@ -160,7 +160,7 @@ function standInCheck(real: CheckType, { script, clock, engine }: Stage): CheckT
       const { passed, detail = "A stand-in answered." } = standIn;
       const observed = without(standIn, CHECK_KEYS) as JsonObject;
       if (description?.asksApproval)
-        await storeApproval("", verdictOf(passed !== false && approves(standIn)), context, engine());
+        await storeApproval("", verdictOf(passed !== false && approves(standIn), standIn), context, engine());
       // A stand-in that gives only a verdict leaves nothing for `expect` to read.
       const conclusive = passed === false || Object.keys(observed).length === 0;
       return { passed: passed ?? true, conclusive, detail, observed };

@@ -107,7 +107,24 @@ describe("host-check", () => {
   });
 });
 
-it.each(["host-check", "restart-service"])("%s is valid under --strict", async (name) => {
+it("autonomy is earned, withdrawn and earned again, and the command can read the runs that it leaves", async () => {
+  const folder = copyExample("autonomy");
+  const { code, stdout, stderr } = await node(folder, "run.js");
+  expect([code, stderr]).toEqual([0, ""]);
+  // Only what does not depend on the audit's draw. That it draws every case has odds below 1 in 10^15.
+  const story = [
+    "answers and the restarts are SIMULATED",
+    "all 93 cases.*0.8 or more, where they rejected 0 of 70",
+    "next 80 cases, [1-9]\\d* were approved with no person",
+    'Withdrawn.*"approve" no longer decides by itself',
+    "all 171 cases.*0.8 or more",
+    "next 40 cases, [1-9]\\d* were approved with no person",
+  ];
+  expect(stdout).toMatch(new RegExp(story.join(".*"), "s"));
+  expect((await node(folder, BIN, "runs", "list")).stdout).toContain("restart-worker");
+});
+
+it.each(["autonomy", "host-check", "restart-service"])("%s is valid under --strict", async (name) => {
   const { code, stdout } = await node(copyExample(name), BIN, "validate", "--strict");
   expect([code, stdout]).toEqual([0, expect.stringMatching(/^Checked \d files: no problems.\n$/)]);
 });

@@ -5,12 +5,11 @@ import { authorOf } from "../interpreter/session/author.js";
 import type { Services } from "../interpreter/session/services.js";
 import { isoTime } from "../journal/clock.js";
 import type { WaitChange } from "../journal/commands.js";
-import { entryKey } from "../journal/ledgers.js";
 import { toOwnWait, toWait } from "../journal/masked-wait.js";
 import type { NewLogEntry, WaitRow } from "../journal/rows.js";
 import type { Masker } from "../masking/masker.js";
 import { pack, unpack } from "../masking/masks.js";
-import { followUp } from "./ledger-events.js";
+import { followUpAnswer } from "./ledger-events.js";
 
 const UNKNOWN: AnswerResult = {
   outcome: "unknown",
@@ -71,15 +70,7 @@ export async function answerWait(
       },
     };
   };
-  const [callId = ""] = found.origin.key.split(" ");
-  const entered = executor.updateLedger && (await journal.ledgers.getEntry(found.run_id, entryKey(found.step, callId)));
-  const onSettled =
-    entered?.name.executor === found.executor
-      ? followUp(services, executor, entered, { actor: null, via: found.executor }, () => ({
-          type: "answer",
-          wait: settled,
-        }))
-      : undefined;
+  const onSettled = await followUpAnswer(services, registry, found, () => settled);
   const result = await journal.settle(token, change, now, onSettled);
   if (!result) return UNKNOWN;
   const wait = toWait(result.wait);

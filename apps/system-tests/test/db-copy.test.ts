@@ -25,18 +25,21 @@ function leaveAsAfterCrash(cwd) {
 }
 
 describe.skipIf(!INITDB)("from SQLite to PostgreSQL", () => {
-  test("a copied run whose owner had died is due, as cut off, with its memos", async () => {
+  test("a copied run whose owner had died is due, as cut off, with its memos and its ledger", async () => {
     const [cwd, url] = [tempDirectory(), await createDatabase()];
     const { journal: old } = await openSqliteBackend(join(cwd, "live.db"));
     const run = await begin(old);
     const memos = new Map(Array.from({ length: 450 }, (_, index) => [`key "${index}"`, index]));
     await run.write(step("cut"), ...[...memos].map(([key, value]) => ({ kind: "memo", key, value })));
+    const name = { pipeline: "main", step: "cut", executor: "any" };
+    await old.ledgers.change({ name, definition: "hash", decide: () => ({ value: { count: 7 } }) }, NOW);
     leaveAsAfterCrash(cwd);
     await old.close();
     expect(await copyFromSqlite(join(cwd, "runs.db"), url)).toEqual({ runs: 1, unfinished: 1 });
     const { journal } = await open(url);
     const claim = { ...(await journal.claim(run.id, ANY, NOW)), ...(await journal.readHistory(run.id)) };
     expect([claim.steps, claim.memos, claim.cutOffAt]).toEqual([[step("cut").step], memos, expect.any(Number)]);
+    expect(await journal.ledgers.list("main")).toEqual([{ ...name, value: { count: 7 } }]);
   });
 
   test("`db copy` moves a history whose waiting run then finishes, and refuses a source in use or a target with runs", async () => {

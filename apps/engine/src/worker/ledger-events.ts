@@ -1,9 +1,9 @@
 import type { BaseExecutor, LedgerEvent, Wait } from "@stepgate/core";
 import { toStepgateError } from "@stepgate/core/host";
+import type { Registry } from "../executors/registry.js";
 import { toLedgerUpdate } from "../interpreter/session/ledger-update.js";
 import type { Services } from "../interpreter/session/services.js";
 import { isoTime } from "../journal/clock.js";
-import type { Registry } from "../executors/registry.js";
 import { entryKey, type LedgerEntry } from "../journal/ledgers.js";
 import type { Author, WaitRow } from "../journal/rows.js";
 import type { LedgerUpdate } from "../journal/rules/ledgers.js";

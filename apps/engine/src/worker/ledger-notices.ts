@@ -1,5 +1,5 @@
 import { toStepgateError } from "@stepgate/core/host";
-import { sendNotice } from "../interpreter/notifications/send-notice.js";
+import { sendNotice } from "../interpreter/run/send-notice.js";
 import type { Services } from "../interpreter/session/services.js";
 import type { LedgerNotice, LedgerRow } from "../journal/rows.js";
 import type { Catalog } from "../loading/catalog.js";

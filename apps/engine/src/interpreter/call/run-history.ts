@@ -4,7 +4,6 @@ import { hashOf, stepVersions } from "../../definition/versions.js";
 import type { RunRow, StepRow } from "../../journal/rows.js";
 import type { ActiveStep } from "../session/active-step.js";
 import type { Session } from "../session/session.js";
-import { isRefusal } from "../trust/gate.js";
 
 type Producer = EarlierStep["producers"][number];
 
@@ -41,7 +40,7 @@ async function findRefusal(session: Session, runs: readonly RunRow[]): Promise<s
   const [stored, marks] = await session.consult(
     Promise.all([journal.getRefusal((runs.at(-1) as RunRow).id), journal.getFeedback(session.run.id)]),
   );
-  const ending = runs.find(({ verdict }) => verdict && (isRefusal(verdict.status) || verdict.status === "cancelled"));
+  const ending = runs.find(({ verdict }) => verdict && verdict.status !== "completed" && verdict.status !== "failed");
   const isMarked = marks
     .flatMap((mark) => [mark, ...(mark.others ?? [])])
     .some(({ outcome }) => outcome === "incorrect");

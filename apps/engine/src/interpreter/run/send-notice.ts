@@ -2,10 +2,10 @@ import type { PipelineEvent } from "@stepgate/core";
 import type { Pipeline } from "../../definition/definition.js";
 import { isoTime } from "../../journal/clock.js";
 import type { LedgerNotice, NotificationRow } from "../../journal/rows.js";
-import { newRun } from "../run/new-run.js";
+import { send } from "../notifications/deliver.js";
 import type { Services } from "../session/services.js";
 import { Session } from "../session/session.js";
-import { send } from "./deliver.js";
+import { newRun } from "./new-run.js";
 
 /** Tries one of a pipeline's notifications once, outside any run. Its channel gets a run that is never stored. */
 export function sendNotice(

@@ -10,6 +10,7 @@ import { addInitCommand } from "./commands/init.js";
 import { addMcpCommand } from "./commands/mcp.js";
 import { addNewCommand } from "./commands/new.js";
 import { addPauseCommands } from "./commands/pause.js";
+import { addReadinessCommand } from "./commands/readiness.js";
 import { addRunCommand } from "./commands/run.js";
 import { addRunsCommand } from "./commands/runs.js";
 import { addSchemaCommand } from "./commands/schema.js";
@@ -35,6 +36,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addAutonomyCommand,
   addPauseCommands,
   addAuditCommand,
+  addReadinessCommand,
   addDoctorCommand,
   addServeCommand,
   addWorkerCommand,

@@ -11,8 +11,8 @@ import { toWait } from "./journal/masked-wait.js";
 import { KEPT } from "./loading/config-reloader.js";
 import { editorSchema } from "./loading/editor-schema/editor-schema.js";
 import { listAudit, recordAudit, writeRecorder } from "./operations/audit.js";
-import { getCalibration } from "./operations/calibration.js";
 import { changeFeedback, giveFeedback } from "./operations/feedback.js";
+import { getCalibration, listExecutions } from "./operations/history.js";
 import { changeLedger } from "./operations/ledgers.js";
 import { listRuns } from "./operations/list-runs.js";
 import { cancelRun, resumeRun, waitForRun } from "./operations/operations.js";
@@ -190,6 +190,9 @@ export async function engineOver(
     removeFeedback: (id, subject = {}) => using((runtime) => changeFeedback(runtime, id, subject)),
     getFeedback: (id) => using(({ journal }) => journal.getFeedback(id)),
     getCalibration: (pipeline) => using((runtime) => getCalibration(runtime, pipeline)),
+    listExecutions: (filter) => using((runtime) => listExecutions(runtime, filter)),
+    listLabels: (filter) =>
+      using(async ({ journal }) => (await journal.getLabels(filter)).map(({ rank: _rank, ...label }) => label)),
 
     listLedgers: (pipeline) => using(({ journal }) => journal.ledgers.list(pipeline)),
     changeLedger: (...request) => using((runtime) => changeLedger(runtime, ...request)),

@@ -1,6 +1,5 @@
 export type { CalibrationBin, TrustReport } from "@stepgate/trust";
 export type { Actor, AuditEntry } from "./api/audit.js";
-export type { CalibrationGroup, StepCalibration } from "./api/calibration.js";
 export type {
   Engine,
   ExecutorInfo,
@@ -14,6 +13,7 @@ export type {
   Submission,
 } from "./api/engine.js";
 export type { EngineEvent } from "./api/events.js";
+export type { Execution, ExecutionFilter, Label, LabelFilter, StepCalibration } from "./api/history.js";
 export type { Ledger } from "./api/ledger.js";
 export type {
   EngineOptions,
@@ -27,6 +27,7 @@ export type {
   ValidateOptions,
 } from "./api/options.js";
 export type { AuditFilter, RunFilter, WaitFilter, Workload } from "./api/queries.js";
+export type { ReadinessCriteria, WrittenReadiness } from "./api/readiness.js";
 export type {
   Feedback,
   NotificationRecord,

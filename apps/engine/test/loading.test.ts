@@ -114,7 +114,8 @@ describe("a located error", () => {
 describe("a warning", () => {
   test.each([
     ["owner: ops", 'Unknown key "owner" has no effect'],
-    ["readiness: null", '"readiness" has no effect'],
+    ["include_approx_cost: true", '"include_approx_cost" has no effect'],
+    ["readiness: soon", '"readiness" must be a mapping'],
     ['prompt_template: "{{ sumary }}"', 'Nothing defines the variable "sumary". Did you mean "summary"?'],
     ["executor: scripted", 'The key "executor" is repeated'],
     ["on_abort: rejected", 'names the notification "rejected"'],

@@ -160,7 +160,7 @@ describe("calibration", () => {
     expect((await engine.run("main")).reason).toContain(
       "trust 0.5 is below the threshold 0.75, because its past accuracy is lower",
     );
-    expect(await engine.getCalibration("main")).toMatchObject([
+    expect(await engine.getCalibration("main")).toEqual([
       { step: "a", n_min: 2, bins: [{ from: 0.9, to: 1, count: 2, confidence: 0.9, accuracy: 0.5 }] },
     ]);
   });

@@ -23,6 +23,7 @@ const ALLOWED = {
   ...all(DECIDERS, "DELETE", "/runs/{id}/feedback /runs/{id}/steps/{step}/feedback"),
   "GET /pipelines/{name}/autonomy": READERS,
   "POST /pipelines/{name}/autonomy/revoke": DECIDERS,
+  "GET /pipelines/{name}/promotion-readiness": READERS,
   "GET /audit": ["admin"],
   ...all(["admin"], "POST", "/pipelines/{name}/run /runs/{id}/cancel /runs/{id}/resume /runs/{id}/rerun /reload"),
   ...all(["admin"], "POST", "/pause /unpause /pipelines /pipelines/validate /steps /steps/validate"),

@@ -1,6 +1,6 @@
 import type { ApprovalChoice, Wait } from "@stepgate/core";
 import type { Engine, Feedback, FeedbackInput, Pause, PauseRequest, RunRecord, StartedRun } from "@stepgate/engine";
-import type { AutonomyReport, AutonomyRevocation, RevokeAutonomyOptions } from "@stepgate/reports";
+import type { AutonomyReport, AutonomyRevocation, Readiness, RevokeAutonomyOptions } from "@stepgate/reports";
 import type { PipelineOutline } from "@stepgate/server/internal";
 
 /**
@@ -16,6 +16,7 @@ export interface Client
   listWaits(runId: string): Promise<OpenWait[]>;
   listApprovals(): Promise<OpenWait[]>;
   getAutonomy(pipeline: string): Promise<AutonomyReport>;
+  getReadiness(pipeline: string): Promise<Readiness>;
 
   /** Throws if it is plain already that this person's answer would be refused. */
   checkMayAnswer(): void;

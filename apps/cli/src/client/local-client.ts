@@ -19,6 +19,7 @@ export function localClient(engine: Engine): Client {
     listWaits: async (run_id) => (await engine.listWaits({ run_id })).map(withId),
     listApprovals: async () => (await engine.listWaits({ approvals: true })).map(withId),
     getAutonomy: async (pipeline) => (await import("@stepgate/reports")).getAutonomy(engine, pipeline),
+    getReadiness: async (pipeline) => (await import("@stepgate/reports")).getReadiness(engine, pipeline),
 
     checkMayAnswer: () => void answererOf(settings),
     answer: (token, decision, details) => answer(engine, token, decision, details),

@@ -12,7 +12,7 @@ import type {
   RunRecord,
   RunSummary,
 } from "@stepgate/engine";
-import type { AutonomyReport, AutonomyRevocation, RevokeAutonomyOptions } from "@stepgate/reports";
+import type { AutonomyReport, AutonomyRevocation, Readiness, RevokeAutonomyOptions } from "@stepgate/reports";
 import type { PipelineOutline, ShownWait } from "@stepgate/server/internal";
 import type { Answered, Begun, Client, Decision, Details, OpenWait } from "../client/client.js";
 import { codeOf } from "../errors.js";
@@ -91,6 +91,11 @@ export class RemoteClient implements Client {
 
   async listApprovals(): Promise<OpenWait[]> {
     return (await this.#api.list<ShownWait>("/approvals", "approvals")).map(toOpenWait);
+  }
+
+  async getReadiness(pipeline: string): Promise<Readiness> {
+    const report = await this.#api.get<Readiness>(`/pipelines/${segment(pipeline, "pipeline")}/promotion-readiness`);
+    return [report.steps, report.mistakes, report.unjudged].every(Array.isArray) ? report : this.#api.misfit();
   }
 
   /** The server gives no token to those who may not. */

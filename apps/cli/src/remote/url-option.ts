@@ -4,7 +4,18 @@ import { paint } from "../output/line.js";
 import { stderr } from "../output/streams.js";
 import { notBlank } from "../parse-options.js";
 
-const REMOTE_COMMANDS = ["run", "runs", "approvals", "autonomy", "pause", "unpause", "pauses", "audit", "chat"];
+const REMOTE_COMMANDS = [
+  "run",
+  "runs",
+  "approvals",
+  "autonomy",
+  "pause",
+  "unpause",
+  "pauses",
+  "audit",
+  "readiness",
+  "chat",
+];
 /** These could be taken to report on the server, or to act on it. */
 const MISLEADING_COMMANDS = ["doctor", "db", "executors", "mcp"];
 

@@ -14,8 +14,8 @@ import type { Outcome } from "@stepgate/trust";
 import type { Settings } from "../config/schema.js";
 import type { PipelineDefinition } from "../definition/definition.js";
 import type { Actor, AuditEntry, UserSession } from "./audit.js";
-import type { StepCalibration } from "./calibration.js";
 import type { EngineEvent } from "./events.js";
+import type { Execution, ExecutionFilter, Label, LabelFilter, StepCalibration } from "./history.js";
 import type { Ledger, LedgerName } from "./ledger.js";
 import type {
   EventInput,
@@ -27,6 +27,7 @@ import type {
   ValidateOptions,
 } from "./options.js";
 import type { AuditFilter, RunFilter, WaitFilter, Workload } from "./queries.js";
+import type { WrittenReadiness } from "./readiness.js";
 import type { Feedback, Pause, RunLogEntry, RunRecord, RunSummary } from "./records.js";
 import type { ConfigCheck, Reload } from "./reload.js";
 
@@ -111,8 +112,11 @@ export interface Engine {
   removeFeedback(id: string, options?: Actor & Pick<FeedbackInput, "step">): Promise<boolean>;
   /** The latest on the run, and on each step. */
   getFeedback(id: string): Promise<Feedback[]>;
-  /** Stated confidence against observed accuracy, for each step of the pipeline that has labels, or is judged by some. */
+  /** Stated confidence against observed accuracy, for each step of the pipeline that has labels. */
   getCalibration(pipeline: string): Promise<StepCalibration[]>;
+  /** The times that a step ran to its end, the newest run first. Skipped steps, a rerun's copies and replays are left out. */
+  listExecutions(filter: ExecutionFilter): Promise<Execution[]>;
+  listLabels(filter: LabelFilter): Promise<Label[]>;
 
   /** Those that the pipeline's steps keep, or once kept. */
   listLedgers(pipeline: string): Promise<Ledger[]>;
@@ -221,6 +225,8 @@ export interface PipelineInfo extends FileInfo {
   readonly definition: PipelineDefinition | undefined;
   /** The labels and data that its templates read, as paths that start with `labels` or `metadata`. */
   readonly eventReads: readonly (readonly string[])[];
+  /** Of the version in force. */
+  readonly readiness: WrittenReadiness | undefined;
 }
 
 export interface SourceInfo {

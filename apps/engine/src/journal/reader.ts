@@ -1,5 +1,6 @@
 import { type Stage, StepgateError } from "@stepgate/core";
 import type { AuditEntry, UserSession } from "../api/audit.js";
+import type { ExecutionFilter, LabelFilter } from "../api/history.js";
 import type { WaitFilter, Workload } from "../api/queries.js";
 import type { Feedback, Pause, RunLogEntry } from "../api/records.js";
 import { isoTime } from "./clock.js";
@@ -20,6 +21,7 @@ import type { Claim, HistoryRows, KeyedRun, Lease, RunActivity, StoredRunFilter 
 import { type Columns, type Dialect, type Query, query, type Value } from "./dialect.js";
 import type { PauseRow, SeenEvent } from "./draft.js";
 import { findAudit, type StoredAuditFilter } from "./find-audit.js";
+import { type FoundExecution, findExecutions } from "./find-executions.js";
 import { findRuns, type Position } from "./find-runs.js";
 import type { ArtifactRow, LabelRow, NotificationRow, RunRow, StepRow, WaitRow } from "./rows.js";
 import { isInForce, PAUSES, toPause } from "./rules/pauses.js";
@@ -273,9 +275,11 @@ export class Reader {
     return (await this.all("SELECT body FROM feedback WHERE run_id = ? ORDER BY rowid", runId)).map(readBody<Feedback>);
   }
 
-  async getLabels(
-    filter: { readonly bucket: string } | { readonly pipeline: string } | { readonly subject: string },
-  ): Promise<LabelRow[]> {
+  findExecutions(filter: ExecutionFilter): AsyncGenerator<FoundExecution> {
+    return findExecutions(this.dialect, filter);
+  }
+
+  async getLabels(filter: LabelFilter): Promise<LabelRow[]> {
     const [column, value] =
       "bucket" in filter
         ? ["bucket", filter.bucket]

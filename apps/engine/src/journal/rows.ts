@@ -1,6 +1,7 @@
 import type { CheckedOutput, JsonObject, JsonValue, PipelineEvent, RunStatus, Stage, Wait } from "@stepgate/core";
 import type { TrustReport } from "@stepgate/trust";
 import type { AuditEntry } from "../api/audit.js";
+import type { Label } from "../api/history.js";
 import type { Ledger } from "../api/ledger.js";
 import type { NotificationRecord, RunLogEntry, StepRecord, StepStatus } from "../api/records.js";
 import type { Budget } from "../definition/definition.js";
@@ -219,15 +220,7 @@ export interface LedgerNotice {
 }
 
 /** One execution's label for calibration. A label replaces an earlier one of the same or a lower rank. */
-export interface LabelRow {
-  readonly run_id: string;
-  readonly step: string;
-  readonly pipeline_name: string;
-  /** The step's name, or its fan-out's. */
-  readonly subject: string;
-  readonly bucket: string;
-  readonly confidence: number;
-  readonly label: number;
+export interface LabelRow extends Label {
   readonly rank: number;
 }
 

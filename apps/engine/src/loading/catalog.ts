@@ -54,6 +54,7 @@ export class Catalog {
       problems: tidy(place.problems),
       definition: inForce?.pipeline?.definition,
       eventReads: inForce?.eventReads ?? [],
+      readiness: inForce?.readiness,
     }));
   }
 

@@ -23,6 +23,7 @@ export async function readLibraryStep(source: YamlSource, reading: Reading): Pro
   const name = libraryNameOf(source);
   refuseNamesake("step", { name, place }, reading.library);
   await applyDraftRules({ value: source.value, place }, reading);
+  await reading.readiness.read("", { value: source.value, place });
   if (checked?.valid) {
     // Which steps and variables exist depends on the pipeline that uses it, and so does the rest of its config.
     const own = new Place(source, []);

@@ -65,12 +65,20 @@ async function readNodes(outlines: readonly Outline[], scope: Scope): Promise<No
     const name = nameOf(outline);
     for (const known of [variableName(name), ...steps.flatMap((step) => namesInTemplates(kind, name, nameOf(step)))])
       reading.earlierSteps.add(known);
+    await readCriteria(outline, node, reading);
     if (!node) continue;
     nodes.push(node);
     for (const step of stepsOf(node).filter(({ on_failure }) => on_failure.policy === "continue"))
       for (const known of namesInTemplates(kind, node.name, step.name)) reading.mayHaveFailed.add(known);
   }
   return nodes;
+}
+
+async function readCriteria(outline: Outline, node: NodeDefinition | undefined, { readiness }: Reading): Promise<void> {
+  // Without a node the file has errors, and the names are of no use.
+  await readiness.read(`${node?.name}`, outline);
+  for (const [index, branch] of (outline.branches ?? []).entries())
+    if (branch) await readiness.read(`${node?.name}/${node && stepsOf(node)[index]?.name}`, branch);
 }
 
 function namesInTemplates(kind: Outline["kind"], node: string, step: string): string[] {
@@ -93,6 +101,11 @@ function outlineOf(item: unknown, place: Place, reading: Reading): Outline | und
       .error(place.at(key).explainIfForeign() ?? `"${key}" stands beside "${kind}". Indent it, so that it is inside.`);
   }
   warnOfAdvisoryKeys(item, place);
+  if (keys.includes("readiness"))
+    reading.readiness.warn(
+      place.at("readiness"),
+      `"readiness" stands beside "${kind}". Indent it, so that it is inside.`,
+    );
   const [value, inner] = [item[kind], place.at(kind)];
   if (kind === "fan_out") {
     const step = resolveUse(value, inner, reading);

@@ -31,6 +31,7 @@ export interface PipelineFile {
   readonly children: Reading["children"];
   readonly unapproved: Reading["unapproved"];
   readonly eventReads?: Reading["eventReads"]["paths"];
+  readonly readiness?: Reading["readiness"];
   /** Only of use if no problem is an error. */
   readonly pipeline?: Pipeline;
   /** This version, or an earlier one if this has errors. It is settled once all files are read. */
@@ -51,7 +52,7 @@ const EVENT_KEYS: readonly (keyof PipelineEvent)[] = [
 ];
 
 export async function readPipeline(source: YamlSource, reading: Reading): Promise<PipelineFile> {
-  const { children, unapproved } = reading;
+  const { children, unapproved, readiness } = reading;
   const place = new Place(source);
   const { value } = source;
   if (!isRecord(value)) {
@@ -77,6 +78,7 @@ export async function readPipeline(source: YamlSource, reading: Reading): Promis
   refuseStrayMatchers(value.trigger, written.trigger, place.at("trigger"));
   await checkSchedule(written.schedule, place.at("schedule"));
   checkSettings(written, place, reading);
+  await readiness.read("", { value, place });
 
   const { description, tags, version, stage, trigger, schedule, vars, budget, durable, concurrency_key } = written;
   const definition: PipelineDefinition = {
@@ -108,7 +110,7 @@ export async function readPipeline(source: YamlSource, reading: Reading): Promis
     checkCancelBefore(definition, place.at("trigger", "cancel_before"), reading);
   for (const path of definition.include) reading.eventReads.add(path.split("."));
   const eventReads = reading.eventReads.paths;
-  return { name, place, children, unapproved, eventReads, pipeline: toPipeline(JSON.stringify(definition)) };
+  return { name, place, children, unapproved, eventReads, readiness, pipeline: toPipeline(JSON.stringify(definition)) };
 }
 
 async function readNotifications(

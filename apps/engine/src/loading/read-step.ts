@@ -10,7 +10,7 @@ import type { Place, Written } from "./place.js";
 import type { Reading } from "./reading.js";
 import { conditionReads } from "./references.js";
 import type { Scope } from "./scope.js";
-import { ADVISORY_KEYS, failureSchema, mapping, stepSchema } from "./step-schema.js";
+import { failureSchema, mapping, stepSchema } from "./step-schema.js";
 
 type WrittenStep = z.output<typeof stepSchema> & { readonly weight?: number };
 
@@ -38,9 +38,8 @@ export function resolveUse(value: unknown, place: Place, { library }: Reading): 
 }
 
 export function warnOfAdvisoryKeys(written: object | undefined, place: Place): void {
-  for (const key of Object.keys(ADVISORY_KEYS)) {
-    if (written && key in written) place.at(key).warn(`"${key}" has no effect in Stepgate. It can be removed.`);
-  }
+  const key = "include_approx_cost";
+  if (written && key in written) place.at(key).warn(`"${key}" has no effect in Stepgate. It can be removed.`);
 }
 
 export function gateOf({ confidence_threshold, on_low_confidence, on_abort }: Gate): Gate {

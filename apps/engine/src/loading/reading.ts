@@ -7,6 +7,7 @@ import type { GuardUse } from "./check-guards.js";
 import type { GivenInputs } from "./check-inputs.js";
 import { EventReads } from "./event-reads.js";
 import type { Place } from "./place.js";
+import { ReadinessReader } from "./read-readiness.js";
 
 /** What every file is read with. */
 export interface Loader {
@@ -42,6 +43,7 @@ export interface Reading extends Loader {
   /** The names of its inputs. */
   readonly inputs: Set<string>;
   readonly eventReads: EventReads;
+  readonly readiness: ReadinessReader;
   /** The steps whose executor asks for an approval, by name. */
   readonly approvals: Map<string, Place>;
   /** The keys of `notifications` that its steps can fire themselves, each with the first such step's config. */
@@ -63,7 +65,7 @@ export function startReading(loader: Loader, library: Reading["library"], isDraf
   const steps = { allSteps: new Set<string>(), earlierSteps: new Set<string>(), mayHaveFailed: new Set<string>() };
   const progress = { asksApproval: false, hasAskedApproval: false, awaitsEvents: false };
   const uses = { envNames: new Set<string>(), executors: new Set<string>(), children: [] };
-  const data = { inputs: new Set<string>(), eventReads: new EventReads() };
+  const data = { inputs: new Set<string>(), eventReads: new EventReads(), readiness: new ReadinessReader() };
   return {
     ...loader,
     library,

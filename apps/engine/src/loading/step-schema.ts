@@ -18,9 +18,9 @@ const name = z
 const onError = z.enum(["fail", "ignore"]).default("fail").describe("`fail` sets trust to 0 if the reviewer breaks");
 export const onInterrupted = z.enum(["rerun", "escalate"]).describe("What happens to a step that a crash cut off");
 
-/** Accepted so that VectorStep's files load. The loader warns of each. */
+/** These never keep a file from loading. `readiness` is checked by itself, and the other is VectorStep's. */
 export const ADVISORY_KEYS = {
-  readiness: z.unknown().optional().describe("Has no effect"),
+  readiness: z.unknown().optional(),
   include_approx_cost: z.unknown().optional().describe("Has no effect"),
 };
 

@@ -1,6 +1,7 @@
 import { StepgateError } from "@stepgate/core";
 import { OUTCOME_LABELS } from "@stepgate/trust";
 import type { FeedbackInput } from "../api/engine.js";
+import type { Execution } from "../api/history.js";
 import type { Feedback } from "../api/records.js";
 import { nodeAt, type PipelineDefinition, stepAt } from "../definition/definition.js";
 import { authorOf } from "../interpreter/session/author.js";
@@ -64,7 +65,6 @@ export async function changeFeedback(
   return effects !== undefined;
 }
 
-/** Feedback on the step wins over a failed check, and that over feedback on the run. */
 function labelOf(
   run: RunRow,
   definition: PipelineDefinition,
@@ -74,8 +74,17 @@ function labelOf(
 ): LabelRow | undefined {
   const isGroup = row.branch === null && nodeAt(definition, row.position)?.kind !== "step";
   const written = isGroup ? undefined : stepAt(definition, row.position, row.branch);
-  if (!written) return undefined;
-  if (onStep) return labelFor(run, written, row, OUTCOME_LABELS[onStep.outcome], LABEL_RANKS.step);
-  if (row.trust_report?.checks?.some(({ passed }) => !passed)) return labelFor(run, written, row, 0, LABEL_RANKS.check);
-  return onRun && labelFor(run, written, row, OUTCOME_LABELS[onRun.outcome], LABEL_RANKS.run);
+  const label = standingLabel(row, onStep, onRun);
+  return written && label && labelFor(run, written, row, label.value, LABEL_RANKS[label.source]);
+}
+
+/** Feedback on the step wins over a failed check, and that over feedback on the run. */
+export function standingLabel(
+  row: StepRow,
+  onStep?: Feedback,
+  onRun?: Feedback,
+): NonNullable<Execution["label"]> | undefined {
+  if (onStep) return { value: OUTCOME_LABELS[onStep.outcome], source: "step" };
+  if (row.trust_report?.checks?.some(({ passed }) => !passed)) return { value: 0, source: "check" };
+  return onRun && { value: OUTCOME_LABELS[onRun.outcome], source: "run" };
 }

@@ -14,6 +14,7 @@ import { HttpError } from "./http-error.js";
 import { intakeRoutes } from "./intake-routes.js";
 import { describeApi } from "./openapi.js";
 import { pauseRoutes } from "./pause-routes.js";
+import { readinessRoute } from "./readiness-route.js";
 import { type ApiContext, type Call, checkInput, type Route, route, successOf } from "./route.js";
 import { runDetailRoutes } from "./run-detail-routes.js";
 import { runRoutes } from "./run-routes.js";
@@ -38,6 +39,7 @@ export function createApi(context: ApiContext): Hono {
     ].flatMap((group) => group(context)),
     ...runDetailRoutes(context),
     startRoute(context),
+    readinessRoute(context),
     callbackRoute(context),
     route({
       method: "GET",

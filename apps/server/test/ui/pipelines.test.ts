@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { AgentExecutor } from "@stepgate/executor-agent";
+import { getCalibration } from "@stepgate/reports";
 import { tempDirectory } from "@stepgate/test-support";
 import { describe, expect, test, vi } from "vitest";
 import { readLabels } from "../../src/ui/pipelines/read-labels.js";
@@ -199,7 +200,7 @@ test("calibration has a plot for each model, names whose labels they are, and sh
   );
   expect((await engine.getCalibration("one"))[0]?.bins).toMatchObject([{ count: 1 }]);
   expect(await read("gated")).toContain("2 labels, all from other pipelines: one (2)");
-  for (const name of ["other-prompt", "other-agent"]) expect(await engine.getCalibration(name)).toEqual([]);
+  for (const name of ["other-prompt", "other-agent"]) expect(await getCalibration(engine, name)).toEqual([]);
 
   writeFileSync(fileAt("one.yaml"), plain("one", "", step("Changed")));
   await engine.reload();

@@ -1,5 +1,6 @@
 import { type JsonSchema, jsonSchemaOf } from "@stepgate/core/host";
 import type { z } from "zod";
+import { readinessSchema } from "../../config/readiness-schema.js";
 import { pipelineSchema } from "../pipeline-schema.js";
 import {
   branchSchema,
@@ -20,6 +21,7 @@ export class PipelineFiles {
   readonly #configKeys: JsonSchema;
   readonly #requiredConfigKeys: JsonSchema;
   readonly #check: JsonSchema;
+  readonly #readiness = this.#document.define(this.#document.adopt(jsonSchemaOf(readinessSchema)));
 
   constructor(private readonly parts: InstalledParts) {
     this.#configKeys = this.#by("executor", parts.executors, (schema) => ({
@@ -107,6 +109,7 @@ export class PipelineFiles {
   }
 
   #own(schema: z.ZodType): JsonSchema {
-    return this.#document.adopt(jsonSchemaOf(schema));
+    const own = this.#document.adopt(jsonSchemaOf(schema));
+    return own.properties?.readiness ? withProperties(own, { readiness: this.#readiness }) : own;
   }
 }

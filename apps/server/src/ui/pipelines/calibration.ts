@@ -1,4 +1,4 @@
-import type { CalibrationGroup, StepCalibration } from "@stepgate/engine";
+import type { CalibrationGroup, CalibrationReport } from "@stepgate/reports";
 import { html } from "hono/html";
 import type { Links } from "../links.js";
 import { type Content, card, fold, type Html, link, tag } from "../parts/elements.js";
@@ -9,7 +9,7 @@ import { stepAnchor } from "../parts/graph.js";
 const SIDE = 200;
 const TICKS = [0, 0.25, 0.5, 0.75, 1];
 
-export function calibrationCard(links: Links, steps: readonly StepCalibration[]): Html {
+export function calibrationCard(links: Links, steps: readonly CalibrationReport[]): Html {
   const intro =
     steps.length === 0
       ? "Mark production runs or their steps as correct or incorrect, and this shows how far each step's confidence can be believed."
@@ -17,7 +17,7 @@ export function calibrationCard(links: Links, steps: readonly StepCalibration[])
   return card("Calibration", [html`<p class="quiet">${intro}</p>`, steps.map((step) => stepCalibration(links, step))]);
 }
 
-function stepCalibration(links: Links, calibration: StepCalibration): Content {
+function stepCalibration(links: Links, calibration: CalibrationReport): Content {
   const { step, groups } = calibration;
   const figures = (outdated: boolean): Html[] =>
     groups.filter((group) => group.outdated === outdated).map((group) => figure(links, calibration, group));
@@ -26,7 +26,7 @@ function stepCalibration(links: Links, calibration: StepCalibration): Content {
   return [figures(false), earlier.length > 0 && fold(`earlier-${stepAnchor(step)}`, title, earlier)];
 }
 
-function figure(links: Links, { step, n_min, enforce }: StepCalibration, group: CalibrationGroup): Html {
+function figure(links: Links, { step, n_min, enforce }: CalibrationReport, group: CalibrationGroup): Html {
   const { bins, shared, outdated } = group;
   const rows = bins.map(
     (bin) => html`<tr><td>${score(bin.confidence)}</td><td>${score(bin.accuracy)}</td>

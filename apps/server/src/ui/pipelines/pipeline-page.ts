@@ -1,6 +1,7 @@
 import { isStepgateError } from "@stepgate/core";
 import type { FieldError } from "@stepgate/core/host";
 import type { PipelineDefinition, PipelineInfo } from "@stepgate/engine";
+import { getCalibration, getReadiness } from "@stepgate/reports";
 import { html } from "hono/html";
 import { mayStart } from "../../access/may-start.js";
 import { autonomyCards } from "../autonomy/card.js";
@@ -18,6 +19,7 @@ import { calibrationCard } from "./calibration.js";
 import { guardsCard } from "./guards.js";
 import { pipelinesInForce } from "./in-force.js";
 import { hasErrors, problemCard, problemList, problemsOfParts } from "./problems.js";
+import { readinessCard } from "./readiness.js";
 import { reloadButton } from "./reload.js";
 import { type Refusal, runNowForm, startFromForm } from "./run-now.js";
 
@@ -73,7 +75,7 @@ async function pipelinePage(visit: Visit, refusal?: Refusal): Promise<Response> 
   const { definition, file, text, problems } = pipeline;
   const [runs, calibration, ofParts] = await Promise.all([
     engine.listRuns({ pipeline: name, limit: RECENT_RUNS }),
-    engine.getCalibration(name),
+    getCalibration(engine, name),
     problemsOfParts(engine, pipeline),
   ]);
   const partsRisk =
@@ -107,6 +109,7 @@ async function pipelinePage(visit: Visit, refusal?: Refusal): Promise<Response> 
     definition && card("Steps", [graph(definition), about(visit, definition)]),
     definition && guardsCard(visit, definition),
     runs.length > 0 && recent,
+    definition && readinessCard(await getReadiness(engine, name)),
     definition && calibrationCard(links, calibration),
     text !== undefined && card("YAML", [html`<p class="quiet small">${fileName(visit, file)}</p>`, numbered(text)]),
   ];

@@ -1,0 +1,92 @@
+import type { Engine, NodeDefinition } from "@stepgate/engine";
+import { binExecutions } from "@stepgate/trust";
+import { stepsOf } from "../written-steps.js";
+import type { Evidence, Seen } from "./evidence.js";
+import { type Band, type Criteria, type TierReadiness, type TierVerdict, worstOf } from "./report.js";
+import { outOfReach } from "./tiers.js";
+import { count, more, percent, plural, tidy } from "./words.js";
+
+interface StepBands {
+  readonly step: string;
+  readonly verdict: TierVerdict;
+  readonly bands: readonly Band[];
+  readonly shared: number;
+}
+
+/** Each branch of a parallel group has an agent and a prompt of its own, so each must pass. */
+export async function judgeCalibration(
+  criteria: Criteria<"calibration">,
+  { results, reach }: Evidence,
+  { engine, pipeline, node }: { readonly engine: Engine; readonly pipeline: string; readonly node: NodeDefinition },
+): Promise<TierReadiness> {
+  const parts: StepBands[] = [];
+  for (const { name } of stepsOf(node)) {
+    const current = results.filter((one) => one.isCurrent && one.definition.name === name);
+    parts.push(await bandsOf(name, current, criteria, engine, pipeline));
+  }
+  const verdict = worstOf(parts);
+  const shared = parts.reduce((sum, part) => sum + part.shared, 0);
+  const deciding = parts.filter((part) => part.verdict === verdict);
+  const tell = (say: (part: StepBands, criteria: Criteria<"calibration">) => string): string =>
+    deciding.map((part) => `${node.kind === "parallel" ? `${part.step}: ` : ""}${say(part, criteria)}`).join(" ");
+  const needed = {
+    pass: null,
+    fail: "A confidence that matches how often it is right. Improve the prompt, or add a verifier.",
+    insufficient_data:
+      (criteria.require_own_evidence && outOfReach(criteria.n_min, reach.results)) || tell(marksNeeded),
+  }[verdict];
+  const finding = tell(describe) + (shared > 0 ? ` That counts ${plural(shared, "mark")} from other pipelines.` : "");
+  const evidence = { bands: parts.flatMap(({ bands }) => bands), shared };
+  return { tier: "calibration", verdict, criteria, evidence, finding, needed };
+}
+
+/** Of the agent, model and prompt that answered last. */
+async function bandsOf(
+  step: string,
+  results: readonly Seen[],
+  { n_min, bin_width, max_divergence, require_own_evidence }: Criteria<"calibration">,
+  engine: Engine,
+  pipeline: string,
+): Promise<StepBands> {
+  const bucket = results.find((one) => one.bucket !== null)?.bucket;
+  const own = results.flatMap(({ bucket: its, effective_confidence, label }) =>
+    its === bucket && label ? { confidence: effective_confidence ?? 0, label: label.value } : [],
+  );
+  const stored = bucket && !require_own_evidence ? await engine.listLabels({ bucket }) : [];
+  const shared = stored.filter(({ pipeline_name }) => pipeline_name !== pipeline);
+  const bands = binExecutions([...own, ...shared], bin_width).map((bin): Band => {
+    const isClose = gapOf(bin) <= max_divergence;
+    return { step, ...bin, verdict: bin.count < n_min ? "insufficient_data" : isClose ? "pass" : "fail" };
+  });
+  return { step, verdict: worstOf(bands.filter(isFull)), bands, shared: shared.length };
+}
+
+function describe({ bands }: StepBands, { n_min, max_divergence }: Criteria<"calibration">): string {
+  const [worst] = bands.filter(isFull).sort((a, b) => gapOf(b) - gapOf(a));
+  if (worst) {
+    const points = (share: number, other?: number): string => percent(share, other).slice(0, -1);
+    const [sure, right] = [worst.confidence, worst.accuracy].map((share) => `${Math.round(100 * share)}%`);
+    return `When it was about ${sure} sure, it was ${right} right over ${plural(worst.count, "marked result")}. The gap in points is ${points(gapOf(worst), max_divergence)}, and it may be ${points(max_divergence)}.`;
+  }
+  const fullest = fullestOf(bands);
+  if (!fullest) return "No result of the present prompt and agent has been marked yet.";
+  return `It takes ${plural(n_min, "marked result")} in one band of confidence, and the fullest has ${count(fullest.count)}.`;
+}
+
+function marksNeeded({ bands }: StepBands, { n_min }: Criteria<"calibration">): string {
+  const fullest = fullestOf(bands);
+  if (!fullest) return `${plural(n_min, "marked result")} in one band of confidence.`;
+  return `${more(n_min - fullest.count, "marked result")} with a confidence from ${percent(fullest.from)} to ${percent(fullest.to)}.`;
+}
+
+function fullestOf(bands: readonly Band[]): Band | undefined {
+  return bands.toSorted((a, b) => a.count - b.count).at(-1);
+}
+
+function isFull({ verdict }: Band): boolean {
+  return verdict !== "insufficient_data";
+}
+
+function gapOf({ confidence, accuracy }: Pick<Band, "confidence" | "accuracy">): number {
+  return tidy(Math.abs(confidence - accuracy));
+}

@@ -107,7 +107,7 @@ steps:
       "each accuracy": "insufficient_data",
     });
     expect(found).toMatchObject({
-      "look operational": { finding: "8 of 9 runs ended as completed, and it takes 8.", needed: null },
+      "look operational": { finding: "8 of 9 runs ended as completed. The minimum is 8.", needed: null },
       "look confidence": { mean: 0.8, runs: 8 },
       "look accuracy": { mean: expect.closeTo(4.5 / 7, 9), marked: 7, human_marked: 2 },
       "look calibration": { bands: [{ count: 3 }, { count: 4, accuracy: 0.875 }] },
@@ -125,7 +125,7 @@ steps:
     await mark([unsure[1]], "incorrect", "look");
     expect((await tiers("p"))["look calibration"]).toMatchObject({
       verdict: "fail",
-      finding: expect.stringMatching(/about 70% sure, it was 25% right.* 45, /),
+      finding: expect.stringMatching(/about 70% sure, it was 25% right.* 45 points/),
     });
   });
 });
@@ -287,7 +287,7 @@ describe("evidence", () => {
     const ids = await runs("p", 1, { b: 0.8999 }, { metadata: { items: [] } });
     await mark(ids, "correct", "g/a");
     expect(await tiers("p")).toMatchObject({
-      "g confidence": { verdict: "fail", finding: "It was 89.99% sure on average over 1 run, and it takes 90%." },
+      "g confidence": { verdict: "fail", finding: "It was 89.99% sure on average over 1 run. The minimum is 90%." },
       "g calibration": { verdict: "insufficient_data", needed: expect.stringMatching(/^b: 1 marked result/) },
       "none confidence": { verdict: "insufficient_data" },
     });

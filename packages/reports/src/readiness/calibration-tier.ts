@@ -65,12 +65,13 @@ function describe({ bands }: StepBands, { n_min, max_divergence }: Criteria<"cal
   const [worst] = bands.filter(isFull).sort((a, b) => gapOf(b) - gapOf(a));
   if (worst) {
     const points = (share: number, other?: number): string => percent(share, other).slice(0, -1);
+    const gap = points(gapOf(worst), max_divergence);
     const [sure, right] = [worst.confidence, worst.accuracy].map((share) => `${Math.round(100 * share)}%`);
-    return `When it was about ${sure} sure, it was ${right} right over ${plural(worst.count, "marked result")}. The gap in points is ${points(gapOf(worst), max_divergence)}, and it may be ${points(max_divergence)}.`;
+    return `When it was about ${sure} sure, it was ${right} right over ${plural(worst.count, "marked result")}. The gap is ${gap} point${gap === "1" ? "" : "s"}, and the limit is ${points(max_divergence)}.`;
   }
   const fullest = fullestOf(bands);
   if (!fullest) return "No result of the present prompt and agent has been marked yet.";
-  return `It takes ${plural(n_min, "marked result")} in one band of confidence, and the fullest has ${count(fullest.count)}.`;
+  return `The fullest band of confidence has ${plural(fullest.count, "marked result")}. The minimum is ${count(n_min)}.`;
 }
 
 function marksNeeded({ bands }: StepBands, { n_min }: Criteria<"calibration">): string {

@@ -23,7 +23,7 @@ export function judgeOperational(criteria: Criteria<"operational">, { runs, reac
     verdict: isMet ? "pass" : "insufficient_data",
     criteria,
     evidence: { runs: counted.length, acceptable },
-    finding: `${seen}, and it takes ${count(min_runs)}.${note}`,
+    finding: `${seen}. The minimum is ${count(min_runs)}.${note}`,
     needed: isMet
       ? null
       : (outOfReach(min_runs, reach.runs) ?? `${more(min_runs - acceptable, "run")} ending as ${statuses}.`),
@@ -45,7 +45,7 @@ export function judgeConfidence(criteria: Criteria<"confidence">, { runs, reach 
     fail: "Surer answers. Read the runs with the lowest confidence, and improve the prompt or the agent.",
     insufficient_data: outOfReach(min_runs, reach.runs) ?? `${more(min_runs - counted.length, "run")} with a result.`,
   }[verdict];
-  const finding = `${seen}, and it takes ${percent(min_confidence)}.${note}`;
+  const finding = `${seen}. The minimum is ${percent(min_confidence)}.${note}`;
   return { tier: "confidence", verdict, criteria, evidence: { runs: counted.length, mean }, finding, needed };
 }
 
@@ -74,7 +74,7 @@ export function judgeAccuracy(criteria: Criteria<"accuracy">, { results, reach }
       outOfReach(Math.max(min_marked, min_human_marked), reach.results) ?? marksNeeded(lacking, lackingOnStep),
   }[verdict];
   const evidence = { marked: labels.length, human_marked: from("step"), mean };
-  const finding = `${seen}, and it takes ${percent(min_accuracy)}.${checks}${note}`;
+  const finding = `${seen}. The minimum is ${percent(min_accuracy)}.${checks}${note}`;
   return { tier: "accuracy", verdict, criteria, evidence, finding, needed };
 }
 

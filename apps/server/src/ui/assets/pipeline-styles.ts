@@ -7,7 +7,7 @@ export const PIPELINE_STYLES: string = `
 #calibration .fold > .calibration { margin-top: 0.75rem }
 .readiness { padding-top: 0.75rem; border-top: 1px solid var(--line) }
 .readiness h3 { font-size: inherit; color: inherit }
-.readiness li { display: grid; grid-template-columns: 15.5rem 7.5rem 1fr; gap: 0.1rem 0.75rem; margin-top: 0.5rem }
+.readiness li { display: grid; grid-template-columns: 15.5rem 8.5rem 1fr; gap: 0.1rem 0.75rem; margin-top: 0.5rem }
 @media (max-width: 56rem) {
   .readiness li { grid-template-columns: 1fr auto; margin-top: 0.75rem }
   .readiness li > div { grid-column: 1 / -1; font-size: 0.875rem }

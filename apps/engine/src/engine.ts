@@ -22,6 +22,7 @@ import { rerun } from "./operations/rerun.js";
 import { closeSession, getSession, openSession } from "./operations/sessions.js";
 import { startByName } from "./operations/starting.js";
 import { submit } from "./operations/submit.js";
+import { getTotals } from "./operations/totals.js";
 import { RunWatcher } from "./operations/watch-run.js";
 import type { Listeners } from "./worker/listeners.js";
 import { openBackend } from "./worker/open-backend.js";
@@ -170,6 +171,7 @@ export async function engineOver(
     getArtifact: (id, step, name) =>
       using(async ({ journal }) => (await journal.getArtifacts(id, step, name))[0]?.text),
     workload: (stage) => using(({ journal, services }) => journal.workload(stage, services.clock.now())),
+    getTotals: (filter) => using((runtime) => getTotals(runtime, filter)),
     checkHealth: () => using((runtime) => runtime.checkHealth()),
     prune: (before) => using((runtime) => prune(runtime, before, () => closing !== undefined)),
     async startSchedules({ logger: given = logger } = {}) {

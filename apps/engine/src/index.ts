@@ -39,9 +39,11 @@ export type {
   StepStatus,
 } from "./api/records.js";
 export type { ConfigCheck, Reload } from "./api/reload.js";
+export type { DailyTotals, Histogram, PeriodTotals, Totals, TotalsFilter, UnmarkedStep } from "./api/totals.js";
 export type { Span, SpanInfo, SpanResult, Tracer } from "./api/tracer.js";
 export type { Settings } from "./config/schema.js";
 export { createEngine } from "./create-engine.js";
 export { definePipeline } from "./define-pipeline.js";
 export type { NodeDefinition, PipelineDefinition, StepDefinition } from "./definition/definition.js";
 export { stepVersions } from "./definition/versions.js";
+export { sumTotals } from "./journal/totals/sum-totals.js";

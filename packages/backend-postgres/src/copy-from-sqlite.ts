@@ -20,6 +20,8 @@ const TABLES = [
   "pauses",
   "held_runs",
   "guard_uses",
+  "daily_totals",
+  "markable_steps",
 ];
 const WHOLE_NUMBERS = ["duration_ms", "input_tokens", "output_tokens", "total_tokens", "wake_at"];
 
@@ -44,7 +46,8 @@ export function copyFromSqlite(path: string, url: string): Promise<CopyResult> {
 
 async function copy(history: SqliteHistory, query: Query, label: string): Promise<CopyResult> {
   await query("LOCK TABLE definitions, pipeline_runs, audit IN EXCLUSIVE MODE");
-  if ((await query("SELECT FROM pipeline_runs LIMIT 1")).length > 0) {
+  // Totals are what is left of runs that retention has deleted.
+  if ((await query("SELECT FROM pipeline_runs UNION ALL SELECT FROM daily_totals LIMIT 1")).length > 0) {
     throw new StepgateError(`${label} has runs already, and was left untouched. Copy into an empty database.`, {
       code: "conflict",
     });

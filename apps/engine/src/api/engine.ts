@@ -30,6 +30,7 @@ import type { AuditFilter, RunFilter, WaitFilter, Workload } from "./queries.js"
 import type { WrittenReadiness } from "./readiness.js";
 import type { Feedback, Pause, RunLogEntry, RunRecord, RunSummary } from "./records.js";
 import type { ConfigCheck, Reload } from "./reload.js";
+import type { PeriodTotals, TotalsFilter } from "./totals.js";
 
 /**
  * Methods reject with a `StepgateError`. Its `code` is `not_found`, `bad_pipeline`, `bad_event`, `no_pipeline`,
@@ -93,6 +94,8 @@ export interface Engine {
   getRunLog(id: string, options?: { readonly after?: number; readonly limit?: number }): Promise<RunLogEntry[]>;
   getArtifact(id: string, step: string, name: string): Promise<string | undefined>;
   workload(stage?: Stage): Promise<Workload>;
+  /** Daily counts and sums of the runs that have ended. They outlive the runs. */
+  getTotals(filter: TotalsFilter): Promise<PeriodTotals>;
   /** Makes a small write. Rejects, within a few seconds, if runs cannot be stored or delivered. */
   checkHealth(): Promise<void>;
   /** Deletes the runs that ended before the time. Gives how many top-level ones went. */

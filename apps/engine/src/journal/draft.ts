@@ -72,6 +72,10 @@ export class Draft {
   /** By `runId step`. */
   readonly feedback = new Map<string, Feedback>();
   readonly ledgers = new Map<string, LedgerRow>();
+  /** Of the runs that were asked about, those that are not in the totals yet. */
+  readonly uncounted = new Set<string>();
+  /** The bodies of daily totals, by id. */
+  readonly totals = new Map<string, string>();
   pauses: readonly PauseRow[] = [];
   /** Whether a decision rests on `pauses`. */
   hasUsedPauses = false;

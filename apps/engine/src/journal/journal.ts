@@ -41,6 +41,7 @@ import { claim, resume, wake } from "./rules/runs.js";
 import { announce, answer, expireWaits, takeNotice } from "./rules/waits.js";
 import { applyWrite, isAllowedAfterCancel, needsToWrite } from "./rules/writes.js";
 import { STATEMENTS } from "./statements.js";
+import { StoredTotals } from "./totals/stored-totals.js";
 
 type WithEffects<Result> = Result & { readonly effects: Effects };
 
@@ -50,6 +51,7 @@ type WithEffects<Result> = Result & { readonly effects: Effects };
  */
 export class Journal extends Reader {
   readonly ledgers: Ledgers;
+  readonly totals: StoredTotals;
   readonly #committer: Committer;
   readonly #owners: Owners;
   #closing: Promise<void> | undefined;
@@ -59,6 +61,7 @@ export class Journal extends Reader {
     super(dialect);
     this.#committer = new Committer(dialect);
     this.ledgers = new Ledgers(dialect, this.#committer);
+    this.totals = new StoredTotals(dialect, this.#committer);
     this.#owners = new Owners(dialect, this.#committer);
   }
 
@@ -315,11 +318,12 @@ export class Journal extends Reader {
     return this.#indexing;
   }
 
-  /** Deletes some of the finished top-level runs that ended before then, with all below them. Gives how many. */
+  /** Deletes some of the finished top-level runs that ended before then and are counted, with all below them. Gives how many. */
   async prune(before: string): Promise<number> {
+    await this.totals.countSome();
     const sql = `SELECT id FROM pipeline_runs WHERE completed_at < ? AND parent_run_id IS NULL AND owner IS NULL
       AND wake_at IS NULL AND status || '' NOT IN ${UNFINISHED} ORDER BY sequence LIMIT 200`;
-    const trees = (await this.all(sql, before)).map(({ id }) => String(id));
+    const trees = await this.totals.keepCounted((await this.all(sql, before)).map(({ id }) => String(id)));
     return this.#send(0, { trees }, (draft) => {
       const roots = trees.flatMap((id) => draft.runs.get(id) ?? []);
       for (const root of roots) deleteTree(draft, root);

@@ -44,6 +44,9 @@ export interface Needs {
   readonly feedback?: readonly string[];
   /** The keys of ledgers that may change. */
   readonly ledgers?: readonly string[];
+  /** Runs that are to be counted, and the ids of the daily totals that they add to. */
+  readonly counting?: readonly string[];
+  readonly totals?: readonly string[];
 }
 
 type ListName = Exclude<keyof Needs, "answering" | "queuedCount">;
@@ -76,6 +79,8 @@ const SQL = {
   begunSteps: "SELECT run_id, name FROM pipeline_steps WHERE run_id IN ? AND name IN ? ORDER BY run_id, name",
   feedback: "SELECT run_id, step, body FROM feedback WHERE run_id IN ? ORDER BY run_id, step",
   ledgers: "SELECT name, body FROM ledgers WHERE name IN ? ORDER BY name",
+  uncounted: "SELECT id FROM pipeline_runs WHERE id IN ? AND counted + 0 IS NULL ORDER BY id",
+  totals: "SELECT id, body FROM daily_totals WHERE id IN ? ORDER BY id",
   owners: "SELECT id, heartbeat_at FROM owners WHERE id IN ? ORDER BY id",
 };
 
@@ -133,6 +138,8 @@ export async function load(dialect: Dialect, draft: Draft, all: readonly Needs[]
       list("feedback"),
     ),
     of(SQL.ledgers, ({ name, body }) => draft.ledgers.set(String(name), JSON.parse(String(body))), ledgers),
+    of(SQL.uncounted, ({ id }) => draft.uncounted.add(String(id)), list("counting")),
+    of(SQL.totals, ({ id, body }) => draft.totals.set(String(id), String(body)), list("totals")),
     of(SQL.tokens, wait, list("tokens")),
     of(SQL.waitsOfSteps, wait, withdrawing, steps),
     of(SQL.overdueWaits, wait, list("expiring"), isoTime(now)),

@@ -16,6 +16,9 @@ const update = (table: string, columns: readonly string[], key: string): string 
   `UPDATE ${table} SET ${columns.map((column) => `${column} = ${slot(column)}`)} FROM rows WHERE ${key} = ?`;
 const replace = (key: string, columns: readonly string[]): string =>
   `ON CONFLICT (${key}) DO UPDATE SET ${columns.map((column) => `${column} = excluded.${column}`)}`;
+/** A mark on a run counts for each of its steps. */
+const IS_MARKED = `CASE WHEN EXISTS (SELECT 1 FROM feedback WHERE feedback.run_id = markable_steps.run_id
+  AND feedback.step IN ('', markable_steps.step)) THEN 1 ELSE 0 END`;
 
 /** Every way in which the tables change. A batch runs them in this order. */
 export const STATEMENTS = {
@@ -56,6 +59,11 @@ export const STATEMENTS = {
     WHERE excluded.rank >= labels.rank`,
   saveLedger: `INSERT INTO ledgers VALUES (?, ?, #, ?) ${replace("name", ["notice_at", "body"])}`,
 
+  markCounted: "UPDATE pipeline_runs SET counted = 1 FROM rows WHERE id = ?",
+  saveTotals: `INSERT INTO daily_totals VALUES (?, ?, ?, ?) ${replace("id", ["body"])}`,
+  insertMarkable: "INSERT INTO markable_steps VALUES (?, ?, ?, ?, ?, ?, 0)",
+  noteMarks: `UPDATE markable_steps SET is_marked = 1 - is_marked FROM rows WHERE run_id = ? AND is_marked <> ${IS_MARKED}`,
+
   savePause: `INSERT INTO pauses VALUES (?, ?, #, ?) ${replace("id", ["ends_at"])}`,
   deletePause: "DELETE FROM pauses USING rows WHERE id = ?",
   holdRun: "INSERT INTO held_runs VALUES (?, ?) ON CONFLICT DO NOTHING",
@@ -92,4 +100,5 @@ export const DELETE_WITH_RUN: readonly string[] = [
   "run_parts",
   "waits",
   "feedback",
+  "markable_steps",
 ].map((table) => `DELETE FROM ${table} USING rows WHERE run_id = ?`);

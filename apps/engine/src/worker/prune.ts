@@ -40,10 +40,11 @@ export async function pruneAudit({ journal }: Runtime, before: Date, isClosing: 
 
 /** Deletes the runs that ended before the time, some at a time until `isClosing`. Gives how many top-level ones went. */
 export async function prune(
-  { journal, loaded, services }: Runtime,
+  { journal, loaded, services, counter }: Runtime,
   before: Date,
   isClosing: () => boolean,
 ): Promise<number> {
+  await counter.catchUp(false);
   let total = 0;
   for (let count = -1; count !== 0 && !isClosing(); total += count) count = await journal.prune(before.toISOString());
   const longest = loaded.catalog.pipelines.reduce(

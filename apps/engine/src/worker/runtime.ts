@@ -19,6 +19,7 @@ import { ActiveRuns } from "./active-runs.js";
 import { answerWait } from "./answers.js";
 import type { Backend } from "./backend.js";
 import { BackgroundServices } from "./background-services.js";
+import { Counter } from "./counter.js";
 import { Definitions } from "./definitions.js";
 import type { InternalOptions } from "./internal-options.js";
 import { LedgerNotices } from "./ledger-notices.js";
@@ -50,6 +51,7 @@ export class Runtime {
   readonly definitions: Definitions;
   readonly waiters: Waiters;
   readonly scheduler: Scheduler;
+  readonly counter: Counter;
   readonly ownRunsOnly: boolean;
   readonly #background: BackgroundServices;
   readonly #notices: WaitNotices;
@@ -72,6 +74,7 @@ export class Runtime {
     this.ownRunsOnly = options.runs === "own";
     this.definitions = new Definitions(journal, variables);
     this.waiters = new Waiters(journal, clock);
+    this.counter = new Counter(journal.totals, logger, !this.ownRunsOnly);
     this.#background = new BackgroundServices(journal, parts, logger);
     this.services = {
       journal,
@@ -158,6 +161,7 @@ export class Runtime {
 
   /** Ends all work. The journal stays open, so that executors can still reach it while they close. */
   async stop(graceMs: number): Promise<void> {
+    this.counter.stop();
     await this.scheduler.stop(graceMs);
     let timer: NodeJS.Timeout | undefined;
     const patience = new Promise((resolve) => {

@@ -36,6 +36,7 @@ export function changeFeedback(draft: Draft, runId: string, change: FeedbackChan
     draft.feedback.delete(key);
     draft.drop(STATEMENTS.insertFeedback, key);
   }
+  draft.put(STATEMENTS.noteMarks, runId, [runId]);
   for (const step of change.steps) {
     draft.put(STATEMENTS.deleteLabel, keyOf(step), [runId, step]);
     draft.drop(STATEMENTS.saveLabel, keyOf(step));

@@ -166,6 +166,16 @@ const MIGRATIONS: readonly string[] = [
   ALTER TABLE pipeline_runs ADD COLUMN replay_of TEXT;
   CREATE INDEX runs_by_sample ON pipeline_runs (replay_of, triggered_at) WHERE replay_of IS NOT NULL;
 
+  ALTER TABLE pipeline_runs ADD COLUMN counted INTEGER;
+  CREATE INDEX runs_to_count ON pipeline_runs (completed_at) WHERE counted IS NULL AND completed_at IS NOT NULL AND owner IS NULL;
+  CREATE TABLE daily_totals (id TEXT PRIMARY KEY, pipeline TEXT NOT NULL, team TEXT, body TEXT NOT NULL);
+  CREATE TABLE markable_steps (run_id TEXT NOT NULL, step TEXT NOT NULL, stage TEXT NOT NULL, pipeline TEXT NOT NULL, team TEXT,
+    ended_at TEXT NOT NULL, is_marked INTEGER NOT NULL, UNIQUE (run_id, step));
+  CREATE INDEX unmarked_by_stage ON markable_steps (stage, ended_at) WHERE is_marked = 0;
+  CREATE INDEX unmarked_by_pipeline ON markable_steps ((stage || '/' || pipeline), ended_at) WHERE is_marked = 0;
+  CREATE INDEX unmarked_by_team ON markable_steps ((stage || '/' || team), ended_at) WHERE is_marked = 0;
+  CREATE INDEX unmarked_by_both ON markable_steps ((stage || '/' || pipeline || '/' || team), ended_at) WHERE is_marked = 0;
+
   CREATE TABLE audit (sequence INTEGER PRIMARY KEY, at TEXT NOT NULL, actor TEXT, action TEXT NOT NULL, via TEXT NOT NULL,
     run_id TEXT, pipeline TEXT, detail TEXT NOT NULL);
   CREATE INDEX audit_by_time ON audit (at) WHERE at <> '';

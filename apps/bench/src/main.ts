@@ -3,6 +3,7 @@ import { benchmarkAgent } from "./agent.js";
 import { benchmarkAutonomy } from "./autonomy.js";
 import { benchmarkCluster } from "./cluster.js";
 import { benchmarkGrowth } from "./growth.js";
+import { benchmarkInsights } from "./insights.js";
 import { benchmarkJournal } from "./journal.js";
 import { benchmarkMemory, benchmarkSleeping, benchmarkWaiting } from "./memory.js";
 import { benchmarkDbos, benchmarkPeers } from "./peers.js";
@@ -17,6 +18,7 @@ const BENCHMARKS: Record<string, () => Promise<void>> = {
   scaling: benchmarkScaling,
   growth: benchmarkGrowth,
   search: benchmarkSearch,
+  insights: benchmarkInsights,
   memory: benchmarkMemory,
   waiting: benchmarkWaiting,
   sleeping: benchmarkSleeping,

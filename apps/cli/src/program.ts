@@ -15,6 +15,7 @@ import { addRunCommand } from "./commands/run.js";
 import { addRunsCommand } from "./commands/runs.js";
 import { addSchemaCommand } from "./commands/schema.js";
 import { addServeCommand } from "./commands/serve.js";
+import { addStatsCommand } from "./commands/stats.js";
 import { addTestCommand } from "./commands/test.js";
 import { addValidateCommand } from "./commands/validate.js";
 import { addWorkerCommand } from "./commands/worker.js";
@@ -37,6 +38,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addPauseCommands,
   addAuditCommand,
   addReadinessCommand,
+  addStatsCommand,
   addDoctorCommand,
   addServeCommand,
   addWorkerCommand,

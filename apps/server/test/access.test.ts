@@ -24,6 +24,7 @@ const ALLOWED = {
   "GET /pipelines/{name}/autonomy": READERS,
   "POST /pipelines/{name}/autonomy/revoke": DECIDERS,
   "GET /pipelines/{name}/promotion-readiness": READERS,
+  "GET /insights": READERS,
   "GET /audit": ["admin"],
   ...all(["admin"], "POST", "/pipelines/{name}/run /runs/{id}/cancel /runs/{id}/resume /runs/{id}/rerun /reload"),
   ...all(["admin"], "POST", "/pause /unpause /pipelines /pipelines/validate /steps /steps/validate"),

@@ -43,7 +43,7 @@ export async function writeHistory(url: string, size: number): Promise<{ middle:
   return marks;
 }
 
-function alertRun(number: number, size: number, time: number): NewRun {
+export function alertRun(number: number, size: number, time: number): NewRun {
   const [at, stamp] = [new Date(time).toISOString(), time.toString(16).padStart(12, "0")];
   const service = `service-${number % SERVICES}`;
   const host = number % Math.floor(size / RARE_RUNS) === 0 ? "rare" : `host-${number % 4999}`;

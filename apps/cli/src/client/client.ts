@@ -1,6 +1,13 @@
 import type { ApprovalChoice, Wait } from "@stepgate/core";
 import type { Engine, Feedback, FeedbackInput, Pause, PauseRequest, RunRecord, StartedRun } from "@stepgate/engine";
-import type { AutonomyReport, AutonomyRevocation, Readiness, RevokeAutonomyOptions } from "@stepgate/reports";
+import type {
+  AutonomyReport,
+  AutonomyRevocation,
+  Insights,
+  InsightsFilter,
+  Readiness,
+  RevokeAutonomyOptions,
+} from "@stepgate/reports";
 import type { PipelineOutline } from "@stepgate/server/internal";
 
 /**
@@ -17,6 +24,7 @@ export interface Client
   listApprovals(): Promise<OpenWait[]>;
   getAutonomy(pipeline: string): Promise<AutonomyReport>;
   getReadiness(pipeline: string): Promise<Readiness>;
+  getInsights(filter: InsightsFilter): Promise<Insights>;
 
   /** Throws if it is plain already that this person's answer would be refused. */
   checkMayAnswer(): void;

@@ -16,6 +16,7 @@ export function localClient(engine: Engine): Client {
     getFeedback: engine.getFeedback,
     listPauses: engine.listPauses,
     listAudit: engine.listAudit,
+    getInsights: async (filter) => (await import("@stepgate/reports")).getInsights(engine, filter),
     listWaits: async (run_id) => (await engine.listWaits({ run_id })).map(withId),
     listApprovals: async () => (await engine.listWaits({ approvals: true })).map(withId),
     getAutonomy: async (pipeline) => (await import("@stepgate/reports")).getAutonomy(engine, pipeline),

@@ -12,7 +12,14 @@ import type {
   RunRecord,
   RunSummary,
 } from "@stepgate/engine";
-import type { AutonomyReport, AutonomyRevocation, Readiness, RevokeAutonomyOptions } from "@stepgate/reports";
+import type {
+  AutonomyReport,
+  AutonomyRevocation,
+  Insights,
+  InsightsFilter,
+  Readiness,
+  RevokeAutonomyOptions,
+} from "@stepgate/reports";
 import type { PipelineOutline, ShownWait } from "@stepgate/server/internal";
 import type { Answered, Begun, Client, Decision, Details, OpenWait } from "../client/client.js";
 import { codeOf } from "../errors.js";
@@ -83,6 +90,11 @@ export class RemoteClient implements Client {
 
   listAudit({ limit = DEFAULT_LIMIT, ...filter }: AuditFilter = {}): Promise<AuditEntry[]> {
     return this.#api.list("/audit", "entries", filter, limit);
+  }
+
+  async getInsights(filter: InsightsFilter): Promise<Insights> {
+    const insights = await this.#api.get<Insights>("/insights", filter);
+    return Array.isArray(insights.periods) ? insights : this.#api.misfit();
   }
 
   async listWaits(runId: string): Promise<OpenWait[]> {

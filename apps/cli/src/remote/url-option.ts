@@ -14,6 +14,7 @@ const REMOTE_COMMANDS = [
   "pauses",
   "audit",
   "readiness",
+  "stats",
   "chat",
 ];
 /** These could be taken to report on the server, or to act on it. */

@@ -11,6 +11,7 @@ import { callbackRoute } from "./callback-route.js";
 import { conversationRoutes } from "./conversation-routes.js";
 import { fileRoutes } from "./file-routes.js";
 import { HttpError } from "./http-error.js";
+import { insightsRoute } from "./insights-route.js";
 import { intakeRoutes } from "./intake-routes.js";
 import { describeApi } from "./openapi.js";
 import { pauseRoutes } from "./pause-routes.js";
@@ -40,6 +41,7 @@ export function createApi(context: ApiContext): Hono {
     ...runDetailRoutes(context),
     startRoute(context),
     readinessRoute(context),
+    insightsRoute(context),
     callbackRoute(context),
     route({
       method: "GET",

@@ -14,6 +14,7 @@ import { assetRoutes } from "./assets/routes.js";
 import { auditRoute } from "./audit/audit-page.js";
 import { autonomyRoutes } from "./autonomy/routes.js";
 import { eventsRoute } from "./events.js";
+import { insightsRoute } from "./insights/insights-page.js";
 import { Links } from "./links.js";
 import { keptForm, signedOutForm } from "./parts/kept-form.js";
 import { errorPage } from "./parts/layout.js";
@@ -43,6 +44,7 @@ const ROUTES: readonly PageRoute[] = [
   pipelineListRoute,
   ...pipelineRoutes,
   ...reloadRoutes,
+  insightsRoute,
   eventsRoute,
   auditRoute,
   ...agentRoutes,

@@ -33,6 +33,7 @@ const LEAST: Record<string, (typeof CALLERS)[number]> = {
   "GET /pipelines/:name/run": "auditor",
   "GET /reload": "auditor",
   "GET /events": "auditor",
+  "GET /insights": "auditor",
   "GET /agents": "auditor",
   "GET /agents/:executor/:name": "auditor",
   "POST /runs/:id/feedback": "on-call",

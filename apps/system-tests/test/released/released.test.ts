@@ -3,6 +3,7 @@ import { once } from "node:events";
 import { copyFileSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { copyFromSqlite } from "@stepgate/backend-postgres";
+import { getInsights } from "@stepgate/reports";
 import { startHttpServer } from "@stepgate/test-support";
 import { INITDB, sql } from "@stepgate/test-support/harness/postgres";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
@@ -69,6 +70,14 @@ test("a SQLite file of 0.1.0 is not upgraded under a live process, even a frozen
   await (await vi.waitFor(open, { timeout: 30_000, interval: 500 })).journal.close();
 });
 
+async function expectCounted(engine, stored) {
+  const ended = stored.filter(({ run }) => run.completed_at !== null).map(({ run }) => run);
+  const days = ended.map(({ completed_at }) => completed_at.slice(0, 10)).sort();
+  const read = (stage) => getInsights(engine, { stage, since: days[0], until: days.at(-1) });
+  const [production, testing] = [await read("production"), await read("testing")];
+  expect(production.total.count + testing.total.count).toBe(ended.length);
+}
+
 describe.each(readdirSync(RELEASED))("the history that %s wrote", (version) => {
   const read = (name) => readFileSync(join(RELEASED, version, name), "utf8");
 
@@ -80,6 +89,7 @@ describe.each(readdirSync(RELEASED))("the history that %s wrote", (version) => {
     const engine = await openEngine(to.url, "http://127.0.0.1:1");
     onTestFinished(() => engine.close());
     expect(await engine.listRuns({ label: ["service=cut-off"] })).toHaveLength(1);
+    await expectCounted(engine, JSON.parse(read("history.json")).runs);
   });
 
   test.skipIf(!INITDB)("ends up on PostgreSQL with the same schema as a new database", async () => {
@@ -99,6 +109,7 @@ describe.each(readdirSync(RELEASED))("the history that %s wrote", (version) => {
 
     const stored = JSON.parse(read("history.json"));
     expect(await readHistory(engine)).toMatchObject(stored);
+    await expectCounted(engine, stored.runs);
     const isCutOff = ({ run }) => run.normalised_context.labels.service === "cut-off";
     const wanted = stored.runs.filter(isCutOff).map(({ run }) => ({ id: run.id, started_by: null }));
     expect(wanted).toHaveLength(1);

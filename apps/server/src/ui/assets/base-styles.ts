@@ -136,7 +136,7 @@ summary { cursor: pointer }
   h1 { font-size: 1.25rem }
   .top > div, main { padding-inline: 0.75rem }
   .top > div { column-gap: 0.5rem }
-  .top nav { order: 1; width: 100%; justify-content: space-around; gap: 0 0.35rem; flex-wrap: wrap; font-size: 0.875rem }
+  .top nav { order: 1; width: 100%; justify-content: space-around; gap: 0 0.35rem; flex-wrap: wrap; font-size: 0.78rem }
   .brand { min-height: 2.75rem }
   main.stack { gap: 0.75rem; padding-top: 1rem }
   .card { padding-inline: 0.875rem }

@@ -7,7 +7,7 @@ import { fitFor, type Visit } from "../visit.js";
 import { type Content, type Html, link } from "./elements.js";
 import { pauseBanner } from "./pauses.js";
 
-const SECTIONS = ["Runs", "Approvals", "Pipelines", "Events", "Agents", "Audit"] as const;
+const SECTIONS = ["Runs", "Approvals", "Pipelines", "Insights", "Events", "Agents", "Audit"] as const;
 
 export interface Page {
   readonly title: string;

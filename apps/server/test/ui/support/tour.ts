@@ -82,6 +82,7 @@ export async function startTour(hosts = 40) {
     runs: "/runs",
     search: "/runs?label=service=checkout&label=region=eu-west-1&since=12h",
     audit: "/audit",
+    insights: "/insights",
     waiting: `/runs/${waiting.id}`,
     rejected: `/runs/${rejected.id}`,
     escalated: `/runs/${escalated}`,

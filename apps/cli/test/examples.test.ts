@@ -107,7 +107,7 @@ describe("host-check", () => {
   });
 });
 
-it("autonomy is earned, withdrawn and earned again, and the command can read the runs that it leaves", async () => {
+it("autonomy is earned, withdrawn and earned again, and the command shows what it leaves", async () => {
   const folder = copyExample("autonomy");
   const { code, stdout, stderr } = await node(folder, "run.js");
   expect([code, stderr]).toEqual([0, ""]);
@@ -121,7 +121,7 @@ it("autonomy is earned, withdrawn and earned again, and the command can read the
     "next 40 cases, [1-9]\\d* were approved with no person",
   ];
   expect(stdout).toMatch(new RegExp(story.join(".*"), "s"));
-  expect((await node(folder, BIN, "runs", "list")).stdout).toContain("restart-worker");
+  expect((await node(folder, BIN, "autonomy", "restart-worker")).stdout).toMatch(/Earned.*Last withdrawn/s);
 });
 
 it.each(["autonomy", "host-check", "restart-service"])("%s is valid under --strict", async (name) => {

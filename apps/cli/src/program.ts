@@ -11,6 +11,7 @@ import { addMcpCommand } from "./commands/mcp.js";
 import { addNewCommand } from "./commands/new.js";
 import { addPauseCommands } from "./commands/pause.js";
 import { addReadinessCommand } from "./commands/readiness.js";
+import { addReplayCommand } from "./commands/replay.js";
 import { addRunCommand } from "./commands/run.js";
 import { addRunsCommand } from "./commands/runs.js";
 import { addSchemaCommand } from "./commands/schema.js";
@@ -39,6 +40,7 @@ const COMMANDS: readonly ((program: Command) => void)[] = [
   addAuditCommand,
   addReadinessCommand,
   addStatsCommand,
+  addReplayCommand,
   addDoctorCommand,
   addServeCommand,
   addWorkerCommand,

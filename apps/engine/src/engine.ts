@@ -18,6 +18,7 @@ import { listRuns } from "./operations/list-runs.js";
 import { cancelRun, resumeRun, waitForRun } from "./operations/operations.js";
 import { pause, pauseEntry, toPause, unpause } from "./operations/pause.js";
 import { receive } from "./operations/receive.js";
+import { checkReplay, replay } from "./operations/replay/replay.js";
 import { rerun } from "./operations/rerun.js";
 import { closeSession, getSession, openSession } from "./operations/sessions.js";
 import { startByName } from "./operations/starting.js";
@@ -151,6 +152,9 @@ export async function engineOver(
       using((runtime) => resumeRun(runtime, id, authorOf(loaded, actor)).then(() => runtime.requireRecord(id))),
     rerun: (id, fromStep, rerunOptions = {}) =>
       using(async (runtime) => runtime.requireOriginal(await rerun(runtime, id, fromStep, rerunOptions))),
+    replay: (id, step, replayOptions = {}) =>
+      using(async (runtime) => runtime.requireOriginal(await replay(runtime, id, step, replayOptions))),
+    checkReplay: (pipeline, step, sample = {}) => using((runtime) => checkReplay(runtime, pipeline, step, sample)),
 
     pause: (request) => using((runtime) => pause(runtime, request)),
     unpause: (pipeline, actor) => using((runtime) => unpause(runtime, pipeline, actor)),

@@ -39,6 +39,7 @@ export type {
   StepStatus,
 } from "./api/records.js";
 export type { ConfigCheck, Reload } from "./api/reload.js";
+export type { ReplayOptions } from "./api/replay.js";
 export type { DailyTotals, Histogram, PeriodTotals, Totals, TotalsFilter, UnmarkedStep } from "./api/totals.js";
 export type { Span, SpanInfo, SpanResult, Tracer } from "./api/tracer.js";
 export type { Settings } from "./config/schema.js";

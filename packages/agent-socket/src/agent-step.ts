@@ -49,7 +49,8 @@ export function secondsAllowed({
 export function renderSessionKey(step: StepConfig<AgentStep>, context: ExecutionContext): string {
   const { agent, session_key } = step.executor_config;
   const prefix = `agent:${agent}:`;
-  if (session_key === undefined) {
+  // In a shared conversation a replay would read the old answer, and later runs would read the replay's.
+  if (session_key === undefined || context.isReplay) {
     return `${prefix}pipeline:${context.variables.pipeline_run_id ?? context.runId}:${step.name}`;
   }
   const key = context.render(withAgent(session_key, agent), { strict: true });

@@ -1,5 +1,5 @@
 import { expect, it } from "vitest";
-import { agentError, agentStepSchema, describeAgentStep, secondsAllowed } from "../src/index.js";
+import { agentError, agentStepSchema, describeAgentStep, renderSessionKey, secondsAllowed } from "../src/index.js";
 
 it.each([
   ["agent:sre:{{ pipeline_run_id }}", true],
@@ -15,6 +15,13 @@ it.each([
   const { problems, templates } = describeAgentStep({ agent: "sre", session_key }, () => undefined);
   expect(problems).toMatchObject(fits ? [] : [{ severity: "error", path: ["session_key"] }]);
   expect(templates).toEqual([{ path: ["session_key"], variables: ["agent"], strict: true }]);
+});
+
+it("keeps a replay out of a conversation that real runs share", () => {
+  const step = { name: "think", executor_config: { agent: "sre", session_key: "agent:sre:checkout" } };
+  const context = { runId: "r1", variables: {}, render: (text: string) => text };
+  expect(renderSessionKey(step, context)).toBe("agent:sre:checkout");
+  expect(renderSessionKey(step, { ...context, isReplay: true })).toBe("agent:sre:pipeline:r1:think");
 });
 
 it("turns a setting that cannot be read into a warning", () => {

@@ -6,3 +6,6 @@ export type { Figures } from "./insights/figures.js";
 export { getInsights, type Insights, type InsightsFilter } from "./insights/get-insights.js";
 export { getReadiness } from "./readiness/get-readiness.js";
 export type { Readiness, StepReadiness, TierReadiness } from "./readiness/report.js";
+export { getReplay, listReplays, type ReplaySummary } from "./replay/read-replay.js";
+export type { ReplayReport, ReplayResult, ReplaySample, ReplayTotals } from "./replay/report.js";
+export { REPLAY_SAMPLES, type ReplayRequest, startReplay } from "./replay/start-replay.js";

@@ -6,6 +6,9 @@ import type {
   Insights,
   InsightsFilter,
   Readiness,
+  ReplayReport,
+  ReplayRequest,
+  ReplaySummary,
   RevokeAutonomyOptions,
 } from "@stepgate/reports";
 import type { PipelineOutline } from "@stepgate/server/internal";
@@ -33,6 +36,9 @@ export interface Client
   cancel(id: string, reason: string, force: boolean): Promise<{ readonly run: RunRecord; readonly refusal?: string }>;
   resume(id: string): Promise<RunRecord>;
   rerun(id: string, fromStep: string): Promise<Begun>;
+  startReplay(request: Pick<ReplayRequest, "pipeline" | "step" | "last" | "model">): Promise<ReplayReport>;
+  getReplay(id: string): Promise<ReplayReport>;
+  listReplays(pipeline: string): Promise<ReplaySummary[]>;
   pause(request: Pick<PauseRequest, "pipeline" | "reason" | "seconds">): Promise<Pause>;
   unpause(pipeline: string | undefined): Promise<Pause | undefined>;
   revokeAutonomy(

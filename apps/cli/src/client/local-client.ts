@@ -30,6 +30,9 @@ export function localClient(engine: Engine): Client {
     },
     resume: (id) => engine.resume(id, actor()),
     rerun: (id, fromStep) => engine.rerun(id, fromStep, actor()),
+    startReplay: async (request) => (await import("@stepgate/reports")).startReplay(engine, { ...request, ...actor() }),
+    getReplay: async (id) => (await import("@stepgate/reports")).getReplay(engine, id),
+    listReplays: async (pipeline) => (await import("@stepgate/reports")).listReplays(engine, pipeline),
     pause: (request) => engine.pause({ ...request, ...actorOf(settings) }),
     unpause: (pipeline) => engine.unpause(pipeline, actor()),
     revokeAutonomy: async (pipeline, options) =>

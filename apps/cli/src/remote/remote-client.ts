@@ -18,6 +18,9 @@ import type {
   Insights,
   InsightsFilter,
   Readiness,
+  ReplayReport,
+  ReplayRequest,
+  ReplaySummary,
   RevokeAutonomyOptions,
 } from "@stepgate/reports";
 import type { PipelineOutline, ShownWait } from "@stepgate/server/internal";
@@ -151,6 +154,18 @@ export class RemoteClient implements Client {
 
   async rerun(id: string, from_step: string): Promise<Begun> {
     return this.#begun(await this.#api.act("POST", `${runPath(id)}/rerun`, { from_step }));
+  }
+
+  startReplay({ pipeline, ...body }: ReplayRequest): Promise<ReplayReport> {
+    return this.#api.act("POST", `/pipelines/${segment(pipeline, "pipeline")}/replays`, body);
+  }
+
+  getReplay(id: string): Promise<ReplayReport> {
+    return this.#api.get(`/replays/${segment(id, "run")}`);
+  }
+
+  listReplays(pipeline: string): Promise<ReplaySummary[]> {
+    return this.#api.page(`/pipelines/${segment(pipeline, "pipeline")}/replays`, "replays");
   }
 
   async pause(request: PauseRequest): Promise<Pause> {

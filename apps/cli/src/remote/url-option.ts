@@ -15,6 +15,7 @@ const REMOTE_COMMANDS = [
   "audit",
   "readiness",
   "stats",
+  "replay",
   "chat",
 ];
 /** These could be taken to report on the server, or to act on it. */

@@ -28,6 +28,7 @@ export async function describeTree(client: Client, command: Command, run: RunTre
     Team: run.team,
     Parent: run.parent_run_id && `${run.parent_run_id}, step ${run.parent_step}`,
     "Rerun of": run.rerun_of,
+    "Replay of": run.replay_of,
     Reason: reasonOf(command, run.reason === null ? { ...run, ...run.verdict } : run),
   };
   return [

@@ -80,7 +80,7 @@ function toRow(run: RunSummary): Row {
   const { severity, labels, summary } = run.normalised_context;
   return {
     ID: run.id,
-    PIPELINE: `${run.parent_run_id ? "↳ " : ""}${run.pipeline_name}`,
+    PIPELINE: `${run.parent_run_id ? "↳ " : ""}${run.pipeline_name}${run.replay_of ? " (replay)" : ""}`,
     STATUS: statusOf(run),
     STARTED: time(run.triggered_at),
     TOOK: runDuration(run),

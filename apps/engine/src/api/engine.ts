@@ -30,6 +30,7 @@ import type { AuditFilter, RunFilter, WaitFilter, Workload } from "./queries.js"
 import type { WrittenReadiness } from "./readiness.js";
 import type { Feedback, Pause, RunLogEntry, RunRecord, RunSummary } from "./records.js";
 import type { ConfigCheck, Reload } from "./reload.js";
+import type { ReplayOptions } from "./replay.js";
 import type { PeriodTotals, TotalsFilter } from "./totals.js";
 
 /**
@@ -75,6 +76,17 @@ export interface Engine {
   resume(id: string, actor?: Actor): Promise<RunRecord>;
   /** Starts a new run with the same event, and the earlier steps' results. Each of those must have let the run go on. */
   rerun(id: string, fromStep: string, options?: Actor & Pick<StartOptions, "onceKey">): Promise<RunRecord>;
+  /**
+   * Starts a testing run of that one step, as the file now has it, on the run's recorded context. It rejects with
+   * `forbidden` for an agent that is not in `replay.safe_agents`, and with `conflict` if the context cannot be rebuilt.
+   */
+  replay(id: string, step: string, options?: ReplayOptions): Promise<RunRecord>;
+  /** Rejects as `replay` would, and starts nothing. With no `runId` it checks only the step. */
+  checkReplay(
+    pipeline: string,
+    step: string,
+    options?: { readonly model?: string; readonly runId?: string },
+  ): Promise<void>;
 
   /** From when it resolves, no process begins a new step. It replaces an earlier pause of the same pipeline, or of all. */
   pause(request: PauseRequest): Promise<Pause>;
@@ -141,7 +153,7 @@ export interface Engine {
 
   /**
    * Loads the config file, pipelines, library steps and executors' files again. A file with errors keeps its last good
-   * version. Of the config it takes up `auth`, `guards`, `sources`, and what executors can take up.
+   * version. Of the config it takes up `auth`, `guards`, `replay`, `sources`, and what executors can take up.
    */
   reload(): Promise<readonly Problem[]>;
   /** Undefined before the first `reload`. */

@@ -9,7 +9,7 @@ import { configSchema, type Settings, settingsSchema, withSections } from "./sch
 import { Variables } from "./variables.js";
 
 /** The engine's own sections that a reload takes up. */
-export const RELOADED_SECTIONS: readonly string[] = ["auth", "guards", "sources"];
+export const RELOADED_SECTIONS: readonly string[] = ["auth", "guards", "replay", "sources"];
 
 export interface Config {
   /** As it was at the start. */

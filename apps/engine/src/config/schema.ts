@@ -78,6 +78,12 @@ export const settingsSchema = z.object({
     .record(z.string(), guardSchema)
     .default({})
     .describe("Limits on steps, by the name that steps list in guards"),
+  replay: section({
+    safe_agents: z
+      .array(z.string().regex(/^[^:\s]+:\S/, 'Write the executor, a colon and the agent, as in "my-executor:triage".'))
+      .default([])
+      .describe("The agents that stepgate replay may call, each as executor:agent. Their tools are live"),
+  }),
   logging: section({ level: logLevel.default("info"), format: z.enum(["text", "json"]).default("text") }),
   observability: section({
     otel: section({

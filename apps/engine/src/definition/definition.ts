@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import type { EventMatcher, FieldSchema, FieldValue, Stage } from "@stepgate/core";
+import type { EventMatcher, FieldSchema, FieldValue, JsonObject, Stage } from "@stepgate/core";
 
 // A checked pipeline as plain data, with library steps and defaults filled in. It is stored with its runs, so a later
 // release must still read it: add optional fields only.
@@ -192,6 +192,15 @@ export interface PipelineDefinition {
   readonly executors: readonly string[];
   /** The `${NAME}` variables that it expands. */
   readonly env_names: readonly string[];
+  /** Set on what a replay follows. Only its last step runs. */
+  readonly replay?: {
+    /** As the run's record names it. */
+    readonly step: string;
+    readonly model?: string;
+    /** The step's keys that the replay does without. */
+    readonly left_out: readonly string[];
+    readonly batch?: JsonObject;
+  };
 }
 
 /** A definition with the form in which it is stored. */

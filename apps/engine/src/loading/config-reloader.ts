@@ -65,7 +65,8 @@ export class Reloader {
       throw new Error('The file is empty, as it may be while it is written. If that is meant, write "{}" in it.');
     const sinceStart = changedKeys(config.source, source);
     const executors = await this.registry.readAgain(next.config, sinceStart);
-    const settings = { ...inForce.settings, auth: next.settings.auth, guards: next.settings.guards };
+    const { auth, guards, replay } = next.settings;
+    const settings = { ...inForce.settings, auth, guards, replay };
     for (const check of source.hasErrors ? [] : this.checks)
       for (const problem of check({ settings, sources: next.sources.list() }))
         source.report({ ...problem, message: config.variables.secrets.maskText(problem.message) });

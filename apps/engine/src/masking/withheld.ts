@@ -23,6 +23,10 @@ export class Withheld {
     return withheld.#stored;
   }
 
+  static reasonOf(withheld: Withheld): string {
+    return withheld.#message;
+  }
+
   static refuse(withheld: Withheld): never {
     throw new StepgateError(withheld.#message, { code: MASKED_VALUE });
   }

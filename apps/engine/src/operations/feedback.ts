@@ -46,7 +46,7 @@ export async function changeFeedback(
   const { definition } = await definitions.get(run.definition_hash);
   const author = authorOf(services, actor);
   const detail = { step: step ?? null, outcome: given?.outcome ?? null, notes: given?.notes ?? null };
-  const ledgers = given && (await updatesForFeedback(runtime, run, given, author));
+  const ledgers = given && !run.replay_of ? await updatesForFeedback(runtime, run, given, author) : undefined;
   const effects = await journal.changeFeedback(
     runId,
     {

@@ -22,6 +22,10 @@ export async function rerun(
 ): Promise<string> {
   const { journal, definitions, loaded, services } = runtime;
   const old = (await journal.getRun(runId)) ?? noSuchRun(runId);
+  if (old.replay_of !== null)
+    throw conflict(
+      `Run ${runId} is a replay of one step, and a rerun would run the others too. Replay the step again.`,
+    );
   if (!isFinal(old.status)) throw conflict(`Run ${runId} is ${old.status}. Let it end or cancel it first.`);
   if (old.parent_run_id !== null)
     throw conflict(
@@ -109,7 +113,7 @@ function asConflict<Result>(runId: string, check: () => Result): Result {
 }
 
 /** Its usage was the earlier run's. */
-function asCopy({ input_tokens: _input, output_tokens: _output, cost_usd: _cost, ...row }: StepRow): StepRow {
+export function asCopy({ input_tokens: _input, output_tokens: _output, cost_usd: _cost, ...row }: StepRow): StepRow {
   return { ...row, copied: true };
 }
 

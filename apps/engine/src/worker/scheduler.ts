@@ -47,7 +47,7 @@ export class Scheduler {
     const claiming = async (): Promise<Claim | undefined> => {
       const running: RunRow = { ...run, status: "running" };
       // Beginning at once lets the run and the start of its first step share a commit.
-      if (isSureToBeClaimed(asked) && run.rerun_of === null)
+      if (isSureToBeClaimed(asked) && !hasCopies(run))
         return firstClaim({ runId: run.id, epoch: 1 }, running, steps, creating);
       const result = await creating.catch(() => undefined);
       return result?.outcome === "claimed" ? firstClaim(result.lease, running, steps) : undefined;
@@ -138,7 +138,7 @@ export class Scheduler {
     const { effects, isFirst, ...ownership } = taken;
     this.act(effects);
     const run = isFirst ? await journal.getRun(runId) : undefined;
-    if (run && run.rerun_of === null) return firstClaim(ownership.lease, run, []);
+    if (run && !hasCopies(run)) return firstClaim(ownership.lease, run, []);
     const history = await activeRuns.host.read(runId);
     return history && { ...history, ...ownership, dueAt };
   }
@@ -154,6 +154,11 @@ export class Scheduler {
   #checkWaiters(runIds: readonly string[]): void {
     if (runIds.length > 0) this.parts.waiters.check(runIds).catch(this.#sweeper.report);
   }
+}
+
+/** Such a run begins with rows and artifacts of an earlier one. */
+function hasCopies({ rerun_of, replay_of }: RunRow): boolean {
+  return rerun_of !== null || replay_of !== null;
 }
 
 function firstClaim(lease: Lease, run: RunRow, steps: Claim["steps"], creating?: Claim["creating"]): Claim {

@@ -16,6 +16,7 @@ import { intakeRoutes } from "./intake-routes.js";
 import { describeApi } from "./openapi.js";
 import { pauseRoutes } from "./pause-routes.js";
 import { readinessRoute } from "./readiness-route.js";
+import { replayRoutes } from "./replay-routes.js";
 import { type ApiContext, type Call, checkInput, type Route, route, successOf } from "./route.js";
 import { runDetailRoutes } from "./run-detail-routes.js";
 import { runRoutes } from "./run-routes.js";
@@ -33,6 +34,7 @@ export function createApi(context: ApiContext): Hono {
       approvalRoutes,
       pauseRoutes,
       autonomyRoutes,
+      replayRoutes,
       auditRoutes,
       fileRoutes,
       conversationRoutes,

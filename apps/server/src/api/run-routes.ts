@@ -27,6 +27,7 @@ const filter = listQuery.extend({
   stage: z.enum(["testing", "production"]).optional(),
   parent_run_id: z.string().optional(),
   rerun_of: z.string().optional(),
+  replay_of: z.string().optional(),
   label: z.string().optional().describe("key=value. Repeat it for runs that have them all"),
   q: z.string().optional().describe("Text in the summary or the labels, in any case"),
   offset: z.number().int().min(0).default(0),
@@ -115,7 +116,7 @@ export function runRoutes(context: ApiContext): Route[] {
       replies: {
         202: "{status, run_id, pipeline, rerun_of, from_step}",
         404: "No such run or step",
-        409: "The run has not ended, or an earlier step did not pass, or it or a pipeline that it called has changed",
+        409: "The run has not ended or is a replay, or an earlier step did not pass, or it or a pipeline that it called has changed",
         503: "The queue is full",
       },
       async handle({ param, body: { from_step }, caller }) {

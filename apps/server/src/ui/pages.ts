@@ -22,6 +22,7 @@ import { pauseRoutes } from "./pause-routes.js";
 import { pipelineListRoute } from "./pipelines/list-page.js";
 import { pipelineRoutes } from "./pipelines/pipeline-page.js";
 import { reloadRoutes } from "./pipelines/reload.js";
+import { replayRoutes } from "./replay/routes.js";
 import { runActionRoutes } from "./run/action-routes.js";
 import { runListRoute } from "./run/list-page.js";
 import { liveRoute } from "./run/live.js";
@@ -45,6 +46,7 @@ const ROUTES: readonly PageRoute[] = [
   ...pipelineRoutes,
   ...reloadRoutes,
   insightsRoute,
+  ...replayRoutes,
   eventsRoute,
   auditRoute,
   ...agentRoutes,

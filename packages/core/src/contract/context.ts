@@ -38,6 +38,8 @@ export interface RunContext {
   readonly team: string | null;
   /** `testing` also when a run above this one is in testing. */
   readonly stage: Stage;
+  /** True if the step is being tried again on a past run's context. Keep it apart from anything that real runs share. */
+  readonly isReplay?: boolean;
   /** The runs above this one, the parent first. */
   readonly ancestors: readonly { readonly runId: string; readonly stage: Stage }[];
   readonly event: PipelineEvent;

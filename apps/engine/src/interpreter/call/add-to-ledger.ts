@@ -25,7 +25,7 @@ export async function addToLedger(
     (ledger) => {
       const { entry, change } = decide(ledger);
       outcome.entered = { name, run_id: run.id, entry: toPlainData(entry, "The ledger's entry", services.limits) };
-      return change;
+      return run.replay_of ? undefined : change;
     },
     (failure) => void Object.assign(outcome, { entered: undefined, failure }),
   );

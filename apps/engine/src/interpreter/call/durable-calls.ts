@@ -31,6 +31,7 @@ import { addToLedger } from "./add-to-ledger.js";
 import { callbackUrl } from "./callback-url.js";
 import { breakDeadlocks, DEADLOCK } from "./deadlock.js";
 import { describeWanted, offerKeptEvents } from "./event-waits.js";
+import { refuseInReplay } from "./replay-limits.js";
 import { readRunHistory } from "./run-history.js";
 
 /** How the durable calls steer the invocation of `execute` that they serve. */
@@ -73,6 +74,7 @@ export class DurableCalls {
   /** The provider's waits are its own, under keys that cannot meet the asker's. */
   async askApproval(key: string, request: ApprovalRequest, context: ExecutionContext): Promise<ApprovalVerdict> {
     this.pending.refuseInsideOnce("askApproval");
+    refuseInReplay(this.#session.run, "asked for an approval");
     this.pending.refuseSecondApproval(key);
     const provider = await this.pending.hold(this.#session.services.parts.approvalProvider());
     if (!provider.provideApproval)
@@ -107,6 +109,8 @@ export class DurableCalls {
     executor: string = this.setting.executor,
   ): Promise<WaitOutcome> {
     const origin = this.#origin(key, "waitFor");
+    if (request.kind === "approval" || request.event)
+      refuseInReplay(this.#session.run, request.event ? "waited for an event" : "asked for an approval");
     if (this.invocation.isOver) return never();
     const { history, services } = this.#session;
     const earlier = history.waits.find(origin);
@@ -132,6 +136,7 @@ export class DurableCalls {
 
   async runPipeline(key: string, request: ChildRunRequest): Promise<ChildRunResult> {
     const origin = this.#origin(key, "runPipeline");
+    refuseInReplay(this.#session.run, "started another pipeline");
     if (this.invocation.isOver) return never();
     const { history, services, run, definition, scope } = this.#session;
     const earlier = history.children.find(origin);

@@ -28,6 +28,7 @@ export async function findMissingApproval({ session, row, name }: ActiveStep): P
     if (!parent || !caller) break;
     [run, before] = [parent, caller.position];
   }
+  if (run.replay_of) return "An approval holds for one run, so a replay has none.";
   const fix = run.rerun_of === null ? "" : " An approval holds for one run, so rerun from the step that asks.";
   return `No person has approved an earlier step of this run, or of one above it.${fix}`;
 }

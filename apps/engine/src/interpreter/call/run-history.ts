@@ -20,8 +20,8 @@ export async function readRunHistory(
   const root = runs.at(-1) as RunRow;
   const { fingerprint, source, summary, labels, inputs } = root.normalised_context;
   // A call's id is empty only for the step's first use of its own executor, and an origin's key starts with that id.
-  const isDoneOver = ({ rerun_of, origin }: RunRow): boolean =>
-    rerun_of !== null || (origin !== null && (origin.attempt > 1 || !origin.key.startsWith(" ")));
+  const isDoneOver = ({ rerun_of, replay_of, origin }: RunRow): boolean =>
+    (rerun_of ?? replay_of) !== null || (origin !== null && (origin.attempt > 1 || !origin.key.startsWith(" ")));
   return {
     refusal: (await findRefusal(session, runs)) ?? null,
     isRepeat: callId !== "" || runs.some(isDoneOver),

@@ -33,13 +33,14 @@ interface Lineage {
   readonly origin?: Origin;
   readonly rerunOf?: RunRow;
   readonly fromStep?: string;
+  readonly replayOf?: RunRow;
 }
 
 export function newRun(
   pipeline: Pipeline,
   given: UncheckedEvent,
   setting: Setting,
-  { author, ancestors = [], origin, rerunOf, fromStep = "" }: Lineage,
+  { author, ancestors = [], origin, rerunOf, fromStep = "", replayOf }: Lineage,
 ): NewRun {
   const { definition, hash, json } = pipeline;
   const now = setting.clock.now();
@@ -63,7 +64,7 @@ export function newRun(
     origin: origin ?? null,
     ancestors,
     rerun_of: rerunOf?.id ?? null,
-    replay_of: null,
+    replay_of: replayOf?.id ?? null,
     started_by: author.actor,
     definition_hash: hash,
     turn: key === null ? null : scopedKey(key, ancestors),
@@ -85,6 +86,14 @@ export function newRun(
     pipeline: definition.name,
     detail,
   });
+  if (replayOf) {
+    const { step = "", model = null } = definition.replay ?? {};
+    const audit = [
+      entry("replay", replayOf.id, { step, model, new_run_id: id }),
+      entry("start", id, { replay_of: replayOf.id, step }),
+    ];
+    return { run, definition: json, audit };
+  }
   const audit = rerunOf
     ? [
         entry("rerun", rerunOf.id, { from_step: fromStep, new_run_id: id }),

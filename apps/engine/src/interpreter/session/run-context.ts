@@ -72,6 +72,7 @@ export function createRunContext(
     team: run.team,
     stage: run.stage,
     ancestors: run.ancestors,
+    isReplay: run.replay_of !== null,
     event: scope.event,
     variables,
     [CONTROLLER]: controller,

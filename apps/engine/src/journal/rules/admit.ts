@@ -56,7 +56,7 @@ export function admit(draft: Draft, request: CreateRequest, me: string): CreateR
     keepEvent(draft, { identity_key: key, identity_mark: mark, run_id: run.id, triggered_at: run.triggered_at });
   for (const step of request.steps ?? []) {
     draft.put(STATEMENTS.saveStep, `${run.id} ${step.name}`, stepValues(run.id, step));
-    draft.put(STATEMENTS.copyArtifacts, undefined, [run.id, run.rerun_of, step.name]);
+    draft.put(STATEMENTS.copyArtifacts, undefined, [run.id, run.rerun_of ?? run.replay_of, step.name]);
   }
   if (holder) return { outcome: "blocked", by: holder.id };
   return isClaimed ? { outcome: "claimed", lease: { runId: run.id, epoch: 1 } } : { outcome: "queued" };

@@ -6,6 +6,7 @@ import { BASE_STYLES } from "./base-styles.js";
 import { INSIGHTS_STYLES } from "./insights-styles.js";
 import { PAGE_STYLES } from "./page-styles.js";
 import { PIPELINE_STYLES } from "./pipeline-styles.js";
+import { REPLAY_STYLES } from "./replay-styles.js";
 import { SCRIPT } from "./script.js";
 
 const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><rect width="24" height="24" rx="6" fill="#3556d4"/><path d="M5 17.5h4.5V12H14V6.5h5" fill="none" stroke="#fff" stroke-width="2.2" stroke-linecap="round" stroke-linejoin="round"/></svg>`;
@@ -13,7 +14,7 @@ const ICON = `<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24"><rect 
 const ASSETS = {
   "pages.css": {
     type: "text/css",
-    text: BASE_STYLES + PAGE_STYLES + PIPELINE_STYLES + AUTONOMY_STYLES + INSIGHTS_STYLES,
+    text: BASE_STYLES + PAGE_STYLES + PIPELINE_STYLES + AUTONOMY_STYLES + INSIGHTS_STYLES + REPLAY_STYLES,
   },
   "pages.js": { type: "text/javascript", text: SCRIPT },
   "icon.svg": { type: "image/svg+xml", text: ICON },

@@ -35,7 +35,9 @@ export function describeEntry(links: Links, entry: AuditEntry): Description {
       const rerun =
         text("rerun_of") && html`, as a rerun of ${other("rerun_of", "an earlier one")} from ${name("from_step")}`;
       const child = text("parent_run_id") && html`, as a part of ${other("parent_run_id", "a parent run")}`;
-      return { did: html`started ${run}${rerun}${child}` };
+      const replay =
+        text("replay_of") && html`, as a replay of ${name("step")} on ${other("replay_of", "an earlier one")}`;
+      return { did: html`started ${run}${rerun}${replay}${child}` };
     }
     case "answer":
       return describeAnswer(entry, place);
@@ -48,6 +50,10 @@ export function describeEntry(links: Links, entry: AuditEntry): Description {
       return { did: html`resumed ${run}` };
     case "rerun":
       return { did: html`reran ${run} from ${name("from_step")}, as ${other("new_run_id", "a new run")}` };
+    case "replay":
+      return {
+        did: html`replayed ${place}${text("model") && html` with ${name("model")}`}, as ${other("new_run_id", "a testing run")}`,
+      };
     case "feedback":
       return {
         did: text("outcome") ? html`marked ${place} as ${text("outcome")}` : html`removed their mark from ${place}`,

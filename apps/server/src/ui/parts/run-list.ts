@@ -29,7 +29,7 @@ function cleanupTag({ cleanup }: RunSummary): Content {
 
 export function runList(links: Links, runs: readonly RunSummary[], search?: Search): Html {
   const rows = runs.map((run) => {
-    const kind = run.parent_run_id ? "child run" : run.rerun_of && "rerun";
+    const kind = run.parent_run_id ? "child run" : run.replay_of ? "replay" : run.rerun_of && "rerun";
     const about = [run.pipeline_name, run.team, kind].filter(Boolean).join(" · ");
     return html`<li id="run-${run.id}" class="entry run">
       <span class="lead">${statusPill(run.status)}</span>

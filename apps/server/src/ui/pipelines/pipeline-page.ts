@@ -74,7 +74,7 @@ async function pipelinePage(visit: Visit, refusal?: Refusal): Promise<Response> 
   const pipeline = findPipeline(visit, name);
   const { definition, file, text, problems } = pipeline;
   const [runs, calibration, ofParts] = await Promise.all([
-    engine.listRuns({ pipeline: name, limit: RECENT_RUNS }),
+    engine.listRuns({ pipeline: name, is_replay: false, limit: RECENT_RUNS }),
     getCalibration(engine, name),
     problemsOfParts(engine, pipeline),
   ]);
@@ -87,7 +87,7 @@ async function pipelinePage(visit: Visit, refusal?: Refusal): Promise<Response> 
       "A file that it uses has errors. That file's last good version is still in force, but only until the server restarts.",
     );
   const recent = html`<section class="stack" id="recent">
-    <div class="spread"><h2>Latest runs</h2>${link(links.to(["runs"], { pipeline: name }), "All runs")}</div>
+    <div class="spread"><h2>Latest runs</h2><span>${definition && html`${link(links.to(["pipelines", name, "replay"]), "Replay a step")} · `}${link(links.to(["runs"], { pipeline: name }), "All runs")}</span></div>
     ${runList(links, runs)}
   </section>`;
   const body = [

@@ -84,7 +84,7 @@ async function rerun(visit: Visit): Promise<Response> {
     );
   } catch (error) {
     // The engine names a step to rerun from instead, so the form comes back, if this run has one.
-    const hasForm = isFinal(run.status) && run.parent_run_id === null;
+    const hasForm = isFinal(run.status) && run.parent_run_id === null && run.replay_of === null;
     if (!hasForm || !isStepgateError(error) || error.code !== "conflict") throw error;
     return runPage(view, { form, problem: engine.mask(error.message) });
   }

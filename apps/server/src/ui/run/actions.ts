@@ -29,7 +29,7 @@ export async function runActions(view: RunView, refused?: Refused): Promise<Cont
   </details>`;
 
   if (isFinal(run.status)) {
-    if (run.parent_run_id !== null) return undefined;
+    if (run.parent_run_id !== null || run.replay_of !== null) return undefined;
     return action("rerun", "Rerun…", rerunForm(view, refused?.form("from_step")), refused?.problem);
   }
   const interruption = versionField(await interruptionOf(view));

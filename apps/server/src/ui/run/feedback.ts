@@ -10,7 +10,7 @@ import type { RunView } from "./run-view.js";
 
 export const OUTCOMES = ["correct", "partial", "incorrect"] as const;
 
-const LABELS = { correct: "Correct", partial: "Partly", incorrect: "Incorrect" } as const;
+export const LABELS = { correct: "Correct", partial: "Partly", incorrect: "Incorrect" } as const;
 
 /** Everyone's marks on a step, or with null on the run, and the buttons for those who may give one. */
 export function feedbackForm(view: RunView, step: string | null, back?: string): Content {
@@ -50,6 +50,7 @@ function markLine({ outcome, user, at, notes }: Feedback, isUnused: boolean): Ht
 /** Why calibration takes no label from a mark here, if it takes none. */
 function whyUnused(view: RunView, name: string | null): string | undefined {
   const { run, steps, feedback } = view;
+  if (run.replay_of) return "Marks on a replay show in its comparison, and do not count for calibration.";
   if (run.stage !== "production") return "Marks on a testing run do not count for calibration.";
   const step = steps.get(name ?? "");
   if (step?.copied)

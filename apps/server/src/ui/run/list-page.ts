@@ -46,7 +46,10 @@ async function showRuns(visit: Visit): Promise<Response> {
 }
 
 async function overview({ engine, links }: Visit, pipeline: string | undefined): Promise<Html> {
-  const [recent, workload] = await Promise.all([engine.listRuns({ pipeline, limit: WINDOW }), engine.workload()]);
+  const [recent, workload] = await Promise.all([
+    engine.listRuns({ pipeline, is_replay: false, limit: WINDOW }),
+    engine.workload(),
+  ]);
   const legend = countByStatus(recent).map(([status, total]) =>
     link(links.to(["runs"], { pipeline, status }), html`${statusIcon(status)}<b>${count(total)}</b> ${status}`),
   );

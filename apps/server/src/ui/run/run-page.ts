@@ -9,6 +9,7 @@ import { plural } from "../parts/format.js";
 import { heading, page } from "../parts/layout.js";
 import { runList, runTitle, severityTag, testingTag } from "../parts/run-list.js";
 import { statusPill } from "../parts/status.js";
+import { replayNotice } from "../replay/run-notice.js";
 import { type PageRoute, param, type Visit } from "../visit.js";
 import { type Refused, runActions } from "./actions.js";
 import { readHistory } from "./history.js";
@@ -55,6 +56,7 @@ export async function runPage(view: RunView, refused?: Refused): Promise<Respons
       html`${severityTag(run)}${testingTag(run)}<span>Started ${time(run.triggered_at)}${run.started_by && ` by ${actorName(run.started_by)}`}</span>`,
       await runActions(view, refused),
     ),
+    replayNotice(view),
     lateNotice(view, history),
     cleanupAlert(view),
     standing(view),

@@ -1,0 +1,26 @@
+import { type Command, Option } from "commander";
+import { withClient } from "../client/with-client.js";
+import { notBlank, wholeNumberFrom } from "../parse-options.js";
+import type { ReplayOptions } from "../replay/run-replay.js";
+
+export function addReplayCommand(program: Command): void {
+  program
+    .command("replay <pipeline>")
+    .description("try one step, as the file now has it, on past runs, and compare old and new")
+    .option("--step <name>", "the step, whose agent must be in replay.safe_agents", notBlank)
+    .option("--last <count>", "how many of the latest runs to take (default: 20, at most 100)", wholeNumberFrom(1))
+    .option("--model <model>", "use this model in place of the step's own", notBlank)
+    .addOption(
+      new Option("--show [id]", "start nothing, and print an earlier replay (default: the latest)").conflicts([
+        "step",
+        "last",
+        "model",
+      ]),
+    )
+    .action(async (pipeline: string, options: ReplayOptions, command: Command) => {
+      const { runReplay, showReplay } = await import("../replay/run-replay.js");
+      return withClient(command, options.show ? "read" : "act", (client) =>
+        (options.show ? showReplay : runReplay)(client, command, pipeline, options),
+      );
+    });
+}

@@ -6,7 +6,7 @@ import { tempDirectory } from "@stepgate/test-support";
 import { begin, child, end, iso, NOW, release, step, wait } from "@stepgate/test-support/harness/journal-rows";
 import { INITDB } from "@stepgate/test-support/harness/postgres";
 import fc from "fast-check";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { BACKENDS } from "./backends.js";
 import { act, approval, call, eventually, hang, startService } from "./timed-service.js";
 
@@ -41,11 +41,12 @@ const PIPELINES = [
   { name: "above-stuck", steps: [act("think"), call("stuck")] },
 ];
 
+const KINDS = [
+  ...["plain", "groups", "parent", "failing", "trial", "top", "rerun", "mark", "read", "unmark", "next day"],
+  ...["approve", "reject", "expire", "cancel", "prune"],
+];
 const action = fc.record({
-  kind: fc.constantFrom(
-    ...["plain", "groups", "parent", "top", "failing", "trial"],
-    ...["approve", "reject", "expire", "cancel", "rerun", "mark", "unmark", "read", "prune", "next day"],
-  ),
+  kind: fc.constantFrom(...KINDS),
   team: fc.constantFrom(undefined, "payments"),
   pick: fc.nat(1000),
 });
@@ -82,6 +83,13 @@ function asCells(rows) {
   );
 }
 
+const DAY_OF_NOW = iso(NOW).slice(0, 10);
+const wholeDay = { stage: "production", first_day: DAY_OF_NOW, last_day: DAY_OF_NOW };
+const totalsOf = async (journal, filter) =>
+  Object.fromEntries(
+    (await journal.totals.find({ ...wholeDay, ...filter })).map((row) => [row.step ?? "run", row.totals]),
+  );
+
 describe.each(BACKENDS)("on $name", ({ createDatabase }) => {
   test("the totals equal a recount of the records, whatever happens to the runs and whoever counts them", async () => {
     const database = await createDatabase();
@@ -114,7 +122,7 @@ describe.each(BACKENDS)("on $name", ({ createDatabase }) => {
         await eventually(() => service.calls.slice(calls)).toContain("stuck");
         await engine.cancel(id);
       } else if (kind === "rerun") {
-        const old = stored.findLast((one) => !one.parent_run_id && one.steps.at(-1)?.name === "last");
+        const old = stored.findLast((one) => !one.parent_run_id && !one.rerun_of && one.steps.at(-1)?.name === "last");
         if (old) await engine.waitForRun((await engine.rerun(old.id, "last")).id);
       } else if (kind === "mark" && run) await engine.giveFeedback(run.id, { ...subject, outcome: "correct" });
       else if (kind === "unmark") {
@@ -169,7 +177,8 @@ describe.each(BACKENDS)("on $name", ({ createDatabase }) => {
         8,
       );
     });
-    await fc.assert(property, { numRuns: Number(process.env.INSIGHTS_CASES ?? 4), endOnFailure: true });
+    const examples = [[KINDS.map((kind) => ({ kind, team: undefined, pick: 4 }))]];
+    await fc.assert(property, { examples, numRuns: Number(process.env.INSIGHTS_CASES ?? 4), endOnFailure: true });
   });
 
   async function openJournals(count) {
@@ -179,12 +188,6 @@ describe.each(BACKENDS)("on $name", ({ createDatabase }) => {
     onTestFinished(() => Promise.all(backends.map(({ journal }) => journal.close())));
     return backends.map(({ journal }) => journal);
   }
-  const day = iso(NOW).slice(0, 10);
-  const wholeDay = { stage: "production", first_day: day, last_day: day };
-  const totalsOf = async (journal, filter) =>
-    Object.fromEntries(
-      (await journal.totals.find({ ...wholeDay, ...filter })).map((row) => [row.step ?? "run", row.totals]),
-    );
   const result = { status: "completed", model: "large", trust_report: { confidence: 1, effective: 1 } };
   const usage = { input_tokens: 10, output_tokens: 5, cost_usd: 0.5 };
 
@@ -261,6 +264,29 @@ describe.each(BACKENDS)("on $name", ({ createDatabase }) => {
     ];
     expect(await Promise.all(filters.map(queued))).toEqual([1, 1, 1, 0, 0]);
   });
+});
+
+test("a long-lived engine counts by itself, and says so when a read cannot wait for a backlog", async () => {
+  vi.useFakeTimers({ toFake: ["setInterval", "clearInterval"] });
+  onTestFinished(() => void vi.useRealTimers().restoreAllMocks());
+  const database = await BACKENDS[0].createDatabase();
+  const backend = await database.open();
+  const { journal } = backend;
+  const { engine } = await startService(database, [], { backend });
+  const store = (count) =>
+    Promise.all(Array.from({ length: count }, async () => (await begin(journal)).write(end(), release())));
+  const counted = async () => (await totalsOf(journal)).run?.outcomes.completed;
+  await store(1);
+  vi.advanceTimersByTime(30_000);
+  await vi.waitUntil(async () => (await counted()) === 1, { timeout: 20_000, interval: 5 });
+
+  await store(450);
+  vi.spyOn(journal.totals, "countSome").mockImplementationOnce(() => {
+    vi.spyOn(performance, "now").mockReturnValueOnce(Infinity);
+    return Promise.resolve("more");
+  });
+  expect(await getInsights(engine, { until: DAY_OF_NOW })).toMatchObject({ is_complete: false });
+  await eventually(counted).toBe(451);
 });
 
 test.skipIf(!INITDB)("a copy to PostgreSQL keeps the totals of deleted runs, and counts the rest once", async () => {

@@ -43,14 +43,14 @@ it("runs a server's pipeline, and shows, finds, marks and audits it as on the se
     same(`runs show ${id} --log`),
     same("runs list --label service=checkout -q disk --since 1h --pipeline top"),
     same("audit --diff"),
-    same("stats --stage testing --by step --since 7d"),
+    same("stats --by step --since 7d"),
   ]);
   expect(shown).toMatch(/, by the-admin\n.*Feedback from the-approver: partial\. Close/s);
   expect(shown).toContain("Feedback from the-admin: correct");
   expect(found).toMatch(/^ID .*\n\S+ +top +escalated +\S+Z .* critical +service=checkout +Disk full\n$/);
   expect(audit).toMatch(/the-admin +write +api .*│ \+name: added\n/s);
   expect(audit).toMatch(/the-admin +feedback +cli/);
-  expect(stats).toMatch(/^2 testing runs ended .*Cost +unknown .*inner › think +1 .*1,500 +unknown +1 completed/s);
+  expect(stats).toMatch(/^2 production runs ended .*Cost +unknown .*inner › think +1 .*1,500 +unknown +1 completed/s);
   expect(stats).toMatch(/1 AI step needs a mark:.*runs feedback \S+ correct --step think/s);
 
   expect(await json("approver", `runs feedback ${id} --remove`)).toEqual({ removed: true });

@@ -13,16 +13,16 @@ dl.summary { display: grid; grid-template-columns: repeat(4, 1fr); gap: 1rem }
 .charts .pale { opacity: 0.4 }
 .swatch { width: 0.7rem; height: 0.7rem; border-radius: 2px; background: var(--mark) }
 .no-chart { flex: 1; display: grid; place-content: center; padding: 1rem; border-radius: 8px; background: var(--inset) }
-.figures { width: 100%; table-layout: fixed; border-collapse: collapse; font-size: 0.875rem; font-variant-numeric: tabular-nums }
-.figures th, .figures td { padding: 0.4rem 0 0.4rem 0.75rem; text-align: right }
-.figures tbody tr { border-top: 1px solid var(--line) }
-.figures thead th { color: var(--quiet); font-size: 0.8125rem; font-weight: 500 }
-.figures tr > :first-child { width: 29%; padding-left: 0; font-weight: 500; text-align: left }
-.figures tr > :nth-child(3) { width: 19%; padding-left: 1.5rem; text-align: left }
-.figures tr > :last-child { width: 12% }
-.figures a, .queue a { text-decoration: none }
-.figures a:hover, .queue a:hover { text-decoration: underline }
-.figures .none { color: var(--quiet) }
+.totals { width: 100%; table-layout: fixed; border-collapse: collapse; font-size: 0.875rem; font-variant-numeric: tabular-nums }
+.totals th, .totals td { padding: 0.4rem 0 0.4rem 0.75rem; text-align: right }
+.totals tbody tr { border-top: 1px solid var(--line) }
+.totals thead th { color: var(--quiet); font-size: 0.8125rem; font-weight: 500 }
+.totals tr > :first-child { width: 29%; padding-left: 0; font-weight: 500; text-align: left }
+.totals tr > :nth-child(3) { width: 19%; padding-left: 1.5rem; text-align: left }
+.totals tr > :last-child { width: 12% }
+.totals a, .queue a { text-decoration: none }
+.totals a:hover, .queue a:hover { text-decoration: underline }
+.totals .none { color: var(--quiet) }
 .outcomes { gap: 0.15rem 0.65rem }
 .outcomes .icon { width: 0.9375rem; height: 0.9375rem }
 .queue > li { display: grid; grid-template-columns: auto 1fr 1fr 13rem; align-items: center; gap: 0 0.6rem }
@@ -32,14 +32,14 @@ dl.summary { display: grid; grid-template-columns: repeat(4, 1fr); gap: 1rem }
   dl.summary { grid-template-columns: 1fr 1fr; gap: 0.75rem }
   .summary dd b { font-size: 1.125rem }
   .charts { grid-template-columns: minmax(0, 1fr) }
-  .figures, .figures tbody { display: block }
-  .figures thead { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%) }
-  .figures tbody tr { display: flex; flex-wrap: wrap; gap: 0.25rem 1.1rem; padding-block: 0.6rem }
-  .figures tbody tr > td:nth-child(n) { width: auto; padding: 0; text-align: left }
-  .figures tbody tr > :first-child { width: 100%; padding: 0 }
-  .figures tbody tr > td:nth-child(3) { width: 70% }
-  .figures td::before { content: attr(data-label); display: block; color: var(--quiet); font-size: 0.75rem }
-  .figures td.none { display: none }
+  .totals, .totals tbody { display: block }
+  .totals thead { position: absolute; width: 1px; height: 1px; overflow: hidden; clip-path: inset(50%) }
+  .totals tbody tr { display: flex; flex-wrap: wrap; gap: 0.25rem 1.1rem; padding-block: 0.6rem }
+  .totals tbody tr > td:nth-child(n) { width: auto; padding: 0; text-align: left }
+  .totals tbody tr > :first-child { width: 100%; padding: 0 }
+  .totals tbody tr > td:nth-child(3) { width: 70% }
+  .totals td::before { content: attr(data-label); display: block; color: var(--quiet); font-size: 0.75rem }
+  .totals td.none { display: none }
   .queue > li { grid-template-columns: auto 1fr }
   .queue small, .queue small:last-child { grid-column: 2; text-align: left }
 }

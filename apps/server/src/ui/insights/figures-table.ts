@@ -26,7 +26,7 @@ export function figuresTable(heading: string, unit: "run" | "step", rows: readon
     return html`<tr><th scope="row">${name}</th>${cells}</tr>`;
   });
   const headings = [heading, ...columns.map(([label]) => label)].map((label) => html`<th scope="col">${label}</th>`);
-  return html`<table class="figures"><thead><tr>${headings}</tr></thead><tbody>${body}</tbody></table>`;
+  return html`<table class="totals"><thead><tr>${headings}</tr></thead><tbody>${body}</tbody></table>`;
 }
 
 function outcomes(figures: Figures): Content {

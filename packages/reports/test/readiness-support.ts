@@ -35,6 +35,7 @@ export async function setUp(files) {
   const engine = await createEngine({
     config: {
       database: { url: "sqlite::memory:" },
+      replay: { safe_agents: ["gateway:sre"] },
       pipeline_config_dir: join(directory, "pipelines"),
       step_library_dir: join(directory, "steps"),
     },

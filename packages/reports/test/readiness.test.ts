@@ -231,6 +231,18 @@ describe("evidence", () => {
     expect((await tiers("p"))["a operational"]).toMatchObject({ verdict: "insufficient_data", runs: 0 });
   });
 
+  test("leaves out replays, also those that were marked", async () => {
+    const readiness = { ...ONE_RUN, accuracy: { min_accuracy: 1 } };
+    const { engine, runs, mark, tiers } = await setUp(
+      file([step("a", { executor_config: { agent: "sre" } })], { readiness }),
+    );
+    const [id] = await runs("p", 1);
+    const replay = await engine.waitForRun((await engine.replay(id, "a")).id);
+    expect(replay).toMatchObject({ pipeline_name: "p", stage: "testing", status: "completed" });
+    await mark([replay.id], "correct", "a");
+    expect(await tiers("p")).toMatchObject({ "a operational": { runs: 1 }, "a accuracy": { marked: 0 } });
+  });
+
   test("starts afresh with a new prompt, config or agent version, and not with a new threshold", async () => {
     const readiness = { ...ONE_RUN, accuracy: { min_accuracy: 1 }, calibration: { n_min: 1 } };
     const write = (keys) =>

@@ -154,7 +154,7 @@ describe("feedback", () => {
       const words = wordsOf(await approver.read(step ? `/runs/${id}/step?name=${step}` : `/runs/${id}`));
       return words.split("Marked correct").at(-1);
     };
-    expect(await mark(trial.id, "look")).toContain("not counted Marks on a testing run do not count");
+    expect(await mark(trial.id, "look")).toContain(") The latest mark on a testing run counts for a testing");
     expect(await mark(rerun.id, "look")).toContain("not counted This step was copied");
     expect(await site.engine.getCalibration("real")).toEqual([]);
     expect(await mark(rerun.id, "")).not.toContain("count");

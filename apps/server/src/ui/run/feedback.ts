@@ -20,9 +20,13 @@ export function feedbackForm(view: RunView, step: string | null, back?: string):
     ? [latest, ...(latest.others ?? []).toSorted((a, b) => Date.parse(b.at) - Date.parse(a.at))]
     : [];
   const unused = whyUnused(view, step);
+  const use =
+    run.stage === "testing"
+      ? "The latest mark on a testing run counts for a testing pipeline's readiness, and not for calibration."
+      : marks.length > 1 && "Calibration uses only the latest mark.";
   const record = [
     marks.map((mark) => markLine(mark, unused !== undefined || mark !== latest)),
-    html`<p class="quiet small">${unused ?? (marks.length > 1 && "Calibration uses only the latest mark.")}</p>`,
+    html`<p class="quiet small">${unused ?? use}</p>`,
   ];
   if (!hasRole(visit.caller, "approver")) return latest && html`<div class="stack tight">${record}</div>`;
   const own = marks.find(({ user }) => user === (visit.caller?.name ?? null));
@@ -47,11 +51,10 @@ function markLine({ outcome, user, at, notes }: Feedback, isUnused: boolean): Ht
   return html`<p class="small text">Marked <b>${outcome}</b>${user && ` by ${actorName(user)}`} (${time(at, "clock")})${notes && `: ${shorten(notes, 4000)}`} ${isUnused && tag("not counted")}</p>`;
 }
 
-/** Why calibration takes no label from a mark here, if it takes none. */
+/** Why a mark here gives no label, if it gives none. */
 function whyUnused(view: RunView, name: string | null): string | undefined {
   const { run, steps, feedback } = view;
   if (run.replay_of) return "Marks on a replay show in its comparison, and do not count for calibration.";
-  if (run.stage !== "production") return "Marks on a testing run do not count for calibration.";
   const step = steps.get(name ?? "");
   if (step?.copied)
     return "This step was copied, so marks here do not count for calibration. Mark it in the earlier run.";

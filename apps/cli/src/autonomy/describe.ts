@@ -5,7 +5,7 @@ import { time } from "../output/format.js";
 import { type Line, paint, type Tone } from "../output/line.js";
 import { table } from "../output/table.js";
 
-const HEADINGS = ["TRUST FROM", "CASES", "ANSWERS", "REJECTED", "AT WORST", ""];
+const HEADINGS = ["TRUST FROM", "CASES", "ANSWERS", "REJECTED", "COULD BE UP TO", ""];
 const TONES: Partial<Record<ApprovalAutonomy["state"], Tone>> = {
   earned: "green",
   not_allowed: "yellow",

@@ -92,7 +92,12 @@ describe("every route", () => {
       const outcome = isSentToSignIn || [401, 403].includes(reply.status) ? "refused" : "allowed";
       expect(`${route}: ${outcome}`).toBe(`${route}: ${isAllowed ? "allowed" : "refused"}`);
       if (isAllowed) {
-        const usual = { "GET /*": [404], "POST /runs/:id/rerun": [409], "POST /pause": [400] }[route] ?? [200, 303];
+        const usual = {
+          "GET /*": [404],
+          "POST /pipelines/:name/revoke-autonomy": [404],
+          "POST /runs/:id/rerun": [409],
+          "POST /pause": [400],
+        }[route] ?? [200, 303];
         expect(route.includes("/oidc") ? [404] : usual, route).toContain(reply.status);
       } else {
         expect((await site.engine.getWait(run.token))?.status, route).toBe("open");

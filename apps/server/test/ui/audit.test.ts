@@ -67,7 +67,7 @@ test("a callback's body or a reminder is never worded as an approval", async () 
   for (const via of ["callback", "event", "timer"]) await site.engine.recordAudit("answer", { via }, detail);
   const words = wordsOf(await (await site.signIn("operator")).read("/audit"));
   expect(words).toMatch(/recorded a reminder .* Someone answered wait .* Someone answered wait/);
-  expect(words).not.toContain("approved");
+  expect(words).not.toMatch(/\bapproved/);
 });
 
 test("whatever an entry holds is shown as text", async () => {

@@ -1,3 +1,4 @@
+import { parse } from "node:path";
 import {
   DEFAULT_TERMS,
   type Evidence,
@@ -28,7 +29,8 @@ export function definitionOf(engine: Engine, pipeline: string): PipelineDefiniti
 
 export function noSuchPipeline(engine: Engine, pipeline: string): StepgateError {
   const name = JSON.stringify(pipeline);
-  if (engine.listPipelines().some((file) => file.name === pipeline))
+  // A file that is too broken to have a name goes by its own.
+  if (engine.listPipelines().some(({ name, file }) => (name ?? parse(file).name) === pipeline))
     return new StepgateError(`The pipeline ${name} has errors. See them with: stepgate validate`, {
       code: "bad_pipeline",
     });

@@ -23,7 +23,7 @@ export function describeApproval(
     notes: isTesting ? [] : notesOn(approval, record, evidence, standing),
     promise: `With ${percent(terms.certainty)} certainty, a person would have rejected at most ${percent(terms.max_error)} of the cases that it approves by itself, in the long run.`,
     assumption:
-      "This assumes that future cases resemble past ones. Autonomy is withdrawn if audits show more errors, or if someone marks such a run incorrect.",
+      "This assumes that future cases resemble past ones. Autonomy is withdrawn if audits show more errors, or if someone marks such a run incorrect. A rerun, or a run that has had a rejection, always goes to a person.",
     evidence,
     can_revoke: totalOf(record.versions).answers > 0,
     withdrawals: record.withdrawals,

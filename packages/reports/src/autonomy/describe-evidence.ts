@@ -21,7 +21,7 @@ function learning(figures: EvidenceFigures): Words {
     headline: `Still learning: about ${count(needed, "more answer")} needed`,
     summary: [
       "A person answers every case for now.",
-      `Autonomy is earned after about ${count(needed, "more answer")}, if ${condition}.`,
+      `It takes about ${count(needed, "more answer")} to earn autonomy, if ${condition}.`,
     ],
     findings: [answersSoFar(figures)],
   };
@@ -40,7 +40,7 @@ function outOfReach(figures: EvidenceFigures, { terms, trust_of }: Approval): Wo
     findings: [
       answersSoFar(figures),
       supported !== null &&
-        `These answers would support an error rate of ${percent(supported)}, which is max_error: ${supported}.`,
+        `These answers would support a promise of at most ${percent(supported)}, with max_error: ${supported}.`,
       supported === null && !isEarly && "These answers would not support any max_error.",
       atBest !== null && `If people approve every case from now on, it takes about ${count(roughly(atBest))} more.`,
     ].filter((sentence) => sentence !== false),
@@ -53,7 +53,7 @@ function earned({ threshold, thresholds }: EvidenceFigures, { terms, trust_of, a
   const share =
     coverage === 1 ? "every case so far" : `about ${Math.min(99, Math.round(coverage * 100)) || 1}% of cases`;
   const findings = [
-    `People approved ${count(answers - rejections)} of the ${count(answers)} such cases that count as evidence.`,
+    `People approved ${count(answers - rejections)} of the ${count(answers)} cases counted with trust of ${threshold} or more.`,
   ];
   if (!allowed)
     return {

@@ -74,8 +74,8 @@ function evidenceColumns(approval: ApprovalAutonomy, evidence: AutonomyEvidence,
   return html`<div class="evidence">
     <div class="stack">
       ${evidence.threshold === null ? progressBar(evidence) : figures(evidence)}
-      <div class="stack tight"><h3>The evidence</h3><p>${findings.join(" ")}</p>
-        <p class="quiet small">${label && `For ${label}. `}Counted since ${time(since, "clock")}.</p></div>
+      <div class="stack tight"><h3>The evidence</h3><div>${findings.map((sentence) => html`<p>${sentence}</p>`)}</div>
+        <p class="quiet small">Trust rates the result of <b>${approval.trust_of}</b> from 0 (doubtful) to 1 (sure). Counted${label && ` for ${label}`} since ${time(since, "clock")}.</p></div>
       ${promise}
     </div>
     ${thresholds.length > 0 && html`<div>${errorChart(approval, evidence)}${fold(`${id}.table`, "The chart as a table", errorTable(evidence))}</div>`}

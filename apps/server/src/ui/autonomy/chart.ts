@@ -25,7 +25,7 @@ export function errorChart({ max_error }: ApprovalAutonomy, { thresholds, thresh
       .filter((row) => rate(row) <= top)
       .map(
         (row) =>
-          html`<circle class="${name}" cx="${x(row.coverage)}" cy="${y(rate(row))}" r="${row === earned ? 4.5 : 3}"><title>Trust ${row.threshold} or more: ${share(rateOf(row))} rejected, and at worst ${worst(row)}</title></circle>`,
+          html`<circle class="${name}" cx="${x(row.coverage)}" cy="${y(rate(row))}" r="${row === earned ? 4.5 : 3}"><title>Trust ${row.threshold} or more: ${share(rateOf(row))} rejected, and could be up to ${worst(row)}</title></circle>`,
       );
   const mark =
     earned &&
@@ -41,16 +41,15 @@ export function errorChart({ max_error }: ApprovalAutonomy, { thresholds, thresh
       <path class="limit" d="M0 ${y(max_error)}H${WIDTH}"/>
       ${mark}
       <svg width="${WIDTH}" height="${HEIGHT + 2}">
-        <polygon points="${[...bounds, ...seen.toReversed()].join(" ")}"/>
         <polyline class="bound" points="${bounds.join(" ")}"/><polyline class="seen" points="${seen.join(" ")}"/>
       </svg>
       ${points("bound", boundOf)}${points("seen", rateOf)}
       <text x="${WIDTH / 2}" y="${HEIGHT + 34}" text-anchor="middle">Share of cases, the most trusted first</text>
     </svg>
     <figcaption class="stack tight small">
-      <p class="row key"><span class="seen">Rejected so far</span><span class="bound">At worst</span><span class="limit">Allowed: ${share(max_error, 4)}</span></p>
-      <p class="quiet">“At worst” allows for luck, and falls as approvals come in. Autonomy is earned where it drops below the allowed line.
-        ${hasDrifted && "It has risen again since. What was earned stays until it is withdrawn."}</p>
+      <p class="row key"><span class="seen">Rejected so far</span><span class="bound">Could be up to</span><span class="limit">Allowed: ${share(max_error, 4)}</span></p>
+      <p class="quiet">The upper line allows for luck, and falls as approvals come in. To earn autonomy, it must drop below the dashed line.
+        ${hasDrifted && "It did so at the earned trust, and the promise allows for its ups and downs since."}</p>
     </figcaption>
   </figure>`;
 }
@@ -60,7 +59,7 @@ export function errorTable({ thresholds, threshold }: AutonomyEvidence): Html {
     (row) => html`<tr><th scope="row">${row.threshold} ${row.threshold === threshold && tag("earned", "good")}</th>
       <td>${share(row.coverage, 0)}</td><td>${count(row.answers)}</td><td>${count(row.rejections)} (${share(rateOf(row))})</td><td>${worst(row)}</td></tr>`,
   );
-  const headings = ["Trust from", "Cases", "Answers", "Rejected", "At worst"];
+  const headings = ["Trust from", "Cases", "Answers", "Rejected", "Could be up to"];
   return html`<table><thead><tr>${headings.map((text) => html`<th scope="col">${text}</th>`)}</tr></thead><tbody>${rows}</tbody></table>`;
 }
 

@@ -5,17 +5,19 @@ export const AUTONOMY_STYLES: string = `
   padding: 1.125rem 1.25rem; border-radius: 9px 9px 0 0; background: var(--tint);
 }
 .autonomy > header .icon { width: 2.5rem; height: 2.5rem }
-.autonomy > header .small { color: var(--tone) }
+.autonomy > header > div > .small { color: var(--tone) }
 .autonomy h2 { font-size: 1.375rem; line-height: 1.25; letter-spacing: -0.01em }
-.autonomy .summary { grid-column: 2 / -1; max-width: 52rem }
+.autonomy .summary { grid-column: 2 / -1; max-width: 58rem; text-wrap: pretty }
 .autonomy .menu > form { top: 4.25rem; right: 1.25rem; width: min(24rem, 100% - 2.5rem) }
 .autonomy > .stack { padding: 1.25rem }
 .autonomy > .stack > .fold { padding-top: 0.5rem; border-top: 1px solid var(--line) }
 .autonomy .fold > .evidence { margin-top: 0.75rem }
 .evidence { display: grid; grid-template-columns: minmax(0, 1fr) minmax(0, 29rem); gap: 1.25rem 2.5rem }
 .evidence > .stack { gap: 1.125rem }
+.evidence p { text-wrap: pretty }
+.autonomy > .stack > .notice + :not(.notice) { margin-top: 0.4rem }
 .promise { font-weight: 550 }
-.figures { display: grid; grid-template-columns: repeat(3, auto); gap: 0.5rem }
+.figures { display: grid; grid-template-columns: repeat(3, 1fr); gap: 0.5rem }
 .figures li { padding: 0.6rem 0.8rem; border-radius: 8px; background: var(--inset); color: var(--quiet); font-size: 0.8125rem; overflow-wrap: normal }
 .figures b { display: block; color: var(--ink); font-size: 1.5rem; line-height: 1.25 }
 .progress b { font-size: 1.5rem }
@@ -29,7 +31,6 @@ export const AUTONOMY_STYLES: string = `
 .errors .limit { --series: var(--good); stroke: var(--series); stroke-width: 1.5; stroke-dasharray: 5 4 }
 .errors .seen { --series: var(--accent) }
 .errors .bound { --series: var(--warn-mark) }
-.errors polygon { fill: var(--warn-mark); opacity: 0.08 }
 .errors polyline { stroke: var(--series); stroke-width: 2; stroke-linejoin: round }
 .errors circle { fill: var(--series); stroke: var(--series); stroke-width: 1.5 }
 .errors circle.bound { fill: var(--card) }

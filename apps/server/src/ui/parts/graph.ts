@@ -1,3 +1,4 @@
+import { readDecidedCase } from "@stepgate/autonomy";
 import type { NodeDefinition, PipelineDefinition, StepDefinition, StepRecord } from "@stepgate/engine";
 import { stepsOf } from "@stepgate/engine/internal";
 import { html } from "hono/html";
@@ -59,11 +60,12 @@ function liveNode(node: NodeDefinition, progress: Progress): Html {
     report &&
     report.threshold !== null &&
     `${score(report.trust, report.threshold)} ${report.trust >= report.threshold ? "≥" : "<"} ${score(report.threshold, report.trust)}`;
+  const isAlone = node.kind === "step" && node.executor_config.autonomy && readDecidedCase(step?.raw_response)?.isAlone;
   const isHere = isMoving(status) || ["bad", "warn"].includes(toneOf(status));
   const spread = isMoving(status) ? `${count(done)} done so far` : plural(branches.length, "branch", "branches");
   return html`<li><a class="node ${toneOf(status)} is-${status} ${isHere && "here"}" href="#${stepAnchor(node.name)}">
     <b>${statusIcon(status)}${node.name}</b>
-    <small>${kindOf(node)}${gate && ` · ${gate}`}</small>
+    <small>${isAlone ? "by autonomy" : [kindOf(node), gate && ` · ${gate}`]}</small>
     ${node.kind === "fan_out" && step && html`<small>${spread}</small>`}
     ${branchList(node, progress)}
   </a></li>`;

@@ -38,12 +38,13 @@ function benchmarkSynthetic(): void {
   for (const error of [0.03, 0.04, 0.049, 0.051, 0.06]) judgePromise(flatSource(error), TERMS);
   judgePromise(splitSource(0.01, 0.051), TERMS);
 
-  // This breaks the assumption that the answers so far are a fair sample, so it has no target.
+  // The answers so far are no fair sample here.
   const source = flatSource(0.06);
   for (const delay of [20, 100]) {
     const histories = repeat((seed) => new History(TERMS, seed, delay).run(source, CASES));
-    const broken = percent(shareBroken(histories, source, TERMS));
-    note(`${source.name}, but each rejection comes ${delay} cases late: promise broken in ${broken} of histories`);
+    const broken = shareBroken(histories, source, TERMS);
+    const name = `${source.name}, but each rejection comes ${delay} cases late`;
+    judge(name, `promise broken in ${percent(broken)} of histories`, "at most 5.0%", broken <= 1 - TERMS.certainty);
   }
 }
 

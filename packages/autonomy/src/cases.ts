@@ -1,5 +1,6 @@
 import { ALARM_LEVEL, nextCusum } from "./cusum.js";
 import { countsFrom, type Evidence, isUnder, noEvidence, type Version, withAnswer, withThreshold } from "./evidence.js";
+import { withOpenCases } from "./open-cases.js";
 import type { Counts } from "./sequential-test.js";
 import { bandOf, type Terms } from "./terms.js";
 import { evidenceFor, type TrackRecord, withdraw, withEvidence, withLatestAnswer } from "./track-record.js";
@@ -17,6 +18,8 @@ export type NewCase = {
   readonly incident: string | null;
   /** Uniformly random, from 0 up to 1. */
   readonly draw: number;
+  /** When it times out, from `deadlineOf`. */
+  readonly deadline: string;
 };
 
 /** Why a case goes to a person, or `autonomy` if it does not. */
@@ -42,7 +45,7 @@ export interface Change {
 
 export function openCase(before: TrackRecord, given: NewCase, at: string): Change & { readonly opened: Case } {
   const { withdrawals } = before;
-  const { terms, allowed, version, trust, incident, draw } = given;
+  const { terms, allowed, version, trust, incident, draw, deadline } = given;
   if (trust === null)
     return { record: before, opened: { ...given, route: "excluded", counts: false, withdrawals, evidence: null } };
 
@@ -51,7 +54,8 @@ export function openCase(before: TrackRecord, given: NewCase, at: string): Chang
   const route = routeOf(before, evidence, { ...given, trust });
   // Once some cases skip people, only the drawn ones are a fair sample of all.
   const counts = !allowed || !evidence.earned || draw < terms.audit;
-  const record = withEvidence(before, withRoute(evidence, route));
+  const open = withOpenCases(evidence.open, { band: bandOf(trust), deadline, count: Number(counts) }, at);
+  const record = withEvidence(before, withRoute({ ...evidence, open }, route));
   const opened = {
     terms,
     allowed,
@@ -59,6 +63,7 @@ export function openCase(before: TrackRecord, given: NewCase, at: string): Chang
     trust,
     incident,
     draw,
+    deadline,
     route,
     counts,
     withdrawals,
@@ -105,6 +110,7 @@ export function countAnswer(before: TrackRecord, answered: Case, { isRejected, a
     ...stored,
     bands: bands.map((counts, index) => (index === band ? withAnswer(counts, isRejected) : counts)),
     below: band < 0 ? withAnswer(below, isRejected) : below,
+    open: withOpenCases(stored.open, { band, deadline: answered.deadline, count: -1 }, at),
     cusum,
     audits: route === "audit" ? { drawn: audits.drawn, ...withAnswer(audits, isRejected) } : audits,
     would_have_approved: route === "not_allowed" ? withAnswer(would_have_approved, isRejected) : would_have_approved,

@@ -1,3 +1,4 @@
+import { countOpen, type OpenCases } from "./open-cases.js";
 import { type Counts, isEnough, logEvidenceNeeded } from "./sequential-test.js";
 import { type Terms, THRESHOLDS } from "./terms.js";
 
@@ -25,6 +26,8 @@ export type Evidence = {
   readonly bands: readonly Counts[];
   /** The answers below every threshold. */
   readonly below: Counts;
+  /** The cases whose answers will count, and have not come. */
+  readonly open: readonly OpenCases[];
   readonly earned: Earned | null;
   readonly cusum: number;
   readonly approved_alone: number;
@@ -45,6 +48,7 @@ export function noEvidence(version: Version, since: string): Evidence {
     since,
     bands: THRESHOLDS.map(() => NONE),
     below: NONE,
+    open: [],
     earned: null,
     cusum: 0,
     approved_alone: 0,
@@ -81,10 +85,14 @@ export function withThreshold(evidence: Evidence, terms: Terms, withdrawals: num
   const { earned: stored } = evidence;
   const kept = stored && isUnder(stored, terms) ? stored : null;
   const needed = logEvidenceNeeded(certainty, withdrawals);
+  const atWorst = (band: number): Counts => {
+    const [{ answers, rejections }, open] = [countsFrom(evidence, band), countOpen(evidence.open, band, at)];
+    return { answers: answers + open, rejections: rejections + open };
+  };
   const threshold = THRESHOLDS.find(
     (candidate, band) =>
       candidate === kept?.threshold ||
-      (isMostlyApproved(evidence.bands[band] as Counts) && isEnough(countsFrom(evidence, band), max_error, needed)),
+      (isMostlyApproved(evidence.bands[band] as Counts) && isEnough(atWorst(band), max_error, needed)),
   );
   if (threshold === undefined) return stored ? { ...evidence, earned: null } : evidence;
   if (threshold === kept?.threshold) return evidence;

@@ -15,7 +15,7 @@ export interface Progress {
   readonly thresholds: readonly ThresholdEvidence[];
   /**
    * About how many more answers earn a threshold if they are like those so far. Null if such answers never will,
-   * and 0 if one is earned.
+   * and 0 if one is earned, or is held back only by open cases.
    */
   readonly answers_needed: number | null;
   /** The same, if they are all approvals. */

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, it } from "vitest";
 import { readTrackRecord, withdraw } from "../src/index.js";
-import { Approval, AUDITED, REVOKED, TERMS, VERSION } from "./helpers.js";
+import { Approval, AT, AUDITED, REVOKED, TERMS, VERSION } from "./helpers.js";
 
 // The numbers of answers were worked out from the formula with exact fractions, without this code.
 
@@ -21,7 +21,7 @@ describe("earning", () => {
   it("reports the threshold once, with its evidence", () => {
     const approval = new Approval().approve(32);
     const evidence = { threshold: 0.9, answers: 33, rejections: 0 };
-    const [last, late] = [approval.open(), approval.open()];
+    const [last, late] = [approval.open(), approval.open({ deadline: AT })];
     expect(approval.answer(last, false).earned).toEqual(evidence);
     expect(approval.open()).toMatchObject({ route: "autonomy", evidence });
     expect(approval.answer(late, false).earned).toBeUndefined();
@@ -94,7 +94,7 @@ describe("once earned", () => {
 
   it.each([0.1, 0.3])("a late answer does not bring back the earlier max_error of %f", (max_error) => {
     const approval = new Approval();
-    const late = approval.open({ terms: { ...TERMS, max_error } });
+    const late = approval.open({ terms: { ...TERMS, max_error }, deadline: AT });
     const before = approval.approve(33).evidence.earned;
     expect(approval.answer(late, false).earned).toBeUndefined();
     expect(approval.evidence.earned).toEqual(before);

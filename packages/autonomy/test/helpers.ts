@@ -1,4 +1,4 @@
-import { countAnswer, DEFAULT_TERMS, openCase, progressOf, readTrackRecord } from "../src/index.js";
+import { countAnswer, DEFAULT_TERMS, deadlineOf, openCase, progressOf, readTrackRecord } from "../src/index.js";
 
 export const AT = "2030-01-01T00:00:00.000Z";
 export const VERSION = { written: "w1", answered: "a1", label: "model" };
@@ -26,7 +26,15 @@ export class Approval {
   }
 
   open(given = {}) {
-    const defaults = { terms: this.terms, allowed: true, version: VERSION, trust: 0.9, incident: null, draw: 0.5 };
+    const defaults = {
+      terms: this.terms,
+      allowed: true,
+      version: VERSION,
+      trust: 0.9,
+      incident: null,
+      draw: 0.5,
+      deadline: deadlineOf(AT, 60),
+    };
     const { record, opened } = openCase(this.record, { ...defaults, ...given }, AT);
     this.record = record;
     return opened;

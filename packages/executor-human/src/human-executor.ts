@@ -144,7 +144,8 @@ export class HumanExecutor extends BaseExecutor<StepRules> {
     const timeoutSeconds = step.timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS;
     const spans = renderQuestion(name, template, context);
     const { autonomy } = step.executor_config;
-    const decision = autonomy && (await decideCase(autonomy, this.allowsAutonomy, context));
+    const decision =
+      autonomy && (await decideCase(autonomy, { allowed: this.allowsAutonomy, timeoutSeconds }, context));
     const verdict = await this.#ask({ spans, rules, timeoutSeconds, settled: decision?.settled }, context);
     const { votes, ...fields } = verdict;
     const summary = describeVerdict(verdict);

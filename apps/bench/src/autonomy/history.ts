@@ -3,6 +3,7 @@ import type { Kind, Source } from "./sources.js";
 
 const VERSION = { written: "written", answered: "answered", label: "simulated" };
 const AT = "2030-01-01T00:00:00.000Z";
+const NEVER = "2031-01-01T00:00:00.000Z";
 
 /** One approval's life, on the functions that the human executor calls. */
 export class History {
@@ -41,7 +42,15 @@ export class History {
   next({ kinds }: Source): void {
     const { trust, error } = kinds[Math.floor(this.#random() * kinds.length)] as Kind;
     const isRejected = this.#random() < error;
-    const given = { terms: this.#terms, allowed: true, version: VERSION, trust, incident: null, draw: this.#random() };
+    const given = {
+      terms: this.#terms,
+      allowed: true,
+      version: VERSION,
+      trust,
+      incident: null,
+      draw: this.#random(),
+      deadline: NEVER,
+    };
     const { opened } = this.#apply(openCase(this.record, given, AT));
     if (opened.route === "autonomy") {
       this.beforeFirst = Math.min(this.beforeFirst, this.cases);

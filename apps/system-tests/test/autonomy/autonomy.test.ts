@@ -218,7 +218,6 @@ test("what bears on the result starts afresh, and nothing else does", async () =
     { vars: { hint: "y" } },
     { approve: { prompt_template: "Delete it?" } },
     { approve: { when: "true" } },
-    { autonomy: { ...LAX, max_error: 0.05 } },
   ])
     expect([change, await statusWith(change)]).toEqual([change, "waiting"]);
   for (const change of [
@@ -226,6 +225,7 @@ test("what bears on the result starts afresh, and nothing else does", async () =
     { vars: { hint: "x", other: 2 }, before: [step("look")], approve: { timeout_seconds: 60 } },
   ])
     expect([change, await statusWith(change)]).toEqual([change, "completed"]);
+  expect(await statusWith({ autonomy: { ...LAX, max_error: 0.05 } })).toBe("waiting");
 });
 
 test("the trust of a child pipeline starts afresh when the child or its model changes", async () => {

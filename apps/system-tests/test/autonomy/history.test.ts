@@ -30,7 +30,7 @@ async function play(max_error, count, caseAt) {
       run = await engine.waitForRun(id);
     }
     const stored = approvalOf(run).raw_response.autonomy;
-    const { opened, ...change } = openCase(record, { ...stored, trust }, "");
+    const { opened, ...change } = openCase(record, { ...stored, trust }, new Date().toISOString());
     if (opened.route !== stored.route || isAlone !== (opened.route === "autonomy"))
       expect({ isAlone, ...stored }).toEqual(opened);
     ({ record } = isAlone ? change : countAnswer(change.record, opened, { isRejected: !isRight, at: "", run_id: id }));

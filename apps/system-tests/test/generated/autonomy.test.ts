@@ -67,6 +67,7 @@ class World {
   }
 
   async play({ trust, vetoes, person, crashAfterWrites, afterwards }, index) {
+    const at = new Date(this.time.now).toISOString();
     const { id } = await this.host.engine.start(this.name, {
       summary: `Case ${index}`,
       data: { trust, ...(vetoes && { vetoes }) },
@@ -89,12 +90,12 @@ class World {
     const { opened, record } = openCase(
       this.record,
       { ...entry, allowed: this.isAllowed, trust: vetoes ? null : trust },
-      "",
+      at,
     );
     this.record = record;
     if (!isAlone && person !== "ignore") {
       if (opened.counts) this.answers.push({ trust, isRejected: person === "reject" });
-      this.#take(countAnswer(record, opened, { isRejected: person === "reject", at: "", run_id: id }).record);
+      this.#take(countAnswer(record, opened, { isRejected: person === "reject", at, run_id: id }).record);
     }
     await this.#do(afterwards, run, opened);
     const [ledger] = await this.host.engine.listLedgers(this.name);

@@ -120,7 +120,7 @@ export interface ExecutionContext extends RunContext {
    * `decide` gets undefined for a new ledger. It must be pure, as it is called again if another run gets there first.
    */
   addToLedger<Entry extends JsonValue>(
-    decide: (ledger: JsonValue | undefined) => { readonly entry: Entry; readonly change?: LedgerChange },
+    decide: (ledger: JsonValue | undefined, at: string) => { readonly entry: Entry; readonly change?: LedgerChange },
   ): Promise<Entry>;
 }
 

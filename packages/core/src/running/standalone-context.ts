@@ -92,7 +92,7 @@ export function standaloneContext(
       getStep: async () => undefined,
     }),
     // With no engine, a ledger is always new.
-    addToLedger: (decide) => once("addToLedger", () => decide(undefined).entry),
+    addToLedger: (decide) => once("addToLedger", () => decide(undefined, new Date().toISOString()).entry),
   };
 }
 

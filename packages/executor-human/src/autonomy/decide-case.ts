@@ -1,5 +1,5 @@
 import { createHash, randomInt } from "node:crypto";
-import { type Case, type NewCase, openCase, readTrackRecord, writtenVersion } from "@stepgate/autonomy";
+import { type Case, deadlineOf, type NewCase, openCase, readTrackRecord, writtenVersion } from "@stepgate/autonomy";
 import type { ExecutionContext, JsonValue, WaitRequest } from "@stepgate/core";
 import type { Verdict } from "../approval/approval-data.js";
 import type { Autonomy } from "./settings.js";
@@ -20,14 +20,21 @@ export interface Decision {
 }
 
 /** Decides, once for the step, whether a person is asked. */
-export async function decideCase(autonomy: Autonomy, allowed: boolean, context: ExecutionContext): Promise<Decision> {
+export async function decideCase(
+  autonomy: Autonomy,
+  { allowed, timeoutSeconds }: { readonly allowed: boolean; readonly timeoutSeconds: number },
+  context: ExecutionContext,
+): Promise<Decision> {
   const { excluded, ...given } = await readCase(autonomy, context);
-  const at = new Date().toISOString();
   const fresh = { ...given, allowed, draw: randomInt(DRAWS) / DRAWS };
   let isNew = false;
-  const stored = (await context.addToLedger((ledger) => {
+  const stored = (await context.addToLedger((ledger, at) => {
     isNew = true;
-    const { opened, ...change } = openCase(readTrackRecord(ledger), fresh, at);
+    const { opened, ...change } = openCase(
+      readTrackRecord(ledger),
+      { ...fresh, deadline: deadlineOf(at, timeoutSeconds) },
+      at,
+    );
     const entry = { ...opened, ...(excluded !== undefined && { excluded }) } as JsonValue;
     return { entry, change: context.stage === "production" ? toLedgerChange(change) : undefined };
   })) as StoredCase;
@@ -38,7 +45,7 @@ export async function decideCase(autonomy: Autonomy, allowed: boolean, context: 
 async function readCase(
   { trust_of, ...terms }: Autonomy,
   context: ExecutionContext,
-): Promise<Omit<NewCase, "allowed" | "draw"> & Pick<StoredCase, "excluded">> {
+): Promise<Omit<NewCase, "allowed" | "draw" | "deadline"> & Pick<StoredCase, "excluded">> {
   const { refusal, isRepeat, incident, promptVersion, getStep } = await context.readHistory();
   const { trust = null, version = "", producers = [] } = (await getStep(trust_of)) ?? {};
   const excluded = [

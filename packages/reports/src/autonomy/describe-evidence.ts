@@ -15,6 +15,15 @@ export function describeEvidence(figures: EvidenceFigures, approval: Approval): 
 }
 
 function learning(figures: EvidenceFigures): Words {
+  if (figures.answers_needed === 0)
+    return {
+      headline: "Nearly earned: waiting for open approvals",
+      summary: [
+        "A person answers every case for now.",
+        "The answers so far are enough, but the approvals that are still open could be rejected. It is earned once enough of them are approved or have timed out.",
+      ],
+      findings: [answersSoFar(figures)],
+    };
   const needed = roughly(figures.answers_needed ?? 0);
   const condition = figures.answers === 0 ? "they are all approvals" : "they are like those so far";
   return {

@@ -1,6 +1,7 @@
 import type { ExecutionContext } from "@stepgate/core";
 import { toPlainData } from "@stepgate/core/host";
 import { stepAt } from "../../definition/definition.js";
+import { isoTime } from "../../journal/clock.js";
 import type { LedgerEntry } from "../../journal/ledgers.js";
 import type { ActiveStep } from "../session/active-step.js";
 import { toLedgerUpdate } from "../session/ledger-update.js";
@@ -17,13 +18,14 @@ export async function addToLedger(
   if (!lifecycle.canWrite) return never();
   const step = stepAt(definition, row.position, row.branch)?.name ?? row.name;
   const name = { pipeline: run.pipeline_name, step, executor };
+  const at = isoTime(session.now());
   const outcome: { entered?: LedgerEntry; failure?: unknown } = {};
   const update = toLedgerUpdate(
     services,
     name,
     { actor: null, via: executor, run_id: run.id },
     (ledger) => {
-      const { entry, change } = decide(ledger);
+      const { entry, change } = decide(ledger, at);
       outcome.entered = { name, run_id: run.id, entry: toPlainData(entry, "The ledger's entry", services.limits) };
       return run.replay_of ? undefined : change;
     },

@@ -77,11 +77,11 @@ async function producersBelow(session: Session, children: readonly { readonly id
   return found;
 }
 
-function producersOf({ agent, agent_version, model, provider }: StepRow): Producer[] {
+function producersOf({ executor, agent, agent_version, model, provider }: StepRow): Producer[] {
   return [
     ...(agent === undefined && agent_version === undefined
       ? []
-      : [{ name: agent ?? "agent", version: agent_version ?? null }]),
+      : [{ name: agent ?? executor, version: agent_version ?? null }]),
     ...(model === undefined
       ? []
       : [{ name: provider && !model.startsWith(`${provider}/`) ? `${provider}/${model}` : model, version: null }]),

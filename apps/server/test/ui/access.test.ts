@@ -39,6 +39,9 @@ const LEAST: Record<string, (typeof CALLERS)[number]> = {
   "POST /runs/:id/feedback": "on-call",
   "GET /pipelines/:name/revoke-autonomy": "auditor",
   "POST /pipelines/:name/revoke-autonomy": "on-call",
+  "GET /pipelines/:name/replay": "auditor",
+  "GET /replays/:id": "auditor",
+  "POST /pipelines/:name/replay": "operator",
   "GET /audit": "operator",
   "POST /runs/:id/cancel": "operator",
   "POST /runs/:id/force-cancel": "operator",
@@ -76,7 +79,7 @@ describe("every route", () => {
   });
 
   test.each(CALLERS)("lets %s do what the table says, and no more", async (who) => {
-    const site = await startSite();
+    const site = await startSite({ config: { replay: { safe_agents: ["agent:sre", "agent:critic"] } } });
     const teamClient = site.client(`stepgate_session=${TOKENS.team}`, { authorization: `Bearer ${TOKENS.team}` });
     const enter = () => (who === "nobody" ? site.client() : who === "team" ? teamClient : site.signIn(who));
     for (const route of ROUTES) {
@@ -95,6 +98,7 @@ describe("every route", () => {
         const usual = {
           "GET /*": [404],
           "POST /pipelines/:name/revoke-autonomy": [404],
+          "GET /replays/:id": [404],
           "POST /runs/:id/rerun": [409],
           "POST /pause": [400],
         }[route] ?? [200, 303];

@@ -31,7 +31,7 @@ export function sampleCard(visit: Visit, sample: ReplaySample, back: string): Ht
 
 export function sampleTitle({ links }: Visit, { run_id, event_summary, triggered_at }: ReplaySample): Html {
   if (triggered_at === null) return html`<p class="quiet">A run that has been deleted</p>`;
-  return html`<p>${link(links.run(run_id), html`<b>${shorten(event_summary ?? `Run …${run_id.slice(-6)}`, 200)}</b>`)}
+  return html`<p class="row">${link(links.run(run_id), html`<b>${shorten(event_summary ?? `Run …${run_id.slice(-6)}`, 200)}</b>`)}
     <span class="quiet small">${time(triggered_at, "clock")}</span></p>`;
 }
 

@@ -31,7 +31,7 @@ async function showRuns(visit: Visit): Promise<Response> {
   );
   const isFiltered = Object.values(search).some(Boolean);
   // The chart takes no notice of these, and on a phone it would push what was found off the screen.
-  const isSearch = search.q || search.label || search.since || search.until || search.rerun_of;
+  const isSearch = search.q || search.label || search.since || search.until || search.rerun_of || search.replay_of;
   const none = isFiltered
     ? html`No run matches. ${link(links.to(["runs"]), "Show all runs")}`
     : html`No runs yet. Post an event to <code>/webhook</code>, or start one of the ${link(links.to(["pipelines"]), "pipelines")}.`;

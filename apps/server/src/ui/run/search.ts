@@ -7,7 +7,7 @@ import { readLabels } from "../pipelines/read-labels.js";
 import { oneOf, query, type Visit } from "../visit.js";
 
 const STAGES = ["production", "testing"] as const;
-const KEYS = ["q", "status", "pipeline", "team", "stage", "parent_run_id", "rerun_of"] as const;
+const KEYS = ["q", "status", "pipeline", "team", "stage", "parent_run_id", "rerun_of", "replay_of"] as const;
 
 /** As typed, so that the form can come back with a bad value in it. */
 export type RunSearch = TypedTimes & { readonly [Key in (typeof KEYS)[number]]?: string } & {
@@ -65,7 +65,7 @@ export function searchForm({ engine, links }: Visit, search: RunSearch): Html {
     (label, index) =>
       html`<label class="wide">${index === 0 ? "Label" : "And label"} <input name="label" value="${label}" placeholder="name=value" autocapitalize="off" autocomplete="off"></label>`,
   );
-  const related = (key: "parent_run_id" | "rerun_of", words: string, id = search[key]): Content =>
+  const related = (key: "parent_run_id" | "rerun_of" | "replay_of", words: string, id = search[key]): Content =>
     id &&
     html`<input type="hidden" name="${key}" value="${id}"><p class="quiet">${words} of ${link(links.run(id), "one run")}</p>`;
   return html`<form class="stack tight" id="filters" role="search" action="${links.to(["runs"])}" data-still>
@@ -82,6 +82,6 @@ export function searchForm({ engine, links }: Visit, search: RunSearch): Html {
       <button class="primary">Search</button>
       ${Object.values(search).some(Boolean) && html`<a class="button" href="${links.to(["runs"])}">Clear</a>`}
     </div>
-    ${timeHint(search)}${related("parent_run_id", "Children")}${related("rerun_of", "Reruns")}
+    ${timeHint(search)}${related("parent_run_id", "Children")}${related("rerun_of", "Reruns")}${related("replay_of", "Replays")}
   </form>`;
 }

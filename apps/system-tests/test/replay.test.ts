@@ -359,7 +359,7 @@ test("compares verdicts without checks, and lists the runs that are no samples",
   expect(report.totals).toMatchObject({
     ...{ samples: 4, compared: 2, changed: 1, not_replayed: 2 },
     old: { passed: 2, mean_trust: 0.9, cost_usd: 4 },
-    new: { passed: 1, mean_trust: 0.65, cost_usd: 2 },
+    new: { passed: 1, tripped: 1, mean_trust: 0.65, cost_usd: 2 },
   });
   expect(await listReplays(lab.engine, "main")).toMatchObject([
     { id: second.id, samples: 3 },

@@ -31,9 +31,14 @@ export function describeReplay({ pipeline, step, model, samples, totals, notes }
         ]
       : [],
     totals.compared > 0 ? describeTotals(totals) : [],
-    [...notes, ...(totals.unfinished > 0 ? [`${count(totals.unfinished, "replay")} not finished.`] : [])].map(
-      (note) => [note],
-    ),
+    [
+      ...notes,
+      ...(totals.unfinished > 0
+        ? [
+            `${count(totals.unfinished, "replay")} not finished. A server goes on with those that can move. Without one, resume or cancel each by its id.`,
+          ]
+        : []),
+    ].map((note) => [note]),
   ];
   return sections.filter((lines) => lines.length > 0).flatMap((lines, index) => (index === 0 ? lines : [[], ...lines]));
 }
@@ -56,12 +61,13 @@ function resultRow(side: string, result: ReplayResult | null): Line {
 
 function describeTotals(totals: ReplayTotals): Line[] {
   const rows = (["old", "new"] as const).map((name): Line => {
-    const { passed, failed, mean_confidence, mean_trust, labels, tokens, cost_usd } = totals[name];
+    const { passed, tripped, failed, mean_confidence, mean_trust, labels, tokens, cost_usd } = totals[name];
     const marked = Object.entries(labels).flatMap(([label, total]) => (total > 0 ? `${total} ${label}` : []));
     const means = [mean_confidence, mean_trust].map((mean) => mean?.toFixed(2) ?? "-");
     return [
       `  ${name}`,
       String(passed),
+      String(tripped),
       String(failed),
       ...means,
       tokens.toLocaleString("en-US"),
@@ -71,7 +77,7 @@ function describeTotals(totals: ReplayTotals): Line[] {
   });
   return [
     [paint("bold", `The verdict changed in ${totals.changed} of ${count(totals.compared, "run")}.`)],
-    ...table(["", "PASSED", "FAILED", "CONFIDENCE", "TRUST", "TOKENS", "COST", "LABELS"], rows),
+    ...table(["", "PASSED", "TRIPPED", "FAILED", "CONFIDENCE", "TRUST", "TOKENS", "COST", "LABELS"], rows),
   ];
 }
 

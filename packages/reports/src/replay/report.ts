@@ -30,6 +30,7 @@ export interface ReplayTotals {
 
 export interface SideTotals {
   readonly passed: number;
+  readonly tripped: number;
   readonly failed: number;
   /** Over the samples in which both sides gave an answer. */
   readonly mean_confidence: number | null;

@@ -29,6 +29,7 @@ function sideTotals(pairs: readonly Pair[], side: keyof Pair): SideTotals {
   const costs = results.flatMap(({ cost_usd }) => cost_usd ?? []);
   return {
     passed: count("verdict", "passed"),
+    tripped: count("verdict", "tripped"),
     failed: count("verdict", "failed"),
     mean_confidence: mean("confidence"),
     mean_trust: mean("trust"),

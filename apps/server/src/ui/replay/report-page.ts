@@ -51,6 +51,7 @@ function summary(totals: ReplayTotals, notes: readonly string[]): Content {
     <thead><tr><td></td><th scope="col">Old</th><th scope="col">New</th></tr></thead>
     <tbody>
       ${row("Passed", ({ passed }) => count(passed))}
+      ${row("Tripped the gate", ({ tripped }) => count(tripped))}
       ${totals.old.failed + totals.new.failed > 0 && row("Failed", ({ failed }) => count(failed))}
       ${row("Mean confidence", (side) => mean(side.mean_confidence))}
       ${row("Mean trust", (side) => mean(side.mean_trust))}

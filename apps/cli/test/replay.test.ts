@@ -23,11 +23,13 @@ it("replays one listed step, here and on a server", async () => {
   ]);
   expect(here).toMatchObject({
     code: 0,
-    stdout: expect.stringMatching(/old +passed +1.00.*new +passed.*changed in 0 of 1 run/s),
+    stdout: expect.stringMatching(
+      /MODEL.*old +passed +1.00.*new +passed.*changed in 0 of 1 run.*STOPPED +FAILED +SKIPPED/s,
+    ),
   });
   expect([there.code, JSON.parse(there.stdout)]).toMatchObject([0, { started_by: "ana", totals: { compared: 1 } }]);
   for (const one of refused)
-    expect(one).toMatchObject({ code: 2, stderr: expect.stringContaining('["probe:sre", "probe:fixer"]') });
+    expect(one).toMatchObject({ code: 1, stderr: expect.stringContaining('["probe:sre", "probe:fixer"]') });
   expect(home.calls()).toEqual([...RUN, "think", "think"]);
 });
 

@@ -26,7 +26,7 @@ const ALLOWED = {
   "GET /pipelines/{name}/promotion-readiness": READERS,
   "GET /insights": READERS,
   "GET /audit": ["admin"],
-  ...all(["admin"], "GET", "/pipelines/{name}/replays /replays/{id}"),
+  ...all(READERS, "GET", "/pipelines/{name}/replays /replays/{id}"),
   "POST /pipelines/{name}/replays": ["admin"],
   ...all(["admin"], "POST", "/pipelines/{name}/run /runs/{id}/cancel /runs/{id}/resume /runs/{id}/rerun /reload"),
   ...all(["admin"], "POST", "/pause /unpause /pipelines /pipelines/validate /steps /steps/validate"),

@@ -4,7 +4,7 @@ import { BaseExecutor } from "@stepgate/core";
 import { createEngine } from "@stepgate/engine";
 import { HumanExecutor } from "@stepgate/executor-human";
 import { PipelineExecutor } from "@stepgate/executor-pipeline";
-import { getReplay, listReplays, startReplay } from "@stepgate/reports";
+import { getInsights, getReplay, listReplays, startReplay } from "@stepgate/reports";
 import { tempDirectory } from "@stepgate/test-support";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { z } from "zod";
@@ -161,6 +161,19 @@ describe.each(BACKENDS)("a replay on $name", ({ createDatabase }) => {
     expect(await ids({ replay_of: id })).toHaveLength(2);
   });
 
+  test("says so if a cost leaves out a model that has no price", async () => {
+    const lab = await openLab(await createDatabase(), whole());
+    await lab.run();
+    expect((await lab.compare({ model: "local" })).totals).toMatchObject({
+      old: { cost_usd: 4, unpriced_steps: 0 },
+      new: { cost_usd: 2, unpriced_steps: 1 },
+    });
+    expect((await getInsights(lab.engine, { stage: "testing" })).total).toMatchObject({
+      cost_usd: 2,
+      unpriced_steps: 1,
+    });
+  });
+
   test("keeps finished results through a restart, and goes on with those that were queued", async () => {
     const steps = [
       ai("gather", {}, { reply: { artifacts: { log: "50/50" } } }),
@@ -233,10 +246,11 @@ test("refuses a step that is not known to be safe, before anything starts", asyn
   await expect(lab.engine.replay(id, "think")).rejects.toThrow("its last good version");
 });
 
-test("follows a reload of the list of safe agents", async () => {
+test("follows a reload of the list of safe agents, also in a replay that is paused", async () => {
   const directory = tempDirectory({ "config.yaml": 'database: {url: "sqlite::memory:"}\n' });
   const config = join(directory, "config.yaml");
-  const executors = [new Counting("fixed", answer, { calls: [] })];
+  const calls = [];
+  const executors = [new Counting("fixed", answer, { calls })];
   const engine = await createEngine({
     config,
     executors,
@@ -248,19 +262,34 @@ test("follows a reload of the list of safe agents", async () => {
   await engine.reload();
   expect(engine.lastReload).toMatchObject({ changed: ["replay.safe_agents"], restart_needed: [] });
   await expect(engine.checkReplay("main", "think")).resolves.toBeUndefined();
+
+  const past = await engine.run("main", {});
+  await engine.pause({ reason: "Hold" });
+  const { id } = await engine.replay(past.id, "think");
+  await eventually(async () => (await engine.getRun(id)).status).toBe("waiting");
+  writeFileSync(config, 'database: {url: "sqlite::memory:"}\n');
+  await engine.reload();
+  await engine.unpause();
+  expect((await engine.waitForRun(id)).steps).toMatchObject([
+    { status: "aborted", error: expect.stringContaining('no longer lists "fixed:sre"') },
+  ]);
+  expect(calls).toEqual(["think"]);
 });
 
 test("names what a past run lacks, and never runs the step without it", async () => {
-  const gather = ai("gather", {}, { reply: { cause: "pool", none: null, artifacts: { log: "x" } } });
+  const gather = ai("gather", {}, { reply: { cause: "pool", none: null, list: [1], artifacts: { log: "x" } } });
   const maybe = ai("maybe", { when: "false" });
   const inputs = { size: { type: "integer", default: 5 } };
+  const fan = { fan_out: { ...ai("fo"), over: [1], as: "item" } };
+  const old = "{{ steps.gather.always_blank }}{{ labels.absent }}{{ steps.gather.extra | default(1) }}{{ tone }}";
   const lab = await open({
     inputs,
-    steps: [gather, maybe, ai("think", { prompt_template: "{{ steps.gather.always_blank }}" })],
+    vars: { tone: "calm" },
+    steps: [gather, maybe, fan, ai("think", { prompt_template: old })],
   });
   const id = await lab.run();
   const causeFor = async (think, config, more = {}) => {
-    const steps = [gather, maybe, ai("added"), ai("think", think, config)];
+    const steps = [gather, maybe, fan, ai("added"), ai("think", think, config)];
     expect(
       (await lab.edit({ inputs: { ...inputs, zone: { type: "string", default: "eu" } }, steps, ...more })).filter(
         ({ severity }) => severity === "error",
@@ -277,6 +306,13 @@ test("names what a past run lacks, and never runs the step without it", async ()
     "artifacts.added.log": 'has no step "added"',
     "steps.gather.owner": '"gather" gave no "owner"',
     "steps.gather.output.owner": '"gather" gave no "owner"',
+    "steps.gather.extra": '"gather" gave no "extra"',
+    "steps.gather.list[3]": '"gather" gave no "list.3"',
+    "steps['gather']['ow' ~ 'ner']": '"gather" gave no "owner"',
+    "steps['fo/5'].summary": 'has no step "fo/5"',
+    "labels.nope": "reads labels.nope, and that run has no such value",
+    "metadata.nope": "reads metadata.nope, and",
+    tone: "reads tone, and",
     "steps.maybe.summary": 'skipped "maybe"',
     "artifacts.gather.dump": "no such artifact",
     "inputs.zone": 'no input "zone"',
@@ -284,6 +320,11 @@ test("names what a past run lacks, and never runs the step without it", async ()
   };
   for (const [read, cause] of Object.entries(causes))
     expect(await causeFor({ prompt_template: `{{ ${read} }}` })).toContain(cause);
+  expect(await causeFor({ prompt_template: "{% set x = steps.gather %}{{ x.extra }}" })).toContain('gave no "extra"');
+  const context_template = { include: ["labels.zone"] };
+  expect(await causeFor({ prompt_template: "{{ zone }}" }, {}, { context_template })).toContain("reads zone, and");
+  const looped = { loop_until: { confidence: 0.9 }, prompt_template: "{{ loop.iteration }}{{ labels.nope }}" };
+  expect(await causeFor(looped)).toContain("reads labels.nope");
   expect(await causeFor({ when: "steps.added.confidence > 0" })).toContain('no step "added"');
   expect(await causeFor({}, { key: "{{ steps.added.summary }}" })).toContain('no step "added"');
   expect(await causeFor({}, {}, { inputs: { size: { type: "integer", maximum: 3 } } })).toContain(
@@ -295,6 +336,10 @@ test("names what a past run lacks, and never runs the step without it", async ()
     "steps.maybe is defined",
     "steps.gather.failed",
     "steps.gather.none",
+    "steps.gather.output.always_blank",
+    "steps.gather.list[0]",
+    "steps.gather.owner if steps.gather.owner is defined else ''",
+    "labels.nope | default('')",
     "labels.absent",
     "inputs.size",
   ];
@@ -410,4 +455,38 @@ test("lets a replayed step ask nobody, start nothing, change no ledger and get r
   expect((await lab.replay(id, "think")).status).toBe("completed");
   expect([await lab.engine.listLedgers("main"), await lab.engine.listWaits()]).toEqual([[], []]);
   expect(lab.calls).toEqual(Array(5).fill("think"));
+});
+
+test("passes no answer of another model or over the budget, and counts every verdict", async () => {
+  const lab = await open({ steps: [ai("think")] });
+  await lab.run();
+  const tried = async (think, more = {}, model = undefined) => {
+    await lab.edit({ steps: [think], ...more });
+    const { samples, totals } = await lab.compare({ model });
+    expect(totals.new[samples[0].new.verdict]).toBe(1);
+    return samples[0].new;
+  };
+  expect(await tried(ai("think"), { budget: { max_tokens: 5 } })).toMatchObject({
+    verdict: "failed",
+    summary: expect.stringContaining("max_tokens is 5"),
+  });
+  const unsure = ai("think", { on_low_confidence: "abort" }, { reply: { confidence: 0.1 } });
+  expect((await tried(unsure)).verdict).toBe("tripped");
+  expect((await tried(ai("think", { when: "false" }))).verdict).toBe("skipped");
+  expect((await tried(ai("think", {}, { reply: { proceed: false } }))).verdict).toBe("stopped");
+
+  lab.during = (context) => context.report({ model: "new-20270101" });
+  expect((await tried(ai("think"), {}, "m/new")).verdict).toBe("passed");
+  expect(await tried(ai("think"), {}, "m/down")).toMatchObject({
+    verdict: "failed",
+    summary: expect.stringContaining('"new-20270101" answered in place of "m/down"'),
+  });
+  lab.during = () => lab.calls.at(-1) === "think/verifier" && Promise.reject(new Error("No route"));
+  expect(
+    await tried(ai("think", { verifier: { executor: "ai", executor_config: { agent: "critic" } } })),
+  ).toMatchObject({
+    verdict: "tripped",
+    reason: expect.stringMatching(/the verifier broke.*No route/),
+  });
+  await expect(lab.compare({ modle: "new" })).rejects.toThrow('no option "modle"');
 });

@@ -97,3 +97,12 @@ test.each([
 ])("%j is refused", async (filter, message) => {
   await expect(getInsights((await start()).engine, filter)).rejects.toThrow(message);
 });
+
+test("takes a model with or without its provider, and refuses a filter that it does not know", async () => {
+  const { engine, run } = await start();
+  for (const model of ["large", "lab/large", "lab/large"]) await run(model);
+  const counts = { large: 1, "m/large": 1, "lab/large": 2, "m/lab/large": 2, "m/other": 0 };
+  for (const [model, count] of Object.entries(counts))
+    expect([model, (await getInsights(engine, { model })).total.count]).toEqual([model, count]);
+  await expect(getInsights(engine, { pipline: "x" })).rejects.toThrow('There is no filter "pipline"');
+});

@@ -1,9 +1,10 @@
 import type { ReplayReport, ReplayResult, ReplaySample, ReplayTotals } from "@stepgate/reports";
-import { clip, count, dollars, score, statusWord, time } from "../output/format.js";
+import { clip, costText, count, score, statusWord, time } from "../output/format.js";
 import { type Line, paint, type Tone } from "../output/line.js";
 import { table } from "../output/table.js";
 
-const HEADINGS = ["", "VERDICT", "CONFIDENCE", "TRUST", "LABEL", "COST", "SUMMARY"];
+const HEADINGS = ["", "VERDICT", "CONFIDENCE", "TRUST", "LABEL", "MODEL", "COST", "SUMMARY"];
+const VERDICTS = ["passed", "tripped", "stopped", "failed", "skipped"] as const;
 const TONES: Readonly<Record<NonNullable<ReplayResult["verdict"]>, Tone>> = {
   passed: "green",
   stopped: "green",
@@ -20,10 +21,17 @@ export function describeReplay({ pipeline, step, model, samples, totals, notes }
     HEADINGS,
     replayed.flatMap((sample) => [resultRow("old", sample.old), resultRow("new", sample.new)]),
   );
-  const pairs = replayed.flatMap((sample, index) => [title(sample), ...rows.slice(2 * index, 2 * index + 2)]);
+  const pairs = replayed.flatMap((sample, index) => [
+    clip(title(sample), width),
+    ...[sample.old, sample.new].flatMap((result, side): Line[] => [
+      clip(rows[2 * index + side] ?? [], width),
+      // Not clipped, since the cause comes last.
+      ...(result?.reason ? [["       ", paint("dim", result.reason)]] : []),
+    ]),
+  ]);
   const sections: Line[][] = [
     [[paint("bold", `Replay of ${step} in ${pipeline}`), model ? `, with ${model}` : ""]],
-    replayed.length > 0 ? [headings, ...pairs].map((line) => clip(line, width)) : [],
+    replayed.length > 0 ? [headings, ...pairs] : [],
     left.length > 0
       ? [
           [paint("bold", "Not replayed")],
@@ -54,37 +62,43 @@ function title({ new: result, triggered_at, event_summary, changed }: ReplaySamp
 
 function resultRow(side: string, result: ReplayResult | null): Line {
   if (!result) return [`  ${side}`, paint("dim", "deleted")];
-  const { verdict, status, confidence, trust, label, cost_usd, summary } = result;
+  const { verdict, status, confidence, trust, label, model, summary } = result;
   const word = verdict ? paint(TONES[verdict], verdict) : statusWord(status);
-  return [`  ${side}`, word, scoreOf(confidence), scoreOf(trust), label ?? "-", costOf(cost_usd), summary];
+  return [
+    `  ${side}`,
+    word,
+    scoreOf(confidence),
+    scoreOf(trust),
+    label ?? "-",
+    model ?? "-",
+    costText(result),
+    summary,
+  ];
 }
 
 function describeTotals(totals: ReplayTotals): Line[] {
   const rows = (["old", "new"] as const).map((name): Line => {
-    const { passed, tripped, failed, mean_confidence, mean_trust, labels, tokens, cost_usd } = totals[name];
+    const { mean_confidence, mean_trust, labels, tokens } = totals[name];
     const marked = Object.entries(labels).flatMap(([label, total]) => (total > 0 ? `${total} ${label}` : []));
     const means = [mean_confidence, mean_trust].map((mean) => mean?.toFixed(2) ?? "-");
     return [
       `  ${name}`,
-      String(passed),
-      String(tripped),
-      String(failed),
+      ...VERDICTS.map((verdict) => String(totals[name][verdict])),
       ...means,
       tokens.toLocaleString("en-US"),
-      costOf(cost_usd),
+      costText(totals[name]),
       marked.join(", ") || "-",
     ];
   });
   return [
     [paint("bold", `The verdict changed in ${totals.changed} of ${count(totals.compared, "run")}.`)],
-    ...table(["", "PASSED", "TRIPPED", "FAILED", "CONFIDENCE", "TRUST", "TOKENS", "COST", "LABELS"], rows),
+    ...table(
+      ["", ...VERDICTS.map((verdict) => verdict.toUpperCase()), "CONFIDENCE", "TRUST", "TOKENS", "COST", "LABELS"],
+      rows,
+    ),
   ];
 }
 
 function scoreOf(value: number | null): string {
   return value === null ? "-" : score(value);
-}
-
-function costOf(value: number | null): string {
-  return value === null ? "-" : dollars(value);
 }

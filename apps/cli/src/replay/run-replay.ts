@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type { ReplayReport } from "@stepgate/reports";
 import type { Command } from "commander";
 import type { Client } from "../client/client.js";
-import { CommandError, codeOf, messageOf, reportError } from "../errors.js";
+import { CommandError, reportError } from "../errors.js";
 import { EXIT } from "../exit-codes.js";
 import { handleSignals } from "../following/signals.js";
 import { commandLine, globalOptions } from "../global-options.js";
@@ -20,8 +20,6 @@ export interface ReplayOptions {
 
 const FIRST_POLL_MS = 50;
 const LONGEST_POLL_MS = 2000;
-/** A local engine and a server have their own codes for the same refusals. */
-const REFUSALS = ["forbidden", "bad_request"];
 
 export async function runReplay(
   client: Client,
@@ -47,9 +45,7 @@ export async function runReplay(
     },
     shutDown: () => left.abort(),
   });
-  let report = await starting.catch((error: unknown) => {
-    throw REFUSALS.includes(codeOf(error)) ? new CommandError(messageOf(error)) : error;
-  });
+  let report = await starting;
   if (report.id !== null) {
     const started = report.samples.filter((sample) => sample.new).length;
     const again = commandLine(command, "replay", pipeline, "--show", report.id);

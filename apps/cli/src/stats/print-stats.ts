@@ -2,7 +2,7 @@ import type { Figures, Insights, InsightsFilter } from "@stepgate/reports";
 import type { Command } from "commander";
 import type { Client } from "../client/client.js";
 import { commandLine, globalOptions } from "../global-options.js";
-import { count, dollars, duration, score, time } from "../output/format.js";
+import { clip, costText, count, duration, score, time } from "../output/format.js";
 import { type Line, paint } from "../output/line.js";
 import { stderr, stdout } from "../output/streams.js";
 import { table } from "../output/table.js";
@@ -52,11 +52,14 @@ function summary({ stage, unit, first_day, last_day, total }: Insights): Line[] 
     Approvals: listed(approvals),
     "Time to approve": times(total.time_to_approve),
     Tokens: total.tokens > 0 ? number(total.tokens) : "",
-    Cost: cost(total) === "-" ? "" : cost(total) + (total.unpriced_steps > 0 ? unpriced : ""),
+    Cost: costText(total) === "-" ? "" : costText(total) + (total.unpriced_steps > 0 ? unpriced : ""),
   };
   return [
     [`${count(total.count, `${stage} ${unit}`)} ended from ${first_day} to ${last_day} (UTC)`],
     ...Object.entries(facts).flatMap(([name, text]) => (text ? [[paint("dim", name.padEnd(17)), text]] : [])),
+    ...(stage === "testing" && facts.Cost
+      ? [[paint("dim", `Replays add to the tokens and the cost, and are not counted as ${unit}s.`)]]
+      : []),
   ];
 }
 
@@ -79,7 +82,7 @@ function breakdown(insights: Insights, by: StatsOptions["by"]): Line[] {
     shown(row.duration?.p95_ms),
     shown(row.time_to_approve?.median_ms),
     row.tokens > 0 ? number(row.tokens) : "-",
-    cost(row),
+    costText(row),
     listed(row.outcomes),
   ]);
   const headings = [by, `${unit}s`, "median", "p95", "to approve", "tokens", "cost", "outcomes"];
@@ -99,6 +102,7 @@ function queue({ unmarked, has_more_unmarked }: Insights, command: Command): Lin
       `${row.pipeline} › ${row.step}`,
       row.effective_confidence === null ? "-" : score(row.effective_confidence),
       time(row.ended_at),
+      row.event_summary ?? "",
     ]);
   const amount = `${has_more_unmarked ? "More than " : ""}${count(unmarked.length, "AI step")}`;
   const mark = commandLine(command, "runs", "feedback", first.run_id, "correct", "--step", first.step);
@@ -107,16 +111,11 @@ function queue({ unmarked, has_more_unmarked }: Insights, command: Command): Lin
     [
       `${amount} ${unmarked.length === 1 ? "needs" : "need"} a mark${unmarked.length > QUEUE_ROWS ? ". The newest" : ""}:`,
     ],
-    ...table(["RUN", "STEP", "CONFIDENCE", "ENDED"], rows),
+    ...table(["RUN", "STEP", "CONFIDENCE", "ENDED", "EVENT"], rows).map((line) =>
+      clip(line, process.stdout.columns ?? 200),
+    ),
     [paint("dim", `Mark one as correct, partial or incorrect: ${mark}`)],
   ];
-}
-
-/** A cost that is not known must never read as $0. */
-function cost({ cost_usd, unpriced_steps, tokens }: Figures): string {
-  if (cost_usd === null) return "unknown";
-  if (unpriced_steps > 0) return `at least ${dollars(cost_usd)}`;
-  return cost_usd === 0 && tokens === 0 ? "-" : dollars(cost_usd);
 }
 
 function listed(counts: Readonly<Record<string, number>>): string {

@@ -97,6 +97,8 @@ export interface StepRecord {
   readonly input_tokens: number | null;
   readonly output_tokens: number | null;
   readonly cost_usd: number | null;
+  /** Set if `cost_usd` leaves out a call that had no price or no token count. */
+  readonly is_cost_partial?: true;
   readonly attempts: number;
   /** Of `loop_until`, or the tries of `poll`. */
   readonly rounds: number | null;

@@ -40,7 +40,7 @@ export interface Totals {
   readonly tokens: number;
   /** Of the steps that had a price. */
   readonly cost_usd: number;
-  /** How many steps have a cost, and how many used a model and have none. */
+  /** How many steps have a cost, and how many used a model that is not in it. A step can be both. */
   readonly priced: number;
   readonly unpriced: number;
   /** An `automatic` one was settled as it was opened, with no votes. */
@@ -68,6 +68,7 @@ export interface UnmarkedStep {
   readonly status: StepStatus;
   readonly model: string | null;
   readonly effective_confidence: number | null;
+  readonly event_summary: string | null;
   /** When its run ended. */
   readonly ended_at: string;
 }

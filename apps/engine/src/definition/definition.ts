@@ -197,6 +197,8 @@ export interface PipelineDefinition {
     /** As the run's record names it. */
     readonly step: string;
     readonly model?: string;
+    /** Those that it calls, as `executor:agent`. */
+    readonly agents: readonly string[];
     /** The step's keys that the replay does without. */
     readonly left_out: readonly string[];
     readonly batch?: JsonObject;

@@ -132,6 +132,8 @@ export interface StepRow {
   readonly input_tokens?: number;
   readonly output_tokens?: number;
   readonly cost_usd?: number;
+  /** One of its calls used a model with no price, or gave no token count. */
+  readonly unpriced?: true;
   readonly trust_report?: TrustReport;
   /** Why it was skipped, or why it ends the run. */
   readonly reason?: string;

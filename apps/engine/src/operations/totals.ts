@@ -1,5 +1,5 @@
 import { StepgateError } from "@stepgate/core";
-import type { PeriodTotals, TotalsFilter } from "../api/totals.js";
+import type { PeriodTotals, TotalsFilter, UnmarkedStep } from "../api/totals.js";
 import { isoTime } from "../journal/clock.js";
 import type { Runtime } from "../worker/runtime.js";
 import { readTimeRange } from "./time-range.js";
@@ -22,11 +22,20 @@ export async function getTotals({ journal, services, counter }: Runtime, filter:
 
   const is_complete = await counter.catchUp(true);
   const stored = { stage, pipeline, team, first_day, last_day };
+  const queue: UnmarkedStep[] = [];
+  for (const step of unmarked > 0 ? await journal.totals.findUnmarked(stored, unmarked) : []) {
+    const previous = queue.at(-1);
+    const summary =
+      previous?.run_id === step.run_id
+        ? previous.event_summary
+        : (await journal.getRun(step.run_id))?.normalised_context.summary;
+    queue.push({ ...step, event_summary: summary ?? null });
+  }
   return {
     first_day,
     last_day,
     rows: await journal.totals.find(stored),
-    unmarked: unmarked > 0 ? await journal.totals.findUnmarked(stored, unmarked) : [],
+    unmarked: queue,
     is_complete,
   };
 }

@@ -89,6 +89,9 @@ export class Runtime {
       get guards() {
         return loaded.settings.guards;
       },
+      get replay() {
+        return loaded.settings.replay;
+      },
       calibration: settings.calibration,
       prices: settings.pricing.models,
       act: (effects) => {

@@ -30,7 +30,7 @@ export function replayRoutes({ engine }: ApiContext): Route[] {
     route({
       method: "GET",
       path: "/pipelines/{name}/replays",
-      access: "admin",
+      access: "viewer",
       summary: "List a pipeline's latest replays, the newest first",
       replies: { 200: "{replays}" },
       handle: async ({ param }) => ({ replays: await listReplays(engine, param("name")) }),
@@ -38,7 +38,7 @@ export function replayRoutes({ engine }: ApiContext): Route[] {
     route({
       method: "GET",
       path: "/replays/{id}",
-      access: "admin",
+      access: "viewer",
       summary: "Compare a replay's results with the past runs'",
       replies: { 200: "The report", 404: "No such replay" },
       handle: ({ param }) => getReplay(engine, param("id")),

@@ -23,6 +23,8 @@ test("the page and the route show a period's figures, and the queue leads to the
 
   const testing = await approver.read("/insights?stage=testing");
   expect(wordsOf(testing)).toContain("Cost unknown 2,052 tokens The cost leaves out 1 step with no price");
+  expect(wordsOf(testing)).toContain("Replays add to the tokens and the cost");
+  expect(wordsOf(testing)).toMatch(new RegExp(`classify ${ALERT.summary} run …\\w{6}`));
   expect(testing).not.toContain(MODEL);
   const [, path, anchor] = /href="\/ops\/ui(\/runs\/[^"#]+)#([^"]+)"/.exec(testing);
   expect(await approver.read(path)).toContain(`id="${anchor}" method="post"`);

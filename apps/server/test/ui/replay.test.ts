@@ -49,7 +49,7 @@ test("the API lets only an admin replay, and only a listed agent", async () => {
   const { status, body } = await post({ step: "think", model: "small-1" });
   expect(status).toBe(202);
   await site.engine.waitForRun(body.id);
-  expect((await api("operator", `/replays/${body.id}`)).body).toMatchObject({
+  expect((await api("auditor", `/replays/${body.id}`)).body).toMatchObject({
     started_by: "operator",
     samples: [{ run_id: id, old: { model: "large-2" }, new: { model: "small-1", verdict: "passed" } }],
   });

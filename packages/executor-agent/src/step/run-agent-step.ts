@@ -33,7 +33,9 @@ export async function runAgentStep(
   const { agent, settings, catalog } = setup;
   const config = step.executor_config;
   const identity = { agent: agent.name, agentVersion: agent.version };
-  const models = chooseModels(agent, settings, config.model);
+  // A replay is there to try the model that is named, so no other may answer for it.
+  const mayFallBack = !(context.isReplay && config.model);
+  const models = chooseModels(mayFallBack ? agent : { ...agent, model_fallbacks: [] }, settings, config.model);
   context.report({ ...identity, ...models[0] });
   const refusal = describeProblems(findLocationProblems(config, agent, catalog), ["executor_config"]);
   if (refusal) throw new StepgateError(refusal, { code: "unavailable_environment" });

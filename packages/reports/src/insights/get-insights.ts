@@ -1,5 +1,7 @@
 import type { Stage } from "@stepgate/core";
 import type { DailyTotals, Engine, TotalsFilter, UnmarkedStep } from "@stepgate/engine";
+import { refuseUnknownKeys } from "../known-keys.js";
+import { shorten } from "../replay/result.js";
 import { type Figures, figuresOf } from "./figures.js";
 
 const DAY_MS = 86_400_000;
@@ -11,6 +13,7 @@ export interface InsightsFilter extends Pick<TotalsFilter, "since" | "until" | "
   readonly stage?: Stage;
   /** With either of these, every figure is of steps, and not of runs. */
   readonly step?: string;
+  /** With or without its provider. */
   readonly model?: string;
 }
 
@@ -40,9 +43,13 @@ export interface Insights {
 
 /** Outcomes, durations, approvals, tokens and cost of the runs that ended in a period: by default, the last 30 days. */
 export async function getInsights(engine: Engine, filter: InsightsFilter = {}): Promise<Insights> {
-  const { stage = "production", since, until, pipeline, team, step, model } = filter;
+  refuseUnknownKeys(filter, ["since", "until", "stage", "pipeline", "team", "step", "model"], "filter");
+  const { stage = "production", since, until, pipeline, team, step } = filter;
   const found = await engine.getTotals({ stage, since, until, pipeline, team, unmarked: QUEUE_LENGTH + 1 });
   const { first_day, last_day, is_complete, rows, unmarked } = found;
+  // Totals name a model without its provider, and that name can have a slash too.
+  const isStored = rows.some((row) => row.model === filter.model);
+  const model = isStored ? filter.model : filter.model?.replace(/^[^/]+\//, "");
   const steps = rows.filter(
     (row) => row.step !== null && row.step === (step ?? row.step) && row.model === (model ?? row.model),
   );
@@ -62,7 +69,9 @@ export async function getInsights(engine: Engine, filter: InsightsFilter = {}): 
     teams: breakDown(counted, ({ team }) => ({ team })),
     steps: breakDown(steps, ({ pipeline, step }) => ({ pipeline, step: step as string })),
     models: breakDown(ofModels, ({ model }) => ({ model })),
-    unmarked: unmarked.slice(0, QUEUE_LENGTH),
+    unmarked: unmarked
+      .slice(0, QUEUE_LENGTH)
+      .map((row) => ({ ...row, event_summary: row.event_summary && shorten(row.event_summary) })),
     has_more_unmarked: unmarked.length > QUEUE_LENGTH,
   };
 }

@@ -31,13 +31,16 @@ export interface ReplayTotals {
 export interface SideTotals {
   readonly passed: number;
   readonly tripped: number;
+  readonly stopped: number;
   readonly failed: number;
+  readonly skipped: number;
   /** Over the samples in which both sides gave an answer. */
   readonly mean_confidence: number | null;
   readonly mean_trust: number | null;
   readonly labels: Readonly<Record<Label, number>>;
-  /** Null if nothing had a price. */
+  /** Null if nothing had a price. With `unpriced_steps` above 0, the true cost is higher. */
   readonly cost_usd: number | null;
+  readonly unpriced_steps: number;
   readonly tokens: number;
 }
 
@@ -77,8 +80,13 @@ export interface ReplayResult {
   readonly label_from: "step" | "check" | "run" | null;
   /** The answer's summary, or else why there is none. */
   readonly summary: string;
+  /** Why the gate tripped, and why a verifier or a judge broke. */
+  readonly reason: string | null;
+  /** The one that answered, or was last asked. */
   readonly model: string | null;
   readonly tokens: number;
   readonly cost_usd: number | null;
+  /** 1 if the cost leaves out a call that had no price or no token count. */
+  readonly unpriced_steps: number;
   readonly duration_ms: number | null;
 }

@@ -1,6 +1,7 @@
 import { createHash, randomUUID } from "node:crypto";
 import { isStepgateError, StepgateError } from "@stepgate/core";
 import type { Actor, Engine } from "@stepgate/engine";
+import { refuseUnknownKeys } from "../known-keys.js";
 import type { Batch } from "./batch.js";
 import { getReplay, ownName, readSample } from "./read-replay.js";
 import type { ReplayReport, ReplaySample } from "./report.js";
@@ -23,6 +24,7 @@ export interface ReplayRequest extends Actor {
 
 /** Resolves once every replay is stored. `getReplay` gives the results as they come. */
 export async function startReplay(engine: Engine, request: ReplayRequest): Promise<ReplayReport> {
+  refuseUnknownKeys(request, ["pipeline", "step", "last", "model", "onceKey", "user", "guest", "via"], "option");
   const { pipeline, step, last = REPLAY_SAMPLES.default, ...options } = request;
   const { model, onceKey } = options;
   if (!Number.isInteger(last) || last < 1 || last > REPLAY_SAMPLES.max)

@@ -30,7 +30,9 @@ function sideTotals(pairs: readonly Pair[], side: keyof Pair): SideTotals {
   return {
     passed: count("verdict", "passed"),
     tripped: count("verdict", "tripped"),
+    stopped: count("verdict", "stopped"),
     failed: count("verdict", "failed"),
+    skipped: count("verdict", "skipped"),
     mean_confidence: mean("confidence"),
     mean_trust: mean("trust"),
     labels: {
@@ -39,6 +41,7 @@ function sideTotals(pairs: readonly Pair[], side: keyof Pair): SideTotals {
       incorrect: count("label", "incorrect"),
     },
     cost_usd: costs.length === 0 ? null : round(sum(costs)),
+    unpriced_steps: sum(results.map(({ unpriced_steps }) => unpriced_steps)),
     tokens: sum(results.map(({ tokens }) => tokens)),
   };
 }

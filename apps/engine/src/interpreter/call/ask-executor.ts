@@ -101,6 +101,7 @@ export async function ask(
     retry,
   );
   if (result.error) throw result.error;
+  if (!reported.usage && (reported.model ?? reported.agent) !== undefined) step.note({ unpriced: true });
   const { output, masks } = maskOutput(step, result.value);
   return {
     output,

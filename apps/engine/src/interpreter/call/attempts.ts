@@ -9,6 +9,7 @@ import { giveUpActions } from "./acting.js";
 import { beginCall } from "./begin-call.js";
 import { refusedError, vetoForChildren, vetoForUnreadAnswer, withdraw } from "./close-call.js";
 import { type Call, groupTimeoutError, Invocation } from "./invocation.js";
+import { refuseDelisted } from "./replay-limits.js";
 
 export type CallResult<Value> =
   | { readonly value: Value; readonly veto: string | undefined; readonly error?: undefined }
@@ -147,7 +148,7 @@ function refuse(step: ActiveStep, state: CallState): StepgateError | undefined {
   const { group, session } = step;
   if (isHalted(step, state.blockedOn)) return haltedError();
   const tooLate = state.deadline === undefined && session.now() >= (group?.deadline ?? Number.POSITIVE_INFINITY);
-  return tooLate ? groupTimeoutError(group?.timeoutSeconds) : undefined;
+  return tooLate ? groupTimeoutError(group?.timeoutSeconds) : refuseDelisted(session);
 }
 
 /** The pause after a failed attempt, or undefined if there is to be no other. */

@@ -164,6 +164,7 @@ export class ActiveStep {
     );
     const runIds = [run.id, ...run.ancestors.map(({ runId }) => runId)];
     this.session.write({ kind: "spend", runIds, tokens: input_tokens + output_tokens, costUsd });
+    if (costUsd === null && input_tokens + output_tokens > 0) this.note({ unpriced: true });
     this.save({
       input_tokens: (this.row.input_tokens ?? 0) + input_tokens,
       output_tokens: (this.row.output_tokens ?? 0) + output_tokens,

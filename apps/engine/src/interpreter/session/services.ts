@@ -23,6 +23,7 @@ export interface Services {
   readonly server: Settings["server"];
   /** A new object after each reload that changed something. */
   readonly guards: Settings["guards"];
+  readonly replay: Settings["replay"];
   readonly calibration: { readonly n_min: number; readonly bin_width: number };
   readonly prices: readonly Price[];
   /** Builds the event only if someone listens. */

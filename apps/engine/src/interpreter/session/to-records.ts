@@ -101,6 +101,7 @@ export function toStepRecord(step: StepRow, branches: BranchRows): StepRecord {
     input_tokens: step.input_tokens ?? null,
     output_tokens: step.output_tokens ?? null,
     cost_usd: step.cost_usd ?? null,
+    ...(step.unpriced && step.cost_usd !== undefined && { is_cost_partial: true }),
     attempts: step.attempts ?? 0,
     rounds: step.rounds ?? null,
     copied: step.copied ?? false,

@@ -57,7 +57,7 @@ function hasAiResult({ model, detail, has_result }: EndedStep): boolean {
 /** A result that came with no usage was paid for too. */
 function usageOf(step: EndedStep): Usage {
   const { tokens, cost_usd } = step;
-  const isUnpriced = cost_usd === null && (Boolean(tokens) || hasAiResult(step));
+  const isUnpriced = cost_usd === null ? Boolean(tokens) || hasAiResult(step) : step.detail?.unpriced === true;
   return {
     tokens: tokens ?? 0,
     cost_usd: cost_usd ?? 0,

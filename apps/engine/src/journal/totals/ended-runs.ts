@@ -17,7 +17,8 @@ const RUNS = `SELECT id, pipeline_name, team, stage, status, replay_of, triggere
 /** A detail holds the prompt, so it is fetched only if it may say something that the columns do not. */
 const STEPS = `SELECT run_id, name, branch, executor, status, duration_ms, model, input_tokens + output_tokens AS tokens, cost_usd,
   CASE WHEN effective_confidence IS NULL OR error IS NOT NULL THEN 0 ELSE 1 END AS has_result,
-  CASE WHEN detail LIKE '%"copied":true%' OR (model IS NULL AND detail LIKE '%"agent":%') THEN detail END AS detail
+  CASE WHEN detail LIKE '%"copied":true%' OR (model IS NULL AND detail LIKE '%"agent":%')
+    OR (cost_usd IS NOT NULL AND detail LIKE '%"unpriced":true%') THEN detail END AS detail
   FROM pipeline_steps WHERE run_id IN ?`;
 const APPROVALS = `SELECT run_id, step, status, closed_at, value, detail FROM waits
   WHERE run_id IN ? AND status || '' IN ('settled', 'expired') AND coalesce(kind, 'approval') = 'approval'`;
@@ -44,7 +45,7 @@ export interface EndedStep extends Pick<StepRow, "name" | "branch" | "executor" 
   readonly tokens: number | null;
   readonly cost_usd: number | null;
   readonly has_result: 0 | 1;
-  readonly detail: Pick<StepRow, "copied" | "agent"> | null;
+  readonly detail: Pick<StepRow, "copied" | "agent" | "unpriced"> | null;
 }
 
 export interface ClosedApproval extends Pick<WaitRow, "step" | "status"> {

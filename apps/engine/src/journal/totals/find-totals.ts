@@ -48,7 +48,7 @@ export async function findUnmarked(
   dialect: Dialect,
   filter: StoredTotalsFilter,
   limit: number,
-): Promise<UnmarkedStep[]> {
+): Promise<Omit<UnmarkedStep, "event_summary">[]> {
   const names = [["stage", filter.stage], ...namesOf(filter)];
   // Each mix of filters has an index on just this expression, so no planner can choose one that it would have to search.
   const scope = names.map(([column]) => column).join(" || '/' || ");

@@ -36,7 +36,7 @@ export class StoredTotals {
     return findTotals(this.dialect, filter);
   }
 
-  findUnmarked(filter: StoredTotalsFilter, limit: number): Promise<UnmarkedStep[]> {
+  findUnmarked(filter: StoredTotalsFilter, limit: number): Promise<Omit<UnmarkedStep, "event_summary">[]> {
     return findUnmarked(this.dialect, filter, limit);
   }
 

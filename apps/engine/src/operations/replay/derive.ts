@@ -19,7 +19,7 @@ export function derivePipeline(
   inputs: readonly string[],
   batch: JsonObject | undefined,
 ): Pipeline {
-  const { definition: now, step, model } = target;
+  const { definition: now, step, model, agents } = target;
   const leftOut = [...(step.checks.length > 0 ? ["deterministic_checks"] : []), ...(step.poll ? ["poll"] : [])];
   const definition: PipelineDefinition = {
     name: now.name,
@@ -36,7 +36,7 @@ export function derivePipeline(
     steps: [...before.steps.slice(0, position), deriveNode(target)],
     executors: [...new Set([step, step.verifier, step.grounding].flatMap((use) => use?.executor ?? []))],
     env_names: [...new Set([...before.env_names, ...now.env_names])],
-    replay: { step: rowNameOf(target), model, left_out: leftOut, batch },
+    replay: { step: rowNameOf(target), model, agents, left_out: leftOut, batch },
   };
   return toPipeline(JSON.stringify(definition));
 }

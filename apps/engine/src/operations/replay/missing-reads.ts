@@ -1,28 +1,59 @@
-import { isRecord } from "@stepgate/core/host";
-import { compile, compileCondition, isTemplateError, type Reference, type Variables } from "@stepgate/core/template";
+import { isStepgateError } from "@stepgate/core";
+import { valueAt } from "@stepgate/core/host";
+import {
+  type Condition,
+  compile,
+  compileCondition,
+  isTemplateError,
+  type RenderOptions,
+  type Template,
+  type Variables,
+} from "@stepgate/core/template";
 import type { Scope } from "../../interpreter/session/scope.js";
 import { leavesOf } from "../../loading/leaves.js";
 import { Withheld } from "../../masking/withheld.js";
-import type { Place } from "./target.js";
+import type { Place, Target } from "./target.js";
 
 // A template prints nothing for a value that is not there, so a sample is searched for such gaps before it runs.
 
-export interface Context {
+/** The past run, as one version of the file shows it. */
+export interface View {
   readonly scope: Scope;
   readonly variables: Variables;
-  /** Whether today's pipeline declares inputs. If not, `inputs` is the event's data. */
-  readonly hasInputs: boolean;
+}
+
+type Path = readonly string[];
+type Parsed = Template | Condition;
+
+/** Why the step cannot have what it reads, if it cannot. A blank that the old step got too is part of the sample. */
+export function findMissingRead(
+  target: Target,
+  now: View,
+  place: Place,
+  then: View,
+  options: RenderOptions,
+): string | undefined {
+  const [templates, oldTemplates] = [templatesOf(target, target.conditions), templatesOf(place)];
+  const oldReads = new Set(oldTemplates.flatMap(({ references }) => references.map(({ path }) => keyOf(path))));
+  for (const { path } of templates.flatMap(({ references }) => references)) {
+    const withheld = findWithheld(follow(now.variables, path));
+    if (withheld) return `The step reads ${path.join(".")}. ${withheld}`;
+    const lack = oldReads.has(keyOf(path)) ? undefined : describeNew(path, now, target);
+    if (lack) return `The step reads ${path.join(".")}, and ${lack}.`;
+  }
+  const oldBlanks = findBlanks(oldTemplates, place, then, options);
+  for (const [key, path] of findBlanks(templates, target, now, options))
+    if (!oldBlanks.has(key) && !target.locals.includes(path[0] ?? ""))
+      return `The step reads ${path.join(".")}, and ${describeBlank(path, now.scope)}.`;
+  return undefined;
 }
 
 /** Every text of a config counts as a template, since only its executor knows which are. That errs towards refusing. */
-export function readsOf({ step, group }: Place, conditions: readonly string[] = []): Reference[] {
+function templatesOf({ step, group }: Place, conditions: readonly string[] = []): Parsed[] {
   const configs = [step, step.verifier, step.grounding].map((use) => use?.executor_config);
-  const parse = (
-    read: (source: string) => { readonly references: readonly Reference[] },
-    text: unknown,
-  ): Reference[] => {
+  const parse = (read: (source: string) => Parsed, text: unknown): Parsed[] => {
     try {
-      return typeof text === "string" ? [...read(text).references] : [];
+      return typeof text === "string" ? [read(text)] : [];
     } catch (error) {
       if (isTemplateError(error)) return [];
       throw error;
@@ -34,47 +65,71 @@ export function readsOf({ step, group }: Place, conditions: readonly string[] = 
   ];
 }
 
-/** Why the step cannot have what it reads, if it cannot. A gap that the old step had too is part of the sample. */
-export function findMissingRead(
-  now: readonly Reference[],
-  then: readonly Reference[],
-  context: Context,
-): string | undefined {
-  const old = new Set(then.map(({ path }) => JSON.stringify(path)));
-  for (const read of now) {
-    const { value, depth } = follow(context.variables, read.path);
-    const isWhole = depth === read.path.length || !isRecord(value) || value instanceof Withheld;
-    const withheld = isWhole && findWithheld(value);
-    if (withheld) return `The step reads ${read.path.join(".")}. ${withheld}`;
-    const lack = isWhole || old.has(JSON.stringify(read.path)) ? undefined : describeLack(read, depth, context);
-    if (lack) return `The step reads ${read.path.join(".")}, and ${lack}.`;
-  }
-  return undefined;
-}
-
-/** `depth` is the place in the path of the first key that is missing. What the event lacks, a new run would lack too. */
-function describeLack({ path, guarded }: Reference, depth: number, { scope, hasInputs }: Context): string | undefined {
-  const [root, name = ""] = path[0] === "context" && path[1] === "inputs" ? path.slice(1) : path;
-  if (root === "inputs") return hasInputs ? `that run has no input "${name}"` : undefined;
-  if (root !== "steps" && root !== "artifacts") return undefined;
+/** No guard makes up for a step or an input that is new, since a run of today's file would have it. */
+function describeNew(path: Path, { scope, variables }: View, { definition }: Target): string | undefined {
+  const [root, name] = path[0] === "context" && path[1] === "inputs" ? path.slice(1) : path;
+  if (name === undefined) return undefined;
+  if (root === "inputs" && definition.inputs && valueAt(variables, [root, name]) === undefined)
+    return `that run has no input "${name}"`;
   const [owner = ""] = name.split("/");
-  const wasSkipped = scope.skipped.has(name) || scope.skipped.has(owner);
-  // No guard makes up for a step that is new, since a run of today's file would have its result.
-  if (!wasSkipped && !Object.hasOwn(scope.steps, name) && !Object.hasOwn(scope.steps, owner))
-    return `that run has no step "${name}" before this one`;
-  if (guarded || (root === "steps" && depth > 1 && path[depth] === "failed")) return undefined;
-  if (wasSkipped) return `that run skipped "${name}"`;
-  return `in that run "${name}" gave no ${root === "artifacts" ? "such artifact" : `"${path[depth]}"`}`;
+  const isKnown = [name, owner].some((step) => scope.skipped.has(step) || Object.hasOwn(scope.steps, step));
+  return (root === "steps" || root === "artifacts") && !isKnown
+    ? `that run has no step "${name}" before this one`
+    : undefined;
 }
 
-/** As far as the path leads through mappings. */
-function follow(variables: Variables, path: readonly string[]): { readonly value: unknown; readonly depth: number } {
-  let value: unknown = variables;
-  for (const [depth, key] of path.entries()) {
-    if (typeof value !== "object" || value === null || !Object.hasOwn(value, key)) return { value, depth };
-    value = (value as Variables)[key];
+/** Renders the templates as the step's first round would, and gives each unguarded read that found nothing. */
+function findBlanks(
+  templates: readonly Parsed[],
+  { step: { loop_until } }: Place,
+  { scope, variables }: View,
+  options: RenderOptions,
+): Map<string, Path> {
+  const blanks = new Map<string, Path>();
+  const paths = new Map<unknown, Path>(Object.entries(variables).map(([name, value]) => [value, [name]]));
+  const pathTo = (container: unknown, key: string | number): Path =>
+    container === undefined ? [String(key)] : [...(paths.get(container) ?? ["(a computed value)"]), String(key)];
+  const hooks: RenderOptions = {
+    ...options,
+    onRead({ container, key }): void {
+      const value = valueAt(container, [key]);
+      // An object keeps its first name, so that `steps.a.output.b` is `steps.a.b`. A scalar has no identity.
+      if (typeof value !== "object" || value === null || !paths.has(value)) paths.set(value, pathTo(container, key));
+    },
+    onMissing({ container, key, guarded }): void {
+      // Only a failed step has `failed`, and asking any step for it is no mistake.
+      if (guarded || (key === "failed" && scope.owners.has(container))) return;
+      blanks.set(keyOf(pathTo(container, key)), pathTo(container, key));
+    },
+  };
+  const loop = { iteration: 1, max_iterations: loop_until?.max_iterations, prior_confidence: null, prior_output: null };
+  const given = loop_until ? { ...variables, loop } : variables;
+  for (const template of templates) {
+    try {
+      if ("test" in template) template.test(given, hooks);
+      else template.render(given, hooks);
+    } catch (error) {
+      // The replay meets this too, and fails with its message.
+      if (!isTemplateError(error) && !isStepgateError(error)) throw error;
+    }
   }
-  return { value, depth: path.length };
+  return blanks;
+}
+
+function describeBlank([root, name = "", ...rest]: Path, { skipped }: Scope): string {
+  if (root !== "steps" && root !== "artifacts") return "that run has no such value";
+  if (skipped.has(name) || skipped.has(name.split("/")[0] ?? "")) return `that run skipped "${name}"`;
+  if (rest.length === 0) return `that run has no step "${name}" before this one`;
+  return `in that run "${name}" gave no ${root === "artifacts" ? "such artifact" : `"${rest.join(".")}"`}`;
+}
+
+function keyOf(path: Path): string {
+  return JSON.stringify(path);
+}
+
+/** The value at the path, or the withheld one that holds it. */
+function follow(variables: Variables, path: Path): unknown {
+  return path.reduce<unknown>((value, key) => (value instanceof Withheld ? value : valueAt(value, [key])), variables);
 }
 
 /** The reason that a value, or a part of it, cannot be put back. */

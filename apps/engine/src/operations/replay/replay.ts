@@ -1,9 +1,11 @@
 import { isStepgateError, StepgateError } from "@stepgate/core";
 import type { ReplayOptions } from "../../api/replay.js";
+import type { PipelineDefinition } from "../../definition/definition.js";
 import { newRun } from "../../interpreter/run/new-run.js";
 import { authorOf } from "../../interpreter/session/author.js";
 import { BranchRows } from "../../interpreter/session/branch-rows.js";
 import { readArtifacts } from "../../interpreter/session/load-artifacts.js";
+import { templateOptions } from "../../interpreter/session/run-context.js";
 import { Scope } from "../../interpreter/session/scope.js";
 import { letsRunGoOn } from "../../interpreter/trust/gate.js";
 import type { NewRun } from "../../journal/commands.js";
@@ -14,8 +16,8 @@ import { hashKey, onceIdentity } from "../identity.js";
 import { asCopy } from "../rerun.js";
 import { admit } from "../starting.js";
 import { derivePipeline } from "./derive.js";
-import { findMissingRead, readsOf } from "./missing-reads.js";
-import { findPlace, findTarget, rowNameOf, type Target } from "./target.js";
+import { findMissingRead, type View } from "./missing-reads.js";
+import { findPlace, findTarget, type Place, rowNameOf, type Target } from "./target.js";
 
 /** Starts a testing run of one step, as the file now has it, on a past run's context. Gives its id. */
 export async function replay(runtime: Runtime, runId: string, step: string, options: ReplayOptions): Promise<string> {
@@ -93,23 +95,22 @@ async function rebuild(
       : error;
   }
 
-  const scope = new Scope(next.run, pipeline.definition, masker);
   const branches = new BranchRows(source.steps);
   const copies = new Map(source.steps.map((row) => [row.name, row]));
-  for (const node of earlier) {
-    const row = copies.get(node.name) as StepRow;
-    scope.add(node, row, branches.of(row));
-  }
-  const wanted = [...(target.step.reads_artifacts ?? []), ...(target.group?.reads_artifacts ?? [])];
-  const artifacts = await readArtifacts({ scope, definition: before, services }, wanted, (step, name) =>
-    journal.getArtifacts(old.id, step, name),
-  );
-  const context = {
-    scope,
-    variables: scope.variablesFor(null, artifacts),
-    hasInputs: target.definition.inputs !== undefined,
+  const view = async (run: RunRow, definition: PipelineDefinition, { step, group }: Place): Promise<View> => {
+    const scope = new Scope(run, definition, masker);
+    for (const node of earlier) {
+      const row = copies.get(node.name) as StepRow;
+      scope.add(node, row, branches.of(row));
+    }
+    const wanted = [...(step.reads_artifacts ?? []), ...(group?.reads_artifacts ?? [])];
+    const artifacts = await readArtifacts({ scope, definition: before, services }, wanted, (owner, name) =>
+      journal.getArtifacts(old.id, owner, name),
+    );
+    return { scope, variables: scope.variablesFor(step.name, artifacts) };
   };
-  const gap = findMissingRead(readsOf(target, target.conditions), readsOf(place), context);
+  const [now, then] = [await view(next.run, pipeline.definition, target), await view(source.run, before, place)];
+  const gap = findMissingRead(target, now, place, then, templateOptions(services));
   if (gap) throw conflict(services.variables.secrets.maskText(gap));
   definitions.remember(pipeline);
   return { ...next, steps: source.steps.map(asCopy) };

@@ -23,6 +23,9 @@ export interface Place {
 export interface Target extends Place {
   readonly definition: PipelineDefinition;
   readonly model?: string;
+  readonly agents: readonly string[];
+  /** The variables that its executors add for the templates of their configs. */
+  readonly locals: readonly string[];
   /** The parts of its configs that are conditions. */
   readonly conditions: readonly string[];
 }
@@ -60,17 +63,19 @@ export async function findTarget(loaded: Loaded, pipeline: string, name: string,
   ];
   const agents = new Set<string>();
   const conditions: string[] = [];
+  const locals: string[] = [];
   for (const { use, subject } of uses) {
     if (!use) continue;
     const { agent, description } = await inspect(loaded, use, step, subject);
     agents.add(agent);
-    for (const { path, condition } of description.templates ?? []) {
+    for (const { path, condition, variables = [] } of description.templates ?? []) {
+      locals.push(...variables);
       const written = condition && valueAt(use.executor_config, path);
       if (typeof written === "string") conditions.push(written);
     }
   }
   refuseUnlisted(loaded.settings.replay.safe_agents, [...agents], step.name);
-  return { ...place, step, definition, model, conditions };
+  return { ...place, step, definition, model, agents: [...agents], locals, conditions };
 }
 
 function refuseName(definition: PipelineDefinition, name: string): never {

@@ -49,7 +49,7 @@ function nothing({ links }: Visit, filter: Filter, { stage, unit }: Insights): H
     see the ${link(links.to(["insights"], { ...filter, stage: other }), `${other} runs`)}.`);
 }
 
-function summary({ total, unit }: Insights): Content {
+function summary({ total, unit, stage }: Insights): Content {
   const { outcomes, duration, time_to_approve, unpriced_steps } = total;
   const tile = (name: string, figure: string, note: Content): Html =>
     html`<div class="card"><dt>${name}</dt><dd><b>${figure}</b><small>${note}</small></dd></div>`;
@@ -60,7 +60,8 @@ function summary({ total, unit }: Insights): Content {
     ${tile("Median time to approve", timeText(time_to_approve?.median_ms), approvalsText(total) || "No approvals")}
     ${tile("Cost", costText(total), total.tokens > 0 && `${tokensText(total.tokens)} tokens`)}
   </dl>
-  ${unpriced_steps > 0 && notice("idle", html`The cost leaves out ${plural(unpriced_steps, "step")} with no price or no token count. Prices go in <code>pricing.models</code>.`)}`;
+  ${unpriced_steps > 0 && notice("idle", html`The cost leaves out ${plural(unpriced_steps, "step")} with no price or no token count. Prices go in <code>pricing.models</code>.`)}
+  ${stage === "testing" && html`<p class="quiet small">Replays add to the tokens and the cost, and are not counted as ${unit}s.</p>`}`;
 }
 
 function overTime(insights: Insights): Html {
@@ -88,7 +89,7 @@ function breakdowns({ links }: Visit, filter: Filter, { unit, pipelines, steps, 
       "Pipeline",
       unit,
       byPipeline,
-      "Times are medians, but for the 95th percentile of the duration. A child run counts under its own pipeline, and so does its cost.",
+      "Duration and To approve are medians. The 95th percentile is of the duration. A child run counts under its own pipeline, and so does its cost.",
     ),
     breakdown("Step", "step", byStep),
     breakdown("Model", "step", byModel, "A step's tokens and cost include its verifier's."),

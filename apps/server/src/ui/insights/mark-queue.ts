@@ -29,13 +29,14 @@ export function markQueue(visit: Visit, { unmarked, has_more_unmarked, stage }: 
 
 function entry(
   { links }: Visit,
-  { run_id, step, pipeline, status, model, effective_confidence, ended_at }: UnmarkedStep,
+  { run_id, step, pipeline, status, model, effective_confidence, event_summary, ended_at }: UnmarkedStep,
 ): Html {
   const address = `${links.step(run_id, step)}#${stepAnchor(step)}.feedback`;
   const facts = [
+    `run …${run_id.slice(-6)}`,
     model && shorten(model, 80),
     effective_confidence !== null && `confidence ${score(effective_confidence)}`,
   ];
-  return html`<li>${statusIcon(status)}<span>${link(address, `${pipeline} › ${step}`)}</span>
+  return html`<li>${statusIcon(status)}<span>${link(address, `${pipeline} › ${step}`)}${event_summary && html`<br>${shorten(event_summary, 120)}`}</span>
     <small>${facts.filter(Boolean).join(" · ")}</small><small>${time(ended_at, "clock")}</small></li>`;
 }

@@ -7,10 +7,13 @@ export const NONE = "–";
 const COMPACT: Intl.NumberFormat = new Intl.NumberFormat("en-US", { notation: "compact", maximumFractionDigits: 1 });
 
 /** A cost that is not known must never read as $0. */
-export function costText({ cost_usd, unpriced_steps, tokens }: Figures): string {
-  if (cost_usd === null) return "unknown";
-  if (unpriced_steps > 0) return `at least ${dollars(cost_usd)}`;
-  return cost_usd === 0 && tokens === 0 ? NONE : dollars(cost_usd);
+export function costText({
+  cost_usd,
+  unpriced_steps,
+  tokens,
+}: Pick<Figures, "cost_usd" | "unpriced_steps" | "tokens">): string {
+  if (unpriced_steps > 0) return cost_usd === null ? "unknown" : `at least ${dollars(cost_usd)}`;
+  return !cost_usd && tokens === 0 ? NONE : dollars(cost_usd ?? 0);
 }
 
 export function tokensText(tokens: number): string {

@@ -1,8 +1,9 @@
 import type { ReplayReport, ReplayTotals } from "@stepgate/reports";
 import { html } from "hono/html";
+import { costText } from "../insights/wording.js";
 import { actorName } from "../parts/actor.js";
 import { type Content, card, empty, link, notice, tag, time } from "../parts/elements.js";
-import { count, dollars, plural, score, shorten } from "../parts/format.js";
+import { count, plural, score, shorten } from "../parts/format.js";
 import { heading, page } from "../parts/layout.js";
 import type { Visit } from "../visit.js";
 import { sampleCard, sampleTitle } from "./sample.js";
@@ -41,6 +42,8 @@ export function reportPage(visit: Visit, report: ReplayReport): Promise<Response
 function summary(totals: ReplayTotals, notes: readonly string[]): Content {
   const row = (name: string, show: (side: ReplayTotals["old"]) => string): Content =>
     html`<tr><th scope="row">${name}</th><td>${show(totals.old)}</td><td>${show(totals.new)}</td></tr>`;
+  const ifAny = (name: string, verdict: "stopped" | "failed" | "skipped"): Content =>
+    totals.old[verdict] + totals.new[verdict] > 0 && row(name, (side) => count(side[verdict]));
   const mean = (value: number | null): string => (value === null ? "–" : score(value));
   const labels = (side: ReplayTotals["old"]): string =>
     Object.entries(side.labels)
@@ -52,12 +55,14 @@ function summary(totals: ReplayTotals, notes: readonly string[]): Content {
     <tbody>
       ${row("Passed", ({ passed }) => count(passed))}
       ${row("Tripped the gate", ({ tripped }) => count(tripped))}
-      ${totals.old.failed + totals.new.failed > 0 && row("Failed", ({ failed }) => count(failed))}
+      ${ifAny("Stopped", "stopped")}
+      ${ifAny("Failed", "failed")}
+      ${ifAny("Skipped", "skipped")}
       ${row("Mean confidence", (side) => mean(side.mean_confidence))}
       ${row("Mean trust", (side) => mean(side.mean_trust))}
       ${row("Labels", labels)}
       ${row("Tokens", ({ tokens }) => count(tokens))}
-      ${row("Cost", ({ cost_usd }) => (cost_usd === null ? "–" : dollars(cost_usd)))}
+      ${row("Cost", costText)}
     </tbody>
   </table>`;
   return card(title, [table, notes.map((note) => html`<p class="quiet small">${note}</p>`)], "totals");

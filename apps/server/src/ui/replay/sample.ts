@@ -1,9 +1,10 @@
 import type { ReplayResult, ReplaySample } from "@stepgate/reports";
 import { html } from "hono/html";
 import { hasRole } from "../../access/roles.js";
+import { costText, NONE } from "../insights/wording.js";
 import { type Content, facts, type Html, link, type Tone, tag, time } from "../parts/elements.js";
 import { userField } from "../parts/form-keys.js";
-import { count, dollars, duration, score, shorten } from "../parts/format.js";
+import { duration, score, shorten } from "../parts/format.js";
 import { statusPill } from "../parts/status.js";
 import { LABELS, OUTCOMES } from "../run/feedback.js";
 import type { Visit } from "../visit.js";
@@ -38,19 +39,20 @@ export function sampleTitle({ links }: Visit, { run_id, event_summary, triggered
 function side(visit: Visit, title: "Old" | "New", result: ReplayResult | null, back: string): Html {
   if (!result)
     return html`<div class="stack tight side"><h3>${title}</h3><p class="quiet">Its run has been deleted.</p></div>`;
-  const { run_id, step, status, verdict, confidence, trust, threshold, label, label_from, cost_usd, tokens } = result;
+  const { run_id, step, status, verdict, confidence, trust, threshold, label, label_from, reason } = result;
   const address = verdict === null ? visit.links.run(run_id) : visit.links.step(run_id, step);
   return html`<div class="stack tight side">
     <div class="spread"><h3 class="row">${title} ${verdict ? tag(verdict, VERDICT_TONES[verdict]) : statusPill(status)}</h3>
       <span class="small">${link(address, "Details")}</span></div>
     <p class="text">${shorten(result.summary, 600)}</p>
+    ${reason && html`<p class="text quiet small">${shorten(reason, 600)}</p>`}
     <div class="across">${facts([
       ["Confidence", confidence !== null && score(confidence, threshold)],
       [
         "Trust",
         trust !== null && `${score(trust, threshold)}${threshold === null ? "" : ` (needs ${score(threshold)})`}`,
       ],
-      ["Cost", cost_usd === null ? tokens > 0 && `${count(tokens)} tokens` : dollars(cost_usd)],
+      ["Cost", costText(result) !== NONE && costText(result)],
       ["Took", verdict !== null && result.duration_ms !== null && duration(result.duration_ms)],
       ["Model", result.model],
       ["Label", label && label_from && `${label}${LABEL_SOURCES[label_from]}`],

@@ -46,5 +46,5 @@ export type { Settings } from "./config/schema.js";
 export { createEngine } from "./create-engine.js";
 export { definePipeline } from "./define-pipeline.js";
 export type { NodeDefinition, PipelineDefinition, StepDefinition } from "./definition/definition.js";
-export { stepVersions } from "./definition/versions.js";
+export { stepVersions, varsReadBy } from "./definition/versions.js";
 export { sumTotals } from "./journal/totals/sum-totals.js";

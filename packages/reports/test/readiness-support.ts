@@ -22,7 +22,8 @@ class StandIn extends BaseExecutor {
   }
 
   async execute({ name }, context) {
-    const { version = "v1", model = "large", [name.split("/").at(-1)]: confidence = 1 } = this.state.script;
+    const { version = "v1", model = "large", fellBack, [name.split("/").at(-1)]: confidence = 1 } = this.state.script;
+    if (fellBack) context.trace({ type: "model_fallback", to_model: model });
     context.report({ agent: "sre", agentVersion: version, model });
     if (confidence === "error") throw new Error("It broke.");
     return { confidence, summary: "Done." };
@@ -71,3 +72,8 @@ export async function setUp(files) {
 export function verdictsOf(tiers) {
   return Object.fromEntries(Object.entries(tiers).map(([name, { verdict }]) => [name, verdict]));
 }
+
+export const file = (steps, rest = {}) => ({
+  [`pipelines/${rest.name ?? "p"}.yaml`]: JSON.stringify({ name: "p", steps, ...rest }, null, 1),
+});
+export const step = (name, rest = {}) => ({ name, executor: "gateway", on_low_confidence: "proceed", ...rest });

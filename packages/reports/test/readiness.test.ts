@@ -2,17 +2,13 @@ import { existsSync, readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
 import { getReadiness } from "../src/index.js";
-import { setUp, verdictsOf } from "./readiness-support.js";
+import { file, setUp, step, verdictsOf } from "./readiness-support.js";
 
 // VectorStep's own sample. It is not ours to ship, so it is read from beside the repository.
 const SAMPLE = fileURLToPath(
   new URL("../../../../shared/corpus/vectorstep/pipelines/promotion-readiness-criteria.yaml", import.meta.url),
 );
 
-const file = (steps, rest = {}) => ({
-  [`pipelines/${rest.name ?? "p"}.yaml`]: JSON.stringify({ name: "p", steps, ...rest }, null, 1),
-});
-const step = (name, rest = {}) => ({ name, executor: "gateway", on_low_confidence: "proceed", ...rest });
 const ONE_RUN = { operational: { min_runs: 1 } };
 
 describe("verdicts match a calculation", () => {
@@ -96,7 +92,7 @@ steps:
     //                    4.5 / 7 = 0.643, under 0.7, with 7 of 6 marked and 2 of 2 on the step     fail
     //       calibration  0.75 to 1 has 4 of 4: 3.5 / 4 = 0.875, 0.025 from 0.9. 0.5 to 0.75 has 3  pass
     // each  operational  8, of 9                                                                   insufficient_data
-    //       accuracy     6 marked runs × 2 items = 12, of 20                                       insufficient_data
+    //       accuracy     6 marked runs, each counted once, of 20                                   insufficient_data
     const found = await tiers("p");
     expect(verdictsOf(found)).toEqual({
       "look operational": "pass",
@@ -112,7 +108,7 @@ steps:
       "look accuracy": { mean: expect.closeTo(4.5 / 7, 9), marked: 7, human_marked: 2 },
       "look calibration": { bands: [{ count: 3 }, { count: 4, accuracy: 0.875 }] },
       "each operational": { needed: "1 more run ending as completed." },
-      "each accuracy": { needed: "8 more marked results." },
+      "each accuracy": { needed: "14 more marked results." },
     });
     expect(found["look accuracy"].finding).toContain("counts 1 failed check as wrong");
     expect(await getReadiness(engine, "p")).toMatchObject({
@@ -194,6 +190,35 @@ describe("criteria", () => {
     });
   });
 
+  test("that the loader drops are no pass, and other warnings do not matter", async () => {
+    const tier = "{accuracy: {min_accuracy: 0.9}}";
+    const dropped = [
+      ...["accuracy: {min_accuracy: 0.9}", "operational: {}", "min_accuracy: 0.9", "calibration: {n_min: 20}"],
+      ...[`promotion_readiness: ${tier}`, "readiness_criteria: {}", `criteria: ${tier}`],
+      ...[`executor_config: {readiness: ${tier}}`, `verifier: {executor: gateway, readiness: ${tier}}`],
+      `readiness: ${tier}, readiness: {}`,
+      "readiness: {accuracy: {min_accuracy: 0.9}, accuracy: null}",
+      "readiness: {operational: {min_runs: 50, min_runs: 1}}",
+    ];
+    const harmless = ["owner: sre", "tags: [a], tags: [b]", `x-later: ${tier}`, 'prompt_template: "{{ accuracy }}"'];
+    const cases = [...dropped, ...harmless];
+    const head = "readiness: {operational: {min_runs: 1}}\nvars: {min_confidence: 0.90}";
+    const files = cases.flatMap((keys, at) => [
+      [`pipelines/own${at}.yaml`, `name: own${at}\n${head}\nsteps: [{name: a, executor: gateway, ${keys}}]`],
+      [`pipelines/used${at}.yaml`, `name: used${at}\n${head}\nsteps: [{name: a, use: s${at}}]`],
+      [`steps/s${at}.yaml`, `{name: s${at}, executor: gateway, ${keys}}`],
+    ]);
+    const { engine } = await setUp(Object.fromEntries(files));
+    expect(engine.problems.filter(({ severity }) => severity === "error")).toEqual([]);
+    for (const [at, keys] of cases.entries()) {
+      for (const name of [`own${at}`, `used${at}`]) {
+        const { verdict, mistakes } = await getReadiness(engine, name);
+        const expected = dropped.includes(keys) ? ["invalid_criteria", 1] : ["insufficient_data", 0];
+        expect([verdict, mistakes.length], `${name}: ${keys}`).toEqual(expected);
+      }
+    }
+  });
+
   test("can be edited without changing the pipeline that runs have", async () => {
     const write = (min_runs) => file([step("a", { readiness: { operational: { min_runs } } }), step("b")]);
     const { engine, runs, edit, tiers } = await setUp(write(1001));
@@ -228,7 +253,10 @@ describe("evidence", () => {
     await runs("p", 1);
     expect((await tiers("p"))["a operational"]).toMatchObject({ verdict: "pass", runs: 1 });
     await edit(write("testing", 1e-12));
-    expect((await tiers("p"))["a operational"]).toMatchObject({ verdict: "insufficient_data", runs: 0 });
+    expect((await tiers("p"))["a operational"]).toMatchObject({
+      verdict: "insufficient_data",
+      finding: "No runs in the last 0.000000000001 days. The minimum is 1.",
+    });
   });
 
   test("leaves out replays, also those that were marked", async () => {
@@ -263,13 +291,13 @@ describe("evidence", () => {
       await edit(write(keys));
       expect(await counts()).toEqual([2, 0, 0]);
     }
-    expect((await tiers("p"))["a accuracy"].finding).toContain("2 from an earlier prompt or agent are left out.");
+    expect((await tiers("p"))["a accuracy"].finding).toContain("2 from another prompt, agent or model are left out.");
     await edit(write({ confidence_threshold: 0.9 }));
     expect(await counts()).toEqual([2, 2, 2]);
     await mark(await runs("p", 1, { version: "v2" }), "correct");
     expect(await counts()).toEqual([3, 1, 1]);
     await runs("p", 1, { version: "v2", model: "fallback" });
-    expect(await counts()).toEqual([4, 1, 0]);
+    expect(await counts()).toEqual([4, 0, 0]);
   });
 
   test("for calibration includes other pipelines' production labels, unless it must be its own", async () => {
@@ -296,7 +324,7 @@ describe("evidence", () => {
       { fan_out: step("none", { over: "metadata.items" }) },
     ];
     const { runs, mark, tiers } = await setUp(file(steps, { readiness }));
-    const ids = await runs("p", 1, { b: 0.8999 }, { metadata: { items: [] } });
+    const ids = await runs("p", 1, { b: 0.8999 }, { data: { items: [] } });
     await mark(ids, "correct", "g/a");
     expect(await tiers("p")).toMatchObject({
       "g confidence": { verdict: "fail", finding: "It was 89.99% sure on average over 1 run. The minimum is 90%." },

@@ -34,12 +34,13 @@ function describe({ stage, verdict, summary, mistakes, run_limit, steps, unjudge
   const conclusion = [paint(TONES[verdict], summary)];
   if (steps.length === 0)
     return [...mistakes.map(({ file, line, message }) => [`${file}:${line}: ${message}`]), conclusion];
-  const rows = steps.flatMap(({ step, tiers }) =>
-    tiers.flatMap(({ tier, verdict, finding, needed }): Line[] => [
+  const rows = steps.flatMap(({ step, tiers, notes }) => [
+    ...tiers.flatMap(({ tier, verdict, finding, needed }): Line[] => [
       [step, tier, paint(TONES[verdict], verdict), finding],
       ...(needed ? [["", "", "", `Still needed: ${needed}`]] : []),
     ]),
-  );
+    ...notes.map((note): Line => [step, "", "", note]),
+  ]);
   const others = unjudged.length > 0 ? `No criteria: ${unjudged.join(", ")}. ` : "";
   return [
     ...table(["STEP", "TIER", "VERDICT", "EVIDENCE"], rows),

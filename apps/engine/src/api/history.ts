@@ -1,6 +1,6 @@
 import type { Stage } from "@stepgate/core";
 import type { CalibrationBin } from "@stepgate/trust";
-import type { NodeDefinition } from "../definition/definition.js";
+import type { NodeDefinition, PipelineDefinition } from "../definition/definition.js";
 import type { StepRecord } from "./records.js";
 
 export interface ExecutionFilter {
@@ -20,11 +20,13 @@ export interface Execution
   readonly run_id: string;
   /** The step, the branch or the group, as that run had it. */
   readonly definition: NodeDefinition;
+  /** The pipeline's, as that run had them. */
+  readonly vars: PipelineDefinition["vars"];
   /** Null if it gave no result. */
   readonly effective_confidence: number | null;
   /** The same for all results of one step name, agent, model and prompt. Null for a group, or with no result. */
   readonly bucket: string | null;
-  /** Correct is 1, partial 0.5, and incorrect or a failed check 0. Null with no result. */
+  /** Correct is 1, partial 0.5, and incorrect or a failed check 0. One that gave no result can be marked too. */
   readonly label: { readonly value: number; readonly source: "step" | "check" | "run" } | null;
 }
 

@@ -2,7 +2,7 @@ import { z } from "zod";
 
 const share = z.number().min(0).max(1);
 const count = z.number().int().min(1);
-const CURRENT = "Count only results of the step's present prompt, executor_config and agent version";
+const CURRENT = "Count only results of the step's present prompt, executor_config, vars, agent version and model";
 
 const operational = z.object({
   min_runs: count.describe("Runs in which the step ended with an acceptable status"),

@@ -25,12 +25,16 @@ export function stepVersions(definition: PipelineDefinition, name: string): Step
   if (!node) return undefined;
   const branch = stepsOf(node).find(isCalled(branchName ?? head));
   const steps = branch ? [branch] : stepsOf(node);
-  const withVars = (parts: unknown): string =>
-    hashOf([parts, Object.fromEntries(Object.entries(definition.vars).filter(([key]) => mentions(parts, key)))]);
+  const withVars = (parts: unknown): string => hashOf([parts, varsReadBy(parts, definition.vars)]);
   return {
     whole: withVars([node.kind !== "step" && [node.when, node.join, gateOf(node)], ...steps.map(meaningOf)]),
     prompt: withVars([node.when, ...steps.map(({ prompt_template, when }) => [prompt_template, when])]),
   };
+}
+
+/** Those of a pipeline's `vars` that the texts in some parts of it name. */
+export function varsReadBy(parts: unknown, vars: PipelineDefinition["vars"]): PipelineDefinition["vars"] {
+  return Object.fromEntries(Object.entries(vars).filter(([key]) => mentions(parts, key)));
 }
 
 function meaningOf(step: StepDefinition): unknown[] {

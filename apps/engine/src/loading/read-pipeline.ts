@@ -109,6 +109,7 @@ export async function readPipeline(source: YamlSource, reading: Reading): Promis
   if (steps.length === written.steps.length)
     checkCancelBefore(definition, place.at("trigger", "cancel_before"), reading);
   for (const path of definition.include) reading.eventReads.add(path.split("."));
+  readiness.collectStrays(place);
   const eventReads = reading.eventReads.paths;
   return { name, place, children, unapproved, eventReads, readiness, pipeline: toPipeline(JSON.stringify(definition)) };
 }

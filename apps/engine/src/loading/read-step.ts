@@ -17,7 +17,7 @@ type WrittenStep = z.output<typeof stepSchema> & { readonly weight?: number };
 const DEFAULT_JUDGE = "grounding-judge";
 
 /** Fills a step in from the library step that it uses. Undefined if that is missing or broken, which is reported. */
-export function resolveUse(value: unknown, place: Place, { library }: Reading): Written | undefined {
+export function resolveUse(value: unknown, place: Place, { library, readiness }: Reading): Written | undefined {
   if (!isRecord(value) || value.use == null) return { value, place };
   const name = String(value.use);
   const source = library.get(name);
@@ -27,6 +27,7 @@ export function resolveUse(value: unknown, place: Place, { library }: Reading): 
     place.at("use").error(`The library has no step "${name}". ${didYouMean(name, readable) ?? add}`);
     return undefined;
   }
+  readiness.library.add(source);
   const [shared, own] = [source.value.executor_config, value.executor_config];
   const config = isRecord(shared) && isRecord(own) ? { executor_config: { ...shared, ...own } } : undefined;
   // Adding a guard must not take the library's away.

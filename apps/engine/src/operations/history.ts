@@ -19,13 +19,14 @@ export async function listExecutions({ journal, definitions }: Runtime, filter: 
       status: row.status,
       executed_at: row.started_at,
       definition,
+      vars: pipeline.vars,
       agent: row.agent === undefined ? null : `${row.executor}:${row.agent}`,
       agent_version: row.agent_version ?? null,
       model: row.model ?? null,
       provider: row.provider ?? null,
       effective_confidence: report?.effective ?? null,
       bucket: report && definition.kind === "step" ? bucketOf(definition, row) : null,
-      label: (report && standingLabel(row, onStep, onRun)) ?? null,
+      label: standingLabel(row, onStep, onRun) ?? null,
     });
   }
   return executions;

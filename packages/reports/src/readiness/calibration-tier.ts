@@ -1,10 +1,12 @@
-import type { Engine, NodeDefinition } from "@stepgate/engine";
+import type { Engine, Label, NodeDefinition } from "@stepgate/engine";
 import { binExecutions } from "@stepgate/trust";
 import { stepsOf } from "../written-steps.js";
-import type { Evidence, Seen } from "./evidence.js";
+import type { Evidence, Result } from "./evidence.js";
 import { type Band, type Criteria, type TierReadiness, type TierVerdict, worstOf } from "./report.js";
-import { outOfReach } from "./tiers.js";
+import { meanOf, outOfReach } from "./tiers.js";
 import { count, more, percent, plural, tidy } from "./words.js";
+
+type Point = Pick<Label, "confidence" | "label">;
 
 interface StepBands {
   readonly step: string;
@@ -43,22 +45,38 @@ export async function judgeCalibration(
 /** Of the agent, model and prompt that answered last. */
 async function bandsOf(
   step: string,
-  results: readonly Seen[],
+  results: readonly Result[],
   { n_min, bin_width, max_divergence, require_own_evidence }: Criteria<"calibration">,
   engine: Engine,
   pipeline: string,
 ): Promise<StepBands> {
   const bucket = results.find((one) => one.bucket !== null)?.bucket;
-  const own = results.flatMap(({ bucket: its, effective_confidence, label }) =>
-    its === bucket && label ? { confidence: effective_confidence ?? 0, label: label.value } : [],
+  const own = results.flatMap(({ bucket: its, effective_confidence, label, judgement }) =>
+    its === bucket && label ? { judgement, confidence: effective_confidence ?? 0, label: label.value } : [],
   );
   const stored = bucket && !require_own_evidence ? await engine.listLabels({ bucket }) : [];
-  const shared = stored.filter(({ pipeline_name }) => pipeline_name !== pipeline);
-  const bands = binExecutions([...own, ...shared], bin_width).map((bin): Band => {
+  // A stored label does not tell which mark gave it, so a run's equal labels are taken to be from one.
+  const shared = onceEach(
+    stored
+      .filter(({ pipeline_name }) => pipeline_name !== pipeline)
+      .map((one) => ({ ...one, judgement: `${one.run_id} ${one.label}` })),
+  );
+  const bands = binExecutions([...onceEach(own), ...shared], bin_width).map((bin): Band => {
     const isClose = gapOf(bin) <= max_divergence;
     return { step, ...bin, verdict: bin.count < n_min ? "insufficient_data" : isClose ? "pass" : "fail" };
   });
   return { step, verdict: worstOf(bands.filter(isFull)), bands, shared: shared.length };
+}
+
+/** A mark that stands for several items of a fan-out counts once, at their mean confidence. */
+function onceEach(points: readonly (Point & { readonly judgement: string })[]): Point[] {
+  const marks = new Map<string, { label: number; confidences: number[] }>();
+  for (const { judgement, label, confidence } of points) {
+    const mark = marks.get(judgement) ?? { label, confidences: [] };
+    mark.confidences.push(confidence);
+    marks.set(judgement, mark);
+  }
+  return [...marks.values()].map(({ label, confidences }) => ({ label, confidence: meanOf(confidences) ?? 0 }));
 }
 
 function describe({ bands }: StepBands, { n_min, max_divergence }: Criteria<"calibration">): string {
@@ -70,7 +88,7 @@ function describe({ bands }: StepBands, { n_min, max_divergence }: Criteria<"cal
     return `When it was about ${sure} sure, it was ${right} right over ${plural(worst.count, "marked result")}. The gap is ${gap} point${gap === "1" ? "" : "s"}, and the limit is ${points(max_divergence)}.`;
   }
   const fullest = fullestOf(bands);
-  if (!fullest) return "No result of the present prompt and agent has been marked yet.";
+  if (!fullest) return "No result of the present prompt, agent and model has been marked yet.";
   return `The fullest band of confidence has ${plural(fullest.count, "marked result")}. The minimum is ${count(n_min)}.`;
 }
 

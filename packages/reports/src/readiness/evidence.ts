@@ -1,7 +1,5 @@
-import { isDeepStrictEqual } from "node:util";
-import type { Stage } from "@stepgate/core";
-import type { Engine, Execution, NodeDefinition, StepDefinition } from "@stepgate/engine";
-import { stepsOf } from "../written-steps.js";
+import type { Engine, Execution, PipelineDefinition } from "@stepgate/engine";
+import { findCurrentConfig } from "./current-config.js";
 import type { Subject } from "./subjects.js";
 import { count } from "./words.js";
 
@@ -10,91 +8,85 @@ export const RUN_LIMIT = 1000;
 const EXECUTION_LIMIT = 5000;
 
 export interface Seen extends Execution {
-  /** Whether it is of the step as the file now has it, and of the version of its agent that answered last. */
   readonly isCurrent: boolean;
+}
+
+export interface Result extends Seen {
+  /** The same for all branches that have their label from one mark. */
+  readonly judgement: string;
 }
 
 /** Each list has the newest first. */
 export interface Evidence {
   /** One for each run in which it ended. */
   readonly runs: readonly Seen[];
+  /** How many runs those leave out, because the group had no branch to run. */
+  readonly idle: number;
   /** What can have a label: the same for a step, and its branches' for a group. */
-  readonly results: readonly Seen[];
+  readonly results: readonly Result[];
+  readonly latestCalls: readonly Execution[];
   /** The most of each that the limits on reading allow. */
   readonly reach: { readonly runs: number; readonly results: number };
 }
 
 export async function readEvidence(
   engine: Engine,
-  pipeline: string,
-  stage: Stage,
+  { name: pipeline, stage, vars }: PipelineDefinition,
   { name, node }: Subject,
 ): Promise<Evidence> {
   const all = await engine.listExecutions({ pipeline, stage, step: name, runs: RUN_LIMIT, limit: EXECUTION_LIMIT });
-  const isCurrent = currencyTest(node);
+  const { isCurrent, latestCalls } = findCurrentConfig(node, vars, all);
   const own = all.filter((one) => one.name === name);
   if (node.kind === "step") {
-    const runs = own.map((one) => ({ ...one, isCurrent: isCurrent(one) }));
-    return { runs, results: runs, reach: { runs: RUN_LIMIT, results: RUN_LIMIT } };
+    const runs = own.map((one) => resultOf(one, isCurrent(one)));
+    return { runs, idle: 0, results: runs, latestCalls, reach: { runs: RUN_LIMIT, results: RUN_LIMIT } };
   }
 
   const groups = new Map(own.map((one) => [one.run_id, one]));
-  const results = all
+  const branches = all
     .filter((one) => one.name !== name)
-    .map((one) => ({ ...one, label: labelIn(groups.get(one.run_id), one), isCurrent: isCurrent(one) }));
-  const withBranches = new Set(results.map(({ run_id }) => run_id));
-  const outdated = new Set(results.flatMap((one) => (one.isCurrent ? [] : one.run_id)));
-  const runs = own.map((one) => ({
+    .map((one) => resultOf(one, isCurrent(one), groups.get(one.run_id)));
+  const runsWith = (test: (one: Result) => unknown): Set<string> =>
+    new Set(branches.filter(test).map(({ run_id }) => run_id));
+  const [busy, labelled] = [runsWith(() => true), runsWith(({ label }) => label)];
+  const outdated = runsWith((one) => !one.isCurrent);
+  const ended = own.map((one) => ({
     ...one,
     // A fan-out over nothing has a confidence of 1, which no agent gave.
-    effective_confidence: withBranches.has(one.run_id) ? one.effective_confidence : null,
+    effective_confidence: busy.has(one.run_id) ? one.effective_confidence : null,
     isCurrent: isCurrent(one) && !outdated.has(one.run_id),
   }));
+  const runs = ended.filter(({ run_id, status }) => busy.has(run_id) || status === "failed");
+  // A mark against a group must count even if it has no branch to pass the mark to.
+  const whole = ended
+    .filter(({ run_id, definition }) => definition.kind !== "step" && !labelled.has(run_id))
+    .map((one) => resultOf({ ...one, effective_confidence: null }, one.isCurrent))
+    .filter(({ label, status }) => label?.source === "step" || (label && status === "failed"));
   const reach =
     all.length < EXECUTION_LIMIT
       ? { runs: RUN_LIMIT, results: EXECUTION_LIMIT }
-      : { runs: runs.length, results: results.length };
-  return { runs, results, reach };
+      : { runs: runs.length, results: branches.length };
+  return { runs, idle: ended.length - runs.length, results: [...branches, ...whole], latestCalls, reach };
 }
 
-/** A mark on a group is nearer to its branches than one on the run. */
-function labelIn(group: Execution | undefined, { label, bucket }: Execution): Execution["label"] {
-  const isOpen = bucket !== null && (label === null || label.source === "run");
-  return isOpen && group?.label?.source === "step" ? group.label : label;
-}
-
-/** To be asked of the newest execution first, since only a call tells an agent's version. */
-function currencyTest(node: NodeDefinition): (execution: Execution) => boolean {
-  const now = stepsOf(node).map(configOf);
-  const verdicts = new Map<NodeDefinition, boolean>();
-  const versions = new Map<string | null, string | null>();
-  const isAsWritten = (then: NodeDefinition): boolean => {
-    const configs = stepsOf(then).map(configOf);
-    const areKept = configs.every((config) => now.some((other) => isDeepStrictEqual(config, other)));
-    return areKept && (then.kind === "step" || configs.length === now.length);
-  };
-  return ({ definition, agent, agent_version, bucket }) => {
-    if (!verdicts.has(definition)) verdicts.set(definition, isAsWritten(definition));
-    if (!verdicts.get(definition)) return false;
-    // Neither a group nor a call that failed early names a version.
-    if (agent_version === null && bucket === null) return true;
-    if (!versions.has(agent)) versions.set(agent, agent_version);
-    return versions.get(agent) === agent_version;
-  };
-}
-
-/** Thresholds and checks are left out, so that tuning them costs no evidence. */
-function configOf({ name, executor, executor_config, prompt_hash }: StepDefinition): unknown[] {
-  return [name, executor, executor_config, prompt_hash];
+function resultOf(one: Execution, isCurrent: boolean, group?: Execution): Result {
+  const isOwn = one.label !== null && one.label.source !== "run";
+  // A mark on a group is nearer to its branches than one on the run.
+  const from = !isOwn && group?.label?.source === "step" ? group : one;
+  const { label } = from;
+  // What gave no result cannot have been right, and is not to blame for its run if it was cancelled.
+  const counts = one.effective_confidence !== null || (label?.value !== 1 && (isOwn || one.status !== "cancelled"));
+  const judgement = label?.source === "run" ? one.run_id : `${one.run_id} ${from.name}`;
+  return { ...one, isCurrent, label: counts ? label : null, judgement };
 }
 
 /** What a tier may count, and a sentence on what it leaves out. */
-export function select(
-  seen: readonly Seen[],
+export function select<One extends Seen>(
+  seen: readonly One[],
   { require_current_config }: { readonly require_current_config: boolean },
-): { readonly counted: readonly Seen[]; readonly note: string } {
+): { readonly counted: readonly One[]; readonly note: string } {
   const counted = require_current_config ? seen.filter(({ isCurrent }) => isCurrent) : seen;
   const left = seen.length - counted.length;
   const verb = left === 1 ? "is" : "are";
-  return { counted, note: left > 0 ? ` ${count(left)} from an earlier prompt or agent ${verb} left out.` : "" };
+  return { counted, note: left > 0 ? ` ${count(left)} from another prompt, agent or model ${verb} left out.` : "" };
 }

@@ -2,11 +2,13 @@ import { basename } from "node:path";
 import { type Problem, StepgateError } from "@stepgate/core";
 import { closestName } from "@stepgate/core/template";
 import type { Engine, PipelineDefinition, PipelineInfo } from "@stepgate/engine";
+import { judgeAccuracy } from "./accuracy-tier.js";
 import { judgeCalibration } from "./calibration-tier.js";
 import { RUN_LIMIT, readEvidence } from "./evidence.js";
+import { noteOn } from "./notes.js";
 import { type Readiness, type StepReadiness, type TierVerdict, worstOf } from "./report.js";
 import { type Subject, subjectsOf } from "./subjects.js";
-import { judgeAccuracy, judgeConfidence, judgeOperational } from "./tiers.js";
+import { judgeConfidence, judgeOperational } from "./tiers.js";
 import { count, plural } from "./words.js";
 
 /** How a pipeline's runs in its own stage measure up to its `readiness` criteria. Rejects with `not_found` or `bad_pipeline`. */
@@ -46,23 +48,28 @@ export async function getReadiness(engine: Engine, pipeline: string): Promise<Re
 }
 
 async function judge(engine: Engine, definition: PipelineDefinition, subject: Subject): Promise<StepReadiness> {
-  const { name: pipeline, stage } = definition;
+  const { name: pipeline } = definition;
   const { operational, confidence, accuracy, calibration } = subject.tiers;
-  const evidence = await readEvidence(engine, pipeline, stage, subject);
+  const evidence = await readEvidence(engine, definition, subject);
   const tiers = [
     operational && judgeOperational(operational, evidence),
     confidence && judgeConfidence(confidence, evidence),
-    accuracy && judgeAccuracy(accuracy, evidence),
+    accuracy && judgeAccuracy(accuracy, evidence, subject.node),
     calibration && (await judgeCalibration(calibration, evidence, { engine, pipeline, node: subject.node })),
   ].flatMap((tier) => tier ?? []);
-  return { step: subject.name, verdict: worstOf(tiers), tiers };
+  return { step: subject.name, verdict: worstOf(tiers), tiers, ...(await noteOn(engine, subject.node, evidence)) };
 }
 
 function summarise(steps: readonly StepReadiness[]): string {
   const tiers = steps.flatMap((step) => step.tiers);
   const number = (wanted: TierVerdict): number => tiers.filter(({ verdict }) => verdict === wanted).length;
   const [met, failed, open] = [number("pass"), number("fail"), number("insufficient_data")];
-  if (met === tiers.length) return "Ready: every criterion is met.";
+  if (met === tiers.length) {
+    const failures = steps
+      .filter((step) => step.failed > 0)
+      .map(({ step, failed, runs }) => ` "${step}" had a failure in ${count(failed)} of ${plural(runs, "run")}.`);
+    return `Ready: every criterion is met.${failures.join("")}`;
+  }
   const parts = [
     met > 0 && `${count(met)} ${met === 1 ? "is" : "are"} met`,
     failed > 0 && `${count(failed)} ${failed === 1 ? "falls" : "fall"} short`,

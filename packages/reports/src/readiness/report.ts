@@ -28,6 +28,13 @@ export interface StepReadiness {
   readonly step: string;
   readonly verdict: TierVerdict;
   readonly tiers: readonly TierReadiness[];
+  /** The runs that were read, whatever their config, and those of them in which it or one of its branches failed. */
+  readonly runs: number;
+  readonly failed: number;
+  /** That of its latest call, or of each branch's. */
+  readonly models: readonly string[];
+  /** The failures and the models in words, which no verdict shows. */
+  readonly notes: readonly string[];
 }
 
 interface Judged<Name extends TierName, Evidence> {

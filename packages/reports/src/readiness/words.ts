@@ -1,5 +1,6 @@
 export function count(value: number): string {
-  return value.toLocaleString("en-US");
+  // The default of three decimals would show a small `max_age_days` as 0.
+  return value.toLocaleString("en-US", { maximumSignificantDigits: 15 });
 }
 
 export function plural(value: number, noun: string): string {

@@ -30,12 +30,12 @@ export function readinessCard({ stage, verdict, summary, mistakes, run_limit, st
   ]);
 }
 
-function stepReadiness({ step, tiers }: StepReadiness): Html {
+function stepReadiness({ step, tiers, notes }: StepReadiness): Html {
   const rows = tiers.map(
     ({ tier, verdict, finding, needed }) => html`<li>
-      <span>${QUESTIONS[tier]}</span> <span>${tag(...VERDICTS[verdict])}</span>
+      <span>${QUESTIONS[tier]}<br><code class="quiet small">${tier}</code></span> <span>${tag(...VERDICTS[verdict])}</span>
       <div><p class="quiet">${finding}</p>${needed && html`<p><b>Still needed:</b> ${needed}</p>`}</div>
     </li>`,
   );
-  return html`<div class="readiness"><h3>${step}</h3><ul>${rows}</ul></div>`;
+  return html`<div class="readiness"><h3>${step}</h3>${notes.length > 0 && html`<p class="quiet">${notes.join(" ")}</p>`}<ul>${rows}</ul></div>`;
 }

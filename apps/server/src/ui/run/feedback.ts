@@ -19,14 +19,15 @@ export function feedbackForm(view: RunView, step: string | null, back?: string):
   const marks = latest
     ? [latest, ...(latest.others ?? []).toSorted((a, b) => Date.parse(b.at) - Date.parse(a.at))]
     : [];
-  const unused = whyUnused(view, step);
+  const forReadiness = useForReadiness(view, step, latest);
+  const unused = forReadiness ? undefined : whyUnused(view, step);
   const use =
     run.stage === "testing"
       ? "The latest mark on a testing run counts for a testing pipeline's readiness, and not for calibration."
       : marks.length > 1 && "Calibration uses only the latest mark.";
   const record = [
     marks.map((mark) => markLine(mark, unused !== undefined || mark !== latest)),
-    html`<p class="quiet small">${unused ?? use}</p>`,
+    html`<p class="quiet small">${forReadiness ?? unused ?? use}</p>`,
   ];
   if (!hasRole(visit.caller, "approver")) return latest && html`<div class="stack tight">${record}</div>`;
   const own = marks.find(({ user }) => user === (visit.caller?.name ?? null));
@@ -49,6 +50,21 @@ export function feedbackForm(view: RunView, step: string | null, back?: string):
 
 function markLine({ outcome, user, at, notes }: Feedback, isUnused: boolean): Html {
   return html`<p class="small text">Marked <b>${outcome}</b>${user && ` by ${actorName(user)}`} (${time(at, "clock")})${notes && `: ${shorten(notes, 4000)}`} ${isUnused && tag("not counted")}</p>`;
+}
+
+/** How a mark counts where calibration has no use for it, if it does. */
+function useForReadiness(view: RunView, name: string | null, latest: Feedback | undefined): string | undefined {
+  const { run, steps, branches, feedback } = view;
+  const step = steps.get(name ?? "");
+  if (run.replay_of || step?.copied || step?.status === "skipped") return undefined;
+  if (step && branches.has(step.name))
+    return "The latest mark on a group counts for readiness, for the branches that have no mark or failed check. For calibration, mark the branches.";
+  if (latest?.outcome === "correct" || whyUnused(view, name) === undefined) return undefined;
+  const isOpen = (one: StepRecord): boolean =>
+    one.status === "failed" && !one.copied && !feedback.some((mark) => mark.step === one.name);
+  return step || run.steps.some(isOpen)
+    ? "Incorrect or Partly counts against the readiness of a step that gave no result. Calibration does not use it."
+    : undefined;
 }
 
 /** Why a mark here gives no label, if it gives none. */

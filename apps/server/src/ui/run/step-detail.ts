@@ -47,7 +47,7 @@ export function stepDetail(view: RunView, step: StepRecord, options: DetailOptio
   ];
   const hasTrace = entries.length > 0 || rest;
   const traceTitle = entries.some(({ type }) => type === "trace") ? "Agent trace" : "Log";
-  const takesFeedback = isFinal(step.status) && step.trust_report !== null && !view.branches.has(step.name);
+  const takesFeedback = isFinal(step.status) && (step.trust_report !== null || step.status === "failed");
   return [
     step.error && notice("bad", wordsAbout(step, shorten(step.error, limits.characters))),
     voteList(options.votes),

@@ -25,7 +25,7 @@ export async function withServer(
 ): Promise<void> {
   const engine = await createEngine({
     config: { database: { url }, pipeline_config_dir: directory },
-    packageDirectories: [fileURLToPath(new URL("../..", import.meta.url))],
+    packageDirectories: [fileURLToPath(new URL("..", import.meta.url))],
     executors: [],
     runs: "own",
   });

@@ -405,9 +405,6 @@ importers:
       '@opentelemetry/sdk-trace-base':
         specifier: ^2.12.2
         version: 2.12.2(@opentelemetry/api@1.9.1)
-      '@stepgate/reports':
-        specifier: workspace:^
-        version: link:../../packages/reports
       hono:
         specifier: ^4.13.28
         version: 4.13.28
@@ -466,6 +463,9 @@ importers:
       '@stepgate/json-fields':
         specifier: workspace:*
         version: link:../../packages/json-fields
+      '@stepgate/reports':
+        specifier: workspace:*
+        version: link:../../packages/reports
       '@stepgate/sources':
         specifier: workspace:*
         version: link:../../packages/sources

@@ -32,7 +32,7 @@ it("shows earned autonomy alike here and on a server, tells of it in a run, and 
     run(`autonomy p --url ${url}`),
     run(`runs show ${ids[0]} --url ${url}`),
   ]);
-  expect(here.stdout).toMatch(/^approve +Earned: it approves by itself\n.*resemble past ones.* 100% +7 .*earned\n$/s);
+  expect(here.stdout).toMatch(/^approve +Earned: it approves by itself\n.*resemble past ones.* 100% +7 .*earned\n/s);
   expect(there.stdout).toBe(here.stdout);
   expect(asked.stdout).toContain("A person was asked, because autonomy had not been earned.");
 

@@ -3,7 +3,7 @@ import { countsFrom, type Evidence, isUnder, noEvidence, type Version, withAnswe
 import { withOpenCases } from "./open-cases.js";
 import type { Counts } from "./sequential-test.js";
 import { bandOf, type Terms } from "./terms.js";
-import { evidenceFor, type TrackRecord, withdraw, withEvidence, withLatestAnswer } from "./track-record.js";
+import { evidenceFor, replaceEvidence, type TrackRecord, withdraw, withEvidence, withHeld } from "./track-record.js";
 
 // The two things that happen to a case: it is decided who answers it, and a person's answer is counted.
 
@@ -16,6 +16,8 @@ export type NewCase = {
   readonly trust: number | null;
   /** What its event has in common with a later one about the same thing. */
   readonly incident: string | null;
+  /** The incident together with what is asked. A yes to another question does not lift a no to this one. */
+  readonly question?: string;
   /** Uniformly random, from 0 up to 1. */
   readonly draw: number;
   /** When it times out, from `deadlineOf`. */
@@ -23,8 +25,7 @@ export type NewCase = {
 };
 
 /** Why a case goes to a person, or `autonomy` if it does not. */
-export type Route =
-  "autonomy" | "excluded" | "not_earned" | "below_threshold" | "audit" | "rejected_before" | "not_allowed";
+export type Route = "autonomy" | "excluded" | "not_earned" | "below_threshold" | "audit" | "held" | "not_allowed";
 
 export type Case = NewCase & {
   readonly route: Route;
@@ -45,7 +46,7 @@ export interface Change {
 
 export function openCase(before: TrackRecord, given: NewCase, at: string): Change & { readonly opened: Case } {
   const { withdrawals } = before;
-  const { terms, allowed, version, trust, incident, draw, deadline } = given;
+  const { terms, allowed, version, trust, incident, question, draw, deadline } = given;
   if (trust === null)
     return { record: before, opened: { ...given, route: "excluded", counts: false, withdrawals, evidence: null } };
 
@@ -55,13 +56,16 @@ export function openCase(before: TrackRecord, given: NewCase, at: string): Chang
   // Once some cases skip people, only the drawn ones are a fair sample of all.
   const counts = !allowed || !evidence.earned || draw < terms.audit;
   const open = withOpenCases(evidence.open, { band: bandOf(trust), deadline, count: Number(counts) }, at);
-  const record = withEvidence(before, withRoute({ ...evidence, open }, route));
+  // Sending the event again must be no way round an audit that is open, or that nobody answered.
+  const held = route === "audit" ? withHeld(before, [question], true) : before;
+  const record = withEvidence(held, withRoute({ ...evidence, open }, route));
   const opened = {
     terms,
     allowed,
     version,
     trust,
     incident,
+    question,
     draw,
     deadline,
     route,
@@ -72,11 +76,11 @@ export function openCase(before: TrackRecord, given: NewCase, at: string): Chang
   return { record, opened, earned: newlyEarned(stored, evidence) };
 }
 
-function routeOf({ rejected }: TrackRecord, { earned }: Evidence, given: NewCase & { trust: number }): Route {
+function routeOf({ held }: TrackRecord, { earned }: Evidence, given: NewCase & { trust: number }): Route {
   if (!earned) return "not_earned";
   if (!(given.trust >= earned.threshold)) return "below_threshold";
   if (given.draw < given.terms.audit) return "audit";
-  if (given.incident !== null && rejected.includes(given.incident)) return "rejected_before";
+  if (held.some((key) => key === given.incident || key === given.question)) return "held";
   return given.allowed ? "autonomy" : "not_allowed";
 }
 
@@ -94,7 +98,7 @@ export interface Answer {
 
 export function countAnswer(before: TrackRecord, answered: Case, { isRejected, at, run_id }: Answer): Change {
   const { terms, version, trust, incident, route } = answered;
-  const record = incident === null ? before : withLatestAnswer(before, incident, isRejected);
+  const record = withHeld(before, [incident, answered.question], isRejected);
   const stored = evidenceFor(record, version);
   if (!stored || trust === null || !answered.counts || answered.withdrawals !== record.withdrawals) return { record };
 
@@ -117,7 +121,7 @@ export function countAnswer(before: TrackRecord, answered: Case, { isRejected, a
   };
   // A late answer to a case that was opened under other terms must not bring those back.
   const evidence = earned && !isUnder(earned, terms) ? counted : withThreshold(counted, terms, record.withdrawals, at);
-  return { record: withEvidence(record, evidence), earned: newlyEarned(stored, evidence) };
+  return { record: replaceEvidence(record, stored, evidence), earned: newlyEarned(stored, evidence) };
 }
 
 function inForce(evidence: Evidence): Case["evidence"] {

@@ -19,7 +19,8 @@ const REASONS: Readonly<Record<Route, (stored: StoredCase) => string>> = {
     allowed
       ? "A person was asked, because this case was picked at random as an audit."
       : "A person was asked. Had the operator allowed autonomy, this case would still have been an audit.",
-  rejected_before: () => "A person was asked, because the last answer about the same incident was a rejection.",
+  held: () =>
+    "A person was asked, because an earlier case of the same incident was rejected, or its audit has no answer.",
   not_allowed: () => "A person was asked only because the operator has not allowed autonomy.",
   excluded: ({ excluded = "" }) => `A person was asked, because autonomy does not apply. ${excluded}`.trim(),
   autonomy: () => "A person was asked, because the step was cut off before its automatic approval took effect.",

@@ -10,6 +10,8 @@ export type Version = {
   readonly answered: string;
   /** Their names, for people. */
   readonly label: string;
+  /** The version of each agent and child pipeline among them, by name. */
+  readonly agents?: Readonly<Record<string, string>>;
 };
 
 export type Earned = Omit<Terms, "audit"> & {

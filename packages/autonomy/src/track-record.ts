@@ -17,17 +17,17 @@ export type TrackRecord = {
   readonly last_withdrawal: Withdrawal | null;
   /** The most recently used first. */
   readonly versions: readonly Evidence[];
-  /** The incidents whose latest answer was a rejection, the latest first. */
-  readonly rejected: readonly string[];
+  /** The incidents and the questions that go to people until one is approved, the latest first. */
+  readonly held: readonly string[];
 };
 
 const MOST_VERSIONS = 16;
-const MOST_INCIDENTS = 200;
+const MOST_HELD = 400;
 
 /** Gives an empty one for undefined. One from a later release is refused, since its meaning is unknown. */
 export function readTrackRecord(stored: unknown): TrackRecord {
   if (stored === undefined)
-    return { kind: "autonomy", format: 1, withdrawals: 0, last_withdrawal: null, versions: [], rejected: [] };
+    return { kind: "autonomy", format: 1, withdrawals: 0, last_withdrawal: null, versions: [], held: [] };
   if (Object(stored).format === 1) return stored as TrackRecord;
   throw new Error("This approval's evidence was stored by a newer Stepgate. Upgrade Stepgate.");
 }
@@ -42,9 +42,20 @@ export function withEvidence(record: TrackRecord, evidence: Evidence): TrackReco
   return { ...record, versions: [evidence, ...others].slice(0, MOST_VERSIONS) };
 }
 
-export function withLatestAnswer(record: TrackRecord, incident: string, isRejected: boolean): TrackRecord {
-  const others = record.rejected.filter((other) => other !== incident);
-  return { ...record, rejected: isRejected ? [incident, ...others].slice(0, MOST_INCIDENTS) : others };
+/** As `withEvidence`, for a late answer, which does not make its version the latest in use. */
+export function replaceEvidence(record: TrackRecord, before: Evidence, after: Evidence): TrackRecord {
+  return { ...record, versions: record.versions.map((evidence) => (evidence === before ? after : evidence)) };
+}
+
+export function withHeld(
+  record: TrackRecord,
+  given: readonly (string | null | undefined)[],
+  isHeld: boolean,
+): TrackRecord {
+  const keys = given.filter((key) => typeof key === "string");
+  if (keys.length === 0) return record;
+  const others = record.held.filter((other) => !keys.includes(other));
+  return { ...record, held: isHeld ? [...keys, ...others].slice(0, MOST_HELD) : others };
 }
 
 /** Drops the evidence of every version, so that going back to an older prompt is no way round it. */

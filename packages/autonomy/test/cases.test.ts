@@ -71,7 +71,7 @@ describe("once earned", () => {
   it("an incident that a person rejected goes to people until one approves it", () => {
     const approval = earned().reject(1, { ...AUDITED, incident: "db" });
     expect([approval.open({ incident: "db" }).route, approval.open({ incident: "web" }).route]).toEqual([
-      "rejected_before",
+      "held",
       "autonomy",
     ]);
     expect(approval.approve(1, { incident: "db" }).open({ incident: "db" }).route).toBe("autonomy");
@@ -133,7 +133,7 @@ describe("withdrawal", () => {
     approval.record = withdraw(approval.record, REVOKED);
     expect([approval.open(other).route, approval.open().route]).toEqual(["not_earned", "not_earned"]);
     approval.answer(late, true);
-    expect([approval.progress.thresholds[0].answers, approval.record.rejected]).toEqual([0, ["db"]]);
+    expect([approval.progress.thresholds[0].answers, approval.record.held]).toEqual([0, ["db"]]);
   });
 });
 
@@ -147,7 +147,7 @@ describe("the record", () => {
       }
       return JSON.stringify(approval.record).length;
     };
-    expect(sizeAfter(1000, 1300)).toBe(sizeAfter(1300, 4000));
+    expect(sizeAfter(1000, 1500)).toBe(sizeAfter(1500, 4000));
 
     const [few, many] = [100, 10_000].map((count) => JSON.stringify(new Approval().approve(count, AUDITED).record));
     expect(many.replace(/\d+/g, "0")).toBe(few.replace(/\d+/g, "0"));

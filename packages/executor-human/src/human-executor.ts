@@ -31,11 +31,12 @@ import { FollowUps } from "./approval/follow-ups.js";
 import { createHumanCheck } from "./approval/human-check.js";
 import { checkRules, type Rules, rulesSchema } from "./approval/rules.js";
 import { decideCase } from "./autonomy/decide-case.js";
-import { type Autonomy, autonomySchema, describeAutonomy } from "./autonomy/settings.js";
+import { AUTONOMY_KEYS, type Autonomy, describeAutonomy, findMisplacedTerms } from "./autonomy/settings.js";
 import { updateRecord } from "./autonomy/update-record.js";
 import { approvalChannels } from "./chat/approval-channels.js";
 import { type Network, networkOf } from "./chat/network.js";
 import { createChannels } from "./chat/notification-channels.js";
+import { toPlainText } from "./markup/span.js";
 import { ChannelTypes } from "./routing/channel-types.js";
 import { checkChats } from "./routing/check-health.js";
 import { listenForClicks } from "./routing/clicks.js";
@@ -43,7 +44,7 @@ import { Messenger } from "./routing/messenger.js";
 import { Routes } from "./routing/routes.js";
 import { authOf, type HumanSettings, SECTIONS, type Sections } from "./settings.js";
 
-const stepSchema = rulesSchema.extend({ autonomy: autonomySchema.optional() });
+const stepSchema = rulesSchema.extend(AUTONOMY_KEYS);
 type StepRules = Rules & { readonly autonomy?: Autonomy };
 
 /** Waits for people to approve or reject. It needs an engine, which keeps the approval while the run is parked. */
@@ -115,7 +116,11 @@ export class HumanExecutor extends BaseExecutor<StepRules> {
     const autonomy = rules.autonomy && describeAutonomy(rules.autonomy, rules);
     return {
       ...autonomy,
-      problems: [...this.#findProblems(rules, timeout_seconds), ...(autonomy?.problems ?? [])],
+      problems: [
+        ...this.#findProblems(rules, timeout_seconds),
+        ...(autonomy?.problems ?? []),
+        ...findMisplacedTerms(rules),
+      ],
       templates: defaultTemplates(rules),
       asksApproval: true,
     };
@@ -144,8 +149,8 @@ export class HumanExecutor extends BaseExecutor<StepRules> {
     const timeoutSeconds = step.timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS;
     const spans = renderQuestion(name, template, context);
     const { autonomy } = step.executor_config;
-    const decision =
-      autonomy && (await decideCase(autonomy, { allowed: this.allowsAutonomy, timeoutSeconds }, context));
+    const asking = { allowed: this.allowsAutonomy, message: toPlainText(spans), timeoutSeconds };
+    const decision = autonomy && (await decideCase(autonomy, asking, context));
     const verdict = await this.#ask({ spans, rules, timeoutSeconds, settled: decision?.settled }, context);
     const { votes, ...fields } = verdict;
     const summary = describeVerdict(verdict);

@@ -19,7 +19,7 @@ class Model extends BaseExecutor {
 /** Seven approvals earn these terms. */
 const TERMS = { trust_of: "diagnose", max_error: 0.5, certainty: 0.5, audit: 0.01 };
 
-function file({ terms = {}, question = "Restart?", stage = "production", isFanOut = false } = {}) {
+function file({ terms = {}, question = "Restart?", stage = "production", isBranch = false } = {}) {
   const approve = {
     name: "approve",
     executor: "human",
@@ -27,7 +27,7 @@ function file({ terms = {}, question = "Restart?", stage = "production", isFanOu
     executor_config: { autonomy: { ...TERMS, ...terms } },
   };
   const diagnose = { name: "diagnose", executor: "model", confidence_threshold: 0, executor_config: { autonomy: 1 } };
-  const steps = [diagnose, isFanOut ? { fan_out: { ...approve, over: [1], as: "host" } } : approve];
+  const steps = [diagnose, isBranch ? { parallel: { name: "group", steps: [approve] } } : approve];
   return JSON.stringify({ name: "p", stage, steps });
 }
 
@@ -66,22 +66,25 @@ async function open(options = {}, allow_autonomy = true) {
   };
 }
 
-test.each([false, true])("its estimate holds, from no answers until it is earned (fan-out: %s)", async (isFanOut) => {
-  const { engine, answer, read } = await open({ isFanOut });
-  expect((await getAutonomy(engine, "p")).approvals).toMatchObject([{ state: "no_answers", can_revoke: false }]);
-  expect((await read()).summary[1]).toContain("about 7 answers");
-  await answer(3);
-  expect(await read()).toMatchObject({ state: "learning", headline: "Still learning: about 4 more answers needed" });
-  await answer(3);
-  expect((await read()).headline).toContain("1 more answer needed");
-  await answer(1);
-  expect(await read()).toMatchObject({
-    state: "earned",
-    summary: [expect.stringContaining('"diagnose" is 0.9 or more'), expect.stringContaining("A random 1%")],
-    promise: expect.stringMatching(/With 50% certainty.* at most 50%/),
-    evidence: [{ label: "a", threshold: 0.9, thresholds: [{ threshold: 0.9, answers: 7, coverage: 1 }] }],
-  });
-});
+test.each([false, true])(
+  "its estimate holds, from no answers until it is earned (in a group: %s)",
+  async (isBranch) => {
+    const { engine, answer, read } = await open({ isBranch });
+    expect((await getAutonomy(engine, "p")).approvals).toMatchObject([{ state: "no_answers", can_revoke: false }]);
+    expect((await read()).summary[1]).toContain("about 7 answers");
+    await answer(3);
+    expect(await read()).toMatchObject({ state: "learning", headline: "Still learning: about 4 more answers needed" });
+    await answer(3);
+    expect((await read()).headline).toContain("1 more answer needed");
+    await answer(1);
+    expect(await read()).toMatchObject({
+      state: "earned",
+      summary: [expect.stringContaining('"diagnose" is 0.9 or more'), expect.stringContaining("A random 1%")],
+      promise: expect.stringMatching(/With 50% certainty.* at most 50%/),
+      evidence: [{ label: "a", threshold: 0.9, thresholds: [{ threshold: 0.9, answers: 7, coverage: 1 }] }],
+    });
+  },
+);
 
 test("says that answers will never earn it, and names terms that they earn as soon as the file has them", async () => {
   const { answer, read, edit } = await open({ terms: { max_error: 0.01 } });
@@ -134,7 +137,7 @@ test("starts afresh after a change, and counts nothing in testing", async () => 
   await edit(file({ question: "Delete it?" }));
   expect(await read()).toMatchObject({
     state: "changed",
-    notes: [expect.stringContaining("7 earlier answers no longer count")],
+    notes: [expect.stringContaining("7 answers about other versions")],
     evidence: [],
     can_revoke: true,
   });

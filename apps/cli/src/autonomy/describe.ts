@@ -5,7 +5,9 @@ import { time } from "../output/format.js";
 import { type Line, paint, type Tone } from "../output/line.js";
 import { table } from "../output/table.js";
 
-const HEADINGS = ["TRUST FROM", "CASES", "ANSWERS", "REJECTED", "COULD BE UP TO", ""];
+const HEADINGS = ["TRUST FROM", "SHARE OF CASES", "ANSWERS", "REJECTED", "COULD BE UP TO", ""];
+const KEY =
+  "The last figure is the most that the rate of rejections could be, allowing for luck. It is high where answers are few.";
 const TONES: Partial<Record<ApprovalAutonomy["state"], Tone>> = {
   earned: "green",
   not_allowed: "yellow",
@@ -52,6 +54,6 @@ function evidenceLines(evidence: AutonomyEvidence, hasSummary: boolean): Line[] 
     [],
     [paint("bold", `The evidence${label && ` for ${label}`}`), paint("dim", ` (since ${time(since)})`)],
     ...[...(hasSummary ? [`${headline}.`, ...summary] : []), ...findings].map((sentence) => [sentence]),
-    ...(rows.length > 0 ? [[], ...table(HEADINGS, rows)] : []),
+    ...(rows.length > 0 ? [[], ...table(HEADINGS, rows), [paint("dim", KEY)]] : []),
   ];
 }

@@ -7,6 +7,7 @@ import type { WaitRow } from "./rows.js";
 export function toWait({
   origin: _origin,
   announced: _announced,
+  is_self_settled: _isSelfSettled,
   wants: _wants,
   topic: _topic,
   ...wait

@@ -148,6 +148,10 @@ export interface StepRow {
   readonly provider?: string;
   readonly agent?: string;
   readonly agent_version?: string;
+  /** What its verifier and its judge reported of themselves. */
+  readonly reviewers?: Readonly<
+    Record<string, Pick<StepRow, "executor" | "agent" | "agent_version" | "model" | "provider">>
+  >;
   readonly artifacts?: readonly string[];
   /** The notification key of an abort. */
   readonly on_abort?: string;
@@ -162,6 +166,8 @@ export interface StepRow {
 export interface WaitRow extends Wait {
   readonly origin: Origin;
   readonly announced: boolean;
+  /** Set if its executor answered it itself. */
+  readonly is_self_settled?: true;
   /** For a wait on an incoming event: its `match`, packed, the events that its run has had, and its top run. */
   readonly wants?: { readonly match: JsonValue; readonly except: readonly string[]; readonly root: string };
   /** What such a wait is found by. It is only written. */

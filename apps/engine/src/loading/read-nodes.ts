@@ -189,6 +189,12 @@ async function readFanOut(outline: Outline, scope: Scope): Promise<FanOutDefinit
   scope.condition(when, place.at("when"));
   scope.templates(over, place.at("over"));
   const branch = await readStep({ ...written, when: itemWhen }, null, place, scope.next(itemNames));
+  if (scope.reading.progress.alone === branch.name)
+    place
+      .at("executor_config")
+      .error(
+        "A fan-out cannot approve by itself, as all its items share one earlier result. Have each item run a child pipeline with its own AI step and approval.",
+      );
   const group = groupOf({ ...written, when });
   return { kind: "fan_out", ...group, over, as, max_items, on_empty, branch, reads_artifacts: scope.artifactReads };
 }

@@ -14,6 +14,7 @@ import {
 } from "../definition/definition.js";
 import { didYouMean } from "../did-you-mean.js";
 import { checkMayStart, declareInputs } from "./check-inputs.js";
+import { checkNotice } from "./check-notice.js";
 import { checkNotification } from "./check-parts.js";
 import { checkCancelBefore, checkSchedule, checkSourceName, checkTrigger, refuseStrayMatchers } from "./check-start.js";
 import { refuseUnlistedVariables } from "./draft-rules.js";
@@ -132,6 +133,7 @@ async function readNotifications(
     for (const [index, entry] of [value].flat().entries()) {
       const at = Array.isArray(value) ? place.at(key, index) : place.at(key);
       entries.push(await checkNotification(entry, at, at.at("config"), scope));
+      if (scope.reading.notifications.has(key)) checkNotice(key, entry, at);
     }
     read.push([key, entries]);
   }

@@ -12,6 +12,7 @@ import { onceIdentity } from "./identity.js";
 import { findLaterRefusal } from "./later-refusal.js";
 import { changedVariables, findStaleChild, isSameStep, retypedInputs } from "./rerun-changes.js";
 import { admit } from "./starting.js";
+import { findUnattendedApproval } from "./unattended-approval.js";
 
 /** Starts a new run from a step, on the pipeline as it is now, so that a mended step takes effect. Gives its id. */
 export async function rerun(
@@ -84,6 +85,13 @@ export async function rerun(
   if (staleChild) {
     const name = nodes[staleChild.position]?.name;
     throw conflict(`The result of the step "${name}" no longer holds: ${staleChild.cause}. Rerun from "${name}".`);
+  }
+  const unattended = await findUnattendedApproval(journal, old, kept);
+  if (unattended) {
+    const name = nodes[unattended.position]?.name;
+    throw conflict(
+      `The step "${name}" approved with no person, which holds for one run. Rerun from "${name}", and a person is asked.`,
+    );
   }
   const refusal = await findLaterRefusal(journal, old, kept);
   if (refusal) {

@@ -1,6 +1,7 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { createEngine } from "@stepgate/engine";
+import { getAutonomy } from "@stepgate/reports";
 import { tempDirectory } from "@stepgate/test-support";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { BACKENDS } from "../backends.js";
@@ -148,15 +149,69 @@ test("neither a rerun nor the same event again gets round a rejection", async ()
     expect(approvalOf(await world.answer(again, "reject")).raw_response.autonomy.route).toBe("excluded");
   }
   const resent = await world.answer(await world.open({}, { summary: "Disk full" }), "approve");
-  expect(approvalOf(resent).raw_response.autonomy.route).toBe("rejected_before");
+  expect(approvalOf(resent).raw_response.autonomy.route).toBe("held");
   expect(await world.answers()).toBe(8);
   expect((await world.open({}, { summary: "Disk full" })).status).toBe("completed");
 });
 
-test("a mark on a rerun that took over the approval withdraws it", async () => {
+test("a yes to another question lifts no rejection, and an event that is sent again does not pass its open audit", async () => {
+  const world = await setUp([restart({ approve: { prompt_template: "Restart {{ metadata.host }}?" } })]);
+  await world.earn();
+  const open = (host) => world.open({ host }, { summary: "Down" });
+  world.draw = 0;
+  const audited = await open("db");
+  world.draw = 0.5;
+  const repeat = await open("db");
+  await world.answer(audited, "reject");
+  await world.engine.cancel(repeat.id);
+  await world.answer(await open("web"), "approve");
+  expect([repeat.status, (await open("web")).status, (await open("db")).status]).toEqual([
+    "waiting",
+    "completed",
+    "waiting",
+  ]);
+});
+
+test("a person is asked after a failed check, and after an approval that timed out", async () => {
+  const ask = {
+    name: "ask",
+    executor: "human",
+    when: "metadata.ask is defined",
+    timeout_seconds: 10,
+    on_failure: "continue",
+  };
+  const world = await setUp([restart({ before: [step("look", { deterministic_checks: [{ type: "probe" }] }), ask] })]);
+  await world.earn();
+  expect((await world.answer(await world.open({ down: true }), "approve")).status).toBe("completed");
+  await world.open({ ask: true });
+  world.service.pass(11);
+  await eventually(async () => (await world.engine.listWaits()).map(({ step }) => step)).toEqual(["approve"]);
+});
+
+test("another verifier or version of the agent starts afresh, and the report follows the version in use", async () => {
+  const world = await setUp([restart({ diagnose: { verifier: { executor: "model" } } })]);
+  await world.earn();
+  const read = async () => (await getAutonomy(world.engine, "main")).approvals[0];
+  expect((await world.open({ reviewer: "kind" })).status).toBe("waiting");
+  expect((await read()).state).toBe("earned");
+  expect((await world.open({ version: "2" })).status).toBe("waiting");
+  expect(await read()).toMatchObject({ state: "changed", notes: [expect.stringContaining("7 answers about other")] });
+});
+
+test("the report warns before the audits withdraw it", async () => {
+  const world = await setUp([restart({ autonomy: { ...LAX, audit: 1 } })]);
+  for (const decision of [...Array(7).fill("approve"), ...Array(5).fill("reject")])
+    await world.answer(await world.open(), decision);
+  const [{ state, notes }] = (await getAutonomy(world.engine, "main")).approvals;
+  expect([state, notes]).toEqual(["earned", [expect.stringContaining("If that goes on, autonomy is withdrawn")]]);
+});
+
+test("a rerun cannot take the approval over, and a mark on one that took over the diagnosis withdraws it", async () => {
   const world = await setUp();
-  const { id } = await world.engine.rerun((await world.earn()).id, "act");
-  await world.engine.waitForRun(id);
+  const earned = await world.earn();
+  await expect(world.engine.rerun(earned.id, "act")).rejects.toThrow('Rerun from "approve", and a person is asked.');
+  const { id } = await world.engine.rerun(earned.id, "approve");
+  await world.answer(await world.engine.waitForRun(id, { until: "waiting" }), "approve");
   await world.engine.giveFeedback(id, { outcome: "incorrect" });
   expect((await world.open()).status).toBe("waiting");
 });
@@ -166,10 +221,11 @@ test("in a child, a parent's retry draws no second time, and a parent's veto or 
   const parent = {
     name: "main",
     stage: "production",
-    steps: [step("look"), call("child", { retry, timeout_seconds: 10 })],
+    steps: [step("look"), call("child", { retry, timeout_seconds: 10 }), step("report")],
   };
   const world = await setUp([parent, restart({ name: "child" })]);
   const earned = await world.earn();
+  await expect(world.engine.rerun(earned.id, "report")).rejects.toThrow('"call" approved with no person');
   expect((await world.answer(await world.open({ vetoes: "look" }), "approve")).status).toBe("completed");
 
   world.draw = 0;
@@ -295,6 +351,17 @@ test.each([
   [{ autonomy: { ...LAX, trust_of: "diagnos" } }, /No step "diagnos" comes before this one\. Did you mean "diagnose"/],
   [{ autonomy: { ...LAX, trust_of: "act" } }, /No step "act" comes before/],
   [{ autonomy: { ...LAX, max_error: 5 } }, /share from 0\.001 to 0\.5, such as 0\.05 for 5%/],
+  [{ autonomy: { ...LAX, max_error: "5%" } }, /such as 0\.05 for 5%/],
+  [{ autonomy: { ...LAX, min_trust: 0.99 } }, /not a key of "autonomy"/],
+  [{ approve: { executor_config: { autonomy: LAX, audit: 1 } } }, /Indent it under "autonomy"/],
+  [
+    { steps: [step("diagnose"), { fan_out: { ...restart().steps[1], over: [1] } }] },
+    /A fan-out cannot approve by itself/,
+  ],
+  [
+    { notifications: { autonomy_withdrawn: { channel: "chat", template: "{{ labels.service }}" } } },
+    /belongs to no run/,
+  ],
   [{ autonomy: { ...LAX, audit: 0 } }, /share from 0\.01 to 1/],
   [{ autonomy: { trust_of: "diagnose" } }, /max_error/],
   [{ autonomy: { ...LAX, certainity: 0.99 } }, /certainty/],

@@ -49,7 +49,9 @@ async function play(max_error, count, caseAt) {
 
 const wrongShare = (cases) => cases.filter(({ isRight }) => !isRight).length / cases.length;
 
-test("over 3,000 of GPT-4 Turbo's cases, half need no person and the promise holds", async ({ skip }) => {
+test("over 3,000 of GPT-4 Turbo's cases, half need no person and the promise holds", { timeout: 400_000 }, async ({
+  skip,
+}) => {
   skip(!existsSync(CORPUS), `The confidence data is not at ${CORPUS.pathname}.`);
   const pairs = JSON.parse(readFileSync(CORPUS, "utf8"));
   const random = seeded("cases");

@@ -17,15 +17,22 @@ class Model extends BaseExecutor {
 
   constructor(send) {
     super();
+    this.checks = {
+      probe: {
+        configSchema: z.object({}),
+        run: async (_, { event }) => ({ passed: !event.metadata.down, detail: "" }),
+      },
+    };
     this.channels = {
       chat: { configSchema: z.object({}), send: async ({ template }, { render }) => send(render(template)) },
     };
   }
 
   async execute({ name }, context) {
-    const { trust = 0.9, model = "large", vetoes, fails } = context.event.metadata;
+    const { trust = 0.9, model = "large", version = "1", reviewer = "fair", vetoes, fails } = context.event.metadata;
     if (fails === name) throw new Error("It broke.");
-    context.report({ model, veto: vetoes === name.split("/").at(-1) ? "No." : undefined });
+    const names = name.endsWith("/verifier") ? { model: reviewer } : { model, agent: "sre", agentVersion: version };
+    context.report({ ...names, veto: vetoes === name.split("/").at(-1) ? "No." : undefined });
     return { confidence: trust, summary: name };
   }
 }

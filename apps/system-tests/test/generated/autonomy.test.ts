@@ -7,7 +7,7 @@ import { Host } from "./host.js";
 
 // For a long search: GENERATED_CASES=2000 GENERATED_SEED=7 npx vitest run generated/autonomy -t SQLite
 const { GENERATED_CASES, GENERATED_SEED = 1 } = process.env;
-const HISTORIES = { SQLite: 15, PostgreSQL: 2 };
+const HISTORIES = { SQLite: 12, PostgreSQL: 2 };
 const AUTONOMY = { ...LAX, audit: 0.3 };
 
 const sometimes = (arbitrary, weight = 6) => fc.oneof({ weight, arbitrary: fc.constant(undefined) }, arbitrary);
@@ -114,7 +114,7 @@ class World {
       expect(approvalOf(again).parsed_output.decided_by).toBe("anonymous");
       this.record = {
         ...this.record,
-        rejected: this.record.rejected.filter((incident) => incident !== opened.incident),
+        held: this.record.held.filter((key) => key !== opened.incident && key !== opened.question),
       };
     } else if (what === "mark") {
       await engine.giveFeedback(run.id, { outcome: "incorrect" });

@@ -13,6 +13,13 @@ export type StoredCase = Case & {
   readonly excluded?: string;
 };
 
+interface Asking {
+  /** The operator's switch. */
+  readonly allowed: boolean;
+  readonly message: string;
+  readonly timeoutSeconds: number;
+}
+
 export interface Decision {
   readonly stored: StoredCase;
   /** Set if no person is asked. */
@@ -22,11 +29,12 @@ export interface Decision {
 /** Decides, once for the step, whether a person is asked. */
 export async function decideCase(
   autonomy: Autonomy,
-  { allowed, timeoutSeconds }: { readonly allowed: boolean; readonly timeoutSeconds: number },
+  { allowed, message, timeoutSeconds }: Asking,
   context: ExecutionContext,
 ): Promise<Decision> {
   const { excluded, ...given } = await readCase(autonomy, context);
-  const fresh = { ...given, allowed, draw: randomInt(DRAWS) / DRAWS };
+  const question = given.incident === null ? undefined : hashOf([given.incident, message]);
+  const fresh = { ...given, question, allowed, draw: randomInt(DRAWS) / DRAWS };
   let isNew = false;
   const stored = (await context.addToLedger((ledger, at) => {
     isNew = true;
@@ -58,7 +66,8 @@ async function readCase(
     terms,
     version: {
       written: writtenVersion(version, promptVersion),
-      answered: createHash("sha256").update(JSON.stringify(producers)).digest("hex").slice(0, 16),
+      answered: hashOf(producers),
+      agents: Object.fromEntries(producers.flatMap(({ name, version }) => (version === null ? [] : [[name, version]]))),
       label: producers
         .map(({ name }) => name)
         .join(", ")
@@ -68,6 +77,10 @@ async function readCase(
     incident: context.stage === "production" ? incident : null,
     excluded,
   };
+}
+
+function hashOf(value: unknown): string {
+  return createHash("sha256").update(JSON.stringify(value)).digest("hex").slice(0, 16);
 }
 
 function approvalOf({ trust, terms, evidence }: Case, trusted: string): WaitRequest["settled"] {

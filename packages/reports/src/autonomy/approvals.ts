@@ -73,7 +73,7 @@ async function allowsAutonomy(engine: Engine, executor: string): Promise<boolean
 function stepsOf(definition: PipelineDefinition): (readonly [StepDefinition, Approval["isCalled"]])[] {
   return [...definition.steps, ...(definition.finally ?? [])].flatMap((node) => {
     if (node.kind === "step") return [[node, (name: string) => name === node.name] as const];
-    if (node.kind === "fan_out") return [[node.branch, (name: string) => name.startsWith(`${node.name}/`)] as const];
+    if (node.kind === "fan_out") return [];
     return node.branches.map((branch) => [branch, (name: string) => name === `${node.name}/${branch.name}`] as const);
   });
 }
@@ -88,7 +88,10 @@ export function trackRecordOf(stored: unknown): TrackRecord {
 
 /** Under today's terms, as the next case will find it. */
 export function currentEvidence({ written, terms }: Approval, record: TrackRecord, at: string): Evidence[] {
-  return record.versions
-    .filter(({ version }) => version.written === written)
+  const all = record.versions.filter(({ version }) => version.written === written);
+  // An agent's file can change with no change to the pipeline. The latest case shows which version is in use.
+  const latest: Record<string, string> = Object.assign({}, ...all.toReversed().map(({ version }) => version.agents));
+  return all
+    .filter(({ version }) => Object.entries(version.agents ?? {}).every(([name, used]) => latest[name] === used))
     .map((evidence) => withThreshold(evidence, terms, record.withdrawals, at));
 }

@@ -56,7 +56,7 @@ function standingOf(approval: Approval, record: TrackRecord, evidence: readonly 
     "A person answers every case for now.",
     `Autonomy is earned after about ${count(least, "answer")} if they are all approvals, and later if not.`,
   ];
-  if (earlierAnswers(approval, record) > 0)
+  if (earlierAnswers(record, evidence) > 0)
     return { state: "changed", headline: "Starting afresh after a change", summary };
   return record.last_withdrawal
     ? { ...withdrawn, summary }
@@ -70,13 +70,16 @@ function notesOn(
   { state }: Standing,
 ): string[] {
   const { trust_of, allowed } = approval;
-  const earlier = earlierAnswers(approval, record);
+  const earlier = earlierAnswers(record, evidence);
   const unanswered = evidence.reduce((sum, { audits }) => sum + audits.unanswered, 0);
   const isEarned = state === "earned" || state === "not_allowed";
   return [
     earlier > 0 &&
       !isEarned &&
-      `The step "${trust_of}" or the question has changed, so ${count(earlier, "earlier answer")} no longer ${earlier === 1 ? "counts" : "count"}.`,
+      `${count(earlier, "answer")} about other versions of "${trust_of}" or of the question ${earlier === 1 ? "does" : "do"} not count.`,
+    isEarned &&
+      evidence.some(({ is_slipping }) => is_slipping) &&
+      "People have lately rejected more of the audited cases than the promise allows for. If that goes on, autonomy is withdrawn.",
     evidence.length > 1 &&
       `${evidence.length} models or agents have given the result of "${trust_of}". Each must earn autonomy on its own answers.`,
     allowed &&
@@ -88,8 +91,8 @@ function notesOn(
   ].filter((note) => note !== false);
 }
 
-function earlierAnswers({ written }: Approval, { versions }: TrackRecord): number {
-  return totalOf(versions.filter(({ version }) => version.written !== written)).answers;
+function earlierAnswers({ versions }: TrackRecord, current: readonly AutonomyEvidence[]): number {
+  return totalOf(versions).answers - current.reduce((sum, { answers }) => sum + answers, 0);
 }
 
 /** The reason of a revocation has the name in it already. */

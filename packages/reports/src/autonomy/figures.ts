@@ -1,4 +1,4 @@
-import { type Counts, type Evidence, progressOf, type Terms, withThreshold } from "@stepgate/autonomy";
+import { ALARM_LEVEL, type Counts, type Evidence, progressOf, type Terms, withThreshold } from "@stepgate/autonomy";
 import type { Approval } from "./approvals.js";
 import type { EvidenceFigures, ThresholdFigures } from "./report.js";
 
@@ -34,6 +34,7 @@ export function figuresOf(
     answers_needed_at_best: earned ? 0 : progress.answers_needed_at_best,
     supported_max_error: isOutOfReach ? supportedError(evidence, thresholds, terms, withdrawals) : null,
     approved_alone,
+    is_slipping: earned !== null && evidence.cusum > ALARM_LEVEL / 2,
     audits: { ...audits, unanswered: Math.max(0, drawn - audits.answers - open) },
     would_have_approved,
     thresholds,
@@ -49,6 +50,7 @@ function supportedError(
 ): number | null {
   const bounds = thresholds.map(({ error_bound }) => Math.ceil((error_bound ?? 1) * 100) / 100).sort((a, b) => a - b);
   const isEarned = (max_error: number): boolean =>
-    max_error <= MOST_ERROR && withThreshold(evidence, { ...terms, max_error }, withdrawals, "").earned !== null;
+    max_error <= MOST_ERROR &&
+    withThreshold({ ...evidence, open: [] }, { ...terms, max_error }, withdrawals, "").earned !== null;
   return bounds.find(isEarned) ?? null;
 }

@@ -53,6 +53,8 @@ export interface EvidenceFigures extends AnswerCounts {
   /** If it is out of reach, the lowest `max_error` that the answers earn today. */
   readonly supported_max_error: number | null;
   readonly approved_alone: number;
+  /** Whether the latest audits have gone more than half of the way to a withdrawal. */
+  readonly is_slipping: boolean;
   /** `unanswered` leaves out any that may still be open, so that it gives no audit away. */
   readonly audits: AnswerCounts & { readonly unanswered: number };
   /** The cases that went to a person only because the operator's switch was off. */

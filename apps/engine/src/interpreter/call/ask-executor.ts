@@ -95,7 +95,11 @@ export async function ask(
           model = step.row.model,
           provider = step.row.provider,
         } = report;
-        if (primary) step.note({ agent, agent_version: agentVersion, model, provider });
+        if (primary) return step.note({ agent, agent_version: agentVersion, model, provider });
+        const { usage: _usage, veto: _veto, agentVersion: agent_version, ...names } = report;
+        // A later round's reviewer replaces the earlier one.
+        const reviewer = { [id.replace(/-\d+$/, "")]: { executor: use.executor, agent_version, ...names } };
+        step.note({ reviewers: { ...step.row.reviewers, ...reviewer } });
       },
     },
     retry,

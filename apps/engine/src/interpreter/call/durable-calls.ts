@@ -209,6 +209,7 @@ export class DurableCalls {
         value: pack(this.#masked(settled.value, "The wait's value")),
         closed_at: isoTime(now),
         announced: true,
+        is_self_settled: true,
       }),
     };
     const [place, occasion] = [

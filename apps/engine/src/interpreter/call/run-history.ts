@@ -25,11 +25,7 @@ export async function readRunHistory(
   return {
     refusal: (await findRefusal(session, runs)) ?? null,
     isRepeat: callId !== "" || runs.some(isDoneOver),
-    incident: hashOf([
-      fingerprint ?? [source, summary, labels, inputs],
-      row.name,
-      runs.map(({ origin }) => origin?.step),
-    ]),
+    incident: hashOf(fingerprint ?? [source, summary, labels, inputs]),
     promptVersion: stepVersions(definition, stepAt(definition, row.position, row.branch)?.name ?? "")?.prompt ?? "",
     getStep: (name) => hold(readEarlierStep(session, name)),
   };
@@ -77,13 +73,13 @@ async function producersBelow(session: Session, children: readonly { readonly id
   return found;
 }
 
-function producersOf({ executor, agent, agent_version, model, provider }: StepRow): Producer[] {
-  return [
-    ...(agent === undefined && agent_version === undefined
-      ? []
-      : [{ name: agent ?? executor, version: agent_version ?? null }]),
-    ...(model === undefined
-      ? []
-      : [{ name: provider && !model.startsWith(`${provider}/`) ? `${provider}/${model}` : model, version: null }]),
-  ];
+function producersOf(row: StepRow): Producer[] {
+  return [row, ...Object.values(row.reviewers ?? {})].flatMap(({ executor, agent, agent_version, model, provider }) => {
+    const hasAgent = agent !== undefined || agent_version !== undefined;
+    const prefix = provider && !model?.startsWith(`${provider}/`) ? `${provider}/` : "";
+    return [
+      ...(hasAgent ? [{ name: agent ?? executor, version: agent_version ?? null }] : []),
+      ...(model === undefined ? [] : [{ name: prefix + model, version: null }]),
+    ];
+  });
 }

@@ -1,5 +1,5 @@
 import type { JsonObject, StepgateError } from "@stepgate/core";
-import { toStepgateError } from "@stepgate/core/host";
+import { takesDecision, toStepgateError } from "@stepgate/core/host";
 import type { Variables } from "@stepgate/core/template";
 import { decideVerdict } from "@stepgate/trust";
 import { DEFAULT_ABORT_KEY, type NodeDefinition, type StepDefinition } from "../../definition/definition.js";
@@ -81,9 +81,9 @@ function passToGate(
     error: undefined,
     artifacts: writes.length > 0 ? Object.keys(artifacts) : undefined,
   });
-  const label =
-    signals.checks?.some(({ passed }) => !passed) &&
-    labelFor(step.session.run, definition, step.row, 0, LABEL_RANKS.check);
+  const failedCheck = signals.checks?.find(({ passed }) => !passed);
+  if (failedCheck) step.noteRefusal(`The check "${failedCheck.name}" failed.`);
+  const label = failedCheck && labelFor(step.session.run, definition, step.row, 0, LABEL_RANKS.check);
   if (label) writes.push({ kind: "label", label });
   return step.finish(verdict, ...writes);
 }
@@ -102,6 +102,8 @@ export function failStep(
   const error = secrets.maskError(thrown);
   const { masks } = masker.maskFields({ summary: thrown.message }, ["summary"]);
   step.note({ error: error.message, masks, error_code: error.code, raw_response: error.rawResponse });
+  if (step.session.history.waits.ofStep(step.name).some((wait) => wait.status === "expired" && takesDecision(wait)))
+    step.noteRefusal("An approval timed out.");
   const verdict = judgeFailure(step, definition, error, veto);
   // The group's gate finds a branch's veto in its report.
   if (veto !== undefined && step.row.branch !== null && verdict.status === "failed")

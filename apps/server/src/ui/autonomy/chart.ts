@@ -48,7 +48,7 @@ export function errorChart({ max_error }: ApprovalAutonomy, { thresholds, thresh
     </svg>
     <figcaption class="stack tight small">
       <p class="row key"><span class="seen">Rejected so far</span><span class="bound">Could be up to</span><span class="limit">Allowed: ${share(max_error, 4)}</span></p>
-      <p class="quiet">The upper line allows for luck, and falls as approvals come in. To earn autonomy, it must drop below the dashed line.
+      <p class="quiet">The upper line allows for luck, so it is high where answers are few. To earn autonomy, it must drop below the dashed line.
         ${hasDrifted && "It did so at the earned trust, and the promise allows for its ups and downs since."}</p>
     </figcaption>
   </figure>`;
@@ -59,7 +59,7 @@ export function errorTable({ thresholds, threshold }: AutonomyEvidence): Html {
     (row) => html`<tr><th scope="row">${row.threshold} ${row.threshold === threshold && tag("earned", "good")}</th>
       <td>${share(row.coverage, 0)}</td><td>${count(row.answers)}</td><td>${count(row.rejections)} (${share(rateOf(row))})</td><td>${worst(row)}</td></tr>`,
   );
-  const headings = ["Trust from", "Cases", "Answers", "Rejected", "Could be up to"];
+  const headings = ["Trust from", "Share of cases", "Answers", "Rejected", "Could be up to"];
   return html`<table><thead><tr>${headings.map((text) => html`<th scope="col">${text}</th>`)}</tr></thead><tbody>${rows}</tbody></table>`;
 }
 

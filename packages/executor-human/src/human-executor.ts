@@ -30,7 +30,7 @@ import { defaultTemplates, renderDefaults } from "./approval/defaults.js";
 import { FollowUps } from "./approval/follow-ups.js";
 import { createHumanCheck } from "./approval/human-check.js";
 import { checkRules, type Rules, rulesSchema } from "./approval/rules.js";
-import { decideCase } from "./autonomy/decide-case.js";
+import { decideCase, findGap } from "./autonomy/decide-case.js";
 import { AUTONOMY_KEYS, type Autonomy, describeAutonomy, findMisplacedTerms } from "./autonomy/settings.js";
 import { updateRecord } from "./autonomy/update-record.js";
 import { approvalChannels } from "./chat/approval-channels.js";
@@ -147,9 +147,11 @@ export class HumanExecutor extends BaseExecutor<StepRules> {
     const { name, prompt_template: template } = step;
     const rules = renderDefaults(step.executor_config, context);
     const timeoutSeconds = step.timeout_seconds ?? DEFAULT_TIMEOUT_SECONDS;
-    const spans = renderQuestion(name, template, context);
     const { autonomy } = step.executor_config;
-    const asking = { allowed: this.allowsAutonomy, message: toPlainText(spans), timeoutSeconds };
+    // First, because the step's record keeps the last rendering of its prompt.
+    const gap = autonomy && findGap(template, context);
+    const spans = renderQuestion(name, template, context);
+    const asking = { allowed: this.allowsAutonomy, message: toPlainText(spans), gap, timeoutSeconds };
     const decision = autonomy && (await decideCase(autonomy, asking, context));
     const verdict = await this.#ask({ spans, rules, timeoutSeconds, settled: decision?.settled }, context);
     const { votes, ...fields } = verdict;

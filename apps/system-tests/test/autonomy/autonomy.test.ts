@@ -155,7 +155,7 @@ test("neither a rerun nor the same event again gets round a rejection", async ()
 });
 
 test("a yes to another question lifts no rejection, and an event that is sent again does not pass its open audit", async () => {
-  const world = await setUp([restart({ approve: { prompt_template: "Restart {{ metadata.host }}?" } })]);
+  const world = await setUp([restart({ approve: { prompt_template: "Restart {{ metadata.host | default(1) }}?" } })]);
   await world.earn();
   const open = (host) => world.open({ host }, { summary: "Down" });
   world.draw = 0;
@@ -170,6 +170,15 @@ test("a yes to another question lifts no rejection, and an event that is sent ag
     "completed",
     "waiting",
   ]);
+});
+
+test("a person is asked if the question lacks a value, unless its author allowed for that", async () => {
+  const prompt_template =
+    "Restart {{ steps.diagnose.summary if metadata.odd is not defined else steps.diagnose.host }}{% if severity %}!{% endif %}?";
+  const world = await setUp([restart({ approve: { prompt_template } })]);
+  await world.earn();
+  const { prompt, raw_response } = approvalOf(await world.answer(await world.open({ odd: true }), "approve"));
+  expect([prompt, raw_response.autonomy.excluded]).toEqual(["Restart ?", expect.stringMatching(/lacks a value.*host/)]);
 });
 
 test("a person is asked after a failed check, and after an approval that timed out", async () => {

@@ -1,6 +1,7 @@
 import { createHash, randomInt } from "node:crypto";
 import { type Case, deadlineOf, type NewCase, openCase, readTrackRecord, writtenVersion } from "@stepgate/autonomy";
 import type { ExecutionContext, JsonValue, WaitRequest } from "@stepgate/core";
+import { toStepgateError } from "@stepgate/core/host";
 import type { Verdict } from "../approval/approval-data.js";
 import type { Autonomy } from "./settings.js";
 import { toLedgerChange } from "./update-record.js";
@@ -17,6 +18,8 @@ interface Asking {
   /** The operator's switch. */
   readonly allowed: boolean;
   readonly message: string;
+  /** From `findGap`. */
+  readonly gap: string | undefined;
   readonly timeoutSeconds: number;
 }
 
@@ -26,13 +29,22 @@ export interface Decision {
   readonly settled?: WaitRequest["settled"];
 }
 
+/** A person would see "Restart ?" and stop, so a question with a missing value must reach one. */
+export function findGap(template: string, context: ExecutionContext): string | undefined {
+  try {
+    return void context.render(template, { strict: true });
+  } catch (error) {
+    return toStepgateError(error).message;
+  }
+}
+
 /** Decides, once for the step, whether a person is asked. */
 export async function decideCase(
   autonomy: Autonomy,
-  { allowed, message, timeoutSeconds }: Asking,
+  { allowed, message, gap, timeoutSeconds }: Asking,
   context: ExecutionContext,
 ): Promise<Decision> {
-  const { excluded, ...given } = await readCase(autonomy, context);
+  const { excluded, ...given } = await readCase(autonomy, gap, context);
   const question = given.incident === null ? undefined : hashOf([given.incident, message]);
   const fresh = { ...given, question, allowed, draw: randomInt(DRAWS) / DRAWS };
   let isNew = false;
@@ -52,6 +64,7 @@ export async function decideCase(
 
 async function readCase(
   { trust_of, ...terms }: Autonomy,
+  gap: string | undefined,
   context: ExecutionContext,
 ): Promise<Omit<NewCase, "allowed" | "draw" | "deadline"> & Pick<StoredCase, "excluded">> {
   const { refusal, isRepeat, incident, promptVersion, getStep } = await context.readHistory();
@@ -61,6 +74,7 @@ async function readCase(
     refusal !== null && `The run has already had a "no". ${refusal}`,
     isRepeat && "It is a rerun, or a repeated try.",
     trust === null && `The step "${trust_of}" has no result.`,
+    gap !== undefined && `The question lacks a value. ${gap}`,
   ].find((reason): reason is string => reason !== false);
   return {
     terms,
